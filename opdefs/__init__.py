@@ -1,0 +1,1 @@
+"""Data only: built-in operators, chip profiles and cast routes."""

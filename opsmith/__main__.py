@@ -1,0 +1,4 @@
+from opsmith.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="opsmith")

@@ -1,0 +1,1 @@
+"""Chip profiles: what differs between chips, held as data."""

@@ -1,0 +1,77 @@
+"""The frozen profile of one chip."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+from opsmith.registry.dtypes import DType
+from opsmith.registry.errors import UnsupportedError
+
+Overflow = Literal["inf_nan", "saturate"]
+ROUNDINGS = ("rint", "floor", "ceil", "round", "trunc", "odd", "hybrid")
+
+_OVERFLOW_SPELLINGS = {
+    "inf_nan": "inf_nan",
+    "infnan": "inf_nan",
+    "ieee": "inf_nan",
+    "saturate": "saturate",
+    "saturation": "saturate",
+}
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Chip:
+    """One SoC of a family, in one overflow mode. Hashed by identity, so it can key caches."""
+
+    family: str  # the name in a declaration: ascend910b
+    soc: str  # Ascend910B3
+    dtypes: frozenset[DType]
+    description: str = ""
+    is_reference: bool = False  # no rows to match, one rounding, IEEE overflow
+    overflow: Overflow = "inf_nan"
+    overflow_modes: tuple[Overflow, ...] = ("inf_nan",)
+    flushes_subnormals: bool = False  # in Exp, Ln, Sqrt, Div, Rsqrt and Reciprocal
+    npu_arch: int = 0
+    ai_cores: int = 1
+    vector_cores: int = 0
+    split_cores: bool = False  # vector kernels run on the vector cores, not on the AI cores
+    ub_size: int = 0
+    event_ids: int = 8
+    data_copy_pad: bool = True
+    system_workspace: int = 0
+    # The table under opdefs/casts/ that Cast follows; None is one rounding, as `convert` does.
+    cast_routes: str | None = None
+    # Where the table is another chip's, a native conversion comes before it.
+    cast_routes_inferred: bool = False
+    # The Cast instruction's pairs, each with its roundings; "none" is CAST_NONE.
+    conversions: Mapping[tuple[DType, DType], tuple[str, ...]] = field(default_factory=dict)
+    # Ascend C calls by name (Add, Muls), each with its dtypes.
+    instructions: Mapping[str, frozenset[DType]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Chip {self.soc} of {self.family}>"
+
+    @property
+    def kernel_cores(self) -> int:
+        """How many cores a vector kernel can spread over."""
+        return self.vector_cores if self.split_cores else self.ai_cores
+
+    def with_overflow(self, spelling: str | None) -> "Chip":
+        """This chip in another overflow mode, which it must have."""
+        if spelling is None:
+            return self
+        mode = _OVERFLOW_SPELLINGS.get(str(spelling).lower().replace("/", "_").replace("-", "_"))
+        for offered in self.overflow_modes:
+            if offered == mode:
+                return self if offered == self.overflow else _in_mode(self, offered)
+        raise UnsupportedError(
+            f"{self.family} has no overflow mode '{spelling}'; "
+            f"it offers {' and '.join(self.overflow_modes)}"
+        )
+
+
+@lru_cache(maxsize=64)
+def _in_mode(chip: Chip, overflow: Overflow) -> Chip:
+    return dataclasses.replace(chip, overflow=overflow)

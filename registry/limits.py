@@ -1,0 +1,16 @@
+"""Every limit on size, in one place. docs/limits.md states them for users."""
+
+MIB = 1 << 20
+
+YAML_BYTES = 1 * MIB
+SOURCE_BYTES = 4 * MIB  # C++, JSON and platform .ini files
+CASE_FILE_BYTES = 32 * MIB
+NESTING = 64  # levels of YAML, JSON or a csv cell
+YAML_NODES = 200_000  # after aliases are expanded
+ROWS = 10_000  # of one chip, after cross products
+PORTS = 256
+SLOTS = 500_000  # rows times ports, over all of an operator's chips
+EXPRESSION_DEPTH = 64
+EXPRESSION_NODES = 5_000
+RANK = 32
+TENSOR_BYTES = 8192 * MIB  # of one tensor that the simulator creates

@@ -1,0 +1,1 @@
+"""Operators and kernels, run on numpy."""

@@ -1,0 +1,1 @@
+"""Helpers and oracles for the tests."""
