@@ -96,13 +96,17 @@ class KernelError(Error):
         return "\n".join([self.args[0], *map(str, self.faults)])
 
 
+def nearest(word: object, choices: Iterable[str]) -> str | None:
+    """The choice that a mistyped word most likely meant, if any is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    cutoff = 0.6 if len(by_folded) <= 8 else 0.5
+    near = difflib.get_close_matches(str(word)[:80].casefold(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[near[0]] if near else None
+
+
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest valid one, or all of a few."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    cutoff = 0.6 if len(by_folded) <= 8 else 0.45
-    near = difflib.get_close_matches(str(word)[:80].casefold(), by_folded, n=1, cutoff=cutoff)
-    if near:
-        return f"; did you mean '{by_folded[near[0]]}'?"
-    if 0 < len(by_folded) <= 24:
-        return f"; choose from {', '.join(by_folded.values())}"
-    return ""
+    choices = list(dict.fromkeys(choices))
+    if near := nearest(word, choices):
+        return f"; did you mean '{near}'?"
+    return f"; choose from {', '.join(choices)}" if 0 < len(choices) <= 24 else ""

@@ -14,3 +14,6 @@ EXPRESSION_DEPTH = 64
 EXPRESSION_NODES = 5_000
 RANK = 32
 TENSOR_BYTES = 8192 * MIB  # of one tensor that the simulator creates
+PROBLEMS = 200  # reported for one document
+WHERE_CHARACTERS = 400
+NAME_CHARACTERS = 128

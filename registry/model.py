@@ -86,6 +86,7 @@ class Attr:
     required: bool = True
     default: "AttrValue | None" = None  # never None when optional, always None when required
     of: tuple[str, ...] = ()  # the outputs whose dtype a `dtype` attribute selects
+    format_of: tuple[str, ...] = ()  # the outputs whose format a `str` attribute selects
     choices: "tuple[AttrValue, ...]" = ()
     version: int = 0
     description: str = ""
@@ -101,6 +102,12 @@ class ChipConfig:
     rows: tuple[Row, ...]
     config: Settings = DEFAULT_CONFIG
     inferred: str = field(default="", compare=False)  # what is not documented for this chip
+
+    def __post_init__(self) -> None:
+        # Flags come first, so that the order in which they were set makes no difference.
+        rank = {key: index for index, key in enumerate(FLAG_KEYS.values())}
+        ordered = sorted(self.config, key=lambda entry: rank.get(entry[0], len(rank)))
+        object.__setattr__(self, "config", tuple(ordered))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,16 @@
+"""The chip families that CANN's definitions name, with or without a profile here."""
+
+CANN_CHIPS = (
+    "ascend950",
+    "ascend910b",
+    "ascend910_93",
+    "ascend310p",
+    "ascend310b",
+    "ascend910",
+    "ascend350",
+    "ascend910_95",
+    "ascend910_55",
+    "kirinx90",
+    "kirin9030",
+    "mc62",
+)
