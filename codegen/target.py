@@ -1,0 +1,98 @@
+"""One operator as it is being generated: its layout, its chips, and its names in C++."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from opsmith.codegen import cpp
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.model import Attr, Operator, Port, snake_case
+
+Layout = Literal["standalone", "in-tree"]
+LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")
+
+# Variables of the generated entry points, which ports and attributes must leave alone.
+_OWN_NAMES = ("workspace", "tiling", "tilingData", "context", "attrs", "op", "pipe")
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """A port as the kernel sees it."""
+
+    port: Port
+    index: int  # among the inputs, or among the outputs
+    name: str  # a legal C++ name, distinct from every other parameter and attribute
+    macro: str | None  # the X of DTYPE_X; None where the port's name cannot make a macro
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    attr: Attr
+    index: int
+    name: str  # a legal C++ name, distinct from every other parameter and attribute
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    op: Operator  # with only the chips that are being generated
+    layout: Layout
+    profiles: Mapping[str, Chip]  # by family; a legal chip with no profile is absent
+    inputs: tuple[Parameter, ...]  # of every chip together, as are the outputs
+    outputs: tuple[Parameter, ...]
+    attrs: tuple[Attribute, ...]
+
+    @property
+    def stem(self) -> str:
+        """What the operator's file names start with."""
+        return snake_case(self.op.name)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.inputs + self.outputs
+
+    @property
+    def tiling_header(self) -> str:
+        """The file under op_kernel/ that holds the generated kernel's tiling struct."""
+        return f"{self.stem}_tiling{'.h' if self.layout == 'standalone' else '_data.h'}"
+
+    def scope(self) -> cpp.Scope:
+        """A scope for more variables, in which the ports and attributes are already declared."""
+        declared = [p.name for p in self.parameters] + [a.name for a in self.attrs]
+        return cpp.Scope([*_OWN_NAMES, *declared])
+
+
+def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> Target:
+    inputs = _merged([op.inputs, *(chip.inputs for chip in op.chips)])
+    outputs = _merged([op.outputs, *(chip.outputs for chip in op.chips)])
+    input_names = {port.name for port in inputs}
+    build_names = [port.name for port in inputs]
+    build_names += [p.name + "_ref" if p.name in input_names else p.name for p in outputs]
+    macros = [name.upper() for name in build_names]
+    scope = cpp.Scope(_OWN_NAMES)
+
+    def parameters(ports: list[Port], start: int, suffix: str) -> tuple[Parameter, ...]:
+        declared = []
+        for index, port in enumerate(ports):
+            name, macro = build_names[start + index], macros[start + index]
+            usable = cpp.is_identifier(name) and macros.count(macro) == 1
+            declared.append(
+                Parameter(port, index, scope.declare(name, suffix), macro if usable else None)
+            )
+        return tuple(declared)
+
+    return Target(
+        op,
+        layout,
+        profiles,
+        parameters(inputs, 0, "Input"),
+        parameters(outputs, len(inputs), "Output"),
+        tuple(Attribute(a, i, scope.declare(a.name, "Attr")) for i, a in enumerate(op.attrs)),
+    )
+
+
+def _merged(port_lists: Iterable[tuple[Port, ...]]) -> list[Port]:
+    by_name: dict[str, Port] = {}
+    for ports in port_lists:
+        for port in ports:
+            by_name.setdefault(port.name, port)
+    return list(by_name.values())
