@@ -1,0 +1,35 @@
+"""Every number format and rounding, on storage arrays (see `storage`)."""
+
+from opsmith.simulator.numerics.exact import round_to_whole
+from opsmith.simulator.numerics.plans import (
+    Plan,
+    check_size,
+    chip_cast,
+    chip_conversion,
+    conversion,
+    convert_array,
+)
+from opsmith.simulator.numerics.storage import (
+    Array,
+    is_native,
+    pack,
+    packed_size,
+    storage_dtype,
+    unpack,
+)
+
+__all__ = [
+    "Array",
+    "Plan",
+    "check_size",
+    "chip_cast",
+    "chip_conversion",
+    "conversion",
+    "convert_array",
+    "is_native",
+    "pack",
+    "packed_size",
+    "round_to_whole",
+    "storage_dtype",
+    "unpack",
+]

@@ -1,0 +1,139 @@
+"""Cached conversions between storage arrays, run in chunks that stay in the processor's cache."""
+
+import math
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from opsmith.registry import limits
+from opsmith.registry.cast_routes import Step, cast_route, default_rounding
+from opsmith.registry.chips.model import ROUNDINGS, Chip
+from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.errors import InputError, suggestion
+from opsmith.simulator.numerics.loops import build_loop
+from opsmith.simulator.numerics.storage import Array, storage_dtype
+
+_CHUNK = 1 << 16  # elements
+_CHUNKS_PER_THREAD = 16  # at least
+_MOST_THREADS = 4  # each holds a few MiB of temporaries, and more would queue for the GIL
+
+
+class Plan:
+    """A conversion that is ready to run. It never modifies or returns its input."""
+
+    __slots__ = ("_dtype", "_loop")
+
+    def __init__(self, steps: tuple[Step, ...]) -> None:
+        storage_dtype(steps[0].source)  # refuses a dtype that has no values
+        self._dtype = storage_dtype(steps[-1].target)
+        self._loop = build_loop(steps)
+
+    def __call__(self, array: Array, out: Array | None = None) -> Array:
+        """Converts storage of any shape and strides, into `out` if it is given."""
+        size = array.size
+        if out is None:
+            if size > _CHUNK:
+                check_size(array.shape, self._dtype.itemsize)
+            out = np.empty(array.shape, self._dtype)
+        elif not out.flags.c_contiguous or np.may_share_memory(array, out):
+            out[...] = self(array)
+            return out
+        if size > _CHUNK:
+            self._run_in_chunks(array, out.reshape(array.shape))
+        elif size:
+            self._loop(array.ravel(), out.ravel())
+        return out
+
+    def _run_in_chunks(self, array: Array, out: Array) -> None:
+        if array.flags.c_contiguous:
+            array, out = array.ravel(), out.ravel()
+        chunks = list(_chunks(array.shape))
+        threads = min(_usable_cores(), _MOST_THREADS, len(chunks) // _CHUNKS_PER_THREAD) or 1
+
+        def run(share: int) -> None:
+            start, stop = (len(chunks) * edge // threads for edge in (share, share + 1))
+            for chunk in chunks[start:stop]:
+                self._loop(array[chunk].ravel(), out[chunk].ravel())
+
+        if threads == 1:
+            run(0)
+            return
+        with ThreadPoolExecutor(threads - 1) as pool:
+            others = pool.map(run, range(1, threads))
+            run(0)
+            list(others)
+
+
+def _chunks(shape: tuple[int, ...]) -> Iterator[tuple[int | slice, ...]]:
+    """Indices that cut an array, in order, into pieces of at most _CHUNK elements."""
+    row = math.prod(shape[1:])
+    if row > _CHUNK:
+        yield from ((index, *inner) for index in range(shape[0]) for inner in _chunks(shape[1:]))
+    else:
+        rows = _CHUNK // row
+        yield from ((slice(start, start + rows),) for start in range(0, shape[0], rows))
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_size(shape: tuple[int, ...], itemsize: int) -> None:
+    """Refuses a tensor that is past the limit, before it is allocated."""
+    size = math.prod(shape) * itemsize
+    if size > limits.TENSOR_BYTES:
+        raise InputError(
+            f"a tensor of shape {list(shape)} would take {size // limits.MIB:,} MiB, past the "
+            f"limit of {limits.TENSOR_BYTES // limits.MIB:,} MiB; work on it in slices"
+        )
+
+
+@lru_cache(maxsize=256)
+def plan_for(steps: tuple[Step, ...]) -> Plan:
+    return Plan(steps)
+
+
+@lru_cache(maxsize=256)
+def conversion(
+    source: DType,
+    target: DType,
+    rounding: str | None = None,
+    saturate: bool = False,
+    nan_to_zero: bool = False,
+) -> Plan:
+    """The plan for one rounding, on no chip in particular."""
+    if rounding is None:
+        rounding = default_rounding(target)
+    if rounding not in ROUNDINGS:
+        raise InputError(f"unknown rounding '{rounding}'{suggestion(rounding, ROUNDINGS)}")
+    if rounding == "hybrid" and target is not DTYPES["hifloat8"]:
+        raise InputError(f"hybrid rounding exists only to hifloat8; for {target}, try rint")
+    return plan_for((Step(source, target, rounding, saturate, nan_to_zero),))
+
+
+@lru_cache(maxsize=256)
+def chip_conversion(source: DType, target: DType, chip: Chip) -> Plan:
+    """The plan for the chip's Cast. From a dtype to itself it is a copy."""
+    steps = cast_route(chip, source, target)
+    return plan_for(steps) if steps else conversion(source, target)
+
+
+def convert_array(
+    array: Array,
+    source: DType,
+    target: DType,
+    rounding: str | None = None,
+    saturate: bool = False,
+    nan_to_zero: bool = False,
+    out: Array | None = None,
+) -> Array:
+    return conversion(source, target, rounding, saturate, nan_to_zero)(array, out)
+
+
+def chip_cast(
+    array: Array, source: DType, target: DType, chip: Chip, out: Array | None = None
+) -> Array:
+    return chip_conversion(source, target, chip)(array, out)
