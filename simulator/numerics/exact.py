@@ -162,7 +162,7 @@ def _round_to_rank(values: Array, form: FloatFormat, step: Step) -> Array:
     magnitudes = np.abs(values)
     exponents = np.frexp(np.maximum(magnitudes, form.smallest))[1] - 1
     binades = np.clip(exponents - form.lowest_exponent, 0, step_exponents.size - 1)
-    steps = np.minimum(np.ldexp(magnitudes, -step_exponents[binades]), 4 << form.mantissa_bits[-1])
+    steps = np.minimum(np.ldexp(magnitudes, -step_exponents[binades]), 2.0**_FLOAT64_PRECISION)
     # A magnitude so small that scaling it underflowed is still inexact.
     steps[(steps == 0) & (magnitudes > 0)] = 0.25
     fraction, whole = np.modf(steps)

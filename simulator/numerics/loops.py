@@ -52,7 +52,7 @@ def _skip_exact_stops(steps: Sequence[Step]) -> list[Step]:
 
 
 def _is_exact(step: Step) -> bool:
-    changes_specials = step.source.is_float and (step.saturate or step.nan_to_zero)
+    changes_specials = part_dtype(step.source).is_float and (step.saturate or step.nan_to_zero)
     return step.method == "convert" and holds(step.target, step.source) and not changes_specials
 
 
@@ -163,7 +163,9 @@ def _wide_loop(step: Step) -> Loop:
             return _sticky_table_loop(step)
         if source is _FLOAT32 and step.rounding == "rint":
             return _float32_to_16_bits_loop(step)
-        if source is _FLOAT64 and step.rounding in ("rint", "round"):
+        # float32 would lose the difference between tiny and zero, which some cases turn on.
+        is_forgiving = step.rounding in ("rint", "round") and FLOAT_FORMATS[target].has_zero
+        if source is _FLOAT64 and is_forgiving:
             rest = build_loop([dataclasses.replace(step, source=_FLOAT32)])
             return _chain(_shorten_float64, _FLOAT32, rest)
         if source.is_integer and source.bits == 32:
