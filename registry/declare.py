@@ -72,14 +72,18 @@ class _Declaration:
                 raise DefinitionError(Problem(cause, document.locate((key,))))
         inputs, outputs = _sides(self._columns)
         chips = self._chips()
-        all_outputs = [port.name for port in (*outputs, *(p for c in chips for p in c.outputs))]
+        input_names = [port.name for port in (*inputs, *(p for c in chips for p in c.inputs))]
+        output_names = [port.name for port in (*outputs, *(p for c in chips for p in c.outputs))]
         for name in spec.sets.keys() & {column.port.name for column in self._columns}:
             document.report(("sets", name), f"'{name}' is a port; rename the set", key=True)
         op = Operator(
             spec.op,
             inputs,
             outputs,
-            tuple(declare_attr(name, it, all_outputs, document) for name, it in spec.attrs.items()),
+            tuple(
+                declare_attr(name, it, input_names, output_names, document)
+                for name, it in spec.attrs.items()
+            ),
             self._rows,
             chips,
             compute=document.snippet(("compute",), spec.compute) if spec.compute else None,
@@ -127,7 +131,7 @@ class _Declaration:
                 if len(values) > 1:
                     self._document.report(
                         (*column.path, key),
-                        f"a {key} list cannot be mixed with 'signatures:'; use one of the two forms",
+                        f"a {key} list cannot be mixed with 'signatures:'; use one form",
                     )
 
     def _chips(self) -> tuple[ChipConfig, ...]:

@@ -20,20 +20,21 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _ROW_KEYS = frozenset({"name", "dtype", "format"})
 
 
-def check_name(
-    name: str, what: str, document: Document, path: KeyPath, *, key: bool = False
-) -> None:
-    """Names become C++ identifiers and file names."""
+def check_name(name: str, what: str, document: Document, path: KeyPath) -> None:
+    """An operator's name becomes a class and a file. CANN takes any text for the others."""
     if len(name) > limits.NAME_CHARACTERS:
         cause = f"is longer than the limit of {limits.NAME_CHARACTERS} characters; shorten it"
+        document.report(path, f"this {what}'s name {cause}", key=what == "attribute")
     elif not _NAME.fullmatch(name):
-        fix = "; use ASCII letters, digits and '_', and start with a letter"
-        if "," in name:
-            fix = "; put a list in brackets: [a, b]"
-        cause = f"is not a valid name{lookalike_hint(name) or fix}"
-    else:
-        return
-    document.report(path, f"{what} {name[:80]!r} {cause}", key=key)
+        typo = lookalike_hint(name) or ("; put a list in brackets: [a, b]" if "," in name else "")
+        is_usable = what != "operator" and name.strip() and "\0" not in name and not typo
+        fix = typo or "; use ASCII letters, digits and '_', and start with a letter"
+        document.report(
+            path,
+            f"the {what} name {name!r} is not an identifier{fix}",
+            key=what == "attribute",
+            severity="warning" if is_usable else "error",
+        )
 
 
 def declare_columns(
@@ -145,9 +146,11 @@ def _whole_number(text: Any) -> int:
     return int(text)
 
 
-def declare_attr(name: str, spec: AttrSpec, outputs: list[str], document: Document) -> Attr:
+def declare_attr(
+    name: str, spec: AttrSpec, inputs: list[str], outputs: list[str], document: Document
+) -> Attr:
     path = ("attrs", name)
-    check_name(name, "attribute", document, path, key=True)
+    check_name(name, "attribute", document, path)
 
     def value(given: Any, at: KeyPath) -> AttrValue | None:
         try:
@@ -168,19 +171,31 @@ def declare_attr(name: str, spec: AttrSpec, outputs: list[str], document: Docume
         )
     if choices and default is not None and default not in choices:
         document.report((*path, "default"), f"the default '{default}' is not among the choices")
-    for key, ports, wanted in (("of", spec.of, "dtype"), ("format_of", spec.format_of, "str")):
-        if ports and spec.type != wanted:
-            document.report((*path, key), f"'{key}' needs 'type: {wanted}'", key=True)
-        for index, port in enumerate(ports):
-            if port not in outputs:
-                document.report((*path, key, index), unknown_word("output", port, outputs))
+    if spec.of and (spec.type == "dtype") == bool(spec.selects):
+        document.report((*path, "of"), "'of' needs either 'type: dtype' or 'selects:'", key=True)
+    if spec.selects and not spec.of:
+        document.report((*path, "selects"), "'selects' needs 'of:' to name an output", key=True)
+    if spec.format_of and spec.type != "str":
+        document.report((*path, "format_of"), "'format_of' needs 'type: str'", key=True)
+    for key, what, names in (("of", "output", outputs), ("format_of", "port", inputs + outputs)):
+        for index, port in enumerate(getattr(spec, key)):
+            if port not in names:
+                document.report((*path, key, index), unknown_word(what, port, names))
+    selects = []
+    for text, word in spec.selects.items():
+        chosen, dtype = value(text, (*path, "selects", text)), find_dtype(word)
+        if dtype is None:
+            document.report((*path, "selects", text), unknown_word("dtype", word, DTYPES))
+        elif chosen is not None:
+            selects.append((chosen, dtype))
     return Attr(
         name,
         spec.type,
         required=default is None,
         default=default,
         of=tuple(port for port in spec.of if port in outputs),
-        format_of=tuple(port for port in spec.format_of if port in outputs),
+        selects=tuple(selects),
+        format_of=tuple(spec.format_of),
         choices=choices,
         version=spec.version,
         description=spec.description,

@@ -150,6 +150,10 @@ def parse_dtype(value: object) -> DType:
         return BY_CODE[code]
     else:
         spelling = str(getattr(value, "name", value))
+    if spelling == "float8_e4m3" and not isinstance(value, str):
+        raise InputError(
+            "ml_dtypes.float8_e4m3 has infinities and no chip has it; use float8_e4m3fn"
+        )
     dtype = find_dtype(spelling)
     if dtype is None:
         raise InputError(f"unknown dtype '{spelling[:80]}'{suggestion(spelling, DTYPES)}")

@@ -17,3 +17,4 @@ TENSOR_BYTES = 8192 * MIB  # of one tensor that the simulator creates
 PROBLEMS = 200  # reported for one document
 WHERE_CHARACTERS = 400
 NAME_CHARACTERS = 128
+LIST_LENGTH = 4_096  # members of a plain list in compute:, and parts of a split

@@ -17,7 +17,7 @@ PortKind = Literal["required", "optional", "dynamic", "virtual"]
 AttrType = Literal[
     "bool", "int", "float", "str", "dtype", "list_bool", "list_int", "list_float", "list_list_int"
 ]
-AttrValue: TypeAlias = "bool | int | float | str | DType | tuple[AttrValue, ...]"
+AttrValue: TypeAlias = bool | int | float | str | DType | tuple["AttrValue", ...]
 Settings: TypeAlias = tuple[tuple[str, str], ...]  # ordered key-value pairs, as CANN keeps them
 
 # The YAML name of each config flag, and CANN's key for it.
@@ -84,10 +84,11 @@ class Attr:
     name: str
     type: AttrType  # `dtype` is an Int to CANN
     required: bool = True
-    default: "AttrValue | None" = None  # never None when optional, always None when required
-    of: tuple[str, ...] = ()  # the outputs whose dtype a `dtype` attribute selects
-    format_of: tuple[str, ...] = ()  # the outputs whose format a `str` attribute selects
-    choices: "tuple[AttrValue, ...]" = ()
+    default: AttrValue | None = None  # never None when optional, always None when required
+    of: tuple[str, ...] = ()  # the outputs whose dtype the attribute selects
+    selects: tuple[tuple[AttrValue, DType], ...] = ()  # that dtype by value, unless type is `dtype`
+    format_of: tuple[str, ...] = ()  # the ports whose format a `str` attribute names
+    choices: tuple[AttrValue, ...] = ()
     version: int = 0
     description: str = ""
 

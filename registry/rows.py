@@ -220,7 +220,8 @@ class RowTable:
 
         def allows(row: Row, place: int) -> bool:
             dtype, format = row[place]
-            sources = (dtype, *(i for i, slot in enumerate(row) if slot.dtype is dtype))
+            sources: list[DType | int] = [i for i, slot in enumerate(row) if slot.dtype is dtype]
+            sources.append(dtype)
             return any(Term(it, form) in wanted[place] for it in sources for form in (None, format))
 
         kept = tuple(

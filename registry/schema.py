@@ -134,7 +134,8 @@ class AttrSpec(Spec):
     default: Any = Field(None, description="Makes the attribute optional.")
     required: bool | None = None
     of: Words = Field([], description="The outputs whose dtype this attribute selects.")
-    format_of: Words = Field([], description="The outputs whose format this attribute selects.")
+    selects: dict[str, str] = Field({}, description="With 'of': the dtype for each value.")
+    format_of: Words = Field([], description="The ports whose format this attribute names.")
     choices: list[Any] = Field([], description="The only values that a call may give.")
     version: Count = 0
     description: Text = ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from opsmith.registry.dtypes import DType
+from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.errors import UnsupportedError
 
 Overflow = Literal["inf_nan", "saturate"]
@@ -27,7 +27,7 @@ class Chip:
 
     family: str  # the name in a declaration: ascend910b
     soc: str  # Ascend910B3
-    dtypes: frozenset[DType]
+    dtypes: frozenset[DType] = frozenset(DTYPES.values())
     description: str = ""
     is_reference: bool = False  # no rows to match, one rounding, IEEE overflow
     overflow: Overflow = "inf_nan"

@@ -1,0 +1,3 @@
+chip: reference
+description: No chip. Any dtype that compute accepts, one rounding, IEEE overflow
+reference: true

@@ -1,0 +1,113 @@
+"""Options and arguments that several commands share."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from opsmith.registry.errors import InputError
+
+if TYPE_CHECKING:
+    from opsmith.registry.catalog import Registry
+    from opsmith.registry.model import Operator
+
+T = TypeVar("T")
+
+
+def complete_operator(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from opsmith.registry.catalog import load
+
+    files = [str(path) for path in Path().glob("*.y*ml")]
+    return [name for name in (*load(), *files) if name.startswith(start)]
+
+
+def complete_chip(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from opsmith.registry.catalog import load
+
+    profiles = list(load().chips)
+    names = [it.default.family for it in profiles] + [soc.soc for it in profiles for soc in it.socs]
+    return [name for name in dict.fromkeys(names) if name.startswith(start)]
+
+
+ops_option = click.option(
+    "--ops",
+    "ops_paths",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A YAML file or folder of operators and chip profiles to add. May repeat.",
+)
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A Python file to run, which implements operators with @ops.implement. May repeat.",
+)
+chip_option = click.option(
+    "--chip",
+    required=True,
+    shell_complete=complete_chip,
+    help="A family, a SoC, a platform .ini, or reference.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def load_registry(paths: Iterable[Path], plugins: Iterable[Path] = ()) -> "Registry":
+    from opsmith.registry.catalog import load
+    from opsmith.registry.plugins import run_plugin
+
+    ops = load(*paths)
+    for plugin in plugins:
+        run_plugin(plugin, ops)
+    return ops
+
+
+def names_a_path(op: str) -> bool:
+    """Whether OP is a file or folder. A bare word that is an operator's name is that operator."""
+    from opsmith.registry.loading import YAML_SUFFIXES
+
+    return op.lower().endswith(YAML_SUFFIXES) or "/" in op or os.sep in op or op in (".", "..")
+
+
+def select(
+    op: str, paths: Sequence[Path] = (), plugins: Iterable[Path] = ()
+) -> "tuple[Registry, list[Operator]]":
+    """The registry, and what OP means: a name, or every operator in a YAML file or folder."""
+    if not names_a_path(op):
+        ops = load_registry(paths, plugins)
+        if op in ops or not os.path.exists(op):
+            return ops, [ops[op]]
+    ops = load_registry([Path(op), *paths], plugins)
+    root = Path(op).resolve()
+    chosen = [
+        each
+        for each in ops.user_definitions()
+        if each.location and Path(each.location.file).resolve().is_relative_to(root)
+    ]
+    if not chosen:
+        raise InputError(f"{op}: holds no operator; `opsmith new NAME` writes a starter")
+    return ops, chosen
+
+
+def select_one(
+    op: str, paths: Sequence[Path] = (), plugins: Iterable[Path] = ()
+) -> "tuple[Registry, Operator]":
+    ops, chosen = select(op, paths, plugins)
+    if len(chosen) > 1:
+        raise InputError(
+            f"{op}: holds {len(chosen)} operators; name one, as in: {chosen[0].name} --ops {op}"
+        )
+    return ops, chosen[0]
+
+
+def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+    """The items, with a progress bar on stderr if that is a terminal."""
+    if not sys.stderr.isatty():
+        return iter(items)
+    from rich.console import Console
+    from rich.progress import track
+
+    return iter(track(items, label, total=total, console=Console(stderr=True), transient=True))

@@ -1,0 +1,83 @@
+"""CANN's own platform .ini files, read as chips."""
+
+import dataclasses
+import re
+from collections.abc import Callable
+
+from opsmith.registry import limits
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.errors import InputError
+from opsmith.registry.text import StrPath, lookalike_hint, read_text
+
+# What every AI Core has, for a file of an architecture with no profile here.
+_BASIC_DTYPES = ("float32", "float16", "int64", "int32", "int16", "int8", "uint8", "bool")
+_WANTED_SECTIONS = ("version", "socinfo", "aicorespec")
+
+
+def load_platform(path: StrPath, similar: Callable[[str, int], Chip | None]) -> Chip:
+    """The file's cores and buffer, on the profile of its family or else of its architecture."""
+    ini = _Ini(path)
+    soc = ini.text("version", "SoC_version")
+    family = ini.text("version", "Short_SoC_version", soc).lower()
+    arch = ini.number("version", "NpuArch", 0, 99999, default=0)
+    base = similar(family, arch) or _bare_chip(ini)
+    split = ini.text("SoCInfo", "cube_vector_combine", "split" if base.split_cores else "no")
+    vector_cores = ini.number("SoCInfo", "vector_core_cnt", 0, 1024, default=0)
+    return dataclasses.replace(
+        base,
+        family=family,
+        soc=soc,
+        npu_arch=arch or base.npu_arch,
+        ai_cores=ini.number("SoCInfo", "ai_core_cnt", 1, 1024),
+        vector_cores=vector_cores,
+        split_cores=split.lower() == "split" and vector_cores > 0,
+        ub_size=ini.number("AICoreSpec", "ub_size", 32, 1 << 28),
+    )
+
+
+def _bare_chip(ini: "_Ini") -> Chip:
+    names = [*_BASIC_DTYPES, *["bfloat16"] * ini.number("SoCInfo", "support_bf16", 0, 1, default=0)]
+    chip = Chip("", "", frozenset(DTYPES[name] for name in names))
+    if ini.number("SoCInfo", "support_inf_nan", 0, 1, default=0):
+        return chip
+    return dataclasses.replace(chip, overflow="saturate", overflow_modes=("saturate",))
+
+
+class _Ini:
+    """Values with their lines, which configparser forgets."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._path = path
+        self._values: dict[tuple[str, str], tuple[str, int]] = {}
+        section = ""
+        for number, raw in enumerate(read_text(path, limits.SOURCE_BYTES).split("\n"), 1):
+            line = re.split(r"(?:^|\s)[#;]", raw, maxsplit=1)[0].strip()
+            if line.startswith("[") and line.endswith("]"):
+                section = line[1:-1].strip().lower()
+            elif entry := re.match(r"([^=:]*)[=:](.*)", line):
+                key = section, entry[1].strip().lower()
+                self._values[key] = entry[2].strip().strip("\"'"), number
+            elif line and section in _WANTED_SECTIONS:
+                raise InputError(
+                    f"{path}:{number}: expected key=value or [section]{lookalike_hint(line)}"
+                )
+
+    def text(self, section: str, key: str, default: str | None = None) -> str:
+        value = self._values.get((section.lower(), key.lower()), ("", 0))[0] or default
+        if value is None:
+            raise InputError(
+                f"{self._path}: [{section}] has no {key}; give one of CANN's platform files"
+            )
+        return value
+
+    def number(
+        self, section: str, key: str, low: int, high: int, default: int | None = None
+    ) -> int:
+        text = self.text(section, key, None if default is None else str(default))
+        if re.fullmatch(r"[0-9]{1,12}", text) and low <= int(text) <= high:
+            return int(text)
+        line = self._values[section.lower(), key.lower()][1]
+        raise InputError(
+            f"{self._path}:{line}: {key} is '{text[:40]}'; give a whole number from {low} to {high}"
+        )
