@@ -2,11 +2,11 @@
 
 import math
 import re
-import struct
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opsmith.registry.attr_values import shortest_float32
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.errors import UnsupportedError
 from opsmith.registry.model import AttrValue
@@ -34,6 +34,7 @@ RESERVED = frozenset(
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 _INT64_MIN = -(2**63)
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least number that rounds to infinity
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,20 +105,11 @@ def comment(text: str, indent: int = 0) -> str:
 
 def float32(value: float) -> str:
     """The shortest `float` literal that gives the value's nearest float32."""
-    rounded = _to_float32(value)
-    if math.isnan(rounded):
+    if math.isnan(value):
         return "std::numeric_limits<float>::quiet_NaN()"
-    if math.isinf(rounded):
-        return f"{'-' if rounded < 0 else ''}std::numeric_limits<float>::infinity()"
-    candidates = (float(f"{rounded:.{digits}g}") for digits in range(1, 10))
-    return f"{next(c for c in candidates if _to_float32(c) == rounded)!r}f"
-
-
-def _to_float32(value: float) -> float:
-    try:
-        return float(struct.unpack("<f", struct.pack("<f", value))[0])
-    except OverflowError:
-        return math.copysign(math.inf, value)
+    if abs(value) >= _FLOAT32_OVERFLOW:
+        return f"{'-' if value < 0 else ''}std::numeric_limits<float>::infinity()"
+    return f"{shortest_float32(float(value))!r}f"
 
 
 def integer(value: int) -> str:

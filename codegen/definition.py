@@ -60,13 +60,18 @@ def definition(op: Operator, callbacks: Sequence[str] = ()) -> cpp.Section:
         list(_options(op)),
     ]
     code = render("definition.cpp.j2", name=op.name, paragraphs=[p for p in paragraphs if p])
-    limits = ("<limits>",) if "std::numeric_limits" in code else ()
-    return cpp.Section(code, ('"register/op_def_registry.h"', *limits))
+    return cpp.Section(code, ('"register/op_def_registry.h"',))
 
 
 def attr_type_name(attr_type: AttrType) -> str:
     """The name of the type in OpDef's setters and in REG_OP."""
     return {"str": "String", "dtype": "Int"}.get(attr_type, attr_type.title().replace("_", ""))
+
+
+def default_literal(attr: Attr) -> str:
+    if attr.default == ((),):  # {{}} can be read as a copy of an empty list
+        return "{std::vector<int64_t>{}}"
+    return "" if attr.default is None else cpp.literal(attr.default)
 
 
 def _columns(
@@ -172,12 +177,9 @@ def _notes(item: Port | Attr) -> Iterator[str]:
 
 
 def _attr(attr: Attr) -> str:
-    default = "" if attr.default is None else cpp.literal(attr.default)
-    if default == "{{}}":  # would be read as a copy of an empty list
-        default = "{std::vector<int64_t>{}}"
     calls = [
         f"AttrType({'REQUIRED' if attr.required else 'OPTIONAL'})",
-        f"{attr_type_name(attr.type)}({default})",
+        f"{attr_type_name(attr.type)}({default_literal(attr)})",
     ]
     return _chain(f"this->Attr({cpp.string(attr.name)})", [*calls, *_notes(attr)])
 

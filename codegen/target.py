@@ -6,7 +6,8 @@ from typing import Literal
 
 from opsmith.codegen import cpp
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.model import Attr, Operator, Port, snake_case
+from opsmith.registry.dtypes import DType
+from opsmith.registry.model import Attr, ChipConfig, Operator, Port, snake_case
 
 Layout = Literal["standalone", "in-tree"]
 LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")
@@ -20,6 +21,7 @@ class Parameter:
     """A port as the kernel sees it."""
 
     port: Port
+    is_output: bool
     index: int  # among the inputs, or among the outputs
     name: str  # a legal C++ name, distinct from every other parameter and attribute
     macro: str | None  # the X of DTYPE_X; None where the port's name cannot make a macro
@@ -51,9 +53,36 @@ class Target:
         return self.inputs + self.outputs
 
     @property
+    def tables(self) -> tuple[ChipConfig, ...]:
+        """The ports and rows of each chip, or the operator's own if it names no chip."""
+        return self.op.chips or (self._declared,)
+
+    @property
+    def _declared(self) -> ChipConfig:
+        return ChipConfig("", self.op.inputs, self.op.outputs, self.op.rows)
+
+    @property
     def tiling_header(self) -> str:
         """The file under op_kernel/ that holds the generated kernel's tiling struct."""
         return f"{self.stem}_tiling{'.h' if self.layout == 'standalone' else '_data.h'}"
+
+    def column(self, chip: ChipConfig, parameter: Parameter) -> int | None:
+        """Where a port is in a chip's rows, if the chip has it."""
+        names = [port.name for port in (chip.outputs if parameter.is_output else chip.inputs)]
+        if parameter.port.name not in names:
+            return None
+        return names.index(parameter.port.name) + len(chip.inputs) * parameter.is_output
+
+    def dtypes(self, parameter: Parameter) -> list[DType]:
+        """Every dtype that a port takes on some chip, or on the AI CPU."""
+        found: list[DType] = []
+        for chip in self.tables:
+            if (column := self.column(chip, parameter)) is not None:
+                found += [row[column].dtype for row in chip.rows]
+        cpu = self.op.aicpu or self.op.host_cpu
+        if cpu and (column := self.column(self._declared, parameter)) is not None:
+            found += cpu.dtypes[column] if cpu.dtypes else ()
+        return list(dict.fromkeys(found))
 
     def scope(self) -> cpp.Scope:
         """A scope for more variables, in which the ports and attributes are already declared."""
@@ -70,13 +99,15 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
     macros = [name.upper() for name in build_names]
     scope = cpp.Scope(_OWN_NAMES)
 
-    def parameters(ports: list[Port], start: int, suffix: str) -> tuple[Parameter, ...]:
+    def parameters(ports: list[Port], is_output: bool) -> tuple[Parameter, ...]:
+        start = len(inputs) if is_output else 0
         declared = []
         for index, port in enumerate(ports):
             name, macro = build_names[start + index], macros[start + index]
+            variable = scope.declare(name, "Output" if is_output else "Input")
             usable = cpp.is_identifier(name) and macros.count(macro) == 1
             declared.append(
-                Parameter(port, index, scope.declare(name, suffix), macro if usable else None)
+                Parameter(port, is_output, index, variable, macro if usable else None)
             )
         return tuple(declared)
 
@@ -84,8 +115,8 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
         op,
         layout,
         profiles,
-        parameters(inputs, 0, "Input"),
-        parameters(outputs, len(inputs), "Output"),
+        parameters(inputs, is_output=False),
+        parameters(outputs, is_output=True),
         tuple(Attribute(a, i, scope.declare(a.name, "Attr")) for i, a in enumerate(op.attrs)),
     )
 

@@ -1,0 +1,107 @@
+"""What host functions share: reading attributes and inputs, and the helpers that they call."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from opsmith.codegen import cpp
+from opsmith.codegen.files import File, cpp_file
+from opsmith.codegen.target import Attribute, Parameter
+
+_LIBRARIES = ("host_helpers.h",)
+_DEFINED_NAME = re.compile(r"^(?!template|//)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
+_STANDARD_HEADERS = {
+    "<algorithm>": r"std::(min|max|find|count|all_of|any_of|rotate|reverse|swap|clamp)\w*[(<]",
+    "<cmath>": r"std::(floor|ceil|trunc|nearbyint|sqrt|exp|log|pow|fmod|fabs|is(nan|inf|finite))",
+    "<cstdint>": r"\bu?int\d+_t",
+    "<cstdio>": r"std::fprintf",
+    "<limits>": r"std::numeric_limits",
+    "<stdexcept>": r"std::invalid_argument",
+    "<string>": r"std::string",
+    "<vector>": r"std::vector",
+}
+# Each attribute type in C++, and how to read number {} of `attrs`.
+_ATTRIBUTES = {
+    "bool": ("bool", "*attrs->GetBool({})"),
+    "int": ("int64_t", "*attrs->GetInt({})"),
+    "float": ("float", "*attrs->GetFloat({})"),
+    "str": ("std::string", "attrs->GetStr({})"),
+    "dtype": ("ge::DataType", "static_cast<ge::DataType>(*attrs->GetInt({}))"),
+    "list_bool": (
+        "std::vector<bool>",
+        "ToVector(*attrs->GetAttrPointer<gert::TypedContinuousVector<bool>>({}))",
+    ),
+    "list_int": ("std::vector<int64_t>", "ToVector(*attrs->GetListInt({}))"),
+    "list_float": ("std::vector<float>", "ToVector(*attrs->GetListFloat({}))"),
+    "list_list_int": ("std::vector<std::vector<int64_t>>", "ToVectors(*attrs->GetListListInt({}))"),
+}
+
+
+def attr_type(attribute: Attribute) -> str:
+    return _ATTRIBUTES[attribute.attr.type][0]
+
+
+def read_attrs(attributes: Sequence[Attribute]) -> list[str]:
+    """Lines that put attributes into variables of their names, given a `context`."""
+    if not attributes:
+        return []
+    return [
+        "const gert::RuntimeAttrs* attrs = context->GetAttrs();",
+        f"if (attrs == nullptr || attrs->GetAttrNum() < {max(a.index for a in attributes) + 1}) {{",
+        '    return Fail(context, "an attribute is missing");',
+        "}",
+        *(
+            f"const {attr_type(a)} {a.name} = {_ATTRIBUTES[a.attr.type][1].format(a.index)};"
+            for a in attributes
+        ),
+    ]
+
+
+def get_input(parameter: Parameter, what: str, member: str = "0") -> str:
+    """The call for an input's Shape, Desc, Tensor or DataType. Of a list, it gets one member's.
+
+    These calls count declared ports, so they stay right when an earlier optional input is absent.
+    """
+    if parameter.port.kind == "dynamic":
+        return f"context->GetDynamicInput{what}({parameter.index}, {member})"
+    kind = "Required" if parameter.port.kind == "required" else "Optional"
+    return f"context->Get{kind}Input{what}({parameter.index})"
+
+
+def in_namespace(name: str, *sections: cpp.Section) -> cpp.Section:
+    code = "\n\n".join(section.code.strip("\n") for section in sections)
+    opening, closing = f"namespace {name}".strip(), f"}} // namespace {name}".strip()
+    includes = tuple(header for section in sections for header in section.includes)
+    return cpp.Section(f"{opening} {{\n{code}\n{closing}", includes)
+
+
+def host_file(path: str, *sections: cpp.Section, is_stub: bool = False) -> File:
+    """A host source file, with the helpers and standard headers that its sections use."""
+    code = "\n".join(section.code for section in sections)
+    named = _words(code)
+    helpers: list[cpp.Section] = []
+    for name, block, uses in reversed(() if is_stub else _helpers()):
+        if name in named:
+            helpers.insert(0, cpp.Section(block))
+            named |= uses
+            code += block
+    standard = tuple(name for name, usage in _STANDARD_HEADERS.items() if re.search(usage, code))
+    head = in_namespace("", *helpers).code if helpers else ""
+    return cpp_file(path, cpp.Section(head, standard), *sections, is_stub=is_stub)
+
+
+def _words(code: str) -> set[str]:
+    """The names that code uses, but for members and what is in strings and comments."""
+    return set(re.findall(r'"(?:\\.|[^"\\])*"|//.*|(?:\.|->|::)\w+|(\w+)', code))
+
+
+@cache
+def _helpers() -> list[tuple[str, str, set[str]]]:
+    folder = Path(__file__).parent / "templates"
+    blocks = [
+        block.strip("\n")
+        for library in _LIBRARIES
+        for block in (folder / library).read_text("utf-8").split("\n\n")[1:]
+    ]
+    return [(_DEFINED_NAME.findall(block)[0], block, _words(block)) for block in blocks]

@@ -1,0 +1,122 @@
+"""The kernel's entry points and the tiling function, which choose between lowered code and stub."""
+
+import dataclasses
+import re
+from typing import NamedTuple
+
+from opsmith.codegen import cpp, stub
+from opsmith.codegen.files import File, cpp_file
+from opsmith.codegen.host import read_attrs
+from opsmith.codegen.lowered import Lowered
+from opsmith.codegen.render import render
+from opsmith.codegen.target import Target
+from opsmith.registry.errors import DefinitionError, Problem
+from opsmith.registry.model import ChipConfig, Operator, snake_case
+
+FILE_KEY = "opFile.value"
+ENTRY_KEY = "opInterface.value"
+
+
+class _Entry(NamedTuple):
+    name: str
+    parameters: list[str]
+    absent: list[str]
+
+
+def with_legal_entry(op: Operator) -> Operator:
+    """The operator with an entry name of its own where CANN's would be a keyword, as for `Not`."""
+    name = snake_case(op.name)
+    if name not in cpp.RESERVED:
+        return op
+    chips = (
+        chip
+        if ENTRY_KEY in dict(chip.config)
+        else dataclasses.replace(chip, config=(*chip.config, (ENTRY_KEY, f"{name}_kernel")))
+        for chip in op.chips
+    )
+    return dataclasses.replace(op, chips=tuple(chips))
+
+
+def kernel_files(target: Target, lowered: Lowered) -> list[File]:
+    files = stub.kernel_files(target) if needs_stub(lowered) else []
+    if kernel := lowered.kernel:
+        includes = cpp.Section("", ('"kernel_operator.h"', f'"{target.tiling_header}"'))
+        files.append(cpp_file(f"op_kernel/{target.tiling_header}", kernel.tiling_data))
+        files.append(cpp_file(f"op_kernel/{target.stem}.h", includes, kernel.kernel))
+    by_file: dict[str, dict[str, list[ChipConfig]]] = {}
+    for chip in target.op.chips:
+        file, entry = _setting(target, chip, FILE_KEY), _setting(target, chip, ENTRY_KEY)
+        by_file.setdefault(file, {}).setdefault(entry, []).append(chip)
+    for file, chips_by_entry in by_file.items():
+        entries = [_entry(target, name, chips) for name, chips in chips_by_entry.items()]
+        files.append(cpp_file(f"op_kernel/{file}.cpp", _entry_points(target, lowered, entries)))
+    return files
+
+
+def needs_stub(lowered: Lowered) -> bool:
+    return lowered.kernel is None or bool(lowered.stubbed)
+
+
+def _setting(target: Target, chip: ChipConfig, key: str) -> str:
+    value = dict(chip.config).get(key, target.stem)
+    if not re.fullmatch(r"[A-Za-z_]\w{0,127}", value, re.ASCII):
+        message = (
+            f"{target.op.name}: {key} on {chip.name} is {value[:80]!r}, which cannot name a kernel; "
+            "use letters, digits and '_'"
+        )
+        raise DefinitionError(Problem(message, target.op.location))
+    return value
+
+
+def _entry(target: Target, name: str, chips: list[ChipConfig]) -> _Entry:
+    ports = [p for p in target.parameters if any(target.column(c, p) is not None for c in chips)]
+    return _Entry(
+        name,
+        [f"GM_ADDR {name}" for name in (*(p.name for p in ports), "workspace", "tiling")],
+        [parameter.name for parameter in target.parameters if parameter not in ports],
+    )
+
+
+def _entry_points(target: Target, lowered: Lowered, entries: list[_Entry]) -> cpp.Section:
+    kernel, user_header = lowered.kernel, stub.header(target, "kernel")
+    code = render(
+        "entry.cpp.j2",
+        name=target.op.name,
+        entries=entries,
+        kernel=kernel,
+        launch=kernel.launch.strip("\n") if kernel else "",
+        condition=kernel.condition if kernel and lowered.stubbed else "",
+        user_header=user_header,
+        arguments=[*(p.name for p in target.parameters), "workspace", "tilingData"],
+    )
+    header = f"{target.stem}.h" if kernel else user_header
+    return cpp.Section(code, ('"kernel_operator.h"', f'"{header}"'))
+
+
+def tiling(target: Target, lowered: Lowered) -> tuple[str, list[cpp.Section]]:
+    """The name of the tiling function, and the code for `namespace optiling`."""
+    sections = []
+    if lowered.kernel:
+        code, includes = lowered.kernel.tiling.code, lowered.kernel.tiling.includes
+        sections.append(cpp.Section(code, (*includes, f'"../op_kernel/{target.tiling_header}"')))
+    if not needs_stub(lowered):
+        return "TileGenerated", sections
+    code = render(
+        "tiling.cpp.j2",
+        name=target.op.name,
+        has_generated=lowered.kernel is not None,
+        read_attrs=read_attrs(target.attrs),
+        arguments=stub.arguments(target.attrs),
+    )
+    sections.append(cpp.Section(code, (f'"{stub.header(target, "tiling")}"',)))
+    return f"Tiling{target.op.name}", sections
+
+
+def tiling_registration(target: Target, function: str) -> cpp.Section:
+    code = render(
+        "tiling_registration.cpp.j2",
+        name=target.op.name,
+        function=function,
+        value_inputs=tuple(p.index for p in target.inputs if p.port.value_depend),
+    )
+    return cpp.Section(code, ('"register/op_impl_registry.h"',))

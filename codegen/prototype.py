@@ -1,0 +1,45 @@
+"""The REG_OP prototype, through which graphs are built."""
+
+from opsmith.codegen import cpp
+from opsmith.codegen.definition import attr_type_name, default_literal
+from opsmith.codegen.files import File
+from opsmith.codegen.host import host_file
+from opsmith.codegen.render import render
+from opsmith.codegen.target import Attribute, Parameter, Target
+
+
+def prototype_file(target: Target) -> File:
+    described = [(p.port.name, p.port.description) for p in target.parameters]
+    described += [(attr.name, attr.description) for attr in target.op.attrs]
+    notes = [target.op.description, *(f"{name}: {text}" for name, text in described if text)]
+    code = render(
+        "prototype.h.j2",
+        name=target.op.name,
+        notes=[note for note in notes if note],
+        clauses=[*(_port(target, p) for p in target.parameters), *map(_attr, target.attrs)],
+    )
+    section = cpp.Section(code, ('"graph/operator_reg.h"', '"graph/types.h"'))
+    return host_file(f"op_graph/{target.stem}_proto.h", section)
+
+
+def _token(name: str, renamed: str) -> str:
+    """The macros only paste and quote a name, so even a keyword will do."""
+    return name if cpp.is_identifier(name) else renamed
+
+
+def _port(target: Target, parameter: Parameter) -> str:
+    kind = parameter.port.kind
+    macro = "OUTPUT" if parameter.is_output else "INPUT"
+    if kind == "dynamic":
+        macro = f"DYNAMIC_{macro}"
+    elif kind != "required" and not parameter.is_output:
+        macro = "OPTIONAL_INPUT"
+    opening = f".{macro}({_token(parameter.port.name, parameter.name)}, TensorType"
+    dtypes = [cpp.ge_dtype(dtype).removeprefix("ge::") for dtype in target.dtypes(parameter)]
+    return cpp.wrapped(f"{opening}({{", dtypes, "}))", 4) if dtypes else f"{opening}::ALL())"
+
+
+def _attr(attribute: Attribute) -> str:
+    attr = attribute.attr
+    head = f"{_token(attr.name, attribute.name)}, {attr_type_name(attr.type)}"
+    return f".REQUIRED_ATTR({head})" if attr.required else f".ATTR({head}, {default_literal(attr)})"

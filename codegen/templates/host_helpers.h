@@ -1,0 +1,34 @@
+// Functions for generated host files. A file gets those that it names, so each block between blank
+// lines defines one name, after the names that it uses.
+
+template <typename Context>
+ge::graphStatus Fail(const Context* context, const char* message)
+{
+    std::fprintf(stderr, "[ERROR] %s: %s\n", context->GetNodeType(), message);
+    return ge::GRAPH_FAILED;
+}
+
+template <typename T>
+std::vector<T> ToVector(const gert::TypedContinuousVector<T>& list)
+{
+    return std::vector<T>(list.GetData(), list.GetData() + list.GetSize());
+}
+
+std::vector<std::vector<int64_t>> ToVectors(const gert::ContinuousVectorVector& lists)
+{
+    std::vector<std::vector<int64_t>> result;
+    for (size_t i = 0; i < lists.GetSize(); ++i) {
+        const auto* values = static_cast<const int64_t*>(lists.Get(i)->GetData());
+        result.emplace_back(values, values + lists.Get(i)->GetSize());
+    }
+    return result;
+}
+
+// An output that is a list takes up several indices, so those after it move.
+void SetOutputDataTypes(gert::InferDataTypeContext* context, size_t output, ge::DataType dtype)
+{
+    const auto* instances = context->GetIrOutputInstanceInfo(output);
+    for (size_t i = 0; instances != nullptr && i < instances->GetInstanceNum(); ++i) {
+        context->SetOutputDataType(instances->GetInstanceStart() + i, dtype);
+    }
+}
