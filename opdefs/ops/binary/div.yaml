@@ -1,0 +1,18 @@
+op: Div
+description: The quotient of two tensors. An integer quotient rounds down.
+origin: cann
+inputs: [x1, x2]
+outputs: [y]
+signatures:
+  - {x1: [bfloat16, float16, float32, int32, uint8, int8, complex32, complex64], x2: x1, y: x1}
+compute: y = x1 // x2 if x1.dtype.kind in ("int", "uint") else cast(widen(x1) / widen(x2), y.dtype)
+chips:
+  ascend950:
+    dynamic_format: false
+    extend: {opFile.value: div_apt}
+  ascend910b: &ascend910b
+    only: {x1: [bfloat16, float16, float32, int32, uint8, int8]}
+  ascend910_93: *ascend910b
+  ascend310p:
+    only: {x1: [float16, float32, int32, uint8, int8]}
+tensorflow: Div

@@ -1,0 +1,21 @@
+op: Equal
+description: True where x1 equals x2.
+origin: cann
+inputs: [x1, x2]
+outputs: [y]
+signatures:
+  - {x1: [bfloat16, float16, float32, int8, uint8, int32, int64, uint64, bool, float64], x2: x1,
+     y: bool}
+compute: y = x1 == x2
+chips:
+  ascend950:
+    dynamic_format: false
+    extend: {opFile.value: equal_apt}
+  ascend910b: &ascend910b
+    only: {x1: [bfloat16, float16, float32, int8, uint8, int32, int64, bool]}
+  ascend910_93: *ascend910b
+  ascend310p:
+    signatures:
+      - {x1: [float16, float32, int8, uint8, int32, uint32, int64, uint64, bool], x2: x1, y: bool}
+onnx: {op: Equal, opsets: 8-18}
+tensorflow: Equal

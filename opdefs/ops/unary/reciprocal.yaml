@@ -1,0 +1,18 @@
+op: Reciprocal
+description: One over each element.
+origin: cann
+inputs: [x]
+outputs: [y]
+signatures:
+  - {x: [bfloat16, float16, float32], y: x}
+compute: y = cast(1 / widen(x), y.dtype)
+chips:
+  ascend950:
+    dynamic_format: false
+    extend: {opFile.value: reciprocal_apt}
+  ascend910b: {}
+  ascend910_93: {}
+  ascend310p:
+    only: {x: [float16, float32]}
+onnx: {op: Reciprocal, opsets: 8-18}
+tensorflow: Reciprocal

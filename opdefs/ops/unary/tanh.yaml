@@ -1,0 +1,18 @@
+op: Tanh
+description: The hyperbolic tangent of each element.
+origin: cann
+inputs: [x]
+outputs: [y]
+signatures:
+  - {x: [bfloat16, float16, float32], y: x}
+compute: y = cast(tanh(widen(x)), y.dtype)
+chips:
+  ascend950:
+    dynamic_format: false
+    extend: {opFile.value: tanh_apt}
+  ascend910b: {}
+  ascend910_93: {}
+  ascend310p:
+    only: {x: [float16, float32]}
+onnx: {op: Tanh, opsets: 8-18}
+tensorflow: Tanh
