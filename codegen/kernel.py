@@ -61,7 +61,7 @@ def _setting(target: Target, chip: ChipConfig, key: str) -> str:
     value = dict(chip.config).get(key, target.stem)
     if not re.fullmatch(r"[A-Za-z_]\w{0,127}", value, re.ASCII):
         message = (
-            f"{target.op.name}: {key} on {chip.name} is {value[:80]!r}, which cannot name a kernel; "
+            f"{target.op.name}: {key} on {chip.name} is {value[:80]!r}, not a kernel name; "
             "use letters, digits and '_'"
         )
         raise DefinitionError(Problem(message, target.op.location))

@@ -106,9 +106,7 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
             name, macro = build_names[start + index], macros[start + index]
             variable = scope.declare(name, "Output" if is_output else "Input")
             usable = cpp.is_identifier(name) and macros.count(macro) == 1
-            declared.append(
-                Parameter(port, is_output, index, variable, macro if usable else None)
-            )
+            declared.append(Parameter(port, is_output, index, variable, macro if usable else None))
         return tuple(declared)
 
     return Target(
