@@ -18,23 +18,32 @@ class Blocking(NamedTuple):
     plain: str  # the plain format whose axes it is described in
     split: dict[str, str]  # the axes that are padded and cut in two, with each inner part's name
     axes: tuple[tuple[str, ...], ...]  # its own axes, each a product of those parts
+    c0: int | None = None  # where the format fixes it
+
+    @property
+    def is_matrix(self) -> bool:
+        """Whether it cuts the last two axes, whatever they are called, and leaves the rest."""
+        return self.plain == "MN"
 
 
-# FRACTAL_NZ cuts the last two axes, here called M and N, and leaves any before them alone.
+_NZ = Blocking("MN", {"M": "N0", "N": "C0"}, (("N",), ("M",), ("N0",), ("C0",)))
 BLOCKINGS = {
     "NC1HWC0": Blocking("NCHW", {"C": "C0"}, (("N",), ("C",), ("H",), ("W",), ("C0",))),
     "NDC1HWC0": Blocking("NCDHW", {"C": "C0"}, (("N",), ("D",), ("C",), ("H",), ("W",), ("C0",))),
     "FRACTAL_Z": Blocking(
         "NCHW", {"N": "N0", "C": "C0"}, (("C", "H", "W"), ("N",), ("N0",), ("C0",))
     ),
-    "FRACTAL_NZ": Blocking("MN", {"M": "N0", "N": "C0"}, (("N",), ("M",), ("N0",), ("C0",))),
+    "FRACTAL_Z_3D": Blocking(
+        "NCDHW", {"N": "N0", "C": "C0"}, (("D", "C", "H", "W"), ("N",), ("N0",), ("C0",))
+    ),
+    "FRACTAL_NZ": _NZ,
+    **{f"FRACTAL_NZ_C0_{c0}": _NZ._replace(c0=c0) for c0 in (2, 4, 8, 16, 32)},
 }
 
 
 def default_c0(dtype: DType, format: str) -> int:
-    """The elements in 32 bytes, except that TransData keeps FRACTAL_NZ at least 16 wide."""
-    c0 = 256 // dtype.bits if dtype.bits != 6 else 32
-    return max(c0, FRACTAL) if format == "FRACTAL_NZ" else c0
+    """The elements in 32 bytes, unless the format fixes it. A 6-bit element counts as a byte."""
+    return blocking(format).c0 or 256 >> (dtype.bits - 1).bit_length()
 
 
 def axis_order(source: str, target: str, rank: int) -> Shape:
@@ -51,9 +60,9 @@ def axis_order(source: str, target: str, rank: int) -> Shape:
 
 def block_order(origin_format: str, format: str, rank: int) -> Shape:
     """The transposition from a plain format to the axes that a blocked one is cut from."""
-    if format == "FRACTAL_NZ":
+    if blocking(format).is_matrix:
         if rank < 2:
-            raise InputError(f"FRACTAL_NZ needs at least 2 axes, but the tensor has {rank}")
+            raise InputError(f"{format} needs at least 2 axes, but the tensor has {rank}")
         return tuple(range(rank))
     plain = blocking(format).plain
     if rank != len(plain):
@@ -74,7 +83,7 @@ def blocking(format: str) -> Blocking:
 
 def part_sizes(shape: Shape, format: str, c0: int) -> dict[str, int]:
     """The size of each part of the last axes of `shape`, which is in block order, once cut."""
-    plain, split, _ = blocking(format)
+    plain, split, *_ = blocking(format)
     sizes = {}
     for axis, size in zip(plain, shape[-len(plain) :], strict=True):
         sizes[axis] = size
@@ -88,7 +97,7 @@ def blocked_shape(origin_shape: Shape, origin_format: str, format: str, c0: int)
     """The shape in a blocked format. An unknown (negative) size stays unknown."""
     order = block_order(origin_format, format, len(origin_shape))
     shape = tuple(origin_shape[axis] for axis in order)
-    plain, _, axes = blocking(format)
+    plain, _, axes, _ = blocking(format)
     sizes = part_sizes(shape, format, c0)
     factors = ([sizes[part] for part in parts] for parts in axes)
     return (*shape[: -len(plain)], *(math.prod(f) if min(f) >= 0 else -1 for f in factors))

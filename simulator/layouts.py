@@ -31,7 +31,7 @@ def unblock(blocked: Array, format: str, origin_shape: Shape, origin_format: str
 
 def _cuts(shape: Shape, format: str, c0: int) -> tuple[Shape, Shape, Shape]:
     """The shape once padded, the shape once cut, and the transposition of the cut axes."""
-    plain, split, axes = blocking(format)
+    plain, split, axes, _ = blocking(format)
     sizes = part_sizes(shape, format, c0)
     batch = shape[: -len(plain)]
     padded = (sizes[axis] * (sizes[split[axis]] if axis in split else 1) for axis in plain)

@@ -60,7 +60,7 @@ class Tensor:
             raise InputError(f"origin_format is {self.origin_format}; give a plain one, like NCHW")
         if self.origin_shape is None or self.format not in BLOCKINGS:
             return
-        c0 = self.shape[-1] if self.shape and self.shape[-1] else 1
+        c0 = BLOCKINGS[self.format].c0 or max(self.shape[-1:], default=1) or 1
         expected = blocked_shape(self.origin_shape, self.origin_format, self.format, c0)
         if self.shape != expected:
             raise InputError(
@@ -148,7 +148,7 @@ class Tensor:
         if target == self.format and c0 is None:
             return self.with_storage(self.storage.copy(), self.dtype)
         plain, plain_format = self._without_blocks(), self.origin_format
-        if plain_format == ND and self.format in BLOCKINGS and self.format != "FRACTAL_NZ":
+        if plain_format == ND and self.format in BLOCKINGS and not BLOCKINGS[self.format].is_matrix:
             plain_format = BLOCKINGS[self.format].plain
         if target in UNBLOCKED:
             order = axis_order(plain_format, target, plain.ndim)
@@ -217,8 +217,7 @@ def _read(data: object, stated: DType | None) -> tuple[Array, DType]:
         )
     if not array.dtype.isnative:
         array = array.byteswap().view(array.dtype.newbyteorder())
-    if stated not in (None, dtype):
-        assert stated is not None
+    if stated is not None and stated is not dtype:
         if array.dtype != storage_dtype(stated):
             raise InputError(
                 f"the data is {dtype}, not {stated}; use opsmith.convert to change its dtype, or "

@@ -1,0 +1,2 @@
+chip: tf_gpu
+description: TensorFlow on a CUDA or ROCm GPU
