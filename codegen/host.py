@@ -7,15 +7,19 @@ from pathlib import Path
 
 from opsmith.codegen import cpp
 from opsmith.codegen.files import File, cpp_file
+from opsmith.codegen.render import render
 from opsmith.codegen.target import Attribute, Parameter
 
-_LIBRARIES = ("host_helpers.h",)
+SUCCESS = "ge::GRAPH_SUCCESS"
+
+_LIBRARIES = ("host_helpers.h", "onnx_helpers.h")
 _DEFINED_NAME = re.compile(r"^(?!template|//)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
 _STANDARD_HEADERS = {
-    "<algorithm>": r"std::(min|max|find|count|all_of|any_of|rotate|reverse|swap|clamp)\w*[(<]",
+    "<algorithm>": r"std::(min|max|equal|find|count|all_of|any_of|reverse|swap|clamp)\w*[(<]",
     "<cmath>": r"std::(floor|ceil|trunc|nearbyint|sqrt|exp|log|pow|fmod|fabs|is(nan|inf|finite))",
     "<cstdint>": r"\bu?int\d+_t",
     "<cstdio>": r"std::fprintf",
+    "<cstdlib>": r"std::(strtof|abs)",
     "<limits>": r"std::numeric_limits",
     "<stdexcept>": r"std::invalid_argument",
     "<string>": r"std::string",
@@ -67,6 +71,12 @@ def get_input(parameter: Parameter, what: str, member: str = "0") -> str:
         return f"context->GetDynamicInput{what}({parameter.index}, {member})"
     kind = "Required" if parameter.port.kind == "required" else "Optional"
     return f"context->Get{kind}Input{what}({parameter.index})"
+
+
+def function(name: str, context: str, lines: Sequence[str], result: str = SUCCESS) -> cpp.Section:
+    """A callback that takes a gert context."""
+    code = render("callback.cpp.j2", name=name, context=context, lines=lines, result=result)
+    return cpp.Section(code, ('"register/op_impl_registry.h"',))
 
 
 def in_namespace(name: str, *sections: cpp.Section) -> cpp.Section:

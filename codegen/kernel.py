@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from opsmith.codegen import cpp, stub
 from opsmith.codegen.files import File, cpp_file
-from opsmith.codegen.host import read_attrs
 from opsmith.codegen.lowered import Lowered
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Target
@@ -101,15 +100,9 @@ def tiling(target: Target, lowered: Lowered) -> tuple[str, list[cpp.Section]]:
         sections.append(cpp.Section(code, (*includes, f'"../op_kernel/{target.tiling_header}"')))
     if not needs_stub(lowered):
         return "TileGenerated", sections
-    code = render(
-        "tiling.cpp.j2",
-        name=target.op.name,
-        has_generated=lowered.kernel is not None,
-        read_attrs=read_attrs(target.attrs),
-        arguments=stub.arguments(target.attrs),
-    )
-    sections.append(cpp.Section(code, (f'"{stub.header(target, "tiling")}"',)))
-    return f"Tiling{target.op.name}", sections
+    lines = ["if (HasGeneratedKernel(context)) {", "    return TileGenerated(context);", "}"]
+    name = f"Tiling{target.op.name}"
+    return name, [*sections, stub.caller(target, name, "Tiling", lines if lowered.kernel else [])]
 
 
 def tiling_registration(target: Target, function: str) -> cpp.Section:

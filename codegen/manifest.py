@@ -1,6 +1,7 @@
 """The record of which files in a folder are opsmith's. It is read as untrusted input."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from opsmith.codegen.files import MARK
 from opsmith.codegen.target import LAYOUTS, Layout
 from opsmith.registry.errors import InputError
-from opsmith.registry.files import path_inside
+from opsmith.registry.files import path_inside, write_atomic
 from opsmith.registry.limits import CASE_FILE_BYTES
+from opsmith.registry.model import Operator, snake_case
 from opsmith.registry.text import read_text
 
 NAME = ".opsmith-manifest.json"
@@ -71,6 +73,16 @@ def read_manifest(folder: Path) -> Manifest:
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
     return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_atomic(folder / NAME, manifest.text())
+
+
+def recorded_layout(folder: Path, operators: Iterable[Operator]) -> Layout:
+    """The layout that a folder was generated in, or the folders of these operators under it."""
+    candidates = [folder, *(folder / snake_case(op.name) for op in operators)]
+    return read_manifest(next((it for it in candidates if (it / NAME).is_file()), folder)).layout
 
 
 def _parse(data: Any) -> Manifest:

@@ -1,10 +1,11 @@
 """The files that the user fills in. Generated code calls them, so a stale one does not compile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from opsmith.codegen import cpp
 from opsmith.codegen.files import File, cpp_file
-from opsmith.codegen.host import attr_type, host_file, in_namespace
+from opsmith.codegen.host import attr_type, function, host_file, in_namespace, read_attrs
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Attribute, Parameter, Target
 
@@ -24,8 +25,12 @@ def header(target: Target, part: str) -> str:
     return f"{target.stem}_user_{part}.h"
 
 
-def arguments(attributes: tuple[Attribute, ...]) -> list[str]:
-    return ["context", *(attribute.name for attribute in attributes)]
+def caller(target: Target, name: str, job: str, first: Sequence[str] = ()) -> cpp.Section:
+    """A callback that hands the attributes to the user's `Tiling` or `InferShape` function."""
+    arguments = ["context", *(attribute.name for attribute in target.attrs)]
+    call = cpp.wrapped(f"{target.op.name}User{job}(", arguments, ")", 4)
+    section = function(name, f"{job}Context", [*first, *read_attrs(target.attrs)], call)
+    return cpp.Section(section.code, (*section.includes, f'"{header(target, job.lower())}"'))
 
 
 def kernel_files(target: Target) -> list[File]:

@@ -12,9 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opsmith.codegen import manifest as manifests
-from opsmith.codegen.files import BANNER, HANDOVER, MARK, File
-from opsmith.codegen.manifest import Entry, Manifest
+from opsmith.codegen.files import MARK, File
+from opsmith.codegen.manifest import Entry, Manifest, write_manifest
 from opsmith.registry.errors import InputError
 from opsmith.registry.files import path_inside, remove_abandoned, write_atomic
 
@@ -68,9 +67,9 @@ def _plan_file(plan: Plan, operator: str, file: File) -> None:
     elif file.is_stub or (entry is not None and not entry.hashes):
         plan.after.files[file.path] = Entry(operator, ())
         plan.unchanged.append(file.path)
-    elif _digest(content := _read(path)) == _digest(file.text):
+    elif _digest(content := read_exactly(path)) == _digest(file.text):
         plan.unchanged.append(file.path)
-    elif entry is not None and _is_unedited(content, entry) and not path.is_symlink():
+    elif entry is not None and is_unedited(content, entry) and not path.is_symlink():
         plan.writes.append(file)
     else:
         cause = "opsmith did not write it" if entry is None else "edited since it was generated"
@@ -83,7 +82,7 @@ def _plan_orphan(plan: Plan, relative: str, entry: Entry) -> None:
     path = path_inside(plan.folder, relative)
     if not path.is_file():
         return
-    if _is_unedited(_read(path), entry) and not path.is_symlink():
+    if is_unedited(read_exactly(path), entry) and not path.is_symlink():
         plan.removals.append(relative)
     else:
         plan.after.files[relative] = entry
@@ -101,7 +100,7 @@ def _obstacle(path: Path) -> str:
     return ""
 
 
-def _read(path: Path) -> str:
+def read_exactly(path: Path) -> str:
     try:
         return path.read_bytes().decode(errors="surrogateescape")
     except OSError as error:
@@ -113,7 +112,7 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.replace("\r\n", "\n").encode(errors="surrogateescape")).hexdigest()
 
 
-def _is_unedited(content: str, entry: Entry) -> bool:
+def is_unedited(content: str, entry: Entry) -> bool:
     """The first line must agree, so that a forged manifest cannot claim someone's file."""
     return _digest(content) in entry.hashes and MARK in content.partition("\n")[0]
 
@@ -121,13 +120,13 @@ def _is_unedited(content: str, entry: Entry) -> bool:
 def apply(plan: Plan) -> None:
     if plan.writes or plan.removals:
         remove_abandoned(plan.folder)
-        _write_manifest(plan.folder, _in_progress(plan))
+        write_manifest(plan.folder, _in_progress(plan))
     for file in plan.writes:
         write_atomic(plan.folder / file.path, file.text)
     for relative in plan.removals:
         _remove(plan.folder, relative)
     if plan.writes or plan.removals or plan.after != plan.before:
-        _write_manifest(plan.folder, plan.after)
+        write_manifest(plan.folder, plan.after)
 
 
 def _in_progress(plan: Plan) -> Manifest:
@@ -135,12 +134,8 @@ def _in_progress(plan: Plan) -> Manifest:
     for file in plan.writes:
         path, entry = plan.folder / file.path, files[file.path]
         if path.exists():
-            files[file.path] = replace(entry, hashes=(*entry.hashes, _digest(_read(path))))
+            files[file.path] = replace(entry, hashes=(*entry.hashes, _digest(read_exactly(path))))
     return replace(plan.after, files=files)
-
-
-def _write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_atomic(folder / manifests.NAME, manifest.text())
 
 
 def _remove(folder: Path, relative: str) -> None:
@@ -153,19 +148,6 @@ def _remove(folder: Path, relative: str) -> None:
     with suppress(OSError):  # stops at the first folder that still holds something
         for parent in Path(relative).parents[:-1]:
             (folder / parent).rmdir()
-
-
-def hand_over(folder: Path, relative: str) -> None:
-    """Make a file the user's. Only an unedited file is touched, and only its first line."""
-    path = path_inside(folder, relative)
-    with locked(folder):
-        manifest = manifests.read_manifest(folder)
-        entry = manifest.files.get(relative, Entry("", ()))
-        content = _read(path)
-        files = manifest.files | {relative: replace(entry, hashes=())}
-        _write_manifest(folder, replace(manifest, files=files))
-        if _is_unedited(content, entry):
-            write_atomic(path, content.replace(BANNER, HANDOVER, 1))
 
 
 @contextmanager

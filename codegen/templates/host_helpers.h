@@ -32,3 +32,17 @@ void SetOutputDataTypes(gert::InferDataTypeContext* context, size_t output, ge::
         context->SetOutputDataType(instances->GetInstanceStart() + i, dtype);
     }
 }
+
+// The last column of the first row that starts with the key. An absent input, DT_UNDEFINED, matches any.
+ge::DataType FirstMatch(const std::vector<ge::DataType>& key, const std::vector<std::vector<ge::DataType>>& rows)
+{
+    const auto matches = [](ge::DataType given, ge::DataType declared) {
+        return given == declared || given == ge::DT_UNDEFINED;
+    };
+    for (const auto& row : rows) {
+        if (std::equal(key.begin(), key.end(), row.begin(), matches)) {
+            return row.back();
+        }
+    }
+    return ge::DT_UNDEFINED;
+}

@@ -1,0 +1,152 @@
+"""From operators to a CANN project on disk."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from opsmith.codegen import readme, writer
+from opsmith.codegen.build_files import standalone_build
+from opsmith.codegen.kernel import with_legal_entry
+from opsmith.codegen.manifest import Manifest, read_manifest
+from opsmith.codegen.operator_files import OperatorFiles, operator_files
+from opsmith.codegen.target import LAYOUTS, Layout, Target, make_target
+from opsmith.registry.catalog import Registry, defined_twice
+from opsmith.registry.chips.names import CANN_CHIPS
+from opsmith.registry.errors import DefinitionError, InputError, UnsupportedError, suggestion
+from opsmith.registry.files import path_inside
+from opsmith.registry.limits import CASE_FILE_BYTES
+from opsmith.registry.model import Operator
+from opsmith.registry.text import StrPath, read_text
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What a run did, or with `check` what it would do."""
+
+    written: tuple[Path, ...]
+    removed: tuple[Path, ...]
+    unchanged: tuple[Path, ...]
+    notes: tuple[str, ...]  # what is left to the user, and why
+
+
+def generate(
+    op: Operator | Iterable[Operator],
+    out: StrPath,
+    layout: str = "standalone",
+    chips: str | Iterable[str] | None = None,
+    ops: Registry | None = None,
+    *,
+    check: bool = False,
+) -> Report:
+    """Write the CANN project of one operator or several into the folder `out`.
+
+    A standalone project holds any number of operators. In-tree, `out` is the operator's own folder,
+    and each operator of a list gets one under it. `chips` narrows the declared chips, and `ops`
+    brings users' chip profiles. With `check`, nothing is written.
+
+    Raises InputError, before it changes anything, if a file was edited or is not opsmith's.
+    """
+    if layout not in LAYOUTS:
+        raise InputError(f"unknown layout '{layout}'{suggestion(layout, LAYOUTS)}")
+    folder, chosen = Path(out), LAYOUTS[LAYOUTS.index(layout)]
+    registry = Registry() if ops is None else ops
+    generated = [operator_files(it) for it in _targets(_listed(op), chosen, chips, registry)]
+    projects = {folder: generated}
+    if chosen == "in-tree" and not isinstance(op, Operator):
+        projects = _folder_for_each(folder, generated)
+    with nullcontext() if check else writer.locked(folder):
+        plans = [_plan(path, chosen, members) for path, members in projects.items()]
+        if conflicts := [conflict for plan in plans for conflict in plan.conflicts]:
+            raise InputError("\n".join(["nothing was written, to keep your work:", *conflicts]))
+        for plan in () if check else plans:
+            writer.apply(plan)
+    return Report(
+        tuple(plan.folder / file.path for plan in plans for file in plan.writes),
+        tuple(plan.folder / path for plan in plans for path in plan.removals),
+        tuple(plan.folder / path for plan in plans for path in plan.unchanged),
+        (*(note for it in generated for note in it.notes), *(n for p in plans for n in p.notes)),
+    )
+
+
+def _listed(op: Operator | Iterable[Operator]) -> list[Operator]:
+    given = list(op) if isinstance(op, Iterable) else [op]
+    if not given or not all(isinstance(each, Operator) for each in given):
+        raise InputError('give an operator or a list of them, such as opsmith.load()["Cast"]')
+    by_name: dict[str, Operator] = {}
+    for each in given:
+        if not (each.name.isascii() and each.name.isidentifier()):
+            raise InputError(f"{each.name!r} cannot name an operator; use letters, digits and '_'")
+        if by_name.setdefault(each.name, each) is not each:
+            raise DefinitionError(defined_twice(each, by_name[each.name]))
+    return list(by_name.values())
+
+
+def _targets(
+    operators: list[Operator], layout: Layout, chips: str | Iterable[str] | None, ops: Registry
+) -> list[Target]:
+    if chips:
+        operators = _narrowed(operators, [chips] if isinstance(chips, str) else chips, ops)
+    targets = []
+    for op in operators:
+        profiles = {it.name: chip for it in op.chips if (chip := ops.chips.find(it.name))}
+        targets.append(make_target(with_legal_entry(op), layout, profiles))
+    return targets
+
+
+def _narrowed(operators: list[Operator], chips: Iterable[str], ops: Registry) -> list[Operator]:
+    """The operators that have one of the chips, with only those."""
+    declared = sorted({chip.name for op in operators for chip in op.chips})
+    families = set()
+    for name in map(os.fspath, chips):
+        family = name.strip().lower()
+        if family not in declared and family not in CANN_CHIPS:
+            family = ops.chip(name).family
+        if family not in declared:
+            subject = f"{operators[0].name} is not" if len(operators) == 1 else "no operator is"
+            raise UnsupportedError(
+                f"{subject} declared for {family}; "
+                f"choose from {', '.join(declared) or 'none'}, or add it under chips:"
+            )
+        families.add(family)
+    kept = [(op, tuple(chip for chip in op.chips if chip.name in families)) for op in operators]
+    return [dataclasses.replace(op, chips=chips) for op, chips in kept if chips]
+
+
+def _folder_for_each(
+    folder: Path, generated: Sequence[OperatorFiles]
+) -> dict[Path, list[OperatorFiles]]:
+    projects: dict[Path, list[OperatorFiles]] = {}
+    for each in generated:
+        projects.setdefault(path_inside(folder, each.target.stem), []).append(each)
+    return projects
+
+
+def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> writer.Plan:
+    before = read_manifest(folder)
+    chips = {it.target.op.name: tuple(c.name for c in it.target.op.chips) for it in generated}
+    others = sorted(before.operators.keys() - chips.keys())
+    if others and "in-tree" in (layout, before.layout):
+        raise InputError(
+            f"{folder} is the {before.layout} project of {', '.join(others)}; only a standalone "
+            "project can hold several operators, so choose another folder"
+        )
+    after = Manifest(layout, before.operators | chips)
+    sections = _earlier_sections(folder, others) | {
+        it.target.op.name: it.readme for it in generated
+    }
+    shared = [readme.readme_file(layout, sections)]
+    if layout == "standalone":
+        shared += standalone_build(chip for names in after.operators.values() for chip in names)
+    files = {"": shared} | {it.target.op.name: it.files for it in generated}
+    return writer.make_plan(folder, before, after, files)
+
+
+def _earlier_sections(folder: Path, names: list[str]) -> dict[str, str]:
+    path = path_inside(folder, readme.PATH)
+    if not names or not path.is_file():
+        return {}
+    sections = readme.sections_of(read_text(path, CASE_FILE_BYTES))
+    return {name: sections[name] for name in names if name in sections}

@@ -1,0 +1,71 @@
+"""Everything that is generated for one operator. Nothing here touches the disk."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from opsmith.codegen import readme, stub
+from opsmith.codegen.build_files import in_tree_build
+from opsmith.codegen.chip_config import chip_files
+from opsmith.codegen.dtype_rules import dtype_rules
+from opsmith.codegen.files import File
+from opsmith.codegen.host_sources import host_sources
+from opsmith.codegen.kernel import kernel_files
+from opsmith.codegen.lowered import Lowered
+from opsmith.codegen.lowering import lower
+from opsmith.codegen.plugins import plugin_files
+from opsmith.codegen.prototype import prototype_file
+from opsmith.codegen.target import Target
+
+_REASONS_SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class OperatorFiles:
+    target: Target
+    files: list[File]
+    readme: str  # its section of the README
+    notes: list[str]  # what is left to the user, and why
+
+
+def operator_files(target: Target) -> OperatorFiles:
+    op = target.op
+    lowered = lower(target) if op.chips else Lowered(None, ())
+    notes = _stub_notes(target, lowered)
+    shapes = None
+    rules = dtype_rules(target)
+    if rules is None:
+        notes.append(f"{op.name} gets no dtype inference, because it declares no rows")
+    if op.hooks:
+        notes.append(f"{op.name}: add its C++ callbacks by hand: {', '.join(op.hooks)}")
+    files = [
+        *host_sources(target, lowered, shapes, rules),
+        *(kernel_files(target, lowered) if op.chips else ()),
+        prototype_file(target),
+        *(file for chip in op.chips for file in chip_files(target, chip)),
+        *plugin_files(target),
+        *([in_tree_build(target)] if target.layout == "in-tree" else ()),
+    ]
+    stubs = [file.path for file in files if file.is_stub]
+    return OperatorFiles(target, files, readme.section(target, lowered, stubs), notes)
+
+
+def _stub_notes(target: Target, lowered: Lowered) -> list[str]:
+    op = target.op
+    if not op.chips:
+        return [f"{op.name} gets no kernel, because it names no chip under chips:"]
+    if not lowered.stubbed:
+        return []
+    total = sum(len(chip.rows) for chip in op.chips)
+    counts = Counter(it.reason for it in lowered.stubbed)
+    examples = {it.reason: it for it in reversed(lowered.stubbed)}
+    head = f"{op.name}: write the kernel in op_kernel/{stub.header(target, 'kernel')}"
+    if lowered.kernel is None and len(counts) == 1:
+        return [f"{head}, because {next(iter(counts))}"]
+    lines = [f"{head} for {len(lowered.stubbed)} of {total} rows ({readme.PATH} lists them):"]
+    for reason, count in counts.most_common(_REASONS_SHOWN):
+        example = examples[reason]
+        more = f" and {count - 1} more" if count > 1 else ""
+        lines.append(f"  ({', '.join(map(str, example.row))}) on {example.chip}{more}: {reason}")
+    if len(counts) > _REASONS_SHOWN:
+        lines.append(f"  and {len(counts) - _REASONS_SHOWN} other reasons")
+    return ["\n".join(lines)]

@@ -1,0 +1,69 @@
+// Functions for generated ONNX plugins, in the form that host_helpers.h describes.
+
+// CANN gives a node's attributes as one JSON text, from which fields that are zero or empty are left out.
+nlohmann::json ReadAttributes(const ge::Operator& node)
+{
+    nlohmann::json byName = nlohmann::json::object();
+    ge::AscendString text;
+    if (node.GetAttr("attribute", text) == ge::GRAPH_SUCCESS) {
+        const nlohmann::json parsed = nlohmann::json::parse(text.GetString());
+        for (const auto& attribute : parsed.at("attribute")) {
+            byName[attribute.at("name").get<std::string>()] = attribute;
+        }
+    }
+    return byName;
+}
+
+// `type` is an onnx.AttributeProto.AttributeType.
+const nlohmann::json& AttributeOfType(const nlohmann::json& attributes, const std::string& name, int type)
+{
+    if (attributes.count(name) == 0) {
+        throw std::invalid_argument("the node has no attribute '" + name + "'");
+    }
+    if (attributes.at(name).value("type", type) != type) {
+        throw std::invalid_argument("the node's attribute '" + name + "' has the wrong type");
+    }
+    return attributes.at(name);
+}
+
+int64_t IntAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    constexpr int INT = 2;
+    return AttributeOfType(attributes, name, INT).value("i", int64_t{0});
+}
+
+bool BoolAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    return IntAttribute(attributes, name) != 0;
+}
+
+float FloatAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    constexpr int FLOAT = 1;
+    const nlohmann::json value = AttributeOfType(attributes, name, FLOAT).value("f", nlohmann::json(0));
+    return value.is_string() ? std::strtof(value.get<std::string>().c_str(), nullptr) : value.get<float>();
+}
+
+ge::AscendString StringAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    constexpr int STRING = 3;
+    return AttributeOfType(attributes, name, STRING).value("s", std::string()).c_str();
+}
+
+std::vector<int64_t> ListIntAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    constexpr int INTS = 7;
+    return AttributeOfType(attributes, name, INTS).value("ints", std::vector<int64_t>());
+}
+
+std::vector<bool> ListBoolAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    const std::vector<int64_t> values = ListIntAttribute(attributes, name);
+    return std::vector<bool>(values.begin(), values.end());
+}
+
+std::vector<float> ListFloatAttribute(const nlohmann::json& attributes, const std::string& name)
+{
+    constexpr int FLOATS = 6;
+    return AttributeOfType(attributes, name, FLOATS).value("floats", std::vector<float>());
+}

@@ -1,0 +1,94 @@
+"""`opsmith gen`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from opsmith.cli.options import complete_chip, complete_operator, ops_option, select
+
+if TYPE_CHECKING:
+    from opsmith.codegen.generate import Report
+
+
+@click.command()
+@click.argument("op", required=False, shell_complete=complete_operator)
+@click.option("-o", "--out", type=click.Path(path_type=Path), help="The project's folder.")
+@click.option(
+    "--layout",
+    type=click.Choice(["standalone", "in-tree"], case_sensitive=False),
+    help="A project of its own, or a folder of a CANN repository. "
+    "[default: what the folder has, else standalone]",
+)
+@click.option(
+    "--chip",
+    "chips",
+    multiple=True,
+    shell_complete=complete_chip,
+    help="Generate for this chip only. May repeat. [default: every declared chip]",
+)
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if anything would change.")
+@click.option(
+    "--eject",
+    "ejected",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Make this file yours, so that it is never generated again. May repeat; needs no OP.",
+)
+@ops_option
+def command(
+    op: str | None,
+    out: Path | None,
+    layout: str | None,
+    chips: tuple[str, ...],
+    check: bool,
+    ejected: tuple[Path, ...],
+    ops_paths: tuple[Path, ...],
+) -> None:
+    """Generate the CANN project of OP: an operator's name, a YAML file or a folder of them."""
+    if check and ejected:
+        raise click.UsageError("--check writes nothing, so it cannot go with --eject.")
+    if op is None:
+        if not ejected:
+            raise click.UsageError("Missing argument 'OP'.")
+        _eject(ejected, out)
+        return
+    if out is None:
+        raise click.UsageError("Missing option '-o' / '--out'.")
+
+    from opsmith.codegen.eject import find_file
+    from opsmith.codegen.generate import generate
+    from opsmith.codegen.manifest import recorded_layout
+
+    ops, chosen = select(op, ops_paths)
+    is_one = len(chosen) == 1 and (op in ops or not Path(op).is_dir())
+    # A file that is there is handed over first, or its edits would stop the run.
+    present = [file for file in ejected if find_file(file, out).exists()]
+    layout = layout or recorded_layout(out, [] if is_one else chosen)
+    _eject(present, out)
+    report = generate(chosen[0] if is_one else chosen, out, layout, chips, ops, check=check)
+    _eject([file for file in ejected if file not in present], out)
+    _show(report, out, check)
+
+
+def _eject(files: Sequence[Path], out: Path | None) -> None:
+    from opsmith.codegen.eject import eject
+
+    for file in files:
+        click.echo(f"ejected {eject(file, out)}: it is yours now")
+
+
+def _show(report: "Report", out: Path, check: bool) -> None:
+    wrote, removed = ("would write", "would remove") if check else ("wrote", "removed")
+    for verb, paths in ((wrote, report.written), (removed, report.removed)):
+        for path in paths:
+            click.echo(f"{verb} {path}")
+    for note in () if check else report.notes:
+        click.echo(f"note: {note}", err=True)
+    if not report.written and not report.removed:
+        click.echo(f"{out} is up to date")
+    elif check:
+        click.echo(f"{out} is out of date; run again without --check", err=True)
+        raise click.exceptions.Exit(1)
