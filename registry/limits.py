@@ -18,3 +18,4 @@ PROBLEMS = 200  # reported for one document
 WHERE_CHARACTERS = 400
 NAME_CHARACTERS = 128
 LIST_LENGTH = 4_096  # members of a plain list in compute:, and parts of a split
+CPP_STEPS = 500_000  # to evaluate one C++ file
