@@ -1,0 +1,88 @@
+"""Type-checks `compute:` and `require:` for every row of every chip."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from opsmith.registry.compute import plain
+from opsmith.registry.compute.builder import DependsOnCall
+from opsmith.registry.compute.specialise import parse_operator, specialise
+from opsmith.registry.errors import DefinitionError, InputError, Problem, UnsupportedError
+from opsmith.registry.model import AttrValue, Operator, Port, Row
+
+_Ports = tuple[Port, ...]
+_MOST_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own
+
+
+def check_operator(op: Operator) -> list[Problem]:
+    """Every problem, once for each place, with the rows that have it."""
+    if op.compute is None and not op.require:
+        return []
+    found: dict[object, tuple[Problem, dict[str, None]]] = {}
+    rows_by_ports = _rows_by_ports(op)
+    for (inputs, outputs), rows in rows_by_ports.items():
+        try:
+            parse_operator(op, inputs, outputs)
+        except DefinitionError as error:
+            found |= {problem: (problem, {}) for problem in error.problems}
+            continue
+        for row, present in itertools.product(rows, _presences(op, inputs)):
+            for problem in row_problems(op, inputs, outputs, row, present):
+                _, labels = found.setdefault(problem.location or problem, (problem, {}))
+                labels[row_label((*inputs, *outputs), row)] = None
+    total = len({row for rows in rows_by_ports.values() for row in rows})
+    return [_with_rows(problem, list(labels), total) for problem, labels in found.values()]
+
+
+def row_problems(
+    op: Operator, inputs: _Ports, outputs: _Ports, row: Row, present: Sequence[bool]
+) -> tuple[Problem, ...]:
+    try:
+        try:
+            specialise(op, inputs, outputs, row, present)
+        except DependsOnCall:
+            specialise(op, inputs, outputs, row, present, _example_attrs(op))
+    except DefinitionError as error:
+        return error.problems
+    except (InputError, UnsupportedError):
+        pass  # `require:` rules this row or these absences out
+    return ()
+
+
+def row_label(ports: Sequence[Port], row: Row) -> str:
+    return ", ".join(f"{port.name}: {slot}" for port, slot in zip(ports, row, strict=True))
+
+
+def _rows_by_ports(op: Operator) -> dict[tuple[_Ports, _Ports], dict[Row, None]]:
+    grouped: dict[tuple[_Ports, _Ports], dict[Row, None]] = {}
+    for config in op.chips or (op,):
+        grouped.setdefault((config.inputs, config.outputs), {}).update(dict.fromkeys(config.rows))
+    return grouped
+
+
+def _presences(op: Operator, inputs: _Ports) -> Iterator[tuple[bool, ...]]:
+    text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
+    optional = [port for port in inputs if port.kind == "optional" and port.name in text]
+    count = len(optional)
+    sizes = range(count + 1) if count <= _MOST_TRIED_TOGETHER else (0, 1, count - 1, count)
+    for size in sizes:
+        for absent in itertools.combinations(optional, size):
+            yield tuple(port not in absent for port in inputs)
+
+
+def _example_attrs(op: Operator) -> dict[str, AttrValue]:
+    return {
+        attr.name: next(
+            value
+            for value in (attr.default, *attr.choices, plain.SAMPLES[attr.type])
+            if value is not None
+        )
+        for attr in op.attrs
+        if not (attr.of and attr.type == "dtype")
+    }
+
+
+def _with_rows(problem: Problem, labels: list[str], total: int) -> Problem:
+    if len(labels) in (0, total):
+        return problem
+    others = f" and {len(labels) - 1} more" if len(labels) > 1 else ""
+    return Problem(f"{problem.message} (in the row {{{labels[0]}}}{others})", problem.location)

@@ -1,0 +1,399 @@
+"""The one table of the language's functions. docs/compute.md describes each of them."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from opsmith.registry.compute import indexing, nn, plain, shapes
+from opsmith.registry.compute.plain import numeric, whole
+from opsmith.registry.compute.primitive import (
+    BOOL,
+    FLOATS,
+    INEXACT,
+    INTEGERS,
+    NUMBERS,
+    REALS,
+    SIMULATED,
+    Param,
+    Primitive,
+    table,
+    to_bool,
+    to_complex,
+    to_index,
+)
+from opsmith.registry.dtypes import DTYPES, parse_dtype
+from opsmith.registry.float_formats import part_dtype
+
+X = Param("x")
+UNARY = (X,)
+BINARY = (Param("x1"), Param("x2"))
+TENSORS = Param("tensors", "tensors")
+INDICES = Param("indices", "indices")
+DTYPE = Param("dtype", "dtype")
+ANY_DTYPE = Param("dtype", "dtype", None)
+SHAPE = Param("shape", "ints")
+AXIS = Param("axis", "int")
+FIRST_AXIS = Param("axis", "int", 0)
+LAST_AXIS = Param("axis", "int", -1)
+ANY_AXIS = Param("axis", "int", None)
+AXES = Param("axis", "ints", None)
+KEEPDIMS = Param("keepdims", "bool", False)
+SPREAD = (X, AXES, Param("ddof", "int", 0), KEEPDIMS)
+DIAGONAL = (X, Param("k", "int", 0))
+RANGE = (Param("start", "any"), Param("stop", "any", None), Param("step", "any", 1))
+ORDERED = REALS | BOOL
+BITS = INTEGERS | BOOL
+
+Host = Callable[..., Any] | None
+
+
+def _each(
+    name: str,
+    params: tuple[Param, ...],
+    accepts: frozenset[str],
+    host: Host = None,
+    function: str = "",
+    **more: Any,
+) -> Primitive:
+    """An elementwise function; by default, numpy's of the same name."""
+    more.setdefault("shape", shapes.broadcast)
+    function = function or f"numpy.{name}"
+    return Primitive(name, params, function, accepts=accepts, elementwise=True, host=host, **more)
+
+
+def _math(name: str, host: Callable[[float], float], **more: Any) -> Primitive:
+    return _each(name, UNARY, INEXACT, numeric(host), **more)
+
+
+def _special(name: str, host: Host = None) -> Primitive:
+    return _each(name, UNARY, FLOATS, host and numeric(host), f"scipy.special.{name}")
+
+
+def _test(name: str, params: tuple[Param, ...], accepts: frozenset[str], host: Host) -> Primitive:
+    return _each(name, params, accepts, host, result=to_bool)
+
+
+def _conversion(name: str, *options: Param, shape: Host = shapes.same) -> Primitive:
+    return _each(name, (X, DTYPE, *options), SIMULATED, None, name, shape=shape)
+
+
+def _reduction(name: str, accepts: frozenset[str], host: Host, **more: Any) -> Primitive:
+    function, host = f"reductions.reduce_{name}", host and plain.reducing(host)
+    return Primitive(name, (X, AXES, KEEPDIMS), function, shapes.reduce, accepts, host=host, **more)
+
+
+def _move(
+    name: str, *params: Param, shape: Host = None, by: str = "numpy", **more: Any
+) -> Primitive:
+    """Data movement. `by` is the module that has a function of the same name."""
+    rule = shape or getattr(shapes, name)
+    return Primitive(name, params, f"{by}.{name}", rule, moves=True, **more)
+
+
+def _formula(name: str, params: tuple[Param, ...], formula: str) -> Primitive:
+    return Primitive(name, params, formula=formula)
+
+
+def _plain(name: str, host: Host, *names: str) -> Primitive:
+    return Primitive(name, tuple(Param(param, "any") for param in names), host=host)
+
+
+_CONVERSIONS = table(
+    _conversion("cast"),
+    _conversion(
+        "convert",
+        Param("rounding", "str", None),
+        Param("saturate", "bool", False),
+        Param("nan_to_zero", "bool", False),
+        shape=shapes.convert,
+    ),
+    _conversion("view"),
+    _formula("widen", UNARY, "cast(x, widen(x.dtype))"),
+    Primitive(
+        "to_format",
+        (X, Param("format", "str"), Param("source", "str", None)),
+        "to_format",
+        shapes.unknown,
+    ),
+)
+
+_ELEMENTWISE = table(
+    _each("add", BINARY, SIMULATED, plain.add),
+    _each("subtract", BINARY, NUMBERS, numeric(operator.sub)),
+    _each("multiply", BINARY, SIMULATED, plain.multiply),
+    _each(
+        "divide",
+        BINARY,
+        INEXACT,
+        numeric(plain.divide),
+        flushes=True,
+        hint="for integers, // rounds down and trunc_divide rounds toward zero",
+    ),
+    _each("floor_divide", BINARY, REALS, numeric(operator.floordiv)),
+    _each("trunc_divide", BINARY, REALS, function="arithmetic.trunc_divide"),
+    _each("mod", BINARY, REALS, numeric(operator.mod)),
+    _each("fmod", BINARY, REALS, numeric(math.fmod)),
+    _each("power", BINARY, NUMBERS, numeric(plain.power), "arithmetic.power"),
+    _each("fma", (*BINARY, Param("x3")), FLOATS, function="arithmetic.fma"),
+    _each("negative", UNARY, NUMBERS, numeric(operator.neg)),
+    _each("abs", UNARY, SIMULATED, numeric(abs), result=part_dtype),
+    _each("sign", UNARY, NUMBERS, numeric(lambda x: (x > 0) - (x < 0))),
+    _each("maximum", BINARY, ORDERED, numeric(max)),
+    _each("minimum", BINARY, ORDERED, numeric(min)),
+    _each("fmax", BINARY, ORDERED),
+    _each("fmin", BINARY, ORDERED),
+    _each("floor", UNARY, ORDERED, whole(math.floor), leaves=BITS),
+    _each("ceil", UNARY, ORDERED, whole(math.ceil), leaves=BITS),
+    _each("trunc", UNARY, ORDERED, whole(math.trunc), leaves=BITS),
+    _each("rint", UNARY, ORDERED, whole(round), leaves=BITS),
+    _math("reciprocal", lambda x: plain.divide(1, x), flushes=True),
+    _math("sqrt", math.sqrt, flushes=True),
+    _math(
+        "rsqrt", lambda x: plain.divide(1, math.sqrt(x)), function="arithmetic.rsqrt", flushes=True
+    ),
+    _math("exp", math.exp, flushes=True),
+    _math("log", math.log, flushes=True),
+    *(_math(name, getattr(math, name)) for name in ("exp2", "expm1", "log2", "log10", "log1p")),
+    *(_math(name, getattr(math, name)) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")),
+    *(_math(f"arc{name}", getattr(math, f"a{name}")) for name in ("sin", "cos", "tan")),
+    *(_math(f"arc{name}", getattr(math, f"a{name}")) for name in ("sinh", "cosh", "tanh")),
+    _special("erf", math.erf),
+    _special("erfc", math.erfc),
+    _special("erfinv"),
+    _special("gammaln", math.lgamma),
+    _special("digamma"),
+    _each("cbrt", UNARY, FLOATS, numeric(math.cbrt)),
+    _each("arctan2", BINARY, FLOATS, numeric(math.atan2)),
+    _each("hypot", BINARY, FLOATS, numeric(math.hypot)),
+    _each("copysign", BINARY, FLOATS, numeric(math.copysign)),
+    _each("logaddexp", BINARY, FLOATS),
+    _each("real", UNARY, NUMBERS, result=part_dtype, leaves=REALS),
+    _each("imag", UNARY, NUMBERS, result=part_dtype),
+    _each("conj", UNARY, NUMBERS, leaves=REALS),
+    _each("complex", BINARY, FLOATS, function="arithmetic.make_complex", result=to_complex),
+    _each("bitwise_and", BINARY, BITS, operator.and_),
+    _each("bitwise_or", BINARY, BITS, operator.or_),
+    _each("bitwise_xor", BINARY, BITS, operator.xor),
+    _each("invert", UNARY, BITS, lambda x: not x if isinstance(x, bool) else ~x),
+    _each("left_shift", BINARY, INTEGERS, numeric(plain.left_shift)),
+    _each("right_shift", BINARY, INTEGERS, numeric(operator.rshift)),
+    _each("gcd", BINARY, INTEGERS, math.gcd),
+    _test("equal", BINARY, SIMULATED, plain.equal),
+    _test("not_equal", BINARY, SIMULATED, lambda a, b: not plain.equal(a, b)),
+    _test("less", BINARY, ORDERED, numeric(operator.lt)),
+    _test("less_equal", BINARY, ORDERED, numeric(operator.le)),
+    _test("greater", BINARY, ORDERED, numeric(operator.gt)),
+    _test("greater_equal", BINARY, ORDERED, numeric(operator.ge)),
+    _test("isnan", UNARY, SIMULATED, math.isnan),
+    _test("isinf", UNARY, SIMULATED, math.isinf),
+    _test("isfinite", UNARY, SIMULATED, math.isfinite),
+    _test("signbit", UNARY, FLOATS, lambda x: math.copysign(1, x) < 0),
+    _test("logical_and", BINARY, SIMULATED, lambda a, b: bool(a and b)),
+    _test("logical_or", BINARY, SIMULATED, lambda a, b: bool(a or b)),
+    _test("logical_xor", BINARY, SIMULATED, lambda a, b: bool(a) != bool(b)),
+    _test("logical_not", UNARY, SIMULATED, operator.not_),
+    _each("where", (Param("condition", "mask"), *BINARY), SIMULATED, moves=True),
+    _each("full_like", (X, Param("fill_value")), SIMULATED, None, "movement.full_like", moves=True),
+)
+
+_REDUCTIONS = table(
+    _reduction("sum", NUMBERS, sum),
+    _reduction("prod", NUMBERS, math.prod),
+    _reduction("mean", INEXACT, None),
+    _reduction("max", ORDERED, max),
+    _reduction("min", ORDERED, min),
+    _reduction("all", SIMULATED, all, result=to_bool),
+    _reduction("any", SIMULATED, any, result=to_bool),
+    *(
+        Primitive(
+            name,
+            (X, ANY_AXIS, KEEPDIMS),
+            f"reductions.{name}",
+            shapes.arg_reduce,
+            ORDERED,
+            to_index,
+        )
+        for name in ("argmax", "argmin")
+    ),
+    Primitive("cumsum", (X, AXIS), "reductions.cumsum", shapes.along, NUMBERS),
+    Primitive("cumprod", (X, AXIS), "reductions.cumprod", shapes.along, NUMBERS),
+    Primitive("argsort", (X, LAST_AXIS), "reductions.argsort", shapes.along, ORDERED, to_index),
+    Primitive("matmul", BINARY, "reductions.matmul", shapes.matmul, NUMBERS),
+)
+
+_MOVEMENT = table(
+    _move("reshape", X, SHAPE),
+    _move("expand_dims", X, Param("axis", "ints")),
+    _move("squeeze", X, AXES),
+    _move("transpose", X, Param("axes", "ints", None)),
+    _move("swapaxes", X, Param("axis1", "int"), Param("axis2", "int")),
+    _move("moveaxis", X, Param("source", "int"), Param("destination", "int")),
+    _move("flip", X, AXES),
+    _move("broadcast_to", X, SHAPE, by="movement"),
+    _move("tile", X, Param("reps", "ints")),
+    _move("repeat", X, Param("repeats", "ints"), AXIS),
+    _move("concat", TENSORS, FIRST_AXIS),
+    _move("stack", TENSORS, FIRST_AXIS),
+    _move(
+        "split",
+        X,
+        Param("sections", "any", None),
+        FIRST_AXIS,
+        Param("sizes", "ints", None),
+        by="movement",
+        gives_list=True,
+    ),
+    _move("subscript", X, Param("key", "any"), shape=indexing.subscript, by="movement"),
+    _move(
+        "slice",
+        X,
+        Param("start", "ints"),
+        *(Param(name, "ints", None) for name in ("stop", "step", "axis", "size")),
+        shape=indexing.slice,
+        by="movement",
+    ),
+    _move(
+        "strided_slice",
+        X,
+        *(Param(name, "ints") for name in ("begin", "end", "strides")),
+        *(
+            Param(f"{name}_mask", "int", 0)
+            for name in ("begin", "end", "ellipsis", "new_axis", "shrink_axis")
+        ),
+        shape=indexing.strided_slice,
+        by="movement",
+    ),
+    _move(
+        "take",
+        X,
+        INDICES,
+        ANY_AXIS,
+        Param("batch_dims", "int", 0),
+        Param("mode", "str", "raise"),
+        by="movement",
+    ),
+    _move("take_along_axis", X, INDICES, AXIS, by="movement"),
+    _move(
+        "pad",
+        X,
+        Param("pad_width", "any"),
+        Param("mode", "str", "constant"),
+        Param("constant_values", "tensor", 0),
+        AXES,
+        by="movement",
+    ),
+    _move("tril", *DIAGONAL, shape=shapes.triangle, by="movement"),
+    _move("triu", *DIAGONAL, shape=shapes.triangle, by="movement"),
+    Primitive(
+        "arange", (*RANGE, Param("dtype", "dtype", DTYPES["int64"])), "arange", shapes.arange
+    ),
+    Primitive("array", (Param("values", "any"), DTYPE), "array", shapes.array),
+)
+
+_FORMULAS = table(
+    _formula("square", UNARY, "x * x"),
+    _formula("relu", UNARY, "maximum(x, 0)"),
+    _formula("sigmoid", UNARY, "cast(1 / (1 + exp(-widen(x))), x.dtype)"),
+    _formula(
+        "clip",
+        (X, Param("min", default=None), Param("max", default=None)),
+        "above = x if min is None else maximum(x, min)\n"
+        "above if max is None else minimum(above, max)",
+    ),
+    _formula(
+        "round",
+        (X, Param("decimals", "int", 0)),
+        "rint(x) if decimals == 0 or x.dtype.kind != 'float' else "
+        "cast(rint(widen(x) * 10.0**decimals) / 10.0**decimals, x.dtype)",
+    ),
+    _formula(
+        "isclose",
+        (
+            Param("a"),
+            Param("b"),
+            Param("rtol", "any", 1e-5),
+            Param("atol", "any", 1e-8),
+            Param("equal_nan", "bool", False),
+        ),
+        "p, q = (widen(a), widen(b)) if a.dtype.kind in ('float', 'complex') else "
+        "(float64(a), float64(b))\n"
+        "near = (a == b) | (abs(p - q) <= atol + rtol * abs(q)) & isfinite(q)\n"
+        "near | isnan(p) & isnan(q) if equal_nan else near",
+    ),
+    _formula(
+        "var",
+        SPREAD,
+        "squares = square(abs(widen(x) - mean(widen(x), axis, True)))\n"
+        "total = sum(squares, axis, keepdims)\n"
+        "cast(total / max(x.size / max(total.size, 1) - ddof, 0), abs(x).dtype)",
+    ),
+    _formula("std", SPREAD, "cast(sqrt(var(widen(x), axis, ddof, keepdims)), abs(x).dtype)"),
+    _formula(
+        "softmax",
+        (X, Param("axis", "ints", -1)),
+        "powers = exp(widen(x) - max(widen(x), axis, True))\n"
+        "cast(powers / sum(powers, axis, True), x.dtype)",
+    ),
+    _formula("sort", (X, LAST_AXIS), "take_along_axis(x, argsort(x, axis), axis)"),
+    _formula("flatten", UNARY, "reshape(x, x.size)"),
+    _formula("zeros_like", UNARY, "full_like(x, 0)"),
+    _formula("ones_like", UNARY, "full_like(x, 1)"),
+    _formula(
+        "full",
+        (SHAPE, Param("fill_value"), ANY_DTYPE),
+        "broadcast_to(reshape(fill_value if dtype is None else cast(fill_value, dtype), []), shape)",
+    ),
+    _formula("zeros", (SHAPE, ANY_DTYPE), "full(shape, 0, dtype)"),
+    _formula("ones", (SHAPE, ANY_DTYPE), "full(shape, 1, dtype)"),
+)
+
+_PLAIN = table(
+    _plain("int", whole(int), "x"),
+    _plain("float", numeric(float), "x"),
+    _plain("bool", bool, "x"),
+    _plain("len", len, "x"),
+    _plain("lower", str.lower, "x"),
+    _plain("contains", plain.contains, "member", "members"),
+    _plain("index", plain.index, "members", "position"),
+    _plain("span", plain.span, "members", "start", "stop", "step"),
+    _plain("is_none", lambda x: x is None, "x"),
+    _plain("finfo", parse_dtype, "dtype"),
+    _plain("kind", lambda dtype: parse_dtype(dtype).kind, "dtype"),
+    _plain("bits", lambda dtype: parse_dtype(dtype).bits, "dtype"),
+    _plain("highest", plain.highest, "dtype"),
+    _plain("lowest", plain.lowest, "dtype"),
+    Primitive("range", RANGE, host=plain.count),
+    # The builder and the specialiser answer these from what they know of a tensor.
+    *(_plain(name, None, "x") for name in ("tolist", "present")),
+    _plain("unsupported", None, "reason"),
+)
+
+PRIMITIVES = {
+    **_CONVERSIONS,
+    **_ELEMENTWISE,
+    **_REDUCTIONS,
+    **_MOVEMENT,
+    **nn.PRIMITIVES,
+    **_FORMULAS,
+    **_PLAIN,
+}
+
+# Other names that numpy, or habit, has for them.
+ALIASES = {
+    "absolute": "abs",
+    "amax": "max",
+    "amin": "min",
+    "asarray": "array",
+    "astype": "cast",
+    "bitwise_not": "invert",
+    "concatenate": "concat",
+    "conjugate": "conj",
+    "iinfo": "finfo",
+    "ln": "log",
+    "pow": "power",
+    "ravel": "flatten",
+    "remainder": "mod",
+    "true_divide": "divide",
+    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
+}
