@@ -96,6 +96,10 @@ def _replace(x: Dims, axis: int, *sizes: int) -> Dims:
     return (*x[:axis], *sizes, *x[axis + 1 :])
 
 
+def _unless_negative(size: int) -> Any:
+    return UNKNOWN if size < 0 else size
+
+
 def _sizes(dims: Sequence[int], what: str) -> Dims:
     if any(size < 0 for size in dims):
         raise InputError(f"{what} {show(dims)} holds a negative number")
@@ -159,7 +163,7 @@ def matmul(a: Dims, b: Dims) -> Dims:
 
 
 def reshape(x: Dims, shape: Dims) -> Dims:
-    size = UNKNOWN if x is UNKNOWN else math.prod(x)
+    size: Any = UNKNOWN if x is UNKNOWN else math.prod(x)
     given = _sizes([dim for dim in shape if dim != -1], "the shape")
     if len(given) < len(shape) - 1:
         raise InputError(f"the shape {show(shape)} holds more than one -1")
@@ -214,7 +218,7 @@ def flip(x: Dims, axis: Dims | None) -> Dims:
 
 def broadcast_to(x: Dims, shape: Dims) -> Dims:
     if x is UNKNOWN:
-        return tuple(UNKNOWN if size == -1 else size for size in shape)
+        return tuple(_unless_negative(size) for size in shape)
     added = len(shape) - len(x)
     if added >= 0:
         pairs = list(zip(x, shape[added:], strict=True))
@@ -254,7 +258,7 @@ def stack(shapes: Sequence[Dims], axis: int) -> Dims:
 def split(x: Dims, sections: int | Dims | None, axis: int, sizes: Dims | None) -> list[Dims]:
     if (sections is None) == (sizes is None):
         raise InputError("split takes either sections or sizes")
-    if x is UNKNOWN or axis is UNKNOWN:
+    if UNKNOWN in (x, axis):
         return [UNKNOWN] * len(_part_sizes(UNKNOWN, sections, sizes))
     axis = one_axis(axis, len(x))
     return [_replace(x, axis, size) for size in _part_sizes(x[axis], sections, sizes)]

@@ -98,7 +98,7 @@ class Interpreter:
             return self._conditional(*expr.args)
         if op in ("and", "or"):
             return self._logic(op, expr.args)
-        port = expr.args[0].value if expr.args and expr.args[0].op == "name" else None
+        port = expr.args[0].value if expr.args and expr.args[0].op == "name" else ""
         if op in ("dtype", "format") and port in self.slots:
             return getattr(self.slots[port], op)
         args = [self.evaluate(arg) for arg in expr.args]
@@ -196,7 +196,7 @@ def parse_operator(
     op: Operator, inputs: Sequence[Port], outputs: Sequence[Port]
 ) -> tuple[Parsed, list[Parsed]]:
     """`compute:` and each line of `require:`. Mistakes of syntax and naming are raised here."""
-    given = tuple(it.name for it in (*inputs, *op.attrs))
+    given = (*(port.name for port in inputs), *(attr.name for attr in op.attrs))
     results = tuple(port.name for port in outputs)
     compute = parse(op.compute.text, given, results) if op.compute else Parsed()
     requires = [parse(snippet.text, given, results, result=True) for snippet in op.require]
@@ -258,26 +258,15 @@ def specialise(
     return Program(nodes, results, names, requirements)
 
 
-def check_requirements(
-    op: Operator,
-    inputs: Sequence[Port],
-    outputs: Sequence[Port],
-    row: Row,
-    *call: Any,
-) -> tuple[Requirement, ...]:
-    """Only the `require:` part of `specialise`, with the same arguments."""
-    return _requirements(op, inputs, outputs, _start(op, inputs, outputs, row, *call))
-
-
 def _start(
     op: Operator,
     inputs: Sequence[Port],
     outputs: Sequence[Port],
     row: Row,
     present: Sequence[bool],
-    attrs: Mapping[str, AttrValue] | None = None,
-    shapes: Sequence[Any] | None = None,
-    values: Mapping[str, Sequence[Any]] | None = None,
+    attrs: Mapping[str, AttrValue] | None,
+    shapes: Sequence[Any] | None,
+    values: Mapping[str, Sequence[Any]] | None,
 ) -> Interpreter:
     builder = Builder({} if values is None else values, strict=attrs is None)
     # Reversed, so that a name that is both an input and an output has the input's slot.
@@ -310,7 +299,8 @@ def _start(
 def _requirements(
     op: Operator, inputs: Sequence[Port], outputs: Sequence[Port], interpreter: Interpreter
 ) -> tuple[Requirement, ...]:
-    open_ones, problems = [], []
+    open_ones = []
+    problems: list[Problem] = []
     for snippet, parsed in zip(op.require, parse_operator(op, inputs, outputs)[1], strict=True):
         assert parsed.result is not None
         test, text = parsed.result, f"`{' '.join(snippet.text.split())}` must hold"

@@ -283,8 +283,8 @@ _MOVEMENT = table(
         AXES,
         by="movement",
     ),
-    _move("tril", *DIAGONAL, shape=shapes.triangle, by="movement"),
-    _move("triu", *DIAGONAL, shape=shapes.triangle, by="movement"),
+    _move("tril", *DIAGONAL, shape=shapes.triangle),
+    _move("triu", *DIAGONAL, shape=shapes.triangle),
     Primitive(
         "arange", (*RANGE, Param("dtype", "dtype", DTYPES["int64"])), "arange", shapes.arange
     ),
@@ -342,7 +342,8 @@ _FORMULAS = table(
     _formula(
         "full",
         (SHAPE, Param("fill_value"), ANY_DTYPE),
-        "broadcast_to(reshape(fill_value if dtype is None else cast(fill_value, dtype), []), shape)",
+        "value = fill_value if dtype is None else cast(fill_value, dtype)\n"
+        "broadcast_to(reshape(value, []), shape)",
     ),
     _formula("zeros", (SHAPE, ANY_DTYPE), "full(shape, 0, dtype)"),
     _formula("ones", (SHAPE, ANY_DTYPE), "full(shape, 1, dtype)"),

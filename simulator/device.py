@@ -1,0 +1,137 @@
+"""Device: a simulated chip that runs operators."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from opsmith.registry.catalog import Registry, load
+from opsmith.registry.dispatch import resolve
+from opsmith.registry.errors import InputError, KernelError
+from opsmith.registry.model import Operator
+from opsmith.registry.text import StrPath
+from opsmith.simulator.evaluate.call import Prepared
+from opsmith.simulator.evaluate.implementation import run_implementation
+from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
+from opsmith.simulator.tensor import Tensor
+
+_MOST_PLANS = 4096
+
+
+class Device:
+    """A chip, named by its family, its SoC or a platform .ini, or "reference".
+
+    `overflow` is "inf_nan" or "saturate", where the chip has both. Threads can share a Device.
+    """
+
+    def __init__(
+        self, chip: StrPath, ops: Registry | None = None, *, overflow: str | None = None
+    ) -> None:
+        if not isinstance(ops, Registry | None):
+            raise InputError(f"ops is a {type(ops).__name__}; give a registry: opsmith.load(path)")
+        self.ops = load() if ops is None else ops
+        self.chip = self.ops.chip(chip).with_overflow(overflow)
+        self._plans: dict[Hashable, Prepared] = {}
+
+    def __repr__(self) -> str:
+        return f"<Device {self.chip.soc}>"
+
+    def run(self, op: str | Operator, /, *inputs: Any, out_dtypes: Any = None, **attrs: Any) -> Any:
+        """Runs an operator. Inputs go by position (None: absent), and attributes by name.
+
+        Returns a Tensor, or a tuple with an entry for each output. A dynamic port is a tuple of
+        Tensors. `out_dtypes` chooses among rows that differ only in their outputs.
+        """
+        op = self._operator(op)
+        tensors: list[Any] = [Tensor(it) if type(it) is np.ndarray else it for it in inputs]
+        if not all(type(it) is Tensor or it is None for it in tensors):
+            tensors = self._with_data(op, tensors)
+        function = self.ops.implementation(op.name)
+        key = op, function, *map(_signature, tensors), _frozen(out_dtypes), *_frozen_items(attrs)
+        plan = self._plans.get(key)
+        if plan is None or not plan.fits(tensors):
+            plan = self._prepare(op, tensors, attrs, out_dtypes, compute=function is None)
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            self._plans[key] = plan
+        tensors = plan.completed(tensors)
+        try:
+            return (
+                run_implementation(function, plan.call, tensors) if function else plan.run(tensors)
+            )
+        except MemoryError:
+            raise InputError(f"{op.name} ran out of memory; use smaller tensors") from None
+
+    def infer(
+        self, op: str | Operator, /, *inputs: Any, out_dtypes: Any = None, **attrs: Any
+    ) -> Any:
+        """The TensorSpecs of what `run` would return, without computing it.
+
+        An input may be a tensor or just `(dtype, shape)`, with -1 for an unknown size and (-2,)
+        for an unknown rank. Without `compute:`, the outputs' rank is unknown.
+        """
+        op = self._operator(op)
+        described = read_inputs(op, self.chip, inputs)
+        plan = self._prepare(op, described, attrs, out_dtypes, compute=op.compute is not None)
+        return plan.specs(plan.completed(described))
+
+    def launch(self, project: StrPath, /, *inputs: Any, **attrs: Any) -> Any:
+        """The same call as `run`, through a project's own tiling function and kernel."""
+        from opsmith.simulator.kernel.launch import launch
+
+        out_dtypes = attrs.pop("out_dtypes", None)
+        result = launch(self, project, inputs, attrs, out_dtypes=out_dtypes)
+        if result.faults:
+            raise KernelError(f"the kernel in {project} faulted", result.faults)
+        return result.outputs[0] if len(result.outputs) == 1 else tuple(result.outputs)
+
+    def _operator(self, op: str | Operator) -> Operator:
+        if isinstance(op, str):
+            return self.ops[op]
+        if not isinstance(op, Operator):
+            raise InputError(f"the first argument names the operator, but is a {type(op).__name__}")
+        return op
+
+    def _with_data(self, op: Operator, given: Sequence[Any]) -> list[Input]:
+        inputs = read_inputs(op, self.chip, given)
+        if any(isinstance(it, TensorSpec) for item in inputs for it in members(item)):
+            raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
+        return inputs
+
+    def _prepare(
+        self,
+        op: Operator,
+        inputs: Sequence[Input],
+        attrs: Mapping[str, Any],
+        out_dtypes: Any,
+        compute: bool,
+    ) -> Prepared:
+        call = resolve(op, self.chip, slots_of(inputs), attrs, out_dtypes)
+        return Prepared(call, inputs, compute)
+
+
+def _signature(item: Any) -> Hashable:
+    if type(item) is Tensor:
+        return item.dtype, item.format, item.storage.shape, item.origin_shape, item.origin_format
+    return item and tuple(map(_signature, item))
+
+
+def _frozen_items(attrs: Mapping[str, Any]) -> list[Hashable]:
+    return [(name, _frozen(value)) for name, value in attrs.items()]
+
+
+def _frozen(value: Any) -> Hashable:
+    """An attribute as part of a key, which tells 1 from True and 0.0 from -0.0."""
+    if value is None or type(value) is str:
+        return value
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype, value.shape, value.tobytes()
+    if isinstance(value, int | float):
+        return type(value), value, value == 0 and repr(value)
+    try:
+        hash(value)
+    except TypeError:
+        return object()  # equal to nothing, so the call is resolved afresh
+    return type(value), value

@@ -1,0 +1,1 @@
+"""Runs one call of an operator on whole tensors."""

@@ -1,0 +1,205 @@
+"""One resolved call: its program, its outputs' shapes, and the plan that runs it."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from opsmith.registry.compute import Node, Program, specialise
+from opsmith.registry.compute.check import row_label, row_problems
+from opsmith.registry.dispatch import Call
+from opsmith.registry.errors import DefinitionError, InputError, UnsupportedError
+from opsmith.registry.formats import ND, UNBLOCKED, parse_format
+from opsmith.registry.model import AttrValue
+from opsmith.registry.output_rules import all_rows
+from opsmith.simulator.evaluate import layouts
+from opsmith.simulator.evaluate.inputs import Described, Input, TensorSpec, members
+from opsmith.simulator.evaluate.layouts import Layout
+from opsmith.simulator.evaluate.program import Executable
+from opsmith.simulator.tensor import Tensor
+
+_LONGEST_SHOWN = 8  # values of an input, in a message
+
+
+class _ReadValues(dict[str, Any]):
+    """Inputs' values, read when `compute:` asks for them. It keeps those that were asked for."""
+
+    def __init__(self, inputs: Mapping[str, Input]) -> None:
+        self._inputs = inputs
+
+    def get(self, name: str, default: Any = None) -> Any:
+        tensor = self._inputs[name]
+        return self.setdefault(name, _flat(tensor)) if isinstance(tensor, Tensor) else default
+
+
+def _flat(tensor: Tensor) -> list[Any]:
+    values: list[Any] = np.asarray(tensor).ravel().tolist()
+    return values
+
+
+class Prepared:
+    """A call, specialised for its inputs' shapes. It holds on to none of their data.
+
+    Without `compute`, only `require:` is checked.
+    """
+
+    def __init__(self, call: Call, inputs: Sequence[Input], compute: bool = True) -> None:
+        self.call = call
+        self._is_dynamic = [port.kind == "dynamic" for port in call.inputs]
+        inputs = self.completed(inputs)
+        named = dict(zip((port.name for port in call.inputs), inputs, strict=True))
+        self._places = {name: place for place, name in enumerate(named)}
+        values = _ReadValues(named)
+        try:
+            self.program = self._specialise(inputs, values, compute)
+        except InputError as error:
+            raise InputError(f"{call.op.name}: {error}; {_facts(call, named, values)}") from None
+        self._read = [(self._places[name], repr(flat)) for name, flat in values.items()]
+        self._results = [node for output in self.program.outputs for node in members(output)]
+        self._computed = [node for node in self._results if node.op != "to_format"]
+        self._layouts = self._output_layouts(inputs)
+        self._executable: Executable | None = None
+
+    def completed(self, inputs: Sequence[Any]) -> Any:
+        """The inputs with one entry for each port, and a tuple for each dynamic one."""
+        if len(inputs) == len(self._is_dynamic) and True not in self._is_dynamic:
+            return inputs
+        pairs = zip_longest(inputs, self._is_dynamic)
+        return [members(item) or None if dynamic else item for item, dynamic in pairs]
+
+    def _specialise(self, inputs: Sequence[Input], values: _ReadValues, compute: bool) -> Program:
+        call, op = self.call, self.call.op
+        shapes = [
+            tuple(map(layouts.plain_shape, item))
+            if isinstance(item, tuple)
+            else item and layouts.plain_shape(item)
+            for item in inputs
+        ]
+        row = call.inputs, call.outputs, call.row, call.present
+        undeclared = call.chip.is_reference and compute and call.row not in all_rows(op)
+        try:
+            if undeclared and (problems := row_problems(op, *row)):
+                raise DefinitionError(*problems)
+            checks = dataclasses.replace(op, compute=None)
+            program = specialise(checks, *row, call.attrs, shapes, values)
+            if compute:
+                meaning = dataclasses.replace(op, require=())
+                program = specialise(meaning, *row, _as_on_chip(call), shapes, values)
+        except DefinitionError as error:
+            if not undeclared:
+                raise
+            raise UnsupportedError(f"{self._no_meaning()}: {error.problems[0].message}") from None
+        if compute and op.compute is None:
+            raise UnsupportedError(
+                f"{op.name} is declared without compute:, so there is nothing to run; add it, "
+                f'or register a function with @ops.implement("{op.name}")'
+            )
+        if compute and program.unsupported:
+            raise UnsupportedError(f"{self._no_meaning()}: {program.unsupported}")
+        return program
+
+    def _no_meaning(self) -> str:
+        call = self.call
+        row = row_label(call.inputs + call.outputs, call.row)
+        return f"{call.op.name} cannot run on {call.chip.family} with {{{row}}}"
+
+    def _output_layouts(self, inputs: Sequence[Input]) -> list[Layout]:
+        slots = self.call.row[len(self.call.inputs) :]
+        pairs = zip(self.program.outputs, slots, strict=False)
+        formats = [slot.format for output, slot in pairs for _ in members(output)]
+        read = [self._input(node, inputs) for node in self.program.nodes if node.op == "input"]
+        pointwise = layouts.is_pointwise(self._results)
+        like = layouts.shared_blocking(read) if pointwise else None
+        if like and all(format in (like.format, ND) for format in formats):
+            whole = layouts.plain_shape(like)
+            kept = self.call.chip.is_reference or ND not in formats
+            if kept and all(node.shape == whole for node in self._results):
+                return [Layout(like.format, like.origin_format, like=like)] * len(formats)
+        if not self.call.chip.is_reference:  # on a chip, a row's ND is never a blocked format
+            read = [it for it in read if it.format in UNBLOCKED or it.format in formats]
+        return [
+            layouts.output_layout(format, node.shape, read, pointwise)
+            for format, node in zip(formats, self._results, strict=True)
+        ]
+
+    def _input(self, node: Node, inputs: Sequence[Any]) -> Any:
+        item = inputs[self._places[node.args[0]]]
+        return item if len(node.args) == 1 else item[node.args[1]]
+
+    def fits(self, inputs: Sequence[Any]) -> bool:
+        """Whether inputs of the same shapes also have the values that were folded in."""
+        return not self._read or all(repr(_flat(inputs[at])) == flat for at, flat in self._read)
+
+    def specs(self, inputs: Sequence[Input]) -> Any:
+        if self.call.op.compute is None:
+            slots = self.call.row[len(self.call.inputs) :]
+            unknown = tuple(TensorSpec(slot.dtype, None, slot.format) for slot in slots)
+            return unknown[0] if len(unknown) == 1 else unknown
+        return self._grouped(
+            layouts.reformatted_spec(*self._reformatting(node, inputs))
+            if node.op == "to_format"
+            else layout.spec(node.shape, node.dtype)
+            for node, layout in zip(self._results, self._layouts, strict=True)
+        )
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        executable = self._executable
+        if executable is None:
+            executable = self._executable = Executable(self._computed, self.call.chip)
+        tensors = [self._input(node, inputs) for node in executable.inputs]
+        if self._layouts and not self._layouts[0].like:
+            tensors = [layouts.plain_tensor(tensor) for tensor in tensors]
+        arrays = iter(executable([tensor.storage for tensor in tensors]))
+        return self._grouped(
+            layouts.reformatted(*self._reformatting(node, inputs))
+            if node.op == "to_format"
+            else layout.tensor(next(arrays), node.dtype)
+            for node, layout in zip(self._results, self._layouts, strict=True)
+        )
+
+    def _reformatting(self, node: Node, inputs: Sequence[Any]) -> tuple[Any, str, str | None]:
+        tensor, format, source = node.args
+        if tensor.op != "input":
+            raise UnsupportedError("to_format takes an input, and must be the whole of an output")
+        return self._input(tensor, inputs), parse_format(format), source and parse_format(source)
+
+    def _grouped(self, results: Iterator[Described]) -> Any:
+        """One entry for each port, or the only port's on its own."""
+        outputs = [
+            tuple(next(results) for _ in output)
+            if type(output) is tuple
+            else output and next(results)
+            for output in self.program.outputs
+        ]
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def _as_on_chip(call: Call) -> Mapping[str, AttrValue]:
+    """CANN holds float attributes as float32."""
+
+    def single(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(single, value))
+        return float(np.float32(value)) if isinstance(value, float) else value
+
+    with np.errstate(over="ignore"):
+        rounded = {name: single(value) for name, value in call.attrs.items()}
+    return call.attrs if call.chip.is_reference else rounded
+
+
+def _facts(call: Call, inputs: Mapping[str, Input], values: Mapping[str, list[Any]]) -> str:
+    """The shapes and attributes of a call that went wrong."""
+
+    def show(name: str, tensor: Tensor | TensorSpec) -> str:
+        format = "" if tensor.format == ND else f"@{tensor.format}"
+        read = f" = {values[name]}" if 0 < len(values.get(name, ())) <= _LONGEST_SHOWN else ""
+        return f"{tensor.dtype}{list(tensor.shape)}{format}{read}"
+
+    facts = [
+        f"'{name}' is {', '.join(show(name, it) for it in members(item)) or 'absent'}"
+        for name, item in inputs.items()
+    ]
+    facts += [f"{name}={value!r}" for name, value in call.attrs.items()]
+    return f"here {', '.join(facts)}" if facts else "it has no inputs"

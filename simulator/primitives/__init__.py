@@ -1,0 +1,88 @@
+"""The language's functions on storage arrays, with a chip's rounding, overflow and flushing.
+
+`Device.run` and the kernel machine both compute through `kernel`, so they give the same bits.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from opsmith.registry.cast_routes import saturates
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.compute import PRIMITIVES
+from opsmith.registry.compute.primitive import Primitive, widened
+from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.simulator.numerics import Array, conversion, convert_array
+from opsmith.simulator.primitives.subnormals import flushing
+
+Kernel = Callable[..., Array]
+
+
+def elementwise(name: str, dtype: DType, chip: Chip, *arrays: Array) -> Array:
+    """One elementwise primitive (add, exp, less) on storage arrays of `dtype`, which broadcast."""
+    with np.errstate(all="ignore"):
+        return np.asarray(kernel(name, dtype, chip)(*arrays))
+
+
+def constant(numbers: Any, dtype: DType) -> Array:
+    """Plain numbers as storage of `dtype`, rounded once."""
+    array = np.asarray(numbers)
+    if array.dtype.name not in DTYPES:  # integers that no single numpy type holds
+        array = array.astype(np.float64)
+    return convert_array(array, DTYPES[array.dtype.name], dtype)
+
+
+@lru_cache(maxsize=1024)
+def kernel(name: str, dtype: DType, chip: Chip) -> Kernel:
+    """A primitive for operands of `dtype`. An elementwise one also takes `out`.
+
+    numpy's floating-point warnings are the caller's to silence.
+    """
+    primitive = PRIMITIVES[name]
+    function = _load(primitive.function)
+    if not primitive.moves and _arithmetic_dtype(dtype) is not dtype:
+        function = _in_wider_dtype(function, primitive, dtype, chip)
+    elif primitive.elementwise and not isinstance(function, np.ufunc):
+        function = _with_out(function)
+    return flushing(function, dtype) if primitive.flushes and chip.flushes_subnormals else function
+
+
+def _load(path: str) -> Kernel:
+    module, _, name = path.rpartition(".")
+    if module.partition(".")[0] not in ("numpy", "scipy"):
+        module = f"{__name__}.{module}"
+    function: Kernel = getattr(import_module(module), name)
+    return function
+
+
+def _arithmetic_dtype(dtype: DType) -> DType:
+    return DTYPES[f"{dtype.kind}8"] if dtype.is_integer and dtype.bits < 8 else widened(dtype)
+
+
+def _in_wider_dtype(function: Kernel, primitive: Primitive, dtype: DType, chip: Chip) -> Kernel:
+    wide = _arithmetic_dtype(dtype)
+    widen = conversion(dtype, wide)
+    result = primitive.result or (lambda same: same)
+    clamps = saturates(chip, result(dtype))
+    narrow = conversion(result(wide), result(dtype), None, clamps, clamps)
+    shares_dtype = [param.kind == "tensor" for param in primitive.params]
+
+    def run(*args: Any, out: Array | None = None) -> Array:
+        pairs = zip(args, shares_dtype, strict=True)
+        wide_args = [widen(np.asarray(a)) if shares and a is not None else a for a, shares in pairs]
+        return narrow(np.asarray(function(*wide_args)), out)
+
+    return run
+
+
+def _with_out(function: Kernel) -> Kernel:
+    def run(*arrays: Array, out: Array | None = None) -> Array:
+        if out is None:
+            return function(*arrays)
+        out[...] = function(*arrays)
+        return out
+
+    return run
