@@ -120,7 +120,7 @@ def _frozen_items(attrs: Mapping[str, Any]) -> list[Hashable]:
     return [(name, _frozen(value)) for name, value in attrs.items()]
 
 
-def _frozen(value: Any) -> Hashable:
+def _frozen(value: Any) -> Any:
     """An attribute as part of a key, which tells 1 from True and 0.0 from -0.0."""
     if value is None or type(value) is str:
         return value

@@ -199,7 +199,7 @@ _ELEMENTWISE = table(
 
 _REDUCTIONS = table(
     _reduction("sum", NUMBERS, sum),
-    _reduction("prod", NUMBERS, math.prod),
+    _reduction("prod", SIMULATED, math.prod),
     _reduction("mean", INEXACT, None),
     _reduction("max", ORDERED, max),
     _reduction("min", ORDERED, min),

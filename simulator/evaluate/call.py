@@ -55,7 +55,9 @@ class Prepared:
         try:
             self.program = self._specialise(inputs, values, compute)
         except InputError as error:
-            raise InputError(f"{call.op.name}: {error}; {_facts(call, named, values)}") from None
+            raise InputError(
+                f"{call.op.name}: {error}; {_facts(call, named, dict(values))}"
+            ) from None
         self._read = [(self._places[name], repr(flat)) for name, flat in values.items()]
         self._results = [node for output in self.program.outputs for node in members(output)]
         self._computed = [node for node in self._results if node.op != "to_format"]

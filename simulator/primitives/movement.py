@@ -72,7 +72,7 @@ def take(x: Array, indices: Array, axis: int | None, batch_dims: int, mode: str)
         taken = np.take_along_axis(x, positions[:, None, :, None], axis=2)
     if mode == "zero":
         taken.swapaxes(1, 2)[(indices < -size) | (indices >= size)] = 0
-    return taken.reshape(shape)
+    return np.reshape(taken, shape)
 
 
 def take_along_axis(x: Array, indices: Array, axis: int) -> Array:

@@ -65,11 +65,11 @@ def reduce_any(x: Array, axis: Dims | None, keepdims: bool) -> Array:
 
 
 def argmax(x: Array, axis: int | None, keepdims: bool) -> Array:
-    return np.asarray(x.argmax(axis, keepdims=bool(keepdims)), np.int64)
+    return np.asarray(np.argmax(x, axis, keepdims=bool(keepdims)), np.int64)
 
 
 def argmin(x: Array, axis: int | None, keepdims: bool) -> Array:
-    return np.asarray(x.argmin(axis, keepdims=bool(keepdims)), np.int64)
+    return np.asarray(np.argmin(x, axis, keepdims=bool(keepdims)), np.int64)
 
 
 def argsort(x: Array, axis: int) -> Array:
