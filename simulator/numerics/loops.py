@@ -35,6 +35,8 @@ def build_loop(steps: Sequence[Step]) -> Loop:
     first, *rest = steps = _skip_exact_stops(steps)
     if first.source.bits <= 16 and not all(map(_plain_loop, steps)):
         return _table_loop(steps)
+    if len(rest) == 1 and _clamps_then_wraps(first, rest[0]):
+        return _low_bits_loop(first)
     head = _plain_loop(first) or _wide_loop(first)
     return _chain(head, first.target, build_loop(rest)) if rest else head
 
@@ -82,7 +84,7 @@ def _plain_loop(step: Step) -> Loop | None:
     if not (is_native(source) and is_native(target)) or _FLOAT16 in (source, target):
         return None
     if target.kind == "bool":
-        return _nonzero
+        return _nonzero if source.is_float else _quiet_numpy_cast
     if target.is_integer:
         wraps = source.is_integer and not step.saturate
         return _numpy_cast if wraps or _is_exact(step) else None
@@ -106,7 +108,7 @@ _quiet_numpy_cast = _quietly(_numpy_cast)
 
 @_quietly
 def _nonzero(values: Array, out: Array) -> None:
-    np.not_equal(values, values.dtype.type(0), out=out)
+    np.not_equal(values, 0, out=out)
 
 
 def _nonzero_16_bit_float(values: Array, out: Array) -> None:
@@ -114,7 +116,12 @@ def _nonzero_16_bit_float(values: Array, out: Array) -> None:
 
 
 def _widen_bfloat16(values: Array, out: Array) -> None:
-    out[:] = values.view(_BF16)
+    if values.size < _FEW:
+        out[:] = values.view(_BF16)
+    else:
+        bits = out.view(_U32)
+        bits[:] = values
+        bits <<= 16
 
 
 def _table_loop(steps: Sequence[Step]) -> Loop:
@@ -242,6 +249,29 @@ def _float_to_integer_loop(step: Step) -> Loop:
     return loop
 
 
+def _clamps_then_wraps(first: Step, second: Step) -> bool:
+    """Whether float32 goes to a short integer by a route that `_low_bits_loop` covers."""
+    truncates = first.source is _FLOAT32 and first.rounding == "trunc" and first.saturate
+    wraps = first.target.kind == "int" and second.target.is_integer and not second.saturate
+    widths = first.target.bits, second.target.bits
+    return truncates and wraps and widths in ((32, 8), (32, 16), (64, 8))
+
+
+def _low_bits_loop(clamp: Step) -> Loop:
+    """Past int32's range the low byte of a float32 is 0, until the clamp makes it all ones."""
+    int32_limit, limit = np.float32(2**31), np.float32(integer_range(clamp.target)[1] + 1)
+
+    @_quietly
+    def loop(values: Array, out: Array) -> None:
+        fits = np.abs(values) < int32_limit
+        out[:] = values.astype(np.int32)
+        if not fits.all():
+            out *= fits
+            out -= values >= limit
+
+    return loop
+
+
 def _sticky_table_loop(step: Step) -> Loop:
     """float32 to 8 bits or fewer, through a table of its top 16 bits.
 
@@ -298,7 +328,7 @@ def _narrow_to_bfloat16(values: Array, out: Array) -> None:
 @_quietly
 def _narrow_to_float16(values: Array, out: Array) -> None:
     """Lets the processor round: adding 2^13 times a value's binade leaves 10 mantissa bits."""
-    if values.size < _FEW:
+    if values.size < 4 * _FEW:
         out[:] = values
         return
     magnitudes = np.abs(values)

@@ -53,6 +53,8 @@ def test_every_pair_on_any_bits_and_on_ordinary_values(source):
 @pytest.mark.parametrize("target", ["float16", "bfloat16"])
 def test_shortcuts_to_16_bits_at_every_boundary(source, target):
     storage = codes_to_try(source, target).view(source)
+    finite = storage[(storage > -65520) & (storage < 65520)]  # takes a branch of its own
+    assert_loop_is_exact(finite, DTYPES[source], DTYPES[target], "rint")
     for saturate, nan_to_zero in [(False, False), (True, True)]:
         assert_loop_is_exact(storage, DTYPES[source], DTYPES[target], "rint", saturate, nan_to_zero)
 
@@ -108,7 +110,7 @@ def test_a_result_past_the_limit_is_refused_before_it_is_allocated():
 
 def test_one_plan_serves_many_threads():
     plan = conversion(FLOAT32, FLOAT16)
-    inputs = [np.full(5000, 10_000.0 * k, np.float32) for k in range(8)]
+    inputs = [np.full(9000, 10_000.0 * k, np.float32) for k in range(8)]
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(plan, itertools.chain(*[inputs] * 8)))
     expected = [0, 10000, 20000, 30000, 40000, 49984, 60000, np.inf] * 8
