@@ -42,6 +42,64 @@ conversions:
   int64:
     int32: [none]
     float32: *five
+sets:
+  floats: [float16, float32]
+  int8s: [int8, uint8]
+  int16s: [int16, uint16]
+  int32s: [int32, uint32]
+# From the Ascend C reference. A call that is not listed does not exist on this chip.
+instructions:
+  Add: [floats, int16, int32]
+  Sub: [floats, int16, int32]
+  Mul: [floats, int16, int32]
+  Div: floats
+  Max: [floats, int16, int32]
+  Min: [floats, int16, int32]
+  Adds: [floats, int16, int32]
+  Muls: [floats, int16, int32]
+  Maxs: [floats, int16, int32]
+  Mins: [floats, int16, int32]
+  Abs: [floats, int16]
+  Exp: floats
+  Ln: floats
+  Sqrt: floats
+  Rsqrt: floats
+  Reciprocal: floats
+  Relu: [floats, int32]
+  LeakyRelu: floats
+  AddRelu: floats
+  SubRelu: floats
+  Axpy: floats
+  MulAddDst: floats
+  FusedMulAdd: floats
+  Not: int16s
+  And: int16s
+  Or: int16s
+  ShiftLeft: [int16s, int32s]
+  ShiftRight: [int16s, int32s]
+  Compare: floats
+  CompareScalar: floats
+  Select: floats
+  Duplicate: [floats, bfloat16, int16s, int32s]
+  Copy: [floats, bfloat16, int16s, int32s]
+  CreateVecIndex: [floats, int16, int32]
+  Gather: [floats, int8s, int16s, int32s]
+  GatherMask: [floats, int16s, int32s]
+  Transpose: [float16, int16s]
+  ReduceSum: floats
+  ReduceMax: floats
+  ReduceMin: floats
+  WholeReduceSum: floats
+  WholeReduceMax: floats
+  WholeReduceMin: floats
+  BlockReduceSum: floats
+  BlockReduceMax: floats
+  BlockReduceMin: floats
+  PairReduceSum: floats
+  SetAtomicAdd: [floats, int16, int32]
+  # The high-level API.
+  Floor: floats
+  Xor: int16s
 socs:
   Ascend310B1: {}
   Ascend310B2: {}

@@ -32,6 +32,98 @@ conversions:
   float32:
     float16: [odd, none]
     int32: *five
+sets:
+  floats: [float16, float32]
+  int8s: [int8, uint8]
+  int16s: [int16, uint16]
+  int32s: [int32, uint32]
+# From the Ascend C reference. A call that is not listed does not exist on this chip.
+instructions:
+  Add: [floats, int16, int32]
+  Sub: [floats, int16, int32]
+  Mul: [floats, int16, int32]
+  Div: floats
+  Max: [floats, int16, int32]
+  Min: [floats, int16, int32]
+  Adds: [floats, int16, int32]
+  Muls: [floats, int16, int32]
+  Maxs: [floats, int16, int32]
+  Mins: [floats, int16, int32]
+  Abs: floats
+  Exp: floats
+  Ln: floats
+  Sqrt: floats
+  Rsqrt: floats
+  Reciprocal: floats
+  Relu: [floats, int32]
+  LeakyRelu: floats
+  AddRelu: [floats, int16]
+  SubRelu: [floats, int16]
+  Axpy: floats
+  MulAddDst: floats
+  FusedMulAdd: floats
+  Not: int16s
+  And: int16s
+  Or: int16s
+  Compare: floats
+  CompareScalar: floats
+  Select: floats
+  Duplicate: [floats, int16s, int32s]
+  CreateVecIndex: [floats, int16, int32]
+  Gather: [floats, int16s, int32s]
+  GatherMask: [floats, int16s, int32s]
+  Brcb: [floats, int16s, int32s]
+  Transpose: [float16, int16s]
+  ReduceSum: floats
+  ReduceMax: floats
+  ReduceMin: floats
+  WholeReduceSum: floats
+  WholeReduceMax: floats
+  WholeReduceMin: floats
+  BlockReduceSum: floats
+  BlockReduceMax: floats
+  BlockReduceMin: floats
+  PairReduceSum: floats
+  SetAtomicAdd: [floats, int16]
+  # The high-level API.
+  Acos: floats
+  Acosh: floats
+  Asin: floats
+  Asinh: floats
+  Atan: floats
+  Atanh: floats
+  Ceil: floats
+  ClampMax: floats
+  ClampMin: floats
+  Cos: floats
+  Cosh: floats
+  Digamma: floats
+  Erf: floats
+  Erfc: floats
+  Fmod: floats
+  Frac: floats
+  Gelu: floats
+  Lgamma: floats
+  Log: floats
+  Log10: floats
+  Log2: floats
+  Mean: floats
+  Round: floats
+  Silu: floats
+  Sin: floats
+  Sinh: floats
+  Sum: floats
+  Swish: floats
+  Tan: floats
+  Tanh: floats
+  Trunc: floats
+  Floor: floats
+  Sigmoid: floats
+  Sign: floats
+  Power: [floats, int32]
+  Xor: int16s
+  Arange: [floats, int16, int32]
+  Broadcast: [floats, int8s]
 socs:
   Ascend310P3: {}
   Ascend310P1: {ai_cores: 10, vector_cores: 8}

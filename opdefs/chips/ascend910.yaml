@@ -26,6 +26,48 @@ conversions:
   float32:
     float16: [odd, none]
     int32: *five
+sets:
+  floats: [float16, float32]
+  int16s: [int16, uint16]
+  int32s: [int32, uint32]
+# From the Ascend C reference. A call that is not listed does not exist on this chip.
+instructions:
+  Add: [floats, int32]
+  Sub: [floats, int32]
+  Mul: [floats, int32]
+  Div: floats
+  Max: [floats, int32]
+  Min: [floats, int32]
+  Adds: floats
+  Muls: floats
+  Abs: floats
+  Exp: floats
+  Ln: floats
+  Sqrt: floats
+  Rsqrt: floats
+  Reciprocal: floats
+  Relu: float16
+  Axpy: floats
+  Not: int16s
+  And: int16s
+  Or: int16s
+  Compare: floats
+  Select: floats
+  Duplicate: [floats, int16s, int32s]
+  Transpose: [float16, int16s]
+  ReduceSum: float16
+  ReduceMax: float16
+  ReduceMin: float16
+  WholeReduceSum: float16
+  WholeReduceMax: float16
+  WholeReduceMin: float16
+  BlockReduceSum: float16
+  BlockReduceMax: float16
+  BlockReduceMin: float16
+  PairReduceSum: float16
+  SetAtomicAdd: float32
+  # The high-level API.
+  Sigmoid: floats
 socs:
   Ascend910A: {}
   Ascend910B: {ai_cores: 30, vector_cores: 0}

@@ -96,6 +96,115 @@ conversions:
   complex64:
     complex32: [rint, floor, ceil, round, trunc, odd, none]
     complex64: *five
+sets:
+  floats: [float16, float32]
+  int8s: [int8, uint8]
+  int16s: [int16, uint16]
+  int32s: [int32, uint32]
+  int64s: [int64, uint64]
+  complex: [complex32, complex64]
+  narrow_floats: [hifloat8, float8_e5m2, float8_e4m3fn, float8_e8m0, float4_e2m1, float4_e1m2]
+# From the Ascend C reference. A call that is not listed does not exist on this chip.
+instructions:
+  Add: [floats, bfloat16, int8s, int16s, int32s, int64s, complex]
+  Sub: [floats, bfloat16, int8s, int16s, int32s, int64s, complex]
+  Mul: [floats, bfloat16, int16s, int32s, int64s, complex]
+  Div: [floats, int16s, int32s, int64s, complex]
+  Max: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Min: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Adds: [floats, bfloat16, int8s, int16, int32, int64s, complex]
+  Subs: [floats, bfloat16, int16, int32, int64s, complex]
+  Muls: [floats, bfloat16, int16, int32, int64s, complex]
+  Divs: [floats, int64s, complex]
+  Maxs: [floats, bfloat16, int8s, int16, int32, int64s]
+  Mins: [floats, bfloat16, int8s, int16, int32, int64s]
+  Abs: [floats, int8, int16, int32, int64]
+  Neg: [floats, int8, int16, int32, int64]
+  Exp: floats
+  Ln: floats
+  Sqrt: floats
+  Rsqrt: floats
+  Reciprocal: [floats, int64s]
+  Relu: [floats, int32, int64]
+  LeakyRelu: floats
+  AddRelu: [floats, int16, int64s]
+  SubRelu: [floats, int16, int64s]
+  Axpy: [floats, int64s]
+  MulAddDst: [floats, int64s]
+  FusedMulAdd: [floats, bfloat16, int64s]
+  Not: [floats, int8s, int16s, int32s, int64s]
+  And: [int8s, int16s, int32s, int64s]
+  Or: [int8s, int16s, int32s, int64s]
+  Ands: [int16s, int64s]
+  Ors: [int16s, int64s]
+  ShiftLeft: [int8s, int16s, int32s, int64s]
+  ShiftRight: [int8s, int16s, int32s, int64s]
+  Compare: [floats, bfloat16, float64, int8s, int16s, int32s, int64s]
+  CompareScalar: [floats, bfloat16, float64, int8s, int16s, int32s, int64s]
+  Select: [floats, bfloat16, int8s, int16s, int32s, int64s, complex]
+  Duplicate: [floats, bfloat16, narrow_floats, bool, int8s, int16s, int32s, int64s, complex]
+  Copy: [floats, bfloat16, narrow_floats, int8s, int16s, int32s, int64s]
+  CreateVecIndex: [floats, int8, int16, int32, int64]
+  Gather: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  GatherMask: [floats, bfloat16, int8s, int16s, int32s]
+  Brcb: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Transpose: [float16, int16s]
+  ReduceSum: [floats, int64s]
+  ReduceMax: [floats, int16s, int32s, int64s]
+  ReduceMin: [floats, int16s, int32s, int64s]
+  WholeReduceSum: [floats, int16s, int32s]
+  WholeReduceMax: [floats, int16s, int32s]
+  WholeReduceMin: [floats, int16s, int32s]
+  BlockReduceSum: floats
+  BlockReduceMax: floats
+  BlockReduceMin: floats
+  PairReduceSum: floats
+  SetAtomicAdd: [floats, bfloat16, int8, int16, int32]
+  SetAtomicMax: [floats, bfloat16, int8, int16, int32]
+  SetAtomicMin: [floats, bfloat16, int8, int16, int32]
+  # The high-level API.
+  Acos: floats
+  Acosh: floats
+  Asin: floats
+  Asinh: floats
+  Atan: floats
+  Atanh: floats
+  Ceil: floats
+  ClampMax: floats
+  ClampMin: floats
+  Cos: floats
+  Cosh: floats
+  Digamma: floats
+  Erf: floats
+  Erfc: floats
+  Fmod: floats
+  Frac: floats
+  Gelu: floats
+  Lgamma: floats
+  Log: floats
+  Log10: floats
+  Log2: floats
+  Mean: floats
+  Round: floats
+  Silu: floats
+  Sin: floats
+  Sinh: floats
+  Sum: floats
+  Swish: floats
+  Tan: floats
+  Tanh: floats
+  Trunc: floats
+  Floor: floats
+  Sigmoid: floats
+  Sign: [floats, int64]
+  Rint: floats
+  Hypot: [floats, bfloat16]
+  Power: [floats, bfloat16, int8s, int16s, int32s]
+  Xor: int16s
+  Arange: [floats, int16, int32, int64]
+  Broadcast: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  ReduceMax.axis: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  ReduceMin.axis: [floats, bfloat16, int8s, int16s, int32s, int64s]
 socs:
   Ascend950PR_9599: {}
   Ascend950DT_950x: {ai_cores: 8, vector_cores: 16}
