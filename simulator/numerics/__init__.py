@@ -1,5 +1,6 @@
 """Every number format and rounding, on storage arrays (see `storage`)."""
 
+from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
 from opsmith.simulator.numerics.exact import round_to_whole
 from opsmith.simulator.numerics.plans import (
     Plan,
@@ -19,6 +20,7 @@ from opsmith.simulator.numerics.storage import (
 )
 
 __all__ = [
+    "CHUNK",
     "Array",
     "Plan",
     "check_size",
@@ -26,6 +28,7 @@ __all__ = [
     "chip_conversion",
     "conversion",
     "convert_array",
+    "for_each_chunk",
     "is_native",
     "pack",
     "packed_size",

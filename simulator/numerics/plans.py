@@ -1,9 +1,6 @@
-"""Cached conversions between storage arrays, run in chunks that stay in the processor's cache."""
+"""Cached conversions between storage arrays."""
 
 import math
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 import numpy as np
@@ -13,12 +10,10 @@ from opsmith.registry.cast_routes import Step, cast_route, default_rounding
 from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.errors import InputError, suggestion
+from opsmith.simulator.numerics import chunks
+from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
 from opsmith.simulator.numerics.loops import build_loop
 from opsmith.simulator.numerics.storage import Array, storage_dtype
-
-_CHUNK = 1 << 16  # elements
-_CHUNKS_PER_THREAD = 16  # at least
-_MOST_THREADS = 4  # each holds a few MiB of temporaries, and more would queue for the GIL
 
 
 class Plan:
@@ -35,13 +30,13 @@ class Plan:
         """Converts storage of any shape and strides, into `out` if it is given."""
         size = array.size
         if out is None:
-            if size > _CHUNK:
+            if size > CHUNK:
                 check_size(array.shape, self._dtype.itemsize)
             out = np.empty(array.shape, self._dtype)
         elif not out.flags.c_contiguous or np.may_share_memory(array, out):
             out[...] = self(array)
             return out
-        if size > _CHUNK:
+        if size > CHUNK:
             self._run_in_chunks(array, out.reshape(array.shape))
         elif size:
             self._loop(array.ravel(), out.ravel())
@@ -50,35 +45,7 @@ class Plan:
     def _run_in_chunks(self, array: Array, out: Array) -> None:
         if array.flags.c_contiguous:
             array, out = array.ravel(), out.ravel()
-        chunks = list(_chunks(array.shape))
-        threads = min(_usable_cores(), _MOST_THREADS, len(chunks) // _CHUNKS_PER_THREAD) or 1
-
-        def run(share: int) -> None:
-            start, stop = (len(chunks) * edge // threads for edge in (share, share + 1))
-            for chunk in chunks[start:stop]:
-                self._loop(array[chunk].ravel(), out[chunk].ravel())
-
-        if threads == 1:
-            run(0)
-            return
-        with ThreadPoolExecutor(threads - 1) as pool:
-            others = pool.map(run, range(1, threads))
-            run(0)
-            list(others)
-
-
-def _chunks(shape: tuple[int, ...]) -> Iterator[tuple[int | slice, ...]]:
-    """Indices that cut an array, in order, into pieces of at most _CHUNK elements."""
-    row = math.prod(shape[1:])
-    if row > _CHUNK:
-        yield from ((index, *inner) for index in range(shape[0]) for inner in _chunks(shape[1:]))
-    else:
-        rows = _CHUNK // row
-        yield from ((slice(start, start + rows),) for start in range(0, shape[0], rows))
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        for_each_chunk(array.shape, lambda at: self._loop(array[at].ravel(), out[at].ravel()))
 
 
 def check_size(shape: tuple[int, ...], itemsize: int) -> None:
@@ -92,7 +59,7 @@ def check_size(shape: tuple[int, ...], itemsize: int) -> None:
 
 
 @lru_cache(maxsize=256)
-def plan_for(steps: tuple[Step, ...]) -> Plan:
+def _plan(steps: tuple[Step, ...]) -> Plan:
     return Plan(steps)
 
 
@@ -111,14 +78,14 @@ def conversion(
         raise InputError(f"unknown rounding '{rounding}'{suggestion(rounding, ROUNDINGS)}")
     if rounding == "hybrid" and target is not DTYPES["hifloat8"]:
         raise InputError(f"hybrid rounding exists only to hifloat8; for {target}, try rint")
-    return plan_for((Step(source, target, rounding, saturate, nan_to_zero),))
+    return _plan((Step(source, target, rounding, saturate, nan_to_zero),))
 
 
 @lru_cache(maxsize=256)
 def chip_conversion(source: DType, target: DType, chip: Chip) -> Plan:
     """The plan for the chip's Cast. From a dtype to itself it is a copy."""
     steps = cast_route(chip, source, target)
-    return plan_for(steps) if steps else conversion(source, target)
+    return _plan(steps) if steps else conversion(source, target)
 
 
 def convert_array(
@@ -137,3 +104,6 @@ def chip_cast(
     array: Array, source: DType, target: DType, chip: Chip, out: Array | None = None
 ) -> Array:
     return chip_conversion(source, target, chip)(array, out)
+
+
+_CHUNK, _chunks = CHUNK, chunks._chunks

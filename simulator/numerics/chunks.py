@@ -1,0 +1,46 @@
+"""Work on a large array in pieces that stay in the processor's cache, on several threads."""
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias
+
+Index: TypeAlias = tuple[int | slice, ...]
+
+CHUNK = 1 << 16  # elements
+_CHUNKS_PER_THREAD = 16  # at least
+_MOST_THREADS = 4  # each holds a few MiB of temporaries, and more would queue for the GIL
+
+
+def for_each_chunk(shape: tuple[int, ...], work: Callable[[Index], None]) -> None:
+    """Calls `work` with the index of each piece of a non-empty array, in no fixed order."""
+    chunks = list(_chunks(shape))
+    threads = min(_usable_cores(), _MOST_THREADS, len(chunks) // _CHUNKS_PER_THREAD) or 1
+
+    def run(share: int) -> None:
+        start, stop = (len(chunks) * edge // threads for edge in (share, share + 1))
+        for chunk in chunks[start:stop]:
+            work(chunk)
+
+    if threads == 1:
+        run(0)
+        return
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = pool.map(run, range(1, threads))
+        run(0)
+        list(others)
+
+
+def _chunks(shape: tuple[int, ...]) -> Iterator[Index]:
+    """Indices that cut an array, in order, into pieces of at most CHUNK elements."""
+    row = math.prod(shape[1:])
+    if row > CHUNK:
+        yield from ((index, *inner) for index in range(shape[0]) for inner in _chunks(shape[1:]))
+    else:
+        rows = CHUNK // row
+        yield from ((slice(start, start + rows),) for start in range(0, shape[0], rows))
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
