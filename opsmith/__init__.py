@@ -1,1 +1,72 @@
-"""Declare an Ascend operator once, generate its CANN project, and run it on a simulated chip."""
+"""Declare an Ascend operator once, generate its CANN project, and run it on a simulated chip.
+
+The names in `__all__` are the public interface; docs/python-api.md describes them.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from opsmith.registry.errors import (
+    DefinitionError,
+    Error,
+    InputError,
+    KernelError,
+    UnsupportedError,
+)
+
+if TYPE_CHECKING:
+    from opsmith import onnx as onnx
+    from opsmith import testing as testing
+    from opsmith.codegen.generate import generate
+    from opsmith.registry.catalog import Registry, load
+    from opsmith.registry.importers import import_file
+    from opsmith.registry.model import Operator
+    from opsmith.simulator.convert import convert
+    from opsmith.simulator.device import Device
+    from opsmith.simulator.evaluate.inputs import TensorSpec
+    from opsmith.simulator.tensor import Tensor
+
+__all__ = [
+    "DefinitionError",
+    "Device",
+    "Error",
+    "InputError",
+    "KernelError",
+    "Operator",
+    "Registry",
+    "Tensor",
+    "TensorSpec",
+    "UnsupportedError",
+    "convert",
+    "generate",
+    "import_file",
+    "load",
+]
+
+# Imported on first use, so that `check` and `gen` never load numpy.
+_HOMES = {
+    "Device": "simulator.device",
+    "Operator": "registry.model",
+    "Registry": "registry.catalog",
+    "Tensor": "simulator.tensor",
+    "TensorSpec": "simulator.evaluate.inputs",
+    "convert": "simulator.convert",
+    "generate": "codegen.generate",
+    "import_file": "registry.importers",
+    "load": "registry.catalog",
+}
+_SUBMODULES = ("onnx", "testing")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBMODULES:
+            return importlib.import_module(f"opsmith.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'opsmith' has no attribute '{name}'")
+        value = globals()[name] = getattr(importlib.import_module(f"opsmith.{_HOMES[name]}"), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBMODULES]

@@ -172,7 +172,8 @@ class _Declaration:
             rows = RowTable(self._vocabulary, columns).from_lists()
         if spec.only:
             rows = RowTable(self._vocabulary, columns).narrowed(rows, spec.only, (*path, "only"))
-        return ChipConfig(family, *_sides(columns), rows, _config(spec), spec.inferred)
+        place = self._document.locate(path, key=True)
+        return ChipConfig(family, *_sides(columns), rows, _config(spec), spec.inferred, place)
 
     def _inherited_columns(self, *, with_rows: bool) -> list[Column]:
         """The operator's ports for a chip to change, each holding its column of the rows."""

@@ -103,6 +103,7 @@ class ChipConfig:
     rows: tuple[Row, ...]
     config: Settings = DEFAULT_CONFIG
     inferred: str = field(default="", compare=False)  # what is not documented for this chip
+    location: Location | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         # Flags come first, so that the order in which they were set makes no difference.

@@ -52,6 +52,16 @@ chip_option = click.option(
     shell_complete=complete_chip,
     help="A family, a SoC, a platform .ini, or reference.",
 )
+kernel_option = click.option(
+    "--kernel",
+    type=click.Path(path_type=Path),
+    help="Build and run this project's C++ in place of compute. Then --chip may be 'all'.",
+)
+overflow_option = click.option(
+    "--overflow",
+    type=click.Choice(["inf_nan", "saturate"]),
+    help="The float overflow mode, on a chip that has both.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -101,6 +111,20 @@ def select_one(
             f"{op}: holds {len(chosen)} operators; name one, as in: {chosen[0].name} --ops {op}"
         )
     return ops, chosen[0]
+
+
+def select_for_kernel(
+    op: str | None, kernel: Path | None, paths: Sequence[Path], plugins: Iterable[Path]
+) -> "tuple[Registry, list[Operator]]":
+    """As `select`, where a project's own definitions stand in for names that no YAML declares."""
+    if kernel is None or (op and names_a_path(op)):
+        return select(op or "", paths, plugins)
+    from opsmith.simulator.kernel.launch import project_operators
+
+    ops = load_registry(paths, plugins)
+    declared = {each.name for each in ops.user_definitions()}
+    own = [ops[it.name] if it.name in declared else it for it in project_operators(kernel)]
+    return ops, [each for each in own if not op or each.name == op] or [ops[op or ""]]
 
 
 def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:

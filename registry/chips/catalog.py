@@ -56,6 +56,13 @@ class ChipCatalog:
         profiles = (*self._users.values(), *self)
         return next((soc for it in profiles for soc in it.socs if soc.soc.lower() == name), None)
 
+    def family(self, name: str) -> str | None:
+        """The name in declarations of any legal chip, profiled or not. None for `reference`."""
+        if name.strip().lower() in CANN_CHIPS:
+            return name.strip().lower()
+        chip = self.resolve(name)
+        return None if chip.is_reference else chip.family
+
     def resolve(self, name: StrPath) -> Chip:
         text = os.fspath(name)
         if text.lower().endswith(".ini"):

@@ -1,0 +1,119 @@
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from opsmith.cli.assignments import read_assignments
+from opsmith.cli.options import (
+    chip_option,
+    complete_operator,
+    kernel_option,
+    ops_option,
+    overflow_option,
+    plugin_option,
+    select_for_kernel,
+)
+from opsmith.registry.dispatch import chip_config
+from opsmith.registry.errors import InputError, KernelError
+from opsmith.registry.model import Port
+from opsmith.simulator.device import Device
+from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensor_files import plain_values, save_tensors
+
+
+@click.command("run")
+@click.argument("op", shell_complete=complete_operator)
+@click.argument("assignments", nargs=-1, metavar="[NAME=VALUE]...")
+@chip_option
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Write each output to this folder as <name>.npy.",
+)
+@click.option("--out-dtypes", help="The outputs' dtypes, where rows differ only in those.")
+@kernel_option
+@overflow_option
+@ops_option
+@plugin_option
+def command(
+    op: str,
+    assignments: tuple[str, ...],
+    chip: str,
+    output: Path | None,
+    out_dtypes: str | None,
+    kernel: Path | None,
+    overflow: str | None,
+    ops_paths: tuple[Path, ...],
+    plugins: tuple[Path, ...],
+) -> None:
+    """Run an operator on a simulated chip. OP is a name or a YAML file.
+
+    \b
+    An input is one of:
+      x=in.npy                  x=codes.npy:hifloat8
+      x=in.bin:float16:2x3      x=in.bin:float16@FRACTAL_NZ:1x1x16x16
+      x=1.5,inf,-2              x=[[1,2],[3,4]]:int32
+    Repeat the name for each tensor of a dynamic input.
+    An attribute is alpha=0.5, dst_type=float16 or axes=0,1.
+    """
+    if kernel and "=" in op:  # the project says which operator it is
+        op, assignments = "", (op, *assignments)
+    ops, (operator, *others) = select_for_kernel(op, kernel, ops_paths, plugins)
+    if others:
+        raise InputError(
+            f"there are {len(others) + 1} operators here; name one, as in {operator.name}"
+        )
+    families = [each.name for each in operator.chips if ops.chips.find(each.name)]
+    if chip == "all" and output:
+        raise click.UsageError("-o holds one chip's outputs; drop it, or name a chip")
+    faults = []
+    for name in families if chip == "all" else [chip]:
+        device = Device(name, ops, overflow=overflow)
+        config = chip_config(operator, device.chip)
+        given = read_assignments(operator, config, assignments)
+        asked = out_dtypes.split(",") if out_dtypes else None
+        if chip == "all":
+            click.echo(f"{name}:")
+        result: Any
+        if kernel:
+            from opsmith.simulator.kernel.launch import launch
+
+            run = launch(device, kernel, given.inputs, given.attrs, op=operator, out_dtypes=asked)
+            click.echo(str(run.report), err=True)
+            result, faults = run.outputs, [*faults, *run.faults]
+        else:
+            result = device.run(operator, *given.inputs, out_dtypes=asked, **given.attrs)
+            result = [result] if len(config.outputs) == 1 else result
+        tensors = dict(_named(config.outputs, result))
+        for port, tensor in tensors.items():
+            click.echo(_described(port, tensor))
+        if output:
+            for path in save_tensors(tensors, output, keep=given.files):
+                click.echo(f"wrote {path}")
+    if faults:
+        raise KernelError("the kernel faulted", faults)
+
+
+def _named(ports: Sequence[Port], values: Sequence[Any]) -> Iterator[tuple[str, Tensor]]:
+    for port, value in zip(ports, values, strict=False):
+        if isinstance(value, list | tuple):
+            yield from ((f"{port.name}{index}", each) for index, each in enumerate(value))
+        elif value is not None:
+            yield port.name, value
+
+
+def _described(name: str, tensor: Tensor) -> str:
+    format = "" if tensor.format == "ND" else f"@{tensor.format}"
+    head = f"{name}: {tensor.dtype}{format}{list(tensor.shape)} = "
+    values = np.array2string(
+        plain_values(tensor),
+        threshold=64,
+        max_line_width=100,
+        separator=", ",
+        prefix=head,
+        formatter={"float_kind": str, "int": str},
+    )
+    return head + values

@@ -1,0 +1,85 @@
+import dataclasses
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from opsmith.cli.options import (
+    complete_chip,
+    complete_operator,
+    json_option,
+    ops_option,
+    select_one,
+)
+from opsmith.cli.tables import counted, table
+from opsmith.registry.model import ChipConfig, Operator
+from opsmith.registry.refusals import undeclared_chip
+from opsmith.registry.summary import (
+    attr_summary,
+    chip_groups,
+    conversion_axes,
+    mapping_summaries,
+    short_name,
+)
+
+
+@click.command("show")
+@click.argument("op", shell_complete=complete_operator)
+@click.option("--chip", shell_complete=complete_chip, help="Only this chip.")
+@ops_option
+@json_option
+def command(op: str, chip: str | None, ops_paths: tuple[Path, ...], as_json: bool) -> None:
+    """Show an operator's support matrix. OP is a name or a YAML file."""
+    ops, operator = select_one(op, ops_paths)
+    family = ops.chips.family(chip) if chip else None
+    if family:
+        config = operator.chip(family)
+        if config is None:
+            raise undeclared_chip(operator, family)
+        operator = dataclasses.replace(operator, chips=(config,))
+    if as_json:
+        click.echo(json.dumps(operator.to_dict()))
+        return
+    click.echo("\n".join(_heading(operator)))
+    for group in chip_groups(operator):
+        click.echo("\n" + "\n".join(_support(group)))
+
+
+def _heading(op: Operator) -> Iterator[str]:
+    yield f"{op.name}: {op.description.strip()}" if op.description else op.name
+    if op.origin == "opsmith":
+        yield "This is opsmith's own operator; CANN has none of this name."
+    lines = []
+    for side, ports in (("inputs", op.inputs), ("outputs", op.outputs)):
+        names = [it.name + ("" if it.kind == "required" else f" ({it.kind})") for it in ports]
+        lines.append((side, ", ".join(names) or "none"))
+    lines += [("attribute", f"{attr.name}: {attr_summary(attr)}") for attr in op.attrs]
+    lines += [("require", condition.text) for condition in op.require]
+    formula = op.compute.text.split("\n") if op.compute else []
+    lines += [("" if index else "compute", line) for index, line in enumerate(formula)]
+    lines += mapping_summaries(op)
+    if op.aicpu:
+        lines.append(("AI CPU", "declared, not simulated"))
+    yield textwrap.indent(table(lines), "  ")
+
+
+def _support(group: Sequence[ChipConfig]) -> Iterator[str]:
+    chip = group[0]
+    yield f"{', '.join(each.name for each in group)}: {counted(len(chip.rows), 'row')}"
+    if chip.inferred:
+        yield textwrap.fill(
+            f"inferred: {chip.inferred}", 100, initial_indent="  ", subsequent_indent="  "
+        )
+    if axes := conversion_axes(chip):
+        sources, targets = axes
+        pairs = {(source.dtype, target.dtype) for source, target in chip.rows}
+        corner = f"{chip.inputs[0].name} \\ {chip.outputs[0].name}"
+        marks = [
+            [src, *("x" if (src, dst) in pairs else "." for dst in targets)] for src in sources
+        ]
+        yield textwrap.indent(table([[corner, *map(short_name, targets)], *marks], gap=1), "  ")
+    elif chip.rows:
+        header = [port.name for port in chip.inputs] + [f"-> {port.name}" for port in chip.outputs]
+        yield textwrap.indent(table([header, *chip.rows]), "  ")

@@ -1,0 +1,109 @@
+"""Tensors in .npy files, and in raw .bin files packed as on the device."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from opsmith.registry import limits
+from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.errors import InputError
+from opsmith.registry.files import atomic_file, path_inside, write_atomic
+from opsmith.simulator.convert import convert
+from opsmith.simulator.numerics import Array, convert_array, is_native
+from opsmith.simulator.tensor import Tensor
+
+# The numpy dtype that holds every value of the dtypes that numpy lacks, by kind.
+_HOLDERS = {"float": "float32", "complex": "complex64", "int": "int8", "uint": "uint8"}
+
+
+def plain_values(tensor: Tensor) -> Array:
+    """The exact values, in a dtype of numpy's own."""
+    if is_native(tensor.dtype):
+        return tensor.storage
+    return convert_array(tensor.storage, tensor.dtype, DTYPES[_HOLDERS[tensor.dtype.kind]])
+
+
+def save_tensors(
+    tensors: Mapping[str, Tensor], folder: Path, keep: Iterable[Path] = ()
+) -> list[Path]:
+    """Write <name>.npy for each, and <name>.bin too where .npy has no such dtype.
+
+    Nothing is written if that would replace one of the files to keep.
+    """
+    files = [
+        (path_inside(folder, f"{name}{suffix}"), tensor)
+        for name, tensor in tensors.items()
+        for suffix in ((".npy",) if is_native(tensor.dtype) else (".npy", ".bin"))
+    ]
+    kept = {os.path.realpath(path) for path in keep}
+    for path, _ in files:
+        if os.path.realpath(path) in kept:
+            raise InputError(f"{path}: is an input and would be overwritten; choose another folder")
+    for path, tensor in files:
+        if path.suffix == ".bin":
+            write_atomic(path, tensor.tobytes())
+        else:
+            with atomic_file(path) as file:
+                np.save(file, plain_values(tensor), allow_pickle=False)
+    return [path for path, _ in files]
+
+
+def load_tensor(
+    path: Path, dtype: DType | None = None, shape: Iterable[int] | None = None
+) -> Tensor:
+    """A .npy file, or any other as raw bytes. Nothing is unpickled, and nothing is rounded."""
+    try:
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > limits.TENSOR_BYTES:
+                raise InputError(f"larger than the limit of {limits.TENSOR_BYTES:,} bytes")
+            if path.suffix.lower() == ".npy":
+                return _as_dtype(_read_npy(file), dtype)
+            if dtype is None:
+                raise InputError(f"a raw file needs its dtype and shape: {path}:float16:2x3")
+            return Tensor.from_bytes(file.read(), dtype, shape)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}; check the path") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read_npy(file: BinaryIO) -> Array:
+    npy = np.lib.format
+    try:
+        is_first_version = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+        shape, is_fortran, dtype = read_header(file)
+    except Exception as error:  # numpy lets tokenizer and syntax errors through
+        raise InputError(f"not a valid .npy file ({error}); write it with numpy.save") from None
+    if dtype.hasobject:
+        raise InputError("holds pickled objects, which are never loaded; save a numeric array")
+    needed = math.prod(shape) * dtype.itemsize
+    available = os.fstat(file.fileno()).st_size - file.tell()
+    if needed > available:
+        raise InputError(f"cut short: {needed:,} bytes are declared but {available:,} follow")
+    try:
+        array = np.fromfile(file, dtype, math.prod(shape))
+        return array.reshape(shape, order="F" if is_fortran else "C")
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"not a valid .npy file ({error}); write it with numpy.save") from None
+
+
+def _as_dtype(array: Array, dtype: DType | None) -> Tensor:
+    if array.dtype.kind == "V" and array.dtype.names is None and array.itemsize in (1, 2):
+        # numpy saves the types of ml_dtypes without their names. Only bfloat16 has two bytes.
+        if dtype is None and array.itemsize == 1:
+            raise InputError("does not say its dtype; add it, as in file.npy:float8_e4m3fn")
+        return Tensor.from_bits(array.view(f"u{array.itemsize}"), dtype or "bfloat16")
+    tensor = Tensor(array)
+    if dtype is None or dtype is tensor.dtype:
+        return tensor
+    if array.dtype.kind == "u" and not is_native(dtype):
+        return Tensor.from_bits(array, dtype)
+    converted = convert(tensor, dtype)
+    if not np.array_equal(plain_values(converted), array, equal_nan=True):
+        raise InputError(f"its {tensor.dtype} values are not all exact in {dtype}; run Cast first")
+    return converted
