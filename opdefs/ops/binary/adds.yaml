@@ -10,8 +10,9 @@ attrs:
 signatures:
   - {x: [float16, float32, bfloat16, int16, int32, int64], y: x}
 compute: |
-  wide = widen(x) if x.dtype.kind == "float" else cast(x, float32)
-  y = cast(wide + value, y.dtype)
+  integer = x.dtype.kind in ("int", "uint")
+  total = (cast(x, float32) if integer else widen(x)) + value
+  y = convert(total, y.dtype, saturate=y.dtype != int16) if integer else cast(total, y.dtype)
 chips:
   ascend950:
     dynamic_format: false

@@ -8,8 +8,10 @@ attrs:
 signatures:
   - {x1: [bfloat16, float16, float32, int32], x2: x1, y: x1}
 compute: |
-  wide = widen(x1.dtype) if x1.dtype.kind == "float" else float32
-  y = cast(fma(cast(x2, wide), alpha, cast(x1, wide)), y.dtype)
+  integer = x1.dtype.kind in ("int", "uint")
+  wide = float32 if integer else widen(x1.dtype)
+  total = fma(cast(x2, wide), alpha, cast(x1, wide))
+  y = convert(total, y.dtype, saturate=True) if integer else cast(total, y.dtype)
 chips:
   ascend950:
     dynamic_format: false

@@ -12,9 +12,9 @@ compute: |
   wide = convert(x, float32, rounding="round") if integer else widen(x)
   by_parts = complex(real(wide) * value, imag(wide) * value)
   product = by_parts if x.dtype.kind == "complex" else wide * value
-  # The kernel rounds an int64 result, and truncates narrower integers.
-  nearest = convert(product, int64, rounding="round", saturate=True)
-  y = nearest if y.dtype == int64 else cast(product, y.dtype)
+  rounding = "round" if y.dtype == int64 else "trunc"
+  whole = convert(product, y.dtype, rounding, saturate=y.dtype != int16)
+  y = whole if integer else cast(product, y.dtype)
 chips:
   ascend950:
     dynamic_format: false

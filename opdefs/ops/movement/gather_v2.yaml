@@ -20,13 +20,9 @@ signatures:
 require:
   - axis.size == 1, "axis holds one axis"
 compute: |
-  along = int(axis)
-  length = x.shape[along]
-  lowest = -length if negative_index_support else 0
-  # Indices out of range point at a zero added after the last entry.
-  padded = pad(x, [(0, 1)], axis=[along])
-  places = where((indices >= lowest) & (indices < length), indices % length, length)
-  y = take(padded, places, axis=along, batch_dims=batch_dims)
+  past_the_end = x.shape[int(axis)]
+  places = indices if negative_index_support else where(indices < 0, past_the_end, indices)
+  y = take(x, places, axis=int(axis), batch_dims=batch_dims, mode="zero")
 chips:
   ascend950:
     extend: {opFile.value: gather_v2_apt}
