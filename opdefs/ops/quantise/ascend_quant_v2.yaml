@@ -28,7 +28,7 @@ require:
   - round_mode != "hybrid" or y.dtype == hifloat8, "only hifloat8 has hybrid rounding"
   - round_mode in ("round", "hybrid") or y.dtype.kind != "float", "float8 rounds to nearest"
 compute: |
-  along_axis = [] if scale.size == 1 else [scale.size] + [1] * (x.ndim - 1 - axis % x.ndim)
+  along_axis = [] if x.ndim == 0 else [scale.size] + [1] * (x.ndim - 1 - axis % x.ndim)
   factor = reshape(widen(scale), along_axis)
   scaled = widen(x) * (factor * factor if sqrt_mode else factor)
   shifted = scaled + reshape(widen(offset), along_axis) if present(offset) else scaled

@@ -32,7 +32,7 @@ require:
     "scales has one value, or one for each index of axis"
   - zero_points.size == scales.size, "there is one zero point for each scale"
 compute: |
-  along_axis = [] if scales.size == 1 else [scales.size] + [1] * (x.ndim - 1 - axis % x.ndim)
+  along_axis = [] if x.ndim == 0 else [scales.size] + [1] * (x.ndim - 1 - axis % x.ndim)
   scaled = widen(x) / reshape(widen(scales), along_axis)
   shift = reshape(cast(zero_points, scaled.dtype), along_axis)
   shifted = scaled + shift if present(zero_points) else scaled
