@@ -1,0 +1,82 @@
+"""The library's declarations: against CANN's own, and against what the manual says of them."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from opsmith.registry.compute import check_operator
+from support.library import CHIPS, FAMILIES, OPS, family
+
+LIBRARY = [name for each in FAMILIES for name in family(each)]
+MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def vendor(shared):
+    definitions = (
+        json.loads(line)
+        for repository in ("ops-math", "ops-nn")
+        for line in (shared / "data" / "opdefs" / f"{repository}.jsonl").read_bytes().splitlines()
+    )
+    return {
+        each["op"]: each
+        for each in definitions
+        if each.get("chips") and "/experimental/" not in each["source"]
+    }
+
+
+@pytest.mark.conformance
+@pytest.mark.parametrize("name", LIBRARY)
+def test_is_what_cann_declares(name, vendor):
+    ours, theirs = OPS[name].to_dict(), vendor[name]
+    assert ours["attrs"] == theirs["attrs"]
+    for chip, expected in theirs["chips"].items():
+        actual = ours["chips"][chip]
+        assert actual["signatures"] == expected["signatures"]
+        assert actual["config"] == expected["config"]
+        assert actual.get("unknown_shape_unset") == expected.get("unknown_shape_unset")
+        for side in ("inputs", "outputs"):
+            assert actual.get(side, ours[side]) == expected.get(side, theirs[side])
+
+
+@pytest.mark.parametrize("name", LIBRARY)
+def test_is_described_and_type_checks_on_every_row(name):
+    op = OPS[name]
+    assert op.origin == "cann"
+    assert op.description.endswith(".")
+    assert op.compute is not None
+    assert check_operator(op) == []
+
+
+def test_no_chip_without_bfloat16_declares_it():
+    chips = filter(None, (OPS[name].chip("ascend310p") for name in LIBRARY))
+    assert "bfloat16" not in {slot.dtype.name for it in chips for row in it.rows for slot in row}
+
+
+def test_the_910b_family_shares_its_rows():
+    for name in LIBRARY:
+        one, other = OPS[name].chip("ascend910b"), OPS[name].chip("ascend910_93")
+        assert (one and one.rows) == (other and other.rows), name
+
+
+def test_the_manual_lists_each_family():
+    for each in FAMILIES:
+        listed = re.search(rf"^\| {each} \| (.*) \|$", MANUAL, re.MULTILINE)[1]
+        assert sorted(listed.split()) == sorted(family(each))
+
+
+@pytest.mark.parametrize("chip", [*CHIPS, "ascend910_93"])
+def test_the_manual_counts_operators_and_rows(chip):
+    # The other tests here run every row, which is what makes the last column zero.
+    declared = [it for name in LIBRARY if (it := OPS[name].chip(chip))]
+    rows = sum(len(set(it.rows)) for it in declared)
+    assert f"| {chip} | {len(declared)} | {rows:,} | 0 |" in MANUAL
+
+
+def test_the_manual_names_every_operator_that_can_refuse_a_meaning():
+    section = MANUAL.split("## What is not established")[1].split("\n## ")[0]
+    refusing = {name for name in LIBRARY if "unsupported(" in OPS[name].compute.text}
+    row = next(line for line in section.splitlines() if "UnsupportedError" in line)
+    assert set(row.split("|")[1].replace(",", " ").split()) == refusing
