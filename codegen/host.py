@@ -12,15 +12,16 @@ from opsmith.codegen.target import Attribute, Parameter
 
 SUCCESS = "ge::GRAPH_SUCCESS"
 
-_LIBRARIES = ("host_helpers.h", "onnx_helpers.h")
+_LIBRARIES = ("host_helpers.h", "list_helpers.h", "shape_helpers.h", "onnx_helpers.h")
 _DEFINED_NAME = re.compile(r"^(?!template|//)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
 _STANDARD_HEADERS = {
-    "<algorithm>": r"std::(min|max|equal|find|count|all_of|any_of|reverse|swap|clamp)\w*[(<]",
+    "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap)\w*[(<]",
     "<cmath>": r"std::(floor|ceil|trunc|nearbyint|sqrt|exp|log|pow|fmod|fabs|is(nan|inf|finite))",
-    "<cstdint>": r"\bu?int\d+_t",
+    "<cstdint>": r"\bu?int\d+_t|INT64_M",
     "<cstdio>": r"std::fprintf",
     "<cstdlib>": r"std::(strtof|abs)",
     "<limits>": r"std::numeric_limits",
+    "<numeric>": r"std::accumulate",
     "<stdexcept>": r"std::invalid_argument",
     "<string>": r"std::string",
     "<vector>": r"std::vector",

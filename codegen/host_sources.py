@@ -7,46 +7,51 @@ from opsmith.codegen.files import File
 from opsmith.codegen.host import host_file, in_namespace
 from opsmith.codegen.infer_dtype import infer_dtype
 from opsmith.codegen.lowered import Lowered
+from opsmith.codegen.shapes.infer import ShapeInference
 from opsmith.codegen.target import Target
-from opsmith.registry.model import Port
 
 
 def host_sources(
-    target: Target, lowered: Lowered, shapes: cpp.Section | None, rules: list[DTypeRule] | None
+    target: Target, lowered: Lowered, shapes: ShapeInference | None, rules: list[DTypeRule] | None
 ) -> list[File]:
     """`shapes` is the generated InferShape function; without one, the user's is called."""
     files = [] if shapes else [stub.shape_file(target)]
-    shapes = shapes or stub.caller(target, f"InferShape{target.op.name}", "InferShape")
+    if shapes is None:
+        caller = stub.caller(target, f"InferShape{target.op.name}", "InferShape")
+        read = (p for p in target.inputs if p.port.value_depend and p.port.depend_scope == "all")
+        shapes = ShapeInference(caller, tuple(read))
     dtypes = infer_dtype(target, rules) if rules else None
     arrange = _standalone if target.layout == "standalone" else _in_tree
     return [*arrange(target, lowered, shapes, dtypes), *files]
 
 
 def _standalone(
-    target: Target, lowered: Lowered, shapes: cpp.Section, dtypes: cpp.Section | None
+    target: Target, lowered: Lowered, shapes: ShapeInference, dtypes: cpp.Section | None
 ) -> list[File]:
     name = target.op.name
-    sections = [in_namespace("ops", shapes, *([dtypes] if dtypes else []))]
+    sections = []
     callbacks = [f"this->SetInferShape(InferShape{name});"]
     if dtypes:
         callbacks.append(f"this->SetInferDataType(InferDataType{name});")
     if target.op.chips:
         function, tiling = kernel.tiling(target, lowered)
-        sections.insert(0, in_namespace("optiling", *tiling))
+        sections.append(in_namespace("optiling", *tiling))
         callbacks.append(f"this->AICore().SetTiling(optiling::{function});")
-    return [host_file(f"op_host/{target.stem}.cpp", *sections, definition(target.op, callbacks))]
+    inference = [shapes.function, *([dtypes] if dtypes else [])]
+    sections.append(in_namespace("ops", *inference, definition(target.op, callbacks)))
+    return [host_file(f"op_host/{target.stem}.cpp", *sections)]
 
 
 def _in_tree(
-    target: Target, lowered: Lowered, shapes: cpp.Section, dtypes: cpp.Section | None
+    target: Target, lowered: Lowered, shapes: ShapeInference, dtypes: cpp.Section | None
 ) -> list[File]:
     name, stem = target.op.name, target.stem
     registration = f"IMPL_OP_INFERSHAPE({name}).InferShape(InferShape{name})"
-    if read := tuple(p.index for p in target.inputs if _shapes_may_read(p.port)):
+    if read := tuple(sorted(p.index for p in shapes.values_read)):
         registration += f".InputsDataDependency({cpp.literal(read)})"
     files = [
-        host_file(f"op_host/{stem}_def.cpp", definition(target.op)),
-        host_file(f"op_host/{stem}_infershape.cpp", _registered(shapes, registration)),
+        host_file(f"op_host/{stem}_def.cpp", in_namespace("ops", definition(target.op))),
+        host_file(f"op_host/{stem}_infershape.cpp", _registered(shapes.function, registration)),
     ]
     if dtypes:
         registered = _registered(dtypes, f"IMPL_OP({name}).InferDataType(InferDataType{name})")
@@ -56,10 +61,6 @@ def _in_tree(
         section = in_namespace("optiling", *tiling, kernel.tiling_registration(target, function))
         files.append(host_file(f"op_host/{stem}_tiling.cpp", section))
     return files
-
-
-def _shapes_may_read(port: Port) -> bool:
-    return port.value_depend is not None and port.depend_scope == "all"
 
 
 def _registered(function: cpp.Section, registration: str) -> cpp.Section:

@@ -14,6 +14,8 @@ from opsmith.codegen.lowered import Lowered
 from opsmith.codegen.lowering import lower
 from opsmith.codegen.plugins import plugin_files
 from opsmith.codegen.prototype import prototype_file
+from opsmith.codegen.shapes.infer import ShapeInference, infer_shape
+from opsmith.codegen.shapes.terms import Unprintable
 from opsmith.codegen.target import Target
 
 _REASONS_SHOWN = 5
@@ -31,7 +33,7 @@ def operator_files(target: Target) -> OperatorFiles:
     op = target.op
     lowered = lower(target) if op.chips else Lowered(None, ())
     notes = _stub_notes(target, lowered)
-    shapes = None
+    shapes = _shapes(target, notes)
     rules = dtype_rules(target)
     if rules is None:
         notes.append(f"{op.name} gets no dtype inference, because it declares no rows")
@@ -47,6 +49,22 @@ def operator_files(target: Target) -> OperatorFiles:
     ]
     stubs = [file.path for file in files if file.is_stub]
     return OperatorFiles(target, files, readme.section(target, lowered, stubs), notes)
+
+
+def _shapes(target: Target, notes: list[str]) -> ShapeInference | None:
+    name = target.op.name
+    try:
+        shapes = infer_shape(target)
+    except Unprintable as reason:
+        header = stub.header(target, "infershape")
+        notes.append(f"{name}: write the output shapes in op_host/{header}, because {reason}")
+        return None
+    notes += [
+        f"{name}: the values of {it.port.name} decide a shape; give it value_depend: required"
+        for it in shapes.values_read
+        if not it.port.value_depend
+    ]
+    return shapes
 
 
 def _stub_notes(target: Target, lowered: Lowered) -> list[str]:

@@ -1,0 +1,1 @@
+"""Shape inference in C++, printed from `compute:`."""

@@ -1,0 +1,190 @@
+"""The InferShape function: one formula for each output, which must serve every row."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from opsmith.codegen import cpp
+from opsmith.codegen.host import function, get_input, read_attrs
+from opsmith.codegen.shapes.plain import DIMS_LIST
+from opsmith.codegen.shapes.printer import Printer
+from opsmith.codegen.shapes.terms import Term, Unprintable
+from opsmith.codegen.shapes.translate import Translator
+from opsmith.codegen.target import Parameter, Target
+from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor, specialise
+from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.model import ChipConfig, Row
+
+_MOST_OPTIONAL_INPUTS = 5  # each doubles the work
+
+
+@dataclass(frozen=True, slots=True)
+class ShapeInference:
+    function: cpp.Section
+    values_read: tuple[Parameter, ...]  # the inputs whose values decide a shape
+
+
+@dataclass(frozen=True, slots=True)
+class _Formulas:
+    shapes: dict[str, Term] = field(default_factory=dict)  # by output
+    conditions: dict[str, Term] = field(default_factory=dict)  # by message
+
+
+def infer_shape(target: Target) -> ShapeInference:
+    """Raises Unprintable if the shapes are the user's to write."""
+    translator = Translator(target)
+    try:
+        formulas = (_computed if target.op.compute else _followed)(target, translator)
+        return _print(target, translator, formulas)
+    except RecursionError:
+        raise Unprintable("its compute: is too long a chain") from None
+
+
+def _followed(target: Target, translator: Translator) -> _Formulas:
+    shapes = {}
+    for output in target.outputs:
+        follow = output.port.follow
+        if follow is None or follow.type not in ("all", "shape"):
+            raise Unprintable("it has no compute:")
+        shapes[output.port.name] = translator.input_shape(follow.port)
+    return _Formulas(shapes)
+
+
+def _computed(target: Target, translator: Translator) -> _Formulas:
+    op = target.op
+    text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
+    optional = [p.port.name for p in target.inputs if p.port.kind == "optional"]
+    optional = [name for name in optional if name in text]
+    if len(optional) > _MOST_OPTIONAL_INPUTS:
+        raise Unprintable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
+    rows = {(len(chip.inputs), row): chip for chip in target.tables for row in chip.rows}
+    found = [
+        _of_row(target, translator, chip, row, optional, ()) for (_, row), chip in rows.items()
+    ]
+    found = [formulas for formulas in found if formulas.shapes]
+    if not found and target.outputs:
+        raise Unprintable("its compute: has a meaning for no row")
+    shapes: dict[str, Term] = {}
+    for formulas in found:
+        for name, shape in formulas.shapes.items():
+            if shapes.setdefault(name, shape) is not shape:
+                raise Unprintable(f"the shape of {name} depends on the dtypes")
+    conditions = {
+        message: condition
+        for first in found[:1]
+        for message, condition in first.conditions.items()
+        if all(other.conditions.get(message) is condition for other in found)
+    }
+    return _Formulas(shapes, conditions)
+
+
+def _of_row(
+    target: Target,
+    translator: Translator,
+    chip: ChipConfig,
+    row: Row,
+    undecided: Sequence[str],
+    absent: tuple[str, ...],
+) -> _Formulas:
+    """The formulas of one row, choosing at run time on the presence of the `undecided` inputs."""
+    terms = translator.terms
+    if not undecided:
+        present = [port.name not in absent for port in chip.inputs]
+        try:
+            program = specialise(target.op, chip.inputs, chip.outputs, row, present)
+        except DependsOnCall as error:
+            raise Unprintable(str(error)) from None
+        except (InputError, UnsupportedError) as error:
+            return _Formulas({}, {str(error): terms.false})
+        return _of_program(translator, chip, program)
+    name, *rest = undecided
+    given = _of_row(target, translator, chip, row, rest, absent)
+    missing = _of_row(target, translator, chip, row, rest, (*absent, name))
+    test = translator.is_present(name)
+    return _Formulas(
+        {
+            key: terms.choice(test, given.shapes.get(key, shape), missing.shapes.get(key, shape))
+            for key, shape in (given.shapes | missing.shapes).items()
+        },
+        {
+            key: terms.choice(
+                test, given.conditions.get(key, terms.true), missing.conditions.get(key, terms.true)
+            )
+            for key in given.conditions | missing.conditions
+        },
+    )
+
+
+def _of_program(translator: Translator, chip: ChipConfig, program: Program) -> _Formulas:
+    formulas = _Formulas()
+    for port, value in zip(chip.outputs, program.outputs, strict=False):
+        if value is not None:
+            formulas.shapes[port.name] = translator.term(value)
+    for requirement in program.requirements:
+        with suppress(Unprintable):  # the simulator still checks it
+            formulas.conditions[requirement.text] = translator.term(requirement.condition)
+    for node, name in program.names.items():
+        _name(translator, node, name)
+    return formulas
+
+
+def _name(translator: Translator, node: Node, name: str) -> None:
+    term = translator.translated(node)
+    if term is not None and term.args and node.op != "input":
+        translator.names.setdefault(term, f"{name}Shape" if is_tensor(node) else name)
+
+
+def _print(target: Target, translator: Translator, formulas: _Formulas) -> ShapeInference:
+    name = f"InferShape{target.op.name}"
+    outputs = [
+        (p, formulas.shapes[p.port.name]) for p in target.outputs if p.port.name in formulas.shapes
+    ]
+    sources = [translator.shapes_read.get(shape) for _, shape in outputs]
+    copied = [source for source in sources if source and source.port.kind == "required"]
+    is_simple = all(p.port.kind == "required" for p in target.outputs) and not formulas.conditions
+    if is_simple and len(copied) == len(target.outputs):
+        return ShapeInference(function(name, "InferShapeContext", _copies(copied)), ())
+
+    roots = [*formulas.conditions.values(), *formulas.shapes.values()]
+    printer = Printer(roots, translator.names, target.scope(), cpp.WIDTH - 2 * len(cpp.INDENT))
+    # The inputs come first, then the conditions, whose messages say most.
+    body = [printer.declare(term) for term in translator.inputs if term in printer.uses]
+    body += [printer.requirement(test, message) for message, test in formulas.conditions.items()]
+    for output, shape in outputs:
+        body += printer.declare_parts(shape)
+        body.append(_assignment(target, printer, output, shape))
+    attributes = [a for term, a in translator.attributes.items() if term in printer.uses]
+    lines = [
+        *read_attrs(sorted(attributes, key=lambda attribute: attribute.index)),
+        "try {",
+        *(cpp.INDENT + line for statement in body for line in statement.splitlines()),
+        "} catch (const Undecided&) {",
+        "    SetRanksUnknown(context);",
+        "} catch (const std::invalid_argument& error) {",
+        "    return Fail(context, error.what());",
+        "}",
+    ]
+    read = tuple(p for term, p in translator.values_read.items() if term in printer.uses)
+    return ShapeInference(function(name, "InferShapeContext", lines), read)
+
+
+def _assignment(target: Target, printer: Printer, output: Parameter, shape: Term) -> str:
+    is_list = shape.type == DIMS_LIST
+    if is_list != (output.port.kind == "dynamic"):
+        raise Unprintable(f"only one of {output.port.name} and the input it follows is a list")
+    if all(other.port.kind != "dynamic" for other in target.outputs):
+        return printer.statement(f"SetShape(context->GetOutputShape({output.index}), ", shape, ");")
+    opening, closing = ("", ");") if is_list else ("{", "});")
+    return printer.statement(f"SetShapes(context, {output.index}, {opening}", shape, closing)
+
+
+def _copies(sources: Sequence[Parameter]) -> list[str]:
+    return [
+        line
+        for index, source in enumerate(sources)
+        for line in (
+            f"if (!CopyShape({get_input(source, 'Shape')}, context->GetOutputShape({index}))) {{",
+            '    return Fail(context, "an input or output is missing");',
+            "}",
+        )
+    ]
