@@ -15,8 +15,6 @@ from opsmith.registry.errors import (
 )
 
 if TYPE_CHECKING:
-    from opsmith import onnx as onnx
-    from opsmith import testing as testing
     from opsmith.codegen.generate import generate
     from opsmith.registry.catalog import Registry, load
     from opsmith.registry.importers import import_file

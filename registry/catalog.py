@@ -97,6 +97,11 @@ class Registry(Mapping[str, Operator]):
         """The chip that a family, a SoC or a platform .ini names."""
         return self.chips.resolve(name)
 
+    def simulated_chips(self, op: Operator) -> list[str]:
+        """The operator's chips that have a profile, the newest first; else `reference`."""
+        families = [profile.default.family for profile in self.chips]
+        return [family for family in families if op.chip(family)] or ["reference"]
+
     def implement(self, name: str) -> Callable[[_Function], _Function]:
         """A decorator that makes a Python function the meaning of an operator."""
         op = self[name]

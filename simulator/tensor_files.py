@@ -27,6 +27,20 @@ def plain_values(tensor: Tensor) -> Array:
     return convert_array(tensor.storage, tensor.dtype, DTYPES[_HOLDERS[tensor.dtype.kind]])
 
 
+def tensor_text(name: str, tensor: Tensor) -> str:
+    """The dtype, shape and values, cut short where there are many."""
+    format = "" if tensor.format == "ND" else f"@{tensor.format}"
+    head = f"{name}: {tensor.dtype}{format}{list(tensor.shape)} = "
+    return head + np.array2string(
+        plain_values(tensor),
+        threshold=64,
+        max_line_width=100,
+        separator=", ",
+        prefix=head,
+        formatter={"float_kind": str, "int": str},
+    )
+
+
 def save_tensors(
     tensors: Mapping[str, Tensor], folder: Path, keep: Iterable[Path] = ()
 ) -> list[Path]:

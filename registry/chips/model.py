@@ -41,6 +41,8 @@ class Chip:
     event_ids: int = 8
     data_copy_pad: bool = True
     system_workspace: int = 0
+    select_scratch: int = 0  # bytes at the top of the unified buffer that Select uses
+    sums_repeats_in_sequence: bool = False  # in the count form of ReduceSum; otherwise as a tree
     # The table under opdefs/casts/ that Cast follows; None is one rounding, as `convert` does.
     cast_routes: str | None = None
     # Where the table is another chip's, a native conversion comes before it.

@@ -38,6 +38,8 @@ _COPIED_KEYS = frozenset(
         "event_ids",
         "data_copy_pad",
         "system_workspace",
+        "select_scratch",
+        "sums_repeats_in_sequence",
         "cast_routes",
         "cast_routes_inferred",
     }
@@ -72,9 +74,11 @@ class ProfileSpec(SocSpec):
     flushes_subnormals: bool = False
     npu_arch: Annotated[int, Field(ge=0, le=99999)] = 0
     split_cores: bool = Field(False, description="Vector kernels run on the vector cores.")
-    event_ids: Annotated[int, Field(ge=1, le=64)] = 8
+    event_ids: Annotated[int, Field(ge=1, le=8)] = 8
     data_copy_pad: bool = True
     system_workspace: Bytes = 0
+    select_scratch: Bytes = 0
+    sums_repeats_in_sequence: bool = False
     cast_routes: Literal["ascend950"] | None = None
     cast_routes_inferred: bool = False
     conversions: dict[str, dict[str, Words]] = Field(

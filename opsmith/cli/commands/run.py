@@ -3,7 +3,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
 from opsmith.cli.assignments import read_assignments
 from opsmith.cli.options import (
@@ -16,11 +15,11 @@ from opsmith.cli.options import (
     select_for_kernel,
 )
 from opsmith.registry.dispatch import chip_config
-from opsmith.registry.errors import InputError, KernelError
+from opsmith.registry.errors import Fault, InputError, KernelError
 from opsmith.registry.model import Port
 from opsmith.simulator.device import Device
 from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import plain_values, save_tensors
+from opsmith.simulator.tensor_files import save_tensors, tensor_text
 
 
 @click.command("run")
@@ -66,11 +65,10 @@ def command(
         raise InputError(
             f"there are {len(others) + 1} operators here; name one, as in {operator.name}"
         )
-    families = [each.name for each in operator.chips if ops.chips.find(each.name)]
     if chip == "all" and output:
         raise click.UsageError("-o holds one chip's outputs; drop it, or name a chip")
-    faults = []
-    for name in families if chip == "all" else [chip]:
+    faults: list[Fault] = []
+    for name in ops.simulated_chips(operator) if chip == "all" else [chip]:
         device = Device(name, ops, overflow=overflow)
         config = chip_config(operator, device.chip)
         given = read_assignments(operator, config, assignments)
@@ -89,7 +87,7 @@ def command(
             result = [result] if len(config.outputs) == 1 else result
         tensors = dict(_named(config.outputs, result))
         for port, tensor in tensors.items():
-            click.echo(_described(port, tensor))
+            click.echo(tensor_text(port, tensor))
         if output:
             for path in save_tensors(tensors, output, keep=given.files):
                 click.echo(f"wrote {path}")
@@ -103,17 +101,3 @@ def _named(ports: Sequence[Port], values: Sequence[Any]) -> Iterator[tuple[str, 
             yield from ((f"{port.name}{index}", each) for index, each in enumerate(value))
         elif value is not None:
             yield port.name, value
-
-
-def _described(name: str, tensor: Tensor) -> str:
-    format = "" if tensor.format == "ND" else f"@{tensor.format}"
-    head = f"{name}: {tensor.dtype}{format}{list(tensor.shape)} = "
-    values = np.array2string(
-        plain_values(tensor),
-        threshold=64,
-        max_line_width=100,
-        separator=", ",
-        prefix=head,
-        formatter={"float_kind": str, "int": str},
-    )
-    return head + values

@@ -1,0 +1,159 @@
+import dataclasses
+import json
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from opsmith.cli import options
+from opsmith.registry import limits
+from opsmith.registry.errors import InputError, suggestion
+from opsmith.registry.files import write_atomic
+from opsmith.simulator.testing import report
+from opsmith.simulator.testing.bench import Bench, Setup
+from opsmith.simulator.testing.case import Case, Result
+from opsmith.simulator.testing.plan import plan_file, plan_made
+from opsmith.simulator.testing.workers import DaskWorkers, Finished, LocalWorkers
+
+_SHRUNK_FOR_EACH_OPERATOR = 2
+_FILE = click.Path(path_type=Path)
+
+
+@click.command("test")
+@click.argument("op", required=False, shell_complete=options.complete_operator)
+@click.option(
+    "--chip",
+    shell_complete=options.complete_chip,
+    help="A chip, or 'all'. Default: all that OP declares; with --cases, the newest.",
+)
+@click.option("--cases", type=_FILE, help="A TTK csv to run in place of made cases.")
+@click.option("--golden", type=_FILE, help="A golden.py to run and compare with.")
+@options.kernel_option
+@click.option("--case", "case_names", multiple=True, help="Only the case of this name. May repeat.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@click.option("--strict", is_flag=True, help="Fail on a chip's documented differences too.")
+@click.option(
+    "--max-elements",
+    type=click.IntRange(1),
+    default=limits.CASE_ELEMENTS,
+    show_default=True,
+    help="Skip a case whose inputs, or outputs, are larger.",
+)
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, 256), default=1, help="Local processes to use."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=300,
+    show_default=True,
+    help="Seconds for one case in a local worker.",
+)
+@click.option("--junit", type=_FILE, help="Also write JUnit XML to this file.")
+@options.json_option
+@options.overflow_option
+@options.ops_option
+@options.plugin_option
+def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) -> None:
+    """Test operators against a golden, or else against reference.
+
+    OP is a name, a YAML file or a folder. Without it: the operators of --cases, of --kernel or of
+    --ops, or else every built-in.
+    """
+    kernel, golden, paths = given["kernel"], given["golden"], given["ops_paths"]
+    if golden and not golden.is_file():
+        raise InputError(f"{golden}: no such golden file; check the path")
+    if op or kernel:
+        ops, operators = options.select_for_kernel(op, kernel, paths, given["plugins"])
+        paths = (*paths, Path(op)) if op and op not in ops and Path(op).exists() else paths
+    else:
+        ops = options.load_registry(paths, given["plugins"])
+        operators = ops.user_definitions() or ops.definitions()
+    setup = Setup(
+        tuple(path.absolute() for path in paths),
+        tuple(path.absolute() for path in given["plugins"]),
+        golden and golden.absolute(),
+        kernel and kernel.absolute(),
+        **{key: given[key] for key in ("overflow", "seed", "strict", "max_elements")},
+    )
+    bench = Bench(setup, ops)
+    if cases:
+        planned = plan_file(bench, operators if op or kernel else None, chip, cases)
+    else:
+        planned = plan_made(bench, operators, chip)
+    chosen = _chosen(planned, given["case_names"])
+    results = _run(bench, chosen, given["jobs"], given["scheduler"], given["timeout"])
+    results = [
+        dataclasses.replace(it, command=_repeat(op, cases, given, it))
+        if it.status == "failed"
+        else it
+        for it in results
+    ]
+    if given["as_json"]:
+        click.echo(json.dumps(report.as_json(results, setup.seed), indent=1))
+    else:
+        click.echo("\n".join(report.as_text(results)))
+    if given["junit"]:
+        write_atomic(given["junit"], report.as_junit(results))
+    if not report.succeeded(results):
+        raise click.exceptions.Exit(1)
+
+
+def _chosen(planned: Iterable[Case], names: Sequence[str]) -> list[Case]:
+    cases = list(planned)
+    known = {case.name for case in cases}
+    for name in names:
+        if name not in known:
+            raise InputError(f"there is no case '{name}'{suggestion(name, sorted(known))}")
+    return [case for case in cases if not names or case.name in names]
+
+
+def _run(
+    bench: Bench, cases: Sequence[Case], jobs: int, scheduler: str | None, seconds: float
+) -> list[Result]:
+    """Every case, then the first failures again to shrink them."""
+
+    def here(cases: Sequence[Case], *, shrinking: bool) -> Finished:
+        return enumerate(bench.run(case, shrinking=shrinking) for case in cases)
+
+    with ExitStack() as stack:
+        run: Callable[..., Finished] = here
+        # A user's Python can crash or hang, so its cases run in another process.
+        if scheduler or jobs > 1 or bench.setup.golden or bench.setup.plugins:
+            workers = (
+                DaskWorkers(bench.setup, scheduler)
+                if scheduler
+                else LocalWorkers(bench.setup, jobs, seconds)
+            )
+            stack.callback(workers.close)
+            run = workers.run
+        results = dict(options.progress(run(cases, shrinking=False), len(cases), "testing"))
+        seen: Counter[str] = Counter()
+        places = []
+        for place, result in sorted(results.items()):
+            if result.status == "failed" and result.compared_with:
+                seen[result.op] += 1
+                places += [place] * (seen[result.op] <= _SHRUNK_FOR_EACH_OPERATOR)
+        for index, shrunk in run([cases[place] for place in places], shrinking=True):
+            if shrunk.smallest:
+                results[places[index]] = shrunk
+    return [results[place] for place in range(len(cases))]
+
+
+def _repeat(op: str | None, cases: Path | None, given: dict[str, Any], result: Result) -> str:
+    words = ["opsmith", "test", op or result.op, "--chip", result.chip, f"--case={result.name}"]
+    values = [
+        ("--cases", cases),
+        *((f"--{key}", given[key]) for key in ("golden", "kernel", "overflow", "seed")),
+    ]
+    values += [("--ops", path) for path in given["ops_paths"]]
+    values += [("--plugin", path) for path in given["plugins"]]
+    if given["max_elements"] != limits.CASE_ELEMENTS:
+        values.append(("--max-elements", given["max_elements"]))
+    words += [str(word) for pair in values if pair[1] for word in pair]
+    return shlex.join(words + ["--strict"] * given["strict"])

@@ -1,0 +1,77 @@
+"""The cases and comparisons of `opsmith test`, for your own pytest suite."""
+
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from opsmith.registry.catalog import Registry, load
+from opsmith.registry.model import Operator
+from opsmith.registry.text import StrPath
+from opsmith.simulator.tensor import as_tensor
+from opsmith.simulator.testing.bench import Bench, Setup
+from opsmith.simulator.testing.case import Case
+from opsmith.simulator.testing.compare import compare
+from opsmith.simulator.testing.golden import from_golden
+from opsmith.simulator.testing.plan import plan_file, plan_made
+from opsmith.simulator.testing.report import failure_text
+
+__all__ = ["assert_close", "cases"]
+
+
+class _Check:
+    """One case. `str` gives its name."""
+
+    def __init__(self, bench: Bench, case: Case) -> None:
+        self._bench, self._case = bench, case
+
+    def __repr__(self) -> str:
+        return str(self._case)
+
+    def check(self) -> None:
+        """Raise AssertionError with a shrunk case if it fails, or SkipTest if it cannot run."""
+        __tracebackhide__ = True
+        result = self._bench.run(self._case, shrinking=True)
+        if result.status == "skipped":
+            raise unittest.SkipTest(result.message)
+        if result.status == "failed":
+            raise AssertionError(failure_text(result))
+
+
+def cases(
+    op: str | Operator,
+    ops: Registry | None = None,
+    *,
+    chip: str | None = None,
+    golden: StrPath | Callable[..., Any] | None = None,
+    kernel: StrPath | None = None,
+    file: StrPath | None = None,
+    seed: int = 0,
+) -> list[_Check]:
+    """An operator's made cases, or those of a TTK `file`. Each has a `check()` method.
+
+    `golden` is a golden.py or a function of the same kind; without it the peer is `reference`.
+    """
+    ops = load() if ops is None else ops
+    setup = Setup(
+        golden=golden if golden is None or callable(golden) else Path(golden).absolute(),
+        kernel=None if kernel is None else Path(kernel).absolute(),
+        seed=seed,
+    )
+    bench = Bench(setup, ops)
+    operators = [ops[op] if isinstance(op, str) else op]
+    planned = (
+        plan_file(bench, operators, chip, Path(file)) if file else plan_made(bench, operators, chip)
+    )
+    return [_Check(bench, case) for case in planned]
+
+
+def assert_close(actual: Any, expected: Any) -> None:
+    """Raise AssertionError unless the two agree within the tolerance of `actual`'s dtype."""
+    __tracebackhide__ = True
+    got = as_tensor(actual)
+    want = from_golden(expected, got.dtype)
+    if got.shape != want.shape:
+        raise AssertionError(f"shape {list(got.shape)}, expected {list(want.shape)}")
+    if mismatch := compare(got, want):
+        raise AssertionError(mismatch.text)

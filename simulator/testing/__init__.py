@@ -1,0 +1,1 @@
+"""Test cases for operators and kernels: making, reading, running and reporting them."""

@@ -1,0 +1,98 @@
+"""A test case, and what came of it. Both are plain data that can cross to another process."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from opsmith.registry.dtypes import DType
+from opsmith.registry.formats import ND
+from opsmith.registry.model import Operator
+
+Shape: TypeAlias = tuple[int, ...]
+Status: TypeAlias = Literal["passed", "failed", "skipped"]
+
+
+@dataclass(frozen=True)
+class CaseTensor:
+    """How to make one input."""
+
+    dtype: DType
+    shape: Shape
+    format: str = ND
+    origin_shape: Shape | None = None  # what a blocked tensor is cut from
+    origin_format: str = ND
+    low: float = -2
+    high: float = 2
+    extras: tuple[float, ...] = ()  # values that must appear
+    values: tuple[Any, ...] | None = None  # every element, for axes and shapes
+    special: str | None = None  # a key of data.SPECIALS
+
+
+InputSpec: TypeAlias = CaseTensor | tuple[CaseTensor, ...] | None
+
+
+@dataclass(frozen=True)
+class RowTolerance:
+    """A case file's own tolerance for one output."""
+
+    rtol: float
+    miss_share: float
+    atol: float
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    op: Operator
+    chip: str
+    inputs: tuple[InputSpec, ...] = ()
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    out_dtypes: tuple[DType | None, ...] | None = None
+    # The rest is known only of a case from a file.
+    source: str = ""  # its file and line
+    outputs: tuple[InputSpec, ...] = ()
+    tolerances: tuple[RowTolerance | None, ...] = ()
+    extra_attrs: Mapping[str, Any] = field(default_factory=dict)  # for the golden alone
+    skip: str = ""  # why it is not to be run
+    error: str = ""  # why it cannot be
+
+    def __str__(self) -> str:
+        return f"{self.op.name}-{self.chip}-{self.name}"
+
+    def result(self, status: Status, message: str = "") -> "Result":
+        return Result(self.op.name, self.chip, self.name, status, message)
+
+
+@dataclass(frozen=True)
+class Result:
+    op: str
+    chip: str
+    name: str
+    status: Status
+    message: str = ""
+    compared_with: str = ""  # golden, reference, or nothing where a kernel has neither
+    # Elements in which the chip leaves the comparison as documented: saturation, flushing, routes.
+    documented_differences: int = 0
+    worst: dict[str, Any] | None = None
+    faults: tuple[dict[str, Any], ...] = ()
+    smallest: str = ""  # the shrunk inputs that still fail
+    command: str = ""
+
+
+def each_tensor(values: Sequence[Any]) -> Iterator[Any]:
+    """The members of per-port values, each of which is one thing, a list of them, or None."""
+    for value in values:
+        if isinstance(value, list | tuple):
+            yield from value
+        elif value is not None:
+            yield value
+
+
+def map_tensors(function: Any, values: Sequence[Any]) -> list[Any]:
+    """Per-port values with the function applied to each member."""
+    return [
+        [function(each) for each in value]
+        if isinstance(value, list | tuple)
+        else (None if value is None else function(value))
+        for value in values
+    ]

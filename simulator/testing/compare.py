@@ -1,0 +1,113 @@
+"""Comparing a result with what was expected, by the vendor's tolerances."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opsmith.registry.dtypes import DType
+from opsmith.registry.float_formats import part_dtype
+from opsmith.simulator.numerics import Array
+from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensor_files import plain_values
+from opsmith.simulator.testing.case import RowTolerance
+
+
+class Tolerance(NamedTuple):
+    rtol: float
+    atol: float
+    cap: float = np.inf  # on the error of the elements that miss
+    miss_share: float = 0.01
+
+
+# CANN's mixed standard for operators. It leaves out float64 and hifloat8, so those two are ours.
+# Every dtype that is not here is compared exactly.
+TOLERANCES = {
+    "float64": Tolerance(2**-36, 2**-42, 1e-9),
+    "float32": Tolerance(2**-10, 2**-16, 0.01),
+    "float16": Tolerance(2**-9, 2**-9, 0.1),
+    "bfloat16": Tolerance(2**-6, 2**-6, 1),
+    "float8_e4m3fn": Tolerance(2**-2, 2**-4, 1),
+    "float8_e5m2": Tolerance(2**-1, 2**-3, 0.1),
+    "hifloat8": Tolerance(2**-2, 2**-4, 1),
+}
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    text: str
+    worst: dict[str, Any] | None = None
+
+
+def _tolerance(dtype: DType) -> Tolerance | None:
+    return TOLERANCES.get((part_dtype(dtype) if dtype.kind == "complex" else dtype).name)
+
+
+def _errors(actual: Tensor, expected: Tensor) -> tuple[Array, Array]:
+    """Each element's error, infinite where NaN or infinity differs, and its expected size."""
+    got, want = plain_values(actual).ravel(), plain_values(expected).ravel()
+    if got.dtype.kind in "biu":
+        error = np.abs(got.astype(np.float64) - want.astype(np.float64))
+        return np.where(got == want, 0, np.maximum(error, 1)), np.zeros(got.shape)
+    wide = np.result_type(got.dtype, np.float32)
+    with np.errstate(all="ignore"):
+        error, size = np.abs(got.astype(wide) - want), np.abs(want.astype(wide))
+        odd = np.flatnonzero(~np.isfinite(error))
+        same = (got[odd] == want[odd]) | (np.isnan(got[odd]) & np.isnan(want[odd]))
+        error[odd], size[odd] = np.where(same, 0, np.inf), 0
+    return error, np.minimum(size, np.finfo(size.dtype).max)
+
+
+def misses(actual: Tensor, expected: Tensor) -> Array:
+    """Which elements are outside the dtype's tolerance, flat."""
+    error, size = _errors(actual, expected)
+    rtol, atol, *_ = _tolerance(actual.dtype) or (0, 0)
+    outside: Array = error > atol + rtol * size
+    return outside
+
+
+def compare(
+    actual: Tensor,
+    expected: Tensor,
+    own: RowTolerance | None = None,
+    excused: Array | None = None,
+) -> Mismatch | None:
+    """What is wrong, if anything. The two have one dtype and size. A row's own tolerance widens."""
+    if np.array_equal(actual.storage.ravel(), expected.storage.ravel()):
+        return None
+    error, size = _errors(actual, expected)
+    if excused is not None:
+        error[excused] = 0
+    usual = _tolerance(actual.dtype)
+    tolerances = [usual or Tolerance(0, 0, 0, 0)]
+    if own and usual:
+        tolerances.insert(
+            0, Tolerance(own.rtol, own.atol, np.finfo(error.dtype).max, own.miss_share)
+        )
+    for rtol, atol, cap, miss_share in tolerances:
+        allowed = atol + rtol * size
+        outside = error > allowed
+        count = int(np.count_nonzero(outside))
+        if count <= miss_share * error.size and not (error[outside] > cap).any():
+            return None
+    with np.errstate(over="ignore"):
+        place = int(np.argmax(error / allowed if atol else error))
+    worst = {
+        "index": [int(it) for it in np.unravel_index(place, actual.shape)],
+        **_element("actual", actual, place),
+        **_element("expected", expected, place),
+    }
+    rule = f"are outside rtol {rtol:.3g}, atol {atol:.3g}" if usual else "differ"
+    return Mismatch(
+        f"{count:,} of {error.size:,} {actual.dtype} elements {rule}; worst at {worst['index']}: "
+        f"got {worst['actual']} ({worst['actual_bits']}), "
+        f"expected {worst['expected']} ({worst['expected_bits']})",
+        worst,
+    )
+
+
+def _element(name: str, tensor: Tensor, place: int) -> dict[str, str]:
+    one = Tensor(tensor.storage.ravel()[place : place + 1], tensor.dtype)
+    digits = -(-min(tensor.dtype.bits, 64) // 4)
+    bits = " ".join(f"0x{int(code):0{digits}X}" for code in one.bits.flat)
+    return {name: str(plain_values(one)[0]), f"{name}_bits": bits}

@@ -1,0 +1,190 @@
+"""A vendor-style golden.py: finding its functions, and calling them as TTK does."""
+
+import contextlib
+import importlib
+import inspect
+import runpy
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opsmith.registry import limits
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.errors import Error, InputError
+from opsmith.registry.model import snake_case
+from opsmith.registry.plugins import describe_failure
+from opsmith.registry.text import read_text
+from opsmith.simulator.convert import convert
+from opsmith.simulator.numerics import Array
+from opsmith.simulator.numerics.storage import numpy_dtype
+from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.testing.case import Case, map_tensors
+
+Function = Callable[..., Any]
+
+
+class GoldenFailure(Error):
+    """The golden is at fault, not the operator."""
+
+
+@dataclass(frozen=True)
+class Golden:
+    function: Function
+    customize_inputs: Function | None = None
+    path: Path = Path("golden")
+
+    def call(
+        self,
+        function: Function,
+        case: Case,
+        chip: Chip,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+    ) -> list[Any]:
+        """What one of the functions returns, as a list."""
+        keywords = {**case.extra_attrs, **_keywords(case, chip, inputs, outputs)}
+        arrays = map_tensors(_as_array, inputs)
+        with _users_code(self.path):
+            parameters = inspect.signature(function).parameters.values()
+            if not any(it.kind is it.VAR_KEYWORD for it in parameters):
+                keywords = {it.name: keywords[it.name] for it in parameters if it.name in keywords}
+            slots = [
+                it for it in parameters if it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD)
+            ]
+            # Some goldens leave out optional inputs that they never use.
+            room = next((i for i, it in enumerate(slots) if it.name in keywords), len(slots))
+            while len(arrays) > room and arrays[-1] is None:
+                arrays.pop()
+            result = function(*arrays, **keywords)
+        return list(result) if isinstance(result, list | tuple) else [result]
+
+
+@contextlib.contextmanager
+def _users_code(path: Path) -> Iterator[None]:
+    try:
+        with contextlib.redirect_stdout(sys.stderr), np.errstate(all="ignore"):
+            yield
+    except (Exception, SystemExit) as error:
+        raise GoldenFailure(f"the golden crashed: {describe_failure(error, path)}") from None
+
+
+@cache
+def _names_in(path: Path) -> Mapping[str, Any] | GoldenFailure:
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # goldens import their neighbours
+    try:
+        with _users_code(path):
+            return runpy.run_path(str(path), run_name="opsmith_golden")
+    except GoldenFailure as failure:
+        return failure
+
+
+def load_golden(path: Path, op_name: str) -> Golden:
+    names = _names_in(path)
+    if isinstance(names, GoldenFailure):
+        raise GoldenFailure(str(names))
+    spec = _registered(names, names.get("__spec__"), op_name)
+    if hasattr(spec, "golden"):
+        with _users_code(path):
+            spec = spec() if isinstance(spec, type) else spec
+        customize = getattr(spec, "customize_inputs", None)
+        return Golden(spec.golden, customize or _input_function(path, op_name), path)
+    function = (
+        _kernel_entry(names, "__golden__", op_name)
+        or names.get(f"{snake_case(op_name)}_golden")
+        or names.get("golden")
+    )
+    if not callable(function):
+        raise GoldenFailure(
+            f"{path}: has no golden for {op_name}; add "
+            f"__golden__ = {{'kernel': {{'{snake_case(op_name)}': 'function_name'}}}}"
+        )
+    return Golden(function, _input_function(path, op_name), path)
+
+
+def _input_function(golden: Path, op_name: str) -> Function | None:
+    """The function in the input.py beside a golden, which makes constrained inputs."""
+    path = golden.with_name("input.py")
+    if not path.is_file() or "__input__" not in read_text(path, limits.SOURCE_BYTES):
+        return None
+    names = _names_in(path)
+    return None if isinstance(names, GoldenFailure) else _kernel_entry(names, "__input__", op_name)
+
+
+def _kernel_entry(names: Mapping[str, Any], table: str, op_name: str) -> Any:
+    entries = names.get(table)
+    return _registered(names, entries.get("kernel"), op_name) if isinstance(entries, dict) else None
+
+
+def _registered(names: Mapping[str, Any], table: Any, op_name: str) -> Any:
+    """What a table gives for the operator, or for the only kernel that it has."""
+    if not isinstance(table, dict):
+        return None
+    kernels = {str(key).replace("_", "").lower(): it for key, it in table.items()}
+    kernels = {key: it for key, it in kernels.items() if not key.startswith(("aclnn", "torch."))}
+    only = next(iter(kernels.values())) if len(kernels) == 1 else None
+    entry = kernels.get(op_name.replace("_", "").lower(), only)
+    return names.get(entry) if isinstance(entry, str) else entry
+
+
+def _keywords(
+    case: Case, chip: Chip, inputs: Sequence[Any], outputs: Sequence[Any]
+) -> dict[str, Any]:
+    attrs = {attr.name: case.attrs.get(attr.name, attr.default) for attr in case.op.attrs}
+    keywords = {name: _as_plain(value) for name, value in attrs.items() if value is not None}
+    for side, tensors in (("input", inputs), ("output", outputs)):
+        for key, describe in _DESCRIPTIONS.items():
+            keywords[f"{side}_{key}"] = tuple(map_tensors(describe, tensors))
+    return keywords | {
+        "short_soc_version": "Ascend" + chip.family.removeprefix("ascend").upper(),
+        "full_soc_version": chip.soc,
+        "testcase_name": case.name,
+    }
+
+
+# Each takes a Tensor or a CaseTensor.
+_DESCRIPTIONS: dict[str, Function] = {
+    "dtypes": lambda it: it.dtype.name,
+    "formats": lambda it: it.format,
+    "ori_formats": lambda it: (
+        it.format if it.origin_shape in (None, it.shape) else it.origin_format
+    ),
+    "ori_shapes": lambda it: it.origin_shape or it.shape,
+}
+
+
+def _as_plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_as_plain(item) for item in value]
+    return value.code if isinstance(value, DType) else value
+
+
+def _as_array(tensor: Tensor) -> Array:
+    """A copy in the form that the vendor's goldens expect."""
+    if tensor.dtype is DTYPES["complex32"]:
+        return tensor.storage[..., np.newaxis].copy().view(np.float16)
+    if numpy_dtype(tensor.dtype) is None:
+        with contextlib.suppress(ImportError, AttributeError):
+            own_type = getattr(importlib.import_module("en_dtypes"), tensor.dtype.name)
+            return np.array(tensor.storage.view(own_type))
+    return np.array(tensor)
+
+
+def from_golden(value: Any, dtype: DType) -> Tensor:
+    """A golden's array as a tensor of the dtype that the operator has there."""
+    try:
+        tensor = Tensor(value)
+    except InputError as error:
+        raise GoldenFailure(f"the golden returned no tensor: {error}") from None
+    if dtype is DTYPES["complex32"] and tensor.dtype.is_float and tensor.shape[-1:] == (2,):
+        parts = np.ascontiguousarray(convert(tensor, "float16").storage)
+        return Tensor.from_bits(parts.view(np.uint32)[..., 0], dtype)
+    if dtype.is_float and dtype.bits == 8 and tensor.dtype is DTYPES["uint8"]:
+        return Tensor.from_bits(tensor.storage, dtype)
+    return tensor if tensor.dtype is dtype else convert(tensor, dtype)

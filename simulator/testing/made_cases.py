@@ -1,0 +1,182 @@
+"""Cases made for every row of an operator: edge sizes, broadcasts and special values."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.dispatch import chip_config
+from opsmith.registry.errors import DefinitionError, Error, UnsupportedError
+from opsmith.registry.model import Attr, Operator, Row
+from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
+from opsmith.simulator.testing.data import SPECIALS
+from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, row_attrs
+
+_BLOCK_BYTES = 32
+_BROADCASTS: dict[str, tuple[Shape, Shape]] = {
+    "broadcast": ((3, 1, 9), (5, 1)),
+    "broadcast_row": ((5, 33), (33,)),
+    "broadcast_scalar": ((5, 33), ()),
+}
+_OTHER_VALUES: dict[str, tuple[Any, ...]] = {
+    "bool": (False, True),
+    "int": (0, 1, -1),
+    "float": (0.5, -2.0),
+}
+
+# Raises InputError for a case that the operator does not accept, and UnsupportedError for one
+# whose meaning is not established.
+Probe = Callable[[Case], None]
+
+
+def made_cases(op: Operator, chip: Chip, chip_name: str, probe: Probe) -> Iterator[Case]:
+    config = chip_config(op, chip)
+    maker = _Maker(op, chip, chip_name, probe)
+    for row in dict.fromkeys(config.rows):
+        yield from maker.for_row(row)
+
+
+class _Maker:
+    def __init__(self, op: Operator, chip: Chip, chip_name: str, probe: Probe) -> None:
+        self._op, self._chip, self._chip_name, self._probe = op, chip, chip_name, probe
+        self._config = chip_config(op, chip)
+        self._worked: dict[bool, list[Recipe]] = {True: [], False: []}
+        self._failed_searches = 0
+
+    def for_row(self, row: Row) -> Iterator[Case]:
+        try:
+            recipe = self._recipe(row, optionals=True)
+        except Error as error:
+            reason = str(error)
+            if not isinstance(error, UnsupportedError):
+                reason = f"found no inputs that it accepts, so give some with --cases: {error}"
+            yield Case(_name(row, "all"), self._op, self._chip_name, skip=reason)
+            return
+        yield self._case(row, "typical", recipe, recipe.probe)
+        cases = itertools.chain(
+            self._sizes(row, recipe),
+            self._broadcasts(row, recipe),
+            self._specials(row, recipe),
+            self._attributes(row, recipe),
+            self._without_optionals(row),
+        )
+        yield from filter(self._is_accepted, cases)
+
+    def _recipe(self, row: Row, *, optionals: bool) -> Recipe:
+        """The first recipe that runs. Those of earlier rows are tried first."""
+        worked = self._worked[optionals]
+        fresh = candidates(self._op, self._config, row, optionals=optionals)
+        if self._failed_searches >= 3:  # a full search is slow, and rows are mostly alike
+            fresh = itertools.islice(fresh, 20)
+        errors: list[Exception] = []
+        for recipe in itertools.chain(worked, fresh):
+            try:
+                self._probe(self._case(row, "typical", recipe, recipe.probe))
+            except Error as error:
+                errors.append(error)
+                continue
+            if recipe not in worked:
+                worked.append(recipe)
+            return recipe
+        self._failed_searches += 1
+        raise next((it for it in errors if isinstance(it, UnsupportedError)), errors[0])
+
+    def _is_accepted(self, case: Case) -> bool:
+        try:
+            self._probe(case)
+        except Error as error:
+            # A Python implementation that breaks on the case is what the test should show.
+            return isinstance(error, DefinitionError)
+        return True
+
+    def _case(self, row: Row, kind: str, recipe: Recipe, shape: Shape, **attrs: Any) -> Case:
+        return Case(
+            _name(row, kind),
+            self._op,
+            self._chip_name,
+            recipe.inputs(self._config.inputs, row, shape),
+            {**recipe.attrs, **row_attrs(self._op, self._config, row), **attrs},
+            tuple(slot.dtype for slot in row[len(self._config.inputs) :]),
+        )
+
+    def _sizes(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+        block = _BLOCK_BYTES * 8 // max(row[0].dtype.bits, 1) or 1
+        cores = self._chip.kernel_cores
+        # Tiling functions differ, but none fits a third of the buffer into one tile.
+        tile = (self._chip.ub_size or 1 << 16) // 3 // _BLOCK_BYTES * block
+        sizes = {
+            "empty": (0, 8),
+            "one": (1, 1),
+            "block_minus_1": (1, max(block - 1, 1)),
+            "block": (1, block),
+            "block_plus_1": (1, block + 1),
+            "rows": (7, 2 * block + 2),
+            "cores_minus_1": (1, cores * block - 1),
+            "cores_plus_1": (1, cores * block + 1),
+            "row_for_each_core": (cores + 1, block),
+            "tile_minus_1": (1, tile - 1),
+            "tile_plus_1": (1, tile + 1),
+        }
+        if row == self._config.rows[0]:
+            sizes["tile_for_each_core"] = (cores + 1, tile + 2)
+        for kind, (rows, columns) in sizes.items():
+            yield self._case(row, kind, recipe, _of_rank(recipe.probe, rows, columns))
+        yield self._case(row, "scalar", recipe, ())
+
+    def _broadcasts(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+        alike = [index for index, relation in enumerate(recipe.relations) if relation is SAME]
+        if len(alike) < 2 or self._op.compute is None:
+            return
+        for kind, (first, others) in _BROADCASTS.items():
+            case = self._case(row, kind, recipe, first)
+            smaller = recipe.inputs(self._config.inputs, row, others)
+            inputs = (smaller[i] if i in alike[1:] else it for i, it in enumerate(case.inputs))
+            yield dataclasses.replace(case, inputs=tuple(inputs))
+
+    def _specials(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+        for kind in SPECIALS:
+            case = self._case(row, kind, recipe, recipe.probe)
+            inputs = tuple(_special(spec, kind) for spec in case.inputs)
+            if any(spec.special for spec in each_tensor(inputs)):
+                yield dataclasses.replace(case, inputs=inputs)
+
+    def _attributes(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+        for attr in self._op.attrs:
+            if not (attr.of or attr.format_of):
+                used = recipe.attrs.get(attr.name, attr.default)
+                for value in _other_values(attr, used):
+                    kind = f"{attr.name}={value}"
+                    yield self._case(row, kind, recipe, recipe.probe, **{attr.name: value})
+
+    def _without_optionals(self, row: Row) -> Iterator[Case]:
+        if any(port.kind == "optional" for port in self._config.inputs):
+            try:
+                recipe = self._recipe(row, optionals=False)
+            except Error:
+                return
+            yield self._case(row, "no_optionals", recipe, recipe.probe)
+
+
+def _name(row: Row, kind: str) -> str:
+    return f"{','.join(map(str, row))}/{kind}"
+
+
+def _of_rank(probe: Shape, rows: int, columns: int) -> Shape:
+    return (rows * columns,) if len(probe) == 1 else (*[1] * (len(probe) - 2), rows, columns)
+
+
+def _special(spec: InputSpec, kind: str) -> InputSpec:
+    if isinstance(spec, tuple):
+        return tuple(it for each in spec if isinstance(it := _special(each, kind), CaseTensor))
+    if spec is None or spec.values is not None or spec.low == spec.high:
+        return spec
+    applies = spec.dtype.kind in ("float", "complex") or (
+        spec.dtype.is_integer and kind == "limits"
+    )
+    return dataclasses.replace(spec, special=kind) if applies else spec
+
+
+def _other_values(attr: Attr, used: Any) -> list[Any]:
+    others = _OTHER_VALUES.get(attr.type, ())
+    return [value for value in attr.choices or others if value != used][: 8 if attr.choices else 2]

@@ -1,0 +1,61 @@
+"""Which cases a run has."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.model import Operator
+from opsmith.simulator.testing.bench import Bench
+from opsmith.simulator.testing.case import Case
+from opsmith.simulator.testing.made_cases import made_cases
+from opsmith.simulator.testing.ttk_cases import names_operator, ttk_case
+from opsmith.simulator.testing.ttk_file import read_rows
+
+ALL_CHIPS = "all"
+
+
+def plan_made(bench: Bench, operators: Sequence[Operator], chip: str | None) -> Iterator[Case]:
+    """Cases for every row, on the chip or on all that each operator has."""
+    for op in operators:
+        for name in bench.ops.simulated_chips(op) if chip in (None, ALL_CHIPS) else [str(chip)]:
+            target = bench.device(name).chip
+            if len(operators) > 1 and not (target.is_reference or op.chip(target.family)):
+                continue
+            if bench.meaning(op) or bench.setup.kernel:
+                yield from made_cases(op, target, name, bench.probe)
+            else:
+                reason = "it has no compute; add one, or give --plugin or --kernel"
+                yield Case("all", op, name, skip=reason)
+
+
+def plan_file(
+    bench: Bench, operators: Sequence[Operator] | None, chip: str | None, path: Path
+) -> Iterator[Case]:
+    """A case for each row of a TTK file. Without operators, each row names its own."""
+    rows = read_rows(path)
+    is_for_one = len({row.text("op_name").lower() for row in rows}) == 1
+    seen: Counter[str] = Counter()
+    for row in rows:
+        if operators is None:
+            names = [name for name in bench.ops if names_operator(row, name)]
+            if not names:
+                raise UnsupportedError(
+                    f"{row.source}: the operator '{row.text('op_name')}' is not in this registry; "
+                    "add its YAML with --ops"
+                )
+            chosen = [bench.ops[names[0]]]
+        elif is_for_one and len(operators) == 1:  # another operator's cases may serve this one
+            chosen = list(operators)
+        else:
+            chosen = [op for op in operators if names_operator(row, op.name)]
+        for op in chosen:
+            chips = bench.ops.simulated_chips(op)
+            for name in chips if chip == ALL_CHIPS else [chip or chips[0]]:
+                case = ttk_case(row, op, bench.device(name).chip, name)
+                seen[str(case)] += 1
+                repeat = seen[str(case)]
+                yield case if repeat == 1 else replace(case, name=f"{case.name}#{repeat}")
+    if not seen:
+        raise InputError(f"{path}: has no case{' for this operator' if rows else ''}; add a row")
