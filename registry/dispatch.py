@@ -171,7 +171,7 @@ def _reference_row(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -
     ]
     row = []
     for place, each in enumerate(wanted):
-        dtype = each.dtype or likeliest_dtype(same_inputs[:1] or config.rows, given, place)
+        dtype = each.dtype or likeliest_dtype(same_inputs or config.rows, given, place)
         if dtype is None:
             raise InputError(f"the dtype of '{each.port}' of {op.name} is open; give out_dtypes")
         row.append(Slot(dtype, each.format or ND))

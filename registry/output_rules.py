@@ -30,6 +30,10 @@ def likeliest_dtype(rows: Sequence[Row], given: Sequence[DType | None], place: i
     def sharing(dtypes: Sequence[DType | None]) -> list[bool]:
         return [dtypes[one] is dtypes[other] for one in present for other in present]
 
+    # Of rows with the same inputs, a call takes the first.
+    rows = list({tuple(row[i].dtype for i in present): row for row in reversed(rows)}.values())[
+        ::-1
+    ]
     wanted = sharing(given)
     similar = [row for row in rows if sharing([slot.dtype for slot in row]) == wanted] or rows
     copies = Counter(i for i in present for row in similar if row[i].dtype is row[place].dtype)
