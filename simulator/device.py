@@ -43,22 +43,31 @@ class Device:
         Tensors. `out_dtypes` chooses among rows that differ only in their outputs.
         """
         op = self._operator(op)
-        tensors: list[Any] = [Tensor(it) if type(it) is np.ndarray else it for it in inputs]
-        if not all(type(it) is Tensor or it is None for it in tensors):
-            tensors = self._with_data(op, tensors)
+        tensors: list[Any] = list(inputs)
+        for place, item in enumerate(inputs):
+            if type(item) is np.ndarray:
+                tensors[place] = Tensor(item)
+            elif type(item) is not Tensor and item is not None:
+                tensors = self._with_data(op, inputs)
+                break
         function = self.ops.implementation(op.name)
-        key = op, function, *map(_signature, tensors), _frozen(out_dtypes), *_frozen_items(attrs)
+        key = (
+            op,
+            function,
+            *map(_signature, tensors),
+            *attrs,
+            *map(_frozen, (*attrs.values(), out_dtypes)),
+        )
         plan = self._plans.get(key)
         if plan is None or not plan.fits(tensors):
             plan = self._prepare(op, tensors, attrs, out_dtypes, compute=function is None)
             if len(self._plans) >= _MOST_PLANS:
                 self._plans.clear()
             self._plans[key] = plan
-        tensors = plan.completed(tensors)
         try:
-            return (
-                run_implementation(function, plan.call, tensors) if function else plan.run(tensors)
-            )
+            if function:
+                return run_implementation(function, plan.call, plan.completed(tensors))
+            return plan.run(tensors)
         except MemoryError:
             raise InputError(f"{op.name} ran out of memory; use smaller tensors") from None
 
@@ -73,7 +82,7 @@ class Device:
         op = self._operator(op)
         described = read_inputs(op, self.chip, inputs)
         plan = self._prepare(op, described, attrs, out_dtypes, compute=op.compute is not None)
-        return plan.specs(plan.completed(described))
+        return plan.specs(described)
 
     def launch(self, project: StrPath, /, *inputs: Any, **attrs: Any) -> Any:
         """The same call as `run`, through a project's own tiling function and kernel."""
@@ -114,10 +123,6 @@ def _signature(item: Any) -> Hashable:
     if type(item) is Tensor:
         return item.dtype, item.format, item.storage.shape, item.origin_shape, item.origin_format
     return item and tuple(map(_signature, item))
-
-
-def _frozen_items(attrs: Mapping[str, Any]) -> list[Hashable]:
-    return [(name, _frozen(value)) for name, value in attrs.items()]
 
 
 def _frozen(value: Any) -> Any:

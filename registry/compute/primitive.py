@@ -51,7 +51,8 @@ class Primitive:
     moves: bool = False  # it only rearranges stored codes, so nothing is widened or rounded
     gives_list: bool = False
     leaves: frozenset[str] = frozenset()  # the kinds of dtype on which it does nothing
-    flushes: bool = False  # subnormals are zero to it, on chips that flush them
+    # On chips that flush subnormals: where that makes a difference, "operands" or "result".
+    flushes: tuple[str, ...] = ()
     host: Callable[..., Any] | None = None  # on plain values
     formula: str = ""  # its meaning in the language itself
     hint: str = ""  # the fix for a dtype that it does not accept

@@ -44,6 +44,7 @@ DIAGONAL = (X, Param("k", "int", 0))
 RANGE = (Param("start", "any"), Param("stop", "any", None), Param("step", "any", 1))
 ORDERED = REALS | BOOL
 BITS = INTEGERS | BOOL
+BOTH_SIDES = ("operands", "result")
 
 Host = Callable[..., Any] | None
 
@@ -127,7 +128,7 @@ _ELEMENTWISE = table(
         BINARY,
         INEXACT,
         numeric(plain.divide),
-        flushes=True,
+        flushes=BOTH_SIDES,
         hint="for integers, // rounds down and trunc_divide rounds toward zero",
     ),
     _each("floor_divide", BINARY, REALS, numeric(operator.floordiv)),
@@ -139,21 +140,24 @@ _ELEMENTWISE = table(
     _each("negative", UNARY, NUMBERS, numeric(operator.neg)),
     _each("abs", UNARY, SIMULATED, numeric(abs), result=part_dtype),
     _each("sign", UNARY, NUMBERS, numeric(lambda x: (x > 0) - (x < 0))),
-    _each("maximum", BINARY, ORDERED, numeric(max)),
-    _each("minimum", BINARY, ORDERED, numeric(min)),
+    _each("maximum", BINARY, ORDERED, numeric(max), "arithmetic.maximum"),
+    _each("minimum", BINARY, ORDERED, numeric(min), "arithmetic.minimum"),
     _each("fmax", BINARY, ORDERED),
     _each("fmin", BINARY, ORDERED),
     _each("floor", UNARY, ORDERED, whole(math.floor), leaves=BITS),
     _each("ceil", UNARY, ORDERED, whole(math.ceil), leaves=BITS),
     _each("trunc", UNARY, ORDERED, whole(math.trunc), leaves=BITS),
     _each("rint", UNARY, ORDERED, whole(round), leaves=BITS),
-    _math("reciprocal", lambda x: plain.divide(1, x), flushes=True),
-    _math("sqrt", math.sqrt, flushes=True),
+    _math("reciprocal", lambda x: plain.divide(1, x), flushes=BOTH_SIDES),
+    _math("sqrt", math.sqrt, flushes=("operands",)),
     _math(
-        "rsqrt", lambda x: plain.divide(1, math.sqrt(x)), function="arithmetic.rsqrt", flushes=True
+        "rsqrt",
+        lambda x: plain.divide(1, math.sqrt(x)),
+        function="arithmetic.rsqrt",
+        flushes=("operands",),
     ),
-    _math("exp", math.exp, flushes=True),
-    _math("log", math.log, flushes=True),
+    _math("exp", math.exp, flushes=("result",)),
+    _math("log", math.log, flushes=("operands",)),
     *(_math(name, getattr(math, name)) for name in ("exp2", "expm1", "log2", "log10", "log1p")),
     *(_math(name, getattr(math, name)) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")),
     *(_math(f"arc{name}", getattr(math, f"a{name}")) for name in ("sin", "cos", "tan")),

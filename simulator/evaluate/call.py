@@ -1,7 +1,8 @@
 """One resolved call: its program, its outputs' shapes, and the plan that runs it."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Any
 
@@ -62,12 +63,12 @@ class Prepared:
         self._results = [node for output in self.program.outputs for node in members(output)]
         self._computed = [node for node in self._results if node.op != "to_format"]
         self._layouts = self._output_layouts(inputs)
-        self._executable: Executable | None = None
+        formats = {it.format for item in inputs for it in members(item)}
+        formats |= {layout.format for layout in self._layouts}
+        self._is_plain = formats <= UNBLOCKED and not any(self._is_dynamic)
 
     def completed(self, inputs: Sequence[Any]) -> Any:
         """The inputs with one entry for each port, and a tuple for each dynamic one."""
-        if len(inputs) == len(self._is_dynamic) and True not in self._is_dynamic:
-            return inputs
         pairs = zip_longest(inputs, self._is_dynamic)
         return [members(item) or None if dynamic else item for item, dynamic in pairs]
 
@@ -135,6 +136,7 @@ class Prepared:
         return not self._read or all(repr(_flat(inputs[at])) == flat for at, flat in self._read)
 
     def specs(self, inputs: Sequence[Input]) -> Any:
+        inputs = self.completed(inputs)
         if self.call.op.compute is None:
             slots = self.call.row[len(self.call.inputs) :]
             unknown = tuple(TensorSpec(slot.dtype, None, slot.format) for slot in slots)
@@ -146,10 +148,26 @@ class Prepared:
             for node, layout in zip(self._results, self._layouts, strict=True)
         )
 
-    def run(self, inputs: Sequence[Any]) -> Any:
-        executable = self._executable
-        if executable is None:
-            executable = self._executable = Executable(self._computed, self.call.chip)
+    @cached_property
+    def run(self) -> Callable[[Sequence[Any]], Any]:
+        """The function from inputs to outputs."""
+        executable = Executable(self._computed, self.call.chip)
+        if (
+            len(self._results) != 1
+            or self.program.outputs != tuple(self._computed)
+            or not self._is_plain
+        ):
+            return partial(self._run, executable)
+        places = [self._places[node.args[0]] for node in executable.inputs]
+        dtype, format = self._results[0].dtype, self._layouts[0].format
+        if convert := executable.shortcut:
+            return lambda inputs: Tensor(convert(inputs[places[0]].storage), dtype, format)
+        return lambda inputs: Tensor(
+            executable([inputs[at].storage for at in places])[0], dtype, format
+        )
+
+    def _run(self, executable: Executable, inputs: Sequence[Any]) -> Any:
+        inputs = self.completed(inputs)
         tensors = [self._input(node, inputs) for node in executable.inputs]
         if self._layouts and not self._layouts[0].like:
             tensors = [layouts.plain_tensor(tensor) for tensor in tensors]

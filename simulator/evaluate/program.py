@@ -11,9 +11,15 @@ from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import PRIMITIVES, Node, walk
 from opsmith.registry.compute.ir import nodes_in
 from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.simulator.numerics import Array, check_size, chip_conversion, conversion, storage_dtype
-from opsmith.simulator.numerics.plans import _CHUNK as CHUNK
-from opsmith.simulator.numerics.plans import _chunks
+from opsmith.simulator.numerics import (
+    CHUNK,
+    Array,
+    check_size,
+    chip_conversion,
+    conversion,
+    for_each_chunk,
+    storage_dtype,
+)
 from opsmith.simulator.primitives import Kernel, constant, kernel
 
 _CONSTANTS = ("scalar", "array")
@@ -32,7 +38,7 @@ def is_elementwise(node: Node) -> bool:
 
 
 class Executable:
-    """The steps that give `results`. Each result is a new, contiguous array."""
+    """The steps that give `results`. Each result is a new array."""
 
     def __init__(self, results: Sequence[Node], chip: Chip) -> None:
         nodes = walk(tuple(results))
@@ -49,18 +55,17 @@ class Executable:
             node in computed and _allocates(node) and node not in self.results[:place]
             for place, node in enumerate(self.results)
         ]
-        self._is_quiet = all(step.node.op in _CONVERSIONS for step in steps)
+        # Many calls are one conversion, which needs none of the bookkeeping below.
+        lone = len(steps) == 1 and steps[0].operands == self.inputs and self._is_new == [True]
+        self.shortcut = steps[0].function if lone and steps[0].node.op in _CONVERSIONS else None
 
+    @np.errstate(all="ignore")
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
         values = dict(zip(self.inputs, inputs, strict=True))
         values.update(self._constants)
-        if self._is_quiet:
-            _run(self._steps, values)
-        else:
-            with np.errstate(all="ignore"):
-                _run(self._steps, values)
+        _run(self._steps, values)
         return [
-            np.asarray(values[node], order="C") if new else np.array(values[node], order="C")
+            values[node] if new else np.array(values[node], order="C")
             for node, new in zip(self.results, self._is_new, strict=True)
         ]
 
@@ -167,9 +172,10 @@ def _is_large(node: Node) -> bool:
 
 
 def _needs_chunks(run: Sequence[Step]) -> bool:
-    """A lone conversion has chunks of its own, and a lone view moves nothing."""
-    last = run[0].node
-    return len(run) > 1 or (_is_large(last) and last.op not in (*_CONVERSIONS, "view"))
+    """Alone, a conversion has chunks of its own, and a view or a ufunc has no temporaries."""
+    node, function = run[0].node, run[0].function
+    frugal = node.op in (*_CONVERSIONS, "view") or isinstance(function, np.ufunc)
+    return len(run) > 1 or (_is_large(node) and not frugal)
 
 
 def _in_chunks(run: Sequence[Step]) -> Step:
@@ -179,8 +185,7 @@ def _in_chunks(run: Sequence[Step]) -> Step:
     storage = storage_dtype(last.node.dtype)
 
     def compute(*arrays: Array) -> Array:
-        result = np.empty(np.broadcast_shapes(*(array.shape for array in arrays)), storage)
-        whole, arrays = _aligned(result, arrays)
+        result, whole, arrays = _aligned(arrays, storage)
 
         def work(chunk: tuple[Any, ...]) -> None:
             values = {leaf: _part(array, chunk) for leaf, array in zip(leaves, arrays, strict=True)}
@@ -188,24 +193,34 @@ def _in_chunks(run: Sequence[Step]) -> Step:
                 _run(inner, values)
                 last.function(*[values[operand] for operand in last.operands], out=whole[chunk])
 
-        for chunk in _chunks(whole.shape):
-            work(chunk)
+        for_each_chunk(whole.shape, work)
         return result
 
     return Step(last.node, compute, leaves)
 
 
-def _aligned(result: Array, arrays: Sequence[Array]) -> tuple[Array, tuple[Array, ...]]:
-    """Views of one rank, which is 1 if nothing is broadcast. Single values have no axes."""
-    flat = all(a.size == 1 or (a.size == result.size and a.flags.c_contiguous) for a in arrays)
-    whole = result.reshape(-1) if flat else result
+def _aligned(
+    arrays: Sequence[Array], storage: np.dtype[Any]
+) -> tuple[Array, Array, tuple[Array, ...]]:
+    """A new result, then views of it and of the operands with their axes in memory order.
 
-    def align(array: Array) -> Array:
-        if array.size == 1 or flat:
-            return array.reshape(() if array.size == 1 else -1)
-        return array[(np.newaxis,) * (whole.ndim - array.ndim)]
-
-    return whole, tuple(map(align, arrays))
+    The views have one axis if nothing is broadcast. Those of single values have none.
+    """
+    shape = np.broadcast_shapes(*(array.shape for array in arrays))
+    strides = np.broadcast_to(max(arrays, key=np.size), shape).strides
+    order = np.argsort([-abs(step) for step in strides], kind="stable")
+    if 0 in strides:
+        order.sort()
+    whole = np.empty([shape[axis] for axis in order], storage)
+    result = whole.transpose(np.argsort(order))
+    views = [
+        array[(np.newaxis,) * (len(shape) - array.ndim)].transpose(order)
+        for array in arrays
+        if array.size > 1
+    ]
+    if all(view.size == whole.size and view.flags.c_contiguous for view in views):
+        whole, views = whole.reshape(-1), [view.reshape(-1) for view in views]
+    return result, whole, tuple(views.pop(0) if it.size > 1 else it.reshape(()) for it in arrays)
 
 
 def _part(array: Array, chunk: tuple[Any, ...]) -> Array:

@@ -24,7 +24,7 @@ Kernel = Callable[..., Array]
 def elementwise(name: str, dtype: DType, chip: Chip, *arrays: Array) -> Array:
     """One elementwise primitive (add, exp, less) on storage arrays of `dtype`, which broadcast."""
     with np.errstate(all="ignore"):
-        return np.asarray(kernel(name, dtype, chip)(*arrays))
+        return np.asarray(kernel(name, dtype, chip)(*map(np.asarray, arrays)))
 
 
 def constant(numbers: Any, dtype: DType) -> Array:
@@ -45,9 +45,11 @@ def kernel(name: str, dtype: DType, chip: Chip) -> Kernel:
     function = _load(primitive.function)
     if not primitive.moves and _arithmetic_dtype(dtype) is not dtype:
         function = _in_wider_dtype(function, primitive, dtype, chip)
-    elif primitive.elementwise and not isinstance(function, np.ufunc):
+    elif primitive.elementwise and not _takes_out(function):
         function = _with_out(function)
-    return flushing(function, dtype) if primitive.flushes and chip.flushes_subnormals else function
+    if primitive.flushes and chip.flushes_subnormals:
+        return flushing(function, dtype, primitive.flushes)
+    return function
 
 
 def _load(path: str) -> Kernel:
@@ -76,6 +78,11 @@ def _in_wider_dtype(function: Kernel, primitive: Primitive, dtype: DType, chip: 
         return narrow(np.asarray(function(*wide_args)), out)
 
     return run
+
+
+def _takes_out(function: Kernel) -> bool:
+    keywords = getattr(function, "__kwdefaults__", None) or {}
+    return isinstance(function, np.ufunc) or "out" in keywords
 
 
 def _with_out(function: Kernel) -> Kernel:

@@ -5,8 +5,21 @@ import numpy as np
 from opsmith.simulator.numerics import Array
 
 
-def rsqrt(x: Array) -> Array:
-    return np.asarray(np.reciprocal(np.sqrt(x)))
+def rsqrt(x: Array, *, out: Array | None = None) -> Array:
+    return np.asarray(np.reciprocal(np.sqrt(x), out=out))
+
+
+def maximum(a: Array, b: Array, *, out: Array | None = None) -> Array:
+    return np.asarray(np.maximum(_spread(a, b), _spread(b, a), out=out))
+
+
+def minimum(a: Array, b: Array, *, out: Array | None = None) -> Array:
+    return np.asarray(np.minimum(_spread(a, b), _spread(b, a), out=out))
+
+
+def _spread(x: Array, other: Array) -> Array:
+    """numpy vectorises maximum and minimum only between whole arrays."""
+    return np.full(other.shape, x) if not x.ndim and other.size > 512 else x
 
 
 def trunc_divide(a: Array, b: Array) -> Array:
@@ -26,16 +39,22 @@ def fma(a: Array, b: Array, c: Array) -> Array:
     """`a * b + c` with one rounding. In float64, the product is rounded too."""
     if a.dtype == np.float64:
         return np.asarray(a * b + c)
-    product = np.multiply(a, b, dtype=np.float64)  # exact
-    total = np.asarray(product + c)
-    # Only a sum that lands on a float32 tie could round wrongly the second time. Such a sum has
-    # its low bits clear, and is moved one step toward what the addition lost.
-    suspect = total.view(np.uint64) & (1 << 28) - 1 == 0
-    if suspect.any():
-        addend = total - product
-        lost = (product - (total - addend)) + (c - addend)
-        nudged = np.nextafter(total, np.copysign(np.inf, lost))
-        total = np.where(suspect & (np.abs(lost) > 0), nudged, total)
+    total = np.empty(np.broadcast_shapes(a.shape, b.shape, c.shape))
+    total[...] = a
+    total *= b  # exact
+    total += c
+    # Only an inexact sum that lands on a float32 tie could round wrongly the second time, and the
+    # low bits of a tie are clear.
+    low_bits = total.view(np.uint64).astype(np.uint32)
+    low_bits <<= 4
+    if not low_bits.all():
+        product, addend = a.astype(np.float64) * b, c.astype(np.float64)
+        inexact = (total - product != addend) | (total - addend != product)
+        if (suspect := inexact & (low_bits == 0)).any():
+            kept = total - product
+            lost = (product - (total - kept)) + (addend - kept)
+            nudged = np.nextafter(total, np.copysign(np.inf, lost))
+            total = np.where(suspect & (np.abs(lost) > 0), nudged, total)
     return total.astype(np.float32)
 
 

@@ -1,6 +1,6 @@
 """Instructions that treat subnormal operands and results as zero."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 
@@ -13,33 +13,44 @@ _SMALLEST_NORMAL = {
     DTYPES["float16"]: 1 << 10,
     DTYPES["bfloat16"]: 1 << 7,
 }
+_JUST_BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 
 
-def flushing(function: Callable[..., Array], dtype: DType) -> Callable[..., Array]:
+@np.errstate(all="ignore", under="raise")
+def _underflows(array: Array) -> bool:
+    """Finds subnormals in one pass: shrinking one is never exact, so the processor flags it."""
+    try:
+        array * _JUST_BELOW_ONE
+    except FloatingPointError:
+        return True
+    return False
+
+
+def flushing(
+    function: Callable[..., Array], dtype: DType, sides: Container[str]
+) -> Callable[..., Array]:
+    """`function` with its "operands", its "result" or both flushed."""
     if dtype not in _SMALLEST_NORMAL:
         return function
     normal, sign = _SMALLEST_NORMAL[dtype], 1 << (dtype.bits - 1)
-    signed, unsigned = (np.dtype(f"{kind}{dtype.bits // 8}") for kind in "iu")
-    least = np.minimum.reduce
+    unsigned = np.dtype(f"u{dtype.bits // 8}")
 
-    def flush(array: Array) -> Array:
-        # Subnormals are rare, so looking must be cheap. The least signed code is the negative
-        # number nearest zero, if there is one, and the least unsigned code is the positive one.
+    def suspect(array: Array) -> bool:
+        if array.dtype == np.float32:
+            return _underflows(array)
+        return bool(np.any((array.view(unsigned) & (sign - 1)) - 1 < normal - 1))
+
+    def flushed(array: Array) -> Array:
         codes = array.view(unsigned)
-        lowest = int(least(array.view(signed), None, initial=normal))
-        if lowest >= normal or (normal - sign <= lowest < 0 and least(codes, None) >= normal):
-            return array
-        doubled = np.asarray(codes + codes)  # without the sign
-        doubled -= 1  # and with zero as the largest code
-        if least(doubled, None) >= 2 * normal - 1:
-            return array
-        return np.where(doubled < 2 * normal - 1, codes & sign, codes).view(array.dtype)
+        return np.where(codes & (sign - 1) < normal, codes & sign, codes).view(array.dtype)
 
     def run(*arrays: Array, out: Array | None = None) -> Array:
-        result = np.asarray(function(*(flush(np.asarray(array)) for array in arrays), out=out))
-        flushed = flush(result)
-        if flushed is not result:
-            result[...] = flushed
+        # Subnormals are rare, and looking for them is cheapest once the data is in the cache.
+        result = np.asarray(function(*arrays, out=out))
+        if "operands" in sides and any(map(suspect, arrays)):
+            function(*map(flushed, arrays), out=result)
+        if "result" in sides and suspect(result):
+            result[...] = flushed(result)
         return result
 
     return run
