@@ -1,10 +1,13 @@
 """The `onnx:` and `tensorflow:` sections of a declaration."""
 
+import dataclasses
 import re
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from opsmith.registry.attr_values import typed_value
+from opsmith.registry.errors import InputError
 from opsmith.registry.mappings import ONNX_DOMAIN, OnnxMapping, TensorFlowMapping
 from opsmith.registry.model import Operator
 from opsmith.registry.validation import Spec, one_or_many, unknown_word
@@ -13,7 +16,7 @@ from opsmith.registry.yaml_source import Document
 _LAST_OPSET = 999
 
 
-def _opsets(value: Any) -> list[int]:
+def parse_opsets(value: Any) -> list[int]:
     opsets: set[int] = set()
     for part in ",".join(map(str, one_or_many(value))).split(","):
         span = re.fullmatch(r"\s*([0-9]{1,3})\s*(?:-\s*([0-9]{1,3})\s*)?", part)
@@ -28,14 +31,21 @@ def _opsets(value: Any) -> list[int]:
 class OnnxSpec(Spec):
     op: str = Field(description="The node's op type.")
     opsets: Annotated[
-        list[int], BeforeValidator(_opsets, json_schema_input_type=int | str | list[int | str])
+        list[int], BeforeValidator(parse_opsets, json_schema_input_type=int | str | list[int | str])
     ] = Field(description="13, 8-18 or a list.")
     domain: str = ONNX_DOMAIN
-    attrs: dict[str, str] = Field({}, description="The node's attributes, each with ours.")
+    attrs: dict[str, str | None] = Field(
+        {}, description="The node's attributes, each with our attribute or input; null drops one."
+    )
+    defaults: dict[str, Any] = Field(
+        {}, description="The node's attributes, each with its value where the node omits it."
+    )
+    inputs: list[str] = Field([], description="Our input for each of the node's, in its order.")
 
 
 class TensorFlowSpec(Spec):
     op: str
+    attrs: dict[str, str] = Field({}, description="The node's attributes, each with ours.")
 
 
 def _tensorflow(value: Any) -> Any:
@@ -56,18 +66,46 @@ TensorFlowSection = Annotated[
 def onnx_mappings(
     specs: list[OnnxSpec], op: Operator, document: Document
 ) -> tuple[OnnxMapping, ...]:
-    names = [attr.name for attr in op.attrs]
     listed = isinstance(document.data.get("onnx"), list)
-    for index, spec in enumerate(specs):
-        path = ("onnx", index) if listed else ("onnx",)
-        for theirs, ours in spec.attrs.items():
-            if ours not in names:
-                document.report((*path, "attrs", theirs), unknown_word("attribute", ours, names))
     return tuple(
-        OnnxMapping(spec.op, tuple(spec.opsets), spec.domain or ONNX_DOMAIN, (*spec.attrs.items(),))
-        for spec in specs
+        _onnx_mapping(spec, op, document, ("onnx", index) if listed else ("onnx",))
+        for index, spec in enumerate(specs)
     )
 
 
+def _onnx_mapping(
+    spec: OnnxSpec, op: Operator, document: Document, path: tuple[str | int, ...]
+) -> OnnxMapping:
+    attrs = {attr.name: attr for attr in op.attrs}
+    ports = [port.name for port in op.inputs]
+    for theirs, ours in spec.attrs.items():
+        if ours not in (None, *attrs, *ports):
+            message = unknown_word("attribute", str(ours), [*attrs, *ports])
+            document.report((*path, "attrs", theirs), message)
+    for place, name in enumerate(spec.inputs):
+        if name not in ports:
+            document.report((*path, "inputs", place), unknown_word("input", name, ports))
+        elif name in (*spec.inputs[:place], *spec.attrs.values()):
+            document.report((*path, "inputs", place), f"'{name}' is fed twice; keep one")
+    mapping = OnnxMapping(
+        spec.op,
+        tuple(spec.opsets),
+        spec.domain or ONNX_DOMAIN,
+        tuple(spec.attrs.items()),
+        inputs=tuple(spec.inputs),
+    )
+    targets = mapping.targets(list(attrs))
+    types = {theirs: attrs[ours].type for theirs, ours in targets.items() if ours in attrs}
+    defaults = []
+    for name, text in spec.defaults.items():
+        try:
+            if name not in types:
+                raise InputError(unknown_word("attribute", name, list(types)))
+            defaults.append((name, typed_value(types[name], text, from_text=True)))
+        except InputError as error:
+            document.report((*path, "defaults", name), str(error))
+    return dataclasses.replace(mapping, defaults=tuple(defaults))
+
+
 def tensorflow_mappings(specs: list[TensorFlowSpec]) -> tuple[TensorFlowMapping, ...]:
-    return tuple(TensorFlowMapping(spec.op) for spec in specs)
+    return tuple(TensorFlowMapping(spec.op, tuple(spec.attrs.items())) for spec in specs)
