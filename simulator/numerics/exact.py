@@ -1,7 +1,7 @@
 """The definition of every conversion, on flat storage arrays.
 
 This is the one place that rounds. It is written to be read: `loops` builds its tables from it,
-and adds shortcuts that the tests hold equal to it.
+and the tests hold the `shortcuts` equal to it.
 """
 
 from functools import cache
@@ -32,8 +32,10 @@ def apply_step(step: Step, storage: Array) -> Array:
 @np.errstate(invalid="ignore")
 def round_to_whole(values: Array, rounding: str) -> Array:
     """Floats of a numpy type, rounded to whole numbers of that type."""
-    fraction, whole = np.modf(np.abs(values))
-    whole += _rounds_away(rounding, fraction, np.fmod(whole, 2) == 1, np.signbit(values))
+    magnitudes = np.abs(values)
+    whole = np.floor(magnitudes)
+    is_odd = np.floor(whole / 2) * 2 != whole
+    whole += _rounds_away(rounding, magnitudes - whole, is_odd, np.signbit(values))
     rounded: Array = np.copysign(whole, values)
     return rounded
 
@@ -165,7 +167,8 @@ def _round_to_rank(values: Array, form: FloatFormat, step: Step) -> Array:
     steps = np.minimum(np.ldexp(magnitudes, -step_exponents[binades]), 2.0**_FLOAT64_PRECISION)
     # A magnitude so small that scaling it underflowed is still inexact.
     steps[(steps == 0) & (magnitudes > 0)] = 0.25
-    fraction, whole = np.modf(steps)
+    whole = np.floor(steps)
+    fraction = steps - whole
     ranks: Array = rank_offsets[binades] + whole.astype(np.int64)
     if step.rounding == "hybrid":
         return ranks + _hybrid_rounds_away(fraction, magnitudes, step.source)

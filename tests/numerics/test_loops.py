@@ -42,21 +42,22 @@ def test_every_pair_on_any_bits_and_on_ordinary_values(source):
     options = [("rint", False, False), ("trunc", True, True), ("rint", True, True)]
     options += [("floor", False, False), ("round", False, True), ("rint", True, False)]
     for index, target in enumerate(SIMULATED):
-        # Each option for a 16-bit source costs a table, so those take turns.
-        for option in options if source.bits > 16 else [options[index % len(options)]]:
+        # Only wide real sources have a loop for each option; the others take turns.
+        is_wide = source.bits > 16 and source.kind != "complex"
+        for option in options if is_wide else [options[index % len(options)]]:
             assert_loop_is_exact(ordinary, source, target, *option)
             if source.kind != "bool":
                 assert_loop_is_exact(noise, source, target, *option)
 
 
-@pytest.mark.parametrize("source", ["float32", "float64", "int32"])
+@pytest.mark.parametrize("source", ["float32", "float64"])
 @pytest.mark.parametrize("target", ["float16", "bfloat16"])
 def test_shortcuts_to_16_bits_at_every_boundary(source, target):
     storage = codes_to_try(source, target).view(source)
     finite = storage[(storage > -65520) & (storage < 65520)]  # takes a branch of its own
     assert_loop_is_exact(finite, DTYPES[source], DTYPES[target], "rint")
-    for saturate, nan_to_zero in [(False, False), (True, True)]:
-        assert_loop_is_exact(storage, DTYPES[source], DTYPES[target], "rint", saturate, nan_to_zero)
+    for option in [("rint", False, False), ("rint", True, True), ("round", False, False)]:
+        assert_loop_is_exact(storage, DTYPES[source], DTYPES[target], *option)
 
 
 @pytest.mark.parametrize("size", [2**16 + 1, 2**21 + 3])
