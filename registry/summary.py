@@ -1,6 +1,7 @@
 """An operator put briefly, for `show` and the catalogue."""
 
 import re
+from typing import NamedTuple
 
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.formats import ND
@@ -32,16 +33,23 @@ def chip_groups(op: Operator) -> list[list[ChipConfig]]:
     return sorted(groups.values(), key=lambda group: -len(group[0].rows))
 
 
-def conversion_axes(chip: ChipConfig) -> tuple[list[DType], list[DType]] | None:
-    """Sources and targets, if the rows read best as a source-by-target matrix."""
+class Matrix(NamedTuple):
+    targets: list[DType]
+    lines: list[tuple[DType, list[bool]]]  # each source, and which targets it has
+
+
+def conversion_matrix(chip: ChipConfig) -> Matrix | None:
+    """The rows as a source-by-target matrix, if they read best so."""
     if (len(chip.inputs), len(chip.outputs)) != (1, 1):
         return None
-    sources, targets = ({row[place].dtype for row in chip.rows} for place in (0, 1))
-    is_plain = all(slot.format == ND for row in chip.rows for slot in row)
-    if not is_plain or len(set(chip.rows)) <= len(sources):
+    pairs = {(source.dtype, target.dtype) for source, target in chip.rows}
+    sources, targets = (
+        [dtype for dtype in DTYPES.values() if any(pair[side] is dtype for pair in pairs)]
+        for side in (0, 1)
+    )
+    if len(pairs) <= len(sources) or any(slot.format != ND for row in chip.rows for slot in row):
         return None
-    order = DTYPES.values()
-    return [it for it in order if it in sources], [it for it in order if it in targets]
+    return Matrix(targets, [(it, [(it, target) in pairs for target in targets]) for it in sources])
 
 
 def attr_summary(attr: Attr) -> str:

@@ -19,7 +19,7 @@ from opsmith.registry.refusals import undeclared_chip
 from opsmith.registry.summary import (
     attr_summary,
     chip_groups,
-    conversion_axes,
+    conversion_matrix,
     mapping_summaries,
     short_name,
 )
@@ -72,14 +72,13 @@ def _support(group: Sequence[ChipConfig]) -> Iterator[str]:
         yield textwrap.fill(
             f"inferred: {chip.inferred}", 100, initial_indent="  ", subsequent_indent="  "
         )
-    if axes := conversion_axes(chip):
-        sources, targets = axes
-        pairs = {(source.dtype, target.dtype) for source, target in chip.rows}
-        corner = f"{chip.inputs[0].name} \\ {chip.outputs[0].name}"
-        marks = [
-            [src, *("x" if (src, dst) in pairs else "." for dst in targets)] for src in sources
+    if matrix := conversion_matrix(chip):
+        header = [
+            f"{chip.inputs[0].name} \\ {chip.outputs[0].name}",
+            *map(short_name, matrix.targets),
         ]
-        yield textwrap.indent(table([[corner, *map(short_name, targets)], *marks], gap=1), "  ")
+        marks = [[source, *("x" if it else "." for it in has)] for source, has in matrix.lines]
+        yield textwrap.indent(table([header, *marks], gap=1), "  ")
     elif chip.rows:
         header = [port.name for port in chip.inputs] + [f"-> {port.name}" for port in chip.outputs]
         yield textwrap.indent(table([header, *chip.rows]), "  ")

@@ -1,0 +1,110 @@
+"""The catalogue's files: a searchable index, and a page for each operator."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from opsmith.codegen import writer
+from opsmith.codegen.files import MARK, File
+from opsmith.codegen.manifest import read_manifest
+from opsmith.registry import summary
+from opsmith.registry.chips.names import CANN_CHIPS
+from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.errors import InputError
+from opsmith.registry.model import ChipConfig, Operator
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_OWNER = "(catalogue)"  # in the manifest, where no operator can have this name
+
+
+@dataclass(frozen=True)
+class _Entry:
+    op: Operator
+    page: str
+    source: str  # the file, where that tells namesakes apart
+
+    @property
+    def chips(self) -> list[str]:
+        return _chip_order(chip.name for chip in self.op.chips)
+
+    @property
+    def words(self) -> str:
+        """What a search looks through."""
+        op = self.op
+        names = [each.name for each in op.inputs + op.outputs] + [attr.name for attr in op.attrs]
+        nodes = [each.op for each in op.onnx] + [each.op for each in op.tensorflow]
+        return " ".join([op.name, op.description, self.source, *names, *nodes]).lower()
+
+    @property
+    def support(self) -> str:
+        """For each chip, the dtypes that it takes and those that it gives."""
+        sides = {chip.name: _dtypes_by_side(chip) for chip in self.op.chips}
+        return json.dumps(sides, separators=(",", ":"))
+
+
+def write_site(operators: Sequence[Operator], folder: Path) -> Path:
+    """Write the catalogue under the ownership rules of generated files. Returns its front page."""
+    files = list(_files(_entries(operators)))
+    with writer.locked(folder):
+        manifest = read_manifest(folder)
+        plan = writer.make_plan(folder, manifest, manifest, {_OWNER: files})
+        if plan.conflicts:
+            raise InputError(
+                "\n".join(["nothing was written, to keep your work:", *plan.conflicts])
+            )
+        writer.apply(plan)
+    return folder / "index.html"
+
+
+def _entries(operators: Sequence[Operator]) -> list[_Entry]:
+    names = Counter(op.name for op in operators)
+    pages: Counter[str] = Counter()  # by lower case, for file systems that ignore case
+    entries = []
+    for op in sorted(operators, key=lambda op: op.name.lower()):
+        pages[op.name.lower()] += 1
+        number = f"-{pages[op.name.lower()]}" if pages[op.name.lower()] > 1 else ""
+        file = op.location.file if op.location and names[op.name] > 1 else ""
+        source = "/".join(Path(file).parts[-5:])
+        entries.append(_Entry(op, f"ops/{op.name}{number}.html", source))
+    return entries
+
+
+def _files(entries: Sequence[_Entry]) -> Iterator[File]:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals |= {"mark": MARK, "summary": summary}
+    chips = [chip for entry in entries for chip in entry.op.chips]
+    used = {slot.dtype for chip in chips for row in chip.rows for slot in row}
+    index = environment.get_template("index.html.j2").render(
+        entries=entries,
+        chips=_chip_order({chip.name for chip in chips}),
+        dtypes=[dtype for dtype in DTYPES.values() if dtype in used],
+    )
+    yield File("index.html", index + "\n")
+    for name in ("catalogue.css", "catalogue.js"):
+        yield File(name, f"/* {MARK} */\n{(_TEMPLATES / name).read_text(encoding='utf-8')}")
+    page = environment.get_template("operator.html.j2")
+    for entry in entries:
+        yield File(entry.page, page.render(op=entry.op, source=entry.source) + "\n")
+
+
+def _chip_order(names: Iterable[str]) -> list[str]:
+    return sorted(
+        names, key=lambda it: (CANN_CHIPS.index(it), "") if it in CANN_CHIPS else (99, it)
+    )
+
+
+def _dtypes_by_side(chip: ChipConfig) -> list[list[str]]:
+    count = len(chip.inputs)
+    sides = (slice(count), slice(count, None))
+    return [sorted({slot.dtype.name for row in chip.rows for slot in row[it]}) for it in sides]
