@@ -1,20 +1,29 @@
 """Operators from the files that people already have: C++ OpDefs and msopgen's JSON."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from opsmith.registry.model import Operator
 from opsmith.registry.text import StrPath
 
 
-def import_file(path: StrPath, include_dirs: Iterable[StrPath] = ()) -> list[Operator]:
-    """The operators in a C++ or msopgen JSON file."""
-    from opsmith.registry.importers.cpp.preprocess import BuildOptions
-    from opsmith.registry.importers.host_source import read_definitions
+def import_file(
+    path: StrPath,
+    include_dirs: Iterable[StrPath] = (),
+    defines: Mapping[str, str | None] | None = None,
+) -> list[Operator]:
+    """The operators in a C++ or msopgen JSON file, with the mappings of their plugins.
 
-    definitions = read_definitions(Path(path), BuildOptions(tuple(map(Path, include_dirs))))
+    `defines` gives macros, as -D does; None says that one is undefined. What cannot be evaluated
+    is a DefinitionError. What CANN accepts but probably misreads is a Python warning.
+    """
+    from opsmith.registry.importers.cpp.preprocess import BuildOptions
+    from opsmith.registry.importers.importer import Importer
+
+    options = BuildOptions(tuple(map(Path, include_dirs)), defines or {})
+    definitions = Importer(options).definitions(Path(path))
     for definition in definitions:
-        for problem in definition.warnings():
+        for problem in definition.problems("warning"):
             warnings.warn(str(problem), stacklevel=2)
     return [definition.operator for definition in definitions]

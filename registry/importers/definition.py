@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from opsmith.registry.errors import Location, Problem
 from opsmith.registry.model import Operator
@@ -29,12 +30,14 @@ class Definition:
         found = self.places.get((what, name, chip)) or self.places.get((what, name))
         return found or self.operator.location or Location("")
 
-    def warnings(self) -> list[Problem]:
-        """Each trap once, with all the chips that it affects."""
+    def problems(self, severity: Literal["error", "warning"], *kinds: str) -> list[Problem]:
+        """Each trap once, with all the chips that it affects. With no kinds, of every kind."""
         chips: dict[tuple[Location, str], list[str]] = {}
         for trap in self.traps:
-            chips.setdefault((trap.location, trap.message), []).extend(filter(None, [trap.chip]))
+            if trap.kind in kinds or not kinds:
+                affected = chips.setdefault((trap.location, trap.message), [])
+                affected += [trap.chip] if trap.chip else []
         return [
-            Problem(f"on {', '.join(names)}, {message}" if names else message, where, "warning")
+            Problem(f"on {', '.join(names)}, {message}" if names else message, where, severity)
             for (where, message), names in chips.items()
         ]

@@ -54,6 +54,9 @@ def _refuse_unknown_macros(program: Program, op_name: str) -> None:
 
 
 def _refuse_unregistered_classes(program: Program) -> None:
+    if buried := re.search(rb"\bOP_ADD\s*\(\s*\w+\s*[,)]", program.unit.data):
+        refusal = Refusal("an OP_ADD inside braces", "move it out of the function or class")
+        raise refusal.at(program.unit.locate(buried.start()))
     for declaration in program.unit.mentioning("OpDef"):
         if derived := re.search(
             r"(\w+)(?:\s+final)?\s*:\s*public\s[\w\s:]*\bOpDef\b", declaration.head

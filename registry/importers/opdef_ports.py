@@ -34,26 +34,27 @@ from opsmith.registry.model import AttrType, Follow, InitValue, Port
 T = TypeVar("T")
 
 
-def _enum(name: str, members: str) -> Enum:
+def cann_enum(name: str, members: str) -> Enum:
     return Enum(name, {word: code for code, word in enumerate(members.split())}, True)
 
 
-# DT_MAX ends the enum. Definitions write it where only the chips give real dtypes.
-_DT_MAX = max(BY_CODE) + 1
-_DTYPES = BY_CODE | {_DT_MAX: DTYPES["undefined"]}
+# The last enumerators name nothing. Definitions write them where only the chips give real lists,
+# and each is read as None.
+_DTYPES = {**BY_CODE, max(BY_CODE) + 1: None}
+_FORMATS = {**{code: name for name, code in FORMATS.items()}, max(FORMATS.values()) + 1: None}
 DATA_TYPE = Enum(
-    "DataType", {str(dtype.ge): code for code, dtype in BY_CODE.items()} | {"DT_MAX": _DT_MAX}, True
+    "DataType", {it.ge if it and it.ge else "DT_MAX": n for n, it in _DTYPES.items()}, True
 )
-FORMAT = Enum("Format", {f"FORMAT_{name}": code for name, code in FORMATS.items()}, True)
-OPTION = _enum("Option", "IGNORE OPTIONAL REQUIRED DYNAMIC VIRTUAL")
-DEPEND_SCOPE = _enum("DependScope", "ALL TILING")
-FOLLOW_TYPE = _enum("FollowType", "ALL DTYPE FORMAT SHAPE")
-SCALAR_TYPE = _enum(
+FORMAT = Enum("Format", {f"FORMAT_{name or 'END'}": n for n, name in _FORMATS.items()}, True)
+OPTION = cann_enum("Option", "IGNORE OPTIONAL REQUIRED DYNAMIC VIRTUAL")
+DEPEND_SCOPE = cann_enum("DependScope", "ALL TILING")
+FOLLOW_TYPE = cann_enum("FollowType", "ALL DTYPE FORMAT SHAPE")
+SCALAR_TYPE = cann_enum(
     "ScalarType", "UINT64 INT64 UINT32 INT32 UINT16 INT16 UINT8 INT8 FLOAT32 FLOAT16"
 )
-FORMAT_CHECK = _enum("FormatCheckOption", "DEFAULT STRICT")
-HCCL_SERVER = _enum("HcclServerType", "AICPU AICORE CCU")
-COMMENT_SECTION = _enum(
+FORMAT_CHECK = cann_enum("FormatCheckOption", "DEFAULT STRICT")
+HCCL_SERVER = cann_enum("HcclServerType", "AICPU AICORE CCU")
+COMMENT_SECTION = cann_enum(
     "CommentSection", "CATEGORY BRIEF CONSTRAINTS RESTRICTIONS SEE THIRDPARTYFWKCOMPAT"
 )
 ATTR_SETTERS: dict[str, tuple[AttrType, Type]] = {
@@ -73,7 +74,6 @@ PORT_FLAGS = {
     "ScalarList": "scalar_list",
     "OutputShapeDependOnCompute": "output_shape_depend_on_compute",
 }
-_FORMAT_NAMES = {code: name for name, code in FORMATS.items()}
 
 
 def word(enum: Enum, value: Value) -> Any:
@@ -89,7 +89,7 @@ def _by_code(table: dict[int, T], code: int, enum: Enum) -> T:
 
 
 def _listed(enum: Enum, value: Value) -> tuple[Any, ...]:
-    table: dict[int, Any] = _DTYPES if enum is DATA_TYPE else _FORMAT_NAMES
+    table: dict[int, Any] = _DTYPES if enum is DATA_TYPE else _FORMATS
     return tuple(
         _by_code(table, it.code, enum) for it in SequenceType(enum).convert(value).values()
     )

@@ -24,7 +24,7 @@ from opsmith.registry.text import lookalike_hint
 Path = tuple[str, ...]  # of namespaces
 
 _PUNCTUATION = re.compile(rf"[(){{}};]|{STRING}|{CHARACTER}".encode())
-_NAMESPACE = re.compile(rb'\s*(?:(inline\s+)?namespace\b([\w\s:]*)|extern\s*"C(?:\+\+)?"\s*)')
+_NAMESPACE = re.compile(rb'\b(?:(inline\s+)?namespace\b([\w\s:]{0,999})|extern\s*"C"\s*)\Z')
 _TYPE_WITH_BODY = re.compile(rb"\s*(?:(?:static|const|constexpr)\s+)*(class|struct|enum|typedef)\b")
 _GOES_ON = re.compile(rb"\s*[;,.({]")
 _NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
@@ -204,10 +204,13 @@ class Unit:
         for match in _PUNCTUATION.finditer(data):
             mark, offset, after = match[0], match.start(), match.end()
             ends = mark == b";" and not opened
-            if mark == b"{" and not opened and (named := _NAMESPACE.fullmatch(data, start, offset)):
+            if mark == b"{" and not opened and (named := _NAMESPACE.search(data, piece, offset)):
+                # What comes before it can only be a macro call that needs no semicolon.
+                head.append(data[piece : named.start()])
+                yield from self._declaration(start, named.start(), namespaces[-1], head)
                 inner = [] if named[1] else WORD.findall((named[2] or b"").decode())
                 namespaces.append((*namespaces[-1], *inner))
-                start = piece = after
+                start, piece, head = after, after, []
                 if len(namespaces) + len(inner) > NESTING:
                     raise Refusal("namespaces nested this deep", "flatten them").at(
                         self.locate(offset)

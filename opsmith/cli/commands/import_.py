@@ -1,0 +1,88 @@
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from opsmith.cli.build_options import build_options, with_build_options
+from opsmith.cli.options import progress
+from opsmith.registry.chips.names import CANN_CHIPS
+from opsmith.registry.errors import InputError
+from opsmith.registry.files import path_inside, remove_abandoned, write_atomic
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the YAML.",
+)
+@click.option("--force", is_flag=True, help="Overwrite YAML that is already there.")
+@click.option(
+    "--chip",
+    "chips",
+    multiple=True,
+    metavar="FAMILY",
+    type=click.Choice(CANN_CHIPS, case_sensitive=False),
+    help="A chip for operators from msopgen's JSON, which names none. May repeat.",
+)
+@with_build_options
+def command(
+    path: Path,
+    output: Path,
+    force: bool,
+    chips: tuple[str, ...],
+    include_dirs: tuple[Path, ...],
+    defined: tuple[str, ...],
+    undefined: tuple[str, ...],
+) -> None:
+    """Turn C++ OpDefs or msopgen JSON into YAML. PATH is a file or a whole repository."""
+    from opsmith.registry.importers.importer import Importer, in_parallel
+    from opsmith.registry.importers.sources import definition_files
+
+    importer = Importer(build_options(include_dirs, defined, undefined), chips)
+    files = definition_files(path, with_json=True)
+    remove_abandoned(output)
+    results = list(progress(in_parallel(importer.convert, files), len(files), "Importing"))
+    imported = refused = warnings = 0
+    for name, result in zip(_yaml_names(files, path), results, strict=True):
+        for problem in result.problems:
+            click.echo(str(problem), err=True)
+        warnings += sum(problem.severity == "warning" for problem in result.problems)
+        if result.yaml and _write(output, name, result.yaml, force):
+            imported += result.operators
+        else:
+            refused += 1
+    click.echo(
+        f"{_count(imported, 'operator')} imported to {output}, "
+        f"{_count(refused, 'file')} refused, {_count(warnings, 'warning')}"
+    )
+    if refused:
+        raise click.exceptions.Exit(1)
+
+
+def _yaml_names(files: list[Path], root: Path) -> list[str]:
+    """Each file's path under the root. It keeps its own suffix only where names would collide."""
+    relative = [Path(file.name) if file == root else file.relative_to(root) for file in files]
+    uses = Counter(each.with_suffix("") for each in relative)
+    return [f"{it if uses[it.with_suffix('')] > 1 else it.with_suffix('')}.yaml" for it in relative]
+
+
+def _write(folder: Path, name: str, text: str, force: bool) -> bool:
+    try:
+        target = path_inside(folder, name)
+        if target.is_file() and target.read_bytes() == text.encode():
+            return True
+        if target.exists() and not force:
+            raise InputError(f"{target}: already exists and differs; give --force to overwrite it")
+        write_atomic(target, text)
+    except InputError as error:
+        click.echo(f"error: {error}", err=True)
+        return False
+    return True
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

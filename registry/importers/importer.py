@@ -1,0 +1,98 @@
+"""Importing one file, or every definition of a repository."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from opsmith.registry.declare import parse_operators
+from opsmith.registry.dump import to_yaml
+from opsmith.registry.errors import DefinitionError, InputError, Location, Problem
+from opsmith.registry.importers.cpp.preprocess import BuildOptions
+from opsmith.registry.importers.definition import Definition
+from opsmith.registry.importers.host_source import read_definitions
+from opsmith.registry.importers.msopgen import DEFAULT_CHIPS, read_msopgen
+from opsmith.registry.importers.plugins import Plugins
+from opsmith.registry.importers.sources import is_json
+
+T = TypeVar("T")
+
+_FILES_PER_BATCH = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Converted:
+    """What became of one file. `yaml` is empty if it was refused."""
+
+    yaml: str
+    operators: int
+    problems: list[Problem]
+
+
+class Importer:
+    def __init__(self, options: BuildOptions, chips: Sequence[str] = ()) -> None:
+        self._options = options
+        self._chips = chips
+        self._plugins = Plugins(options)
+
+    def definitions(self, path: Path) -> list[Definition]:
+        if is_json(path):
+            return read_msopgen(path, self._chips)
+        definitions = read_definitions(path, self._options)
+        return [self._plugins.with_mappings(each, path) for each in definitions]
+
+    def convert(self, path: Path) -> Converted:
+        try:
+            definitions = self.definitions(path)
+            if not definitions:
+                message = "this defines no operator; give the file with the OpDef class and OP_ADD"
+                raise DefinitionError(Problem(message, Location(str(path))))
+            documents = [_checked_yaml(definition, path) for definition in definitions]
+        except DefinitionError as error:
+            return Converted("", 0, list(error.problems))
+        except InputError as error:
+            return Converted("", 0, [Problem(str(error))])
+        warnings = [problem for each in definitions for problem in _warnings(each)]
+        if is_json(path) and not self._chips:
+            message = f"the JSON names no chip, so {DEFAULT_CHIPS[0]} is used; choose with --chip"
+            warnings.append(Problem(message, Location(str(path)), "warning"))
+        return Converted("---\n".join(documents), len(documents), warnings)
+
+
+def _warnings(definition: Definition) -> Iterator[Problem]:
+    yield from definition.problems("warning")
+    op = definition.operator
+    if op.hooks and op.location:
+        message = f"YAML cannot carry these callbacks of {op.name}: {', '.join(op.hooks)}"
+        yield Problem(message, Location(op.location.file, op.location.line), "warning")
+
+
+def _checked_yaml(definition: Definition, path: Path) -> str:
+    """The YAML, once it has been seen to load back as the same operator."""
+    op = definition.operator
+    if broken := definition.problems("error", "list_length", "missing_list"):
+        raise DefinitionError(*broken)
+    text = to_yaml(op)
+    try:
+        cause = "" if parse_operators(text) == [op] else "it would load as another operator"
+    except DefinitionError as error:
+        cause = error.problems[0].message
+    if cause:
+        raise DefinitionError(Problem(f"YAML cannot hold {op.name}: {cause}", op.location))
+    notes = [f"Imported from {path.name}."]
+    notes += [f"C++ callbacks left there: {', '.join(op.hooks)}."] if op.hooks else []
+    return "".join(f"# {''.join(filter(str.isprintable, note))}\n" for note in notes) + text
+
+
+def in_parallel(work: Callable[[Path], T], files: Sequence[Path]) -> Iterator[T]:
+    """The results in order, from several processes where there are enough files to repay them."""
+    workers = min(os.cpu_count() or 1, len(files) // (4 * _FILES_PER_BATCH))
+    if workers < 2:
+        yield from map(work, files)
+        return
+    ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN  # the parent reports it, and ends the workers
+    with multiprocessing.get_context("spawn").Pool(workers, signal.signal, ignore_ctrl_c) as pool:
+        yield from pool.imap(work, files, _FILES_PER_BATCH)
