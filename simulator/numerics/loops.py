@@ -104,10 +104,6 @@ def _nonzero(values: Array, out: Array) -> None:
     np.not_equal(values, 0, out=out)
 
 
-
-
-
-
 def _table_loop(steps: Sequence[Step]) -> Loop:
     source = steps[0].source
     index = code_dtype(source)
@@ -180,8 +176,6 @@ def _exact_loop(step: Step, values: Array, out: Array) -> None:
         out[piece] = apply_step(step, values[piece])
 
 
-
-
 def _complex_loop(step: Step) -> Loop:
     source, target = part_dtype(step.source), part_dtype(step.target)
     part_step = replace(step, source=source, target=target)
@@ -197,28 +191,6 @@ def _complex_loop(step: Step) -> Loop:
     if step.target.kind == "complex":
         return both_parts
     return real_part if convert_parts is _copy_bits else _chain(real_part, source, convert_parts)
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def _emulation_loop(step: Step) -> Loop:

@@ -10,7 +10,6 @@ from opsmith.registry.cast_routes import Step, cast_route, default_rounding
 from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.errors import InputError, suggestion
-from opsmith.simulator.numerics import chunks
 from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
 from opsmith.simulator.numerics.loops import build_loop
 from opsmith.simulator.numerics.storage import Array, storage_dtype
@@ -104,6 +103,3 @@ def chip_cast(
     array: Array, source: DType, target: DType, chip: Chip, out: Array | None = None
 ) -> Array:
     return chip_conversion(source, target, chip)(array, out)
-
-
-_CHUNK, _chunks = CHUNK, chunks._chunks
