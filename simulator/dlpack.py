@@ -62,8 +62,9 @@ class _AsCodes:
 
 def from_dlpack(exporter: Any) -> tuple[Array, DType | None]:
     """A view of the exporter's memory, and its dtype if the view holds codes and not values."""
-    if getattr(exporter, "requires_grad", False):
-        exporter = exporter.detach()
+    if hasattr(exporter, "resolve_neg"):
+        # torch refuses to export a gradient or a pending conjugate, and drops a pending negation.
+        exporter = exporter.detach().resolve_conj().resolve_neg()
     try:
         return np.from_dlpack(exporter), None
     except (BufferError, RuntimeError, TypeError, ValueError):

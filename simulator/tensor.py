@@ -10,7 +10,14 @@ import numpy as np
 from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.errors import InputError
 from opsmith.registry.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.layout_shapes import BLOCKINGS, Shape, axis_order, blocked_shape, default_c0
+from opsmith.registry.layout_shapes import (
+    BLOCKINGS,
+    Shape,
+    axis_order,
+    blocked_shape,
+    blocking,
+    default_c0,
+)
 from opsmith.simulator.dlpack import from_dlpack
 from opsmith.simulator.layouts import block, unblock
 from opsmith.simulator.numerics import Array, convert_array, pack, packed_size, unpack
@@ -153,6 +160,8 @@ class Tensor:
         if target in UNBLOCKED:
             order = axis_order(plain_format, target, plain.ndim)
             return Tensor(plain.transpose(order).copy(), self.dtype, target)
+        if c0 and blocking(target).c0 not in (None, c0):
+            raise InputError(f"{target} fixes C0; leave c0 out, or use FRACTAL_NZ")
         blocked = block(plain, plain_format, target, c0 or default_c0(self.dtype, target))
         return Tensor(blocked, self.dtype, target, plain.shape, plain_format)
 

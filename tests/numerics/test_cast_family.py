@@ -57,8 +57,9 @@ def test_every_row_of_trans_data_is_to_format():
         numbers = np.random.default_rng(0).integers(0, 2, shape)
         x = Tensor(convert(numbers, src.dtype), format=plain).to_format(src.format)
         y = DEVICE.run("TransData", x, src_format=src.format, dst_format=dst.format)
-        assert (y.format, y.dtype, y.origin_shape) == (dst.format, dst.dtype, shape)
-        np.testing.assert_array_equal(y.bits, x.to_format(dst.format).bits)
+        expected = x.to_format(dst.format)
+        assert (y.format, y.dtype, y.origin_shape) == (dst.format, dst.dtype, expected.origin_shape)
+        np.testing.assert_array_equal(y.bits, expected.bits)
 
 
 def test_trans_data_names_the_format_of_a_plain_array():

@@ -1,9 +1,11 @@
 """Cast's declared pairs and routes, against the tables read from the vendor's source."""
 
-import csv
+import re
 
+import numpy as np
 import pytest
 
+import opsmith
 from opsmith.registry.cast_routes import cast_route
 from opsmith.registry.catalog import load
 from opsmith.registry.dtypes import DTYPES
@@ -21,15 +23,6 @@ COUNTS = {
 
 def pairs(op, family):
     return [(row[0].dtype.name, row[1].dtype.name) for row in OPS[op].chip(family).rows]
-
-
-@pytest.fixture
-def table(shared):
-    def read(name):
-        with (shared / "data" / "numerics" / name).open(encoding="utf-8") as file:
-            return list(csv.DictReader(file))
-
-    return read
 
 
 @pytest.mark.parametrize("family", COUNTS)
@@ -63,3 +56,24 @@ def test_routes_are_the_vendors(table):
         for step, (kind, _, *modes) in zip(route, theirs, strict=True):
             assert step.method == {"softcvt": "emulated", "reinterpret": kind}.get(kind, "convert")
             assert not modes or modes[0].lower() in ("none", step.rounding)
+
+
+@pytest.mark.conformance
+def test_results_are_those_of_the_table(table):
+    device, rows = opsmith.Device("ascend950"), table("cast-routes.csv")
+    assert sum(row["differs_from_astype"] != "no" for row in rows) == 33
+    for row in rows:
+        for given, expected in re.findall(r"(0x\w+) \S+ -> (0x\w+)", row["astype_example"]):
+            x = opsmith.Tensor.from_bits(int(given, 16), row["src"])
+            assert device.run("Cast", x, dst_type=row["dst"]).bits == int(expected, 16), row
+        for column in ("nan", "pos_inf", "neg_inf", "src_max", "src_min", "neg_zero"):
+            if row[column] != "n/a":
+                given, expected = (real_part(text) for text in row[column].split(" -> "))
+                y = device.run("Cast", opsmith.convert(given, row["src"]), dst_type=row["dst"])
+                wide = "int64" if isinstance(expected, int) else "float64"
+                assert repr(np.asarray(opsmith.convert(y, wide)).item()) == repr(expected), row
+
+
+def real_part(text):
+    number = text.strip("(").partition(";")[0]
+    return int(number) if number.lstrip("-").isdigit() else float(number)

@@ -1,4 +1,3 @@
-import csv
 import math
 from fractions import Fraction
 
@@ -44,9 +43,8 @@ def run_vector(row):
 
 
 @pytest.mark.conformance
-def test_legal_vectors_pass_and_the_others_are_refused(shared):
-    with (shared / "data/numerics/pixelwise-mul-vectors.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+def test_legal_vectors_pass_and_the_others_are_refused(table):
+    rows = table("pixelwise-mul-vectors.csv")
     assert len(rows) == 283
     for row in rows:
         if row["legal_in_cpu_library"] != "yes":

@@ -1,7 +1,5 @@
 """The decode tables and worked examples of the vendor's documentation."""
 
-import csv
-
 import numpy as np
 import pytest
 
@@ -12,31 +10,22 @@ from opsmith.simulator.tensor import Tensor
 pytestmark = pytest.mark.conformance
 
 
-@pytest.fixture
-def rows(shared):
-    def read(name):
-        with (shared / "data" / "numerics" / name).open(encoding="utf-8") as file:
-            return list(csv.DictReader(file))
-
-    return read
-
-
 def has_bits(tensor, expected):
     if expected == "nan":
         return np.isnan(np.asarray(convert(tensor, "float64")))
     return tensor.bits == int(expected, 16)
 
 
-def test_decode_tables(rows):
-    table = rows("decode-tables.csv")
-    assert len(table) == 1072
-    for row in table:
+def test_decode_tables(table):
+    codes = table("decode-tables.csv")
+    assert len(codes) == 1072
+    for row in codes:
         value = convert(Tensor.from_bits(int(row["code"], 16), row["dtype"]), "float32")
         assert has_bits(value, "nan" if row["value"] == "nan" else row["float32_bits"]), row
 
 
-def test_worked_examples(rows):
-    examples = rows("doc-vectors.csv")
+def test_worked_examples(table):
+    examples = table("doc-vectors.csv")
     assert len(examples) == 2813
     for row in examples:
         x = Tensor.from_bits([int(row["input_bits"], 16)], row["src"])

@@ -1,6 +1,6 @@
 op: TransData
 origin: cann
-description: Moves a tensor between a plain layout and a blocked one, padding with zeros.
+description: Moves a tensor to another layout, padding a blocked one with zeros.
 inputs: [src]
 outputs: [dst]
 attrs:
@@ -24,6 +24,9 @@ signatures:
   - {src: common@FRACTAL_Z, dst: [src@NCHW, src@HWCN]}
   - {src: [common@NCDHW, common@DHWCN], dst: src@FRACTAL_Z_3D}
   - {src: common@FRACTAL_Z_3D, dst: [src@NCDHW, src@DHWCN]}
+  # The graph engine's own format transfers.
+  - {src: common@NCHW, dst: src@NHWC}
+  - {src: common@NHWC, dst: src@NCHW}
   # The rest of the open ascend950 definition.
   - {src: [int16, uint16, hifloat8, float8_e4m3fn, float4_e2m1, float4_e1m2], dst: src@FRACTAL_NZ}
   - {src: [float32, int32, uint32], dst: src@FRACTAL_NZ_C0_16}
@@ -38,11 +41,11 @@ require:
 compute: dst = to_format(src, dst_format, src_format)
 chips:
   ascend950:
-    inferred: The open definition has only FRACTAL_NZ; the other layouts are from its README.
+    inferred: The open definition has only FRACTAL_NZ; the rest are from its README and the graph engine.
     extend: {opFile.value: trans_data_apt}
     precision_reduce: unset
   ascend910b: &ascend910b
-    inferred: &readme The rows are from the operator's README; its definition is not public.
+    inferred: &readme The definition is not public; the rows are from its README and the graph engine.
     only:
       src: common
       where: &listed >-
