@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 
 from opsmith.codegen import cpp
 from opsmith.codegen.files import File, cpp_file
+from opsmith.codegen.helpers import helpers_for
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Attribute, Parameter
 
 SUCCESS = "ge::GRAPH_SUCCESS"
 
 _LIBRARIES = ("host_helpers.h", "list_helpers.h", "shape_helpers.h", "onnx_helpers.h")
-_DEFINED_NAME = re.compile(r"^(?!template|//)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
 _STANDARD_HEADERS = {
     "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap)\w*[(<]",
     "<cmath>": r"std::(floor|ceil|trunc|nearbyint|sqrt|exp|log|pow|fmod|fabs|is(nan|inf|finite))",
@@ -90,29 +88,8 @@ def in_namespace(name: str, *sections: cpp.Section) -> cpp.Section:
 def host_file(path: str, *sections: cpp.Section, is_stub: bool = False) -> File:
     """A host source file, with the helpers and standard headers that its sections use."""
     code = "\n".join(section.code for section in sections)
-    named = _words(code)
-    helpers: list[cpp.Section] = []
-    for name, block, uses in reversed(() if is_stub else _helpers()):
-        if name in named:
-            helpers.insert(0, cpp.Section(block))
-            named |= uses
-            code += block
+    helpers = [] if is_stub else helpers_for(code, _LIBRARIES)
+    code += "".join(helpers)
     standard = tuple(name for name, usage in _STANDARD_HEADERS.items() if re.search(usage, code))
-    head = in_namespace("", *helpers).code if helpers else ""
+    head = in_namespace("", *map(cpp.Section, helpers)).code if helpers else ""
     return cpp_file(path, cpp.Section(head, standard), *sections, is_stub=is_stub)
-
-
-def _words(code: str) -> set[str]:
-    """The names that code uses, but for members and what is in strings and comments."""
-    return set(re.findall(r'"(?:\\.|[^"\\])*"|//.*|(?:\.|->|::)\w+|(\w+)', code))
-
-
-@cache
-def _helpers() -> list[tuple[str, str, set[str]]]:
-    folder = Path(__file__).parent / "templates"
-    blocks = [
-        block.strip("\n")
-        for library in _LIBRARIES
-        for block in (folder / library).read_text("utf-8").split("\n\n")[1:]
-    ]
-    return [(_DEFINED_NAME.findall(block)[0], block, _words(block)) for block in blocks]

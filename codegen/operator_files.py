@@ -1,13 +1,14 @@
 """Everything that is generated for one operator. Nothing here touches the disk."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from opsmith.codegen import readme, stub
 from opsmith.codegen.build_files import in_tree_build
 from opsmith.codegen.chip_config import chip_files
-from opsmith.codegen.dtype_rules import dtype_rules
-from opsmith.codegen.files import File
+from opsmith.codegen.dtype_rules import DTypeRule, dtype_rules
+from opsmith.codegen.files import File, cpp_file, text_file
 from opsmith.codegen.host_sources import host_sources
 from opsmith.codegen.kernel import kernel_files
 from opsmith.codegen.lowered import Lowered
@@ -17,6 +18,10 @@ from opsmith.codegen.prototype import prototype_file
 from opsmith.codegen.shapes.infer import ShapeInference, infer_shape
 from opsmith.codegen.shapes.terms import Unprintable
 from opsmith.codegen.target import Target
+from opsmith.codegen.testing.cases import case_file
+from opsmith.codegen.testing.example import example
+from opsmith.codegen.testing.golden import golden
+from opsmith.codegen.testing.sample import samples
 
 _REASONS_SHOWN = 5
 
@@ -44,7 +49,8 @@ def operator_files(target: Target) -> OperatorFiles:
         *(kernel_files(target, lowered) if op.chips else ()),
         prototype_file(target),
         *(file for chip in op.chips for file in chip_files(target, chip)),
-        *plugin_files(target),
+        *plugin_files(target, notes),
+        *_test_files(target, shapes, rules or [], notes),
         *([in_tree_build(target)] if target.layout == "in-tree" else ()),
     ]
     stubs = [file.path for file in files if file.is_stub]
@@ -65,6 +71,21 @@ def _shapes(target: Target, notes: list[str]) -> ShapeInference | None:
         if not it.port.value_depend
     ]
     return shapes
+
+
+def _test_files(
+    target: Target, shapes: ShapeInference | None, rules: list[DTypeRule], notes: list[str]
+) -> Iterator[File]:
+    op, stem = target.op, target.stem
+    assets, cases = (stem, stem) if target.layout == "standalone" else ("assets", "st")
+    text, reason = golden(target, rules)
+    yield text_file(f"tests/{assets}/golden.py", text)
+    if reason and op.compute:
+        notes.append(f"{op.name}: eject tests/{assets}/golden.py and write it, because {reason}")
+    if calls := samples(target, shapes.values_read if shapes else ()):
+        yield File(f"tests/{cases}/ttk_kernel_{stem}_st.csv", case_file(target, calls))
+        if all(attr.type != "list_list_int" for attr in op.attrs):  # aclnn has no such argument
+            yield cpp_file(f"examples/test_aclnn_{stem}.cpp", example(target, calls[0]))
 
 
 def _stub_notes(target: Target, lowered: Lowered) -> list[str]:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from opsmith.codegen import cpp
-from opsmith.codegen.host import function, get_input, read_attrs
+from opsmith.codegen.host import function, get_input
 from opsmith.codegen.shapes.plain import DIMS_LIST
-from opsmith.codegen.shapes.printer import Printer
+from opsmith.codegen.shapes.printer import Statement, print_block
 from opsmith.codegen.shapes.terms import Term, Unprintable
 from opsmith.codegen.shapes.translate import Translator
 from opsmith.codegen.target import Parameter, Target
@@ -145,37 +145,19 @@ def _print(target: Target, translator: Translator, formulas: _Formulas) -> Shape
     if is_simple and len(copied) == len(target.outputs):
         return ShapeInference(function(name, "InferShapeContext", _copies(copied)), ())
 
-    roots = [*formulas.conditions.values(), *formulas.shapes.values()]
-    printer = Printer(roots, translator.names, target.scope(), cpp.WIDTH - 2 * len(cpp.INDENT))
-    # The inputs come first, then the conditions, whose messages say most.
-    body = [printer.declare(term) for term in translator.inputs if term in printer.uses]
-    body += [printer.requirement(test, message) for message, test in formulas.conditions.items()]
-    for output, shape in outputs:
-        body += printer.declare_parts(shape)
-        body.append(_assignment(target, printer, output, shape))
-    attributes = [a for term, a in translator.attributes.items() if term in printer.uses]
-    lines = [
-        *read_attrs(sorted(attributes, key=lambda attribute: attribute.index)),
-        "try {",
-        *(cpp.INDENT + line for statement in body for line in statement.splitlines()),
-        "} catch (const Undecided&) {",
-        "    SetRanksUnknown(context);",
-        "} catch (const std::invalid_argument& error) {",
-        "    return Fail(context, error.what());",
-        "}",
-    ]
-    read = tuple(p for term, p in translator.values_read.items() if term in printer.uses)
-    return ShapeInference(function(name, "InferShapeContext", lines), read)
+    statements = [_assignment(target, output, shape) for output, shape in outputs]
+    block = print_block(translator, formulas.conditions, statements)
+    return ShapeInference(function(name, "InferShapeContext", block.lines), block.values_read)
 
 
-def _assignment(target: Target, printer: Printer, output: Parameter, shape: Term) -> str:
+def _assignment(target: Target, output: Parameter, shape: Term) -> Statement:
     is_list = shape.type == DIMS_LIST
     if is_list != (output.port.kind == "dynamic"):
         raise Unprintable(f"only one of {output.port.name} and the input it follows is a list")
     if all(other.port.kind != "dynamic" for other in target.outputs):
-        return printer.statement(f"SetShape(context->GetOutputShape({output.index}), ", shape, ");")
+        return Statement(f"SetShape(context->GetOutputShape({output.index}), ", shape, ");")
     opening, closing = ("", ");") if is_list else ("{", "});")
-    return printer.statement(f"SetShapes(context, {output.index}, {opening}", shape, closing)
+    return Statement(f"SetShapes(context, {output.index}, {opening}", shape, closing)
 
 
 def _copies(sources: Sequence[Parameter]) -> list[str]:

@@ -2,18 +2,63 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from opsmith.codegen import cpp
+from opsmith.codegen.host import read_attrs
 from opsmith.codegen.shapes.plain import DIMS
 from opsmith.codegen.shapes.terms import Binding, Term, Unprintable
+from opsmith.codegen.shapes.translate import Translator
+from opsmith.codegen.target import Parameter
 
 _LONGEST_EXPRESSION = 4000
 _CHAINING = (Binding.LOGIC, Binding.SUM, Binding.PRODUCT)  # a + b + c needs no parentheses
 _BREAKS = re.compile(r"(?:(?<=,)|(?<=&&)|(?<=\|\|)) | (?=[?:] )|(?<=\()(?=\{\},)")
 
 
-class Printer:
+class Statement(NamedTuple):
+    before: str
+    term: Term
+    after: str
+
+
+class Block(NamedTuple):
+    lines: list[str]
+    values_read: tuple[Parameter, ...]  # the inputs whose values it needs on the host
+
+
+def print_block(
+    translator: Translator, conditions: Mapping[str, Term], statements: Sequence[Statement]
+) -> Block:
+    """Lines that read what the terms need, check the conditions and run the statements.
+
+    They make the function fail with a message if the call does not fit.
+    """
+    roots = [*conditions.values(), *(statement.term for statement in statements)]
+    width = cpp.WIDTH - 2 * len(cpp.INDENT)
+    printer = _Printer(roots, translator.names, translator.target.scope(), width)
+    # The inputs come first, then the conditions, whose messages say most.
+    body = [printer.declare(term) for term in translator.inputs if term in printer.uses]
+    body += [printer.requirement(condition, message) for message, condition in conditions.items()]
+    for statement in statements:
+        body += [*printer.declare_parts(statement.term), printer.statement(*statement)]
+    attributes = [a for term, a in translator.attributes.items() if term in printer.uses]
+    undecided = 'return Fail(context, "a shape or a value is not known")'
+    lines = [
+        *read_attrs(sorted(attributes, key=lambda attribute: attribute.index)),
+        "try {",
+        *(cpp.INDENT + line for statement in body for line in statement.split("\n")),
+        "} catch (const Undecided&) {",
+        f"    {undecided if translator.in_tiling else 'SetRanksUnknown(context)'};",
+        "} catch (const std::invalid_argument& error) {",
+        "    return Fail(context, error.what());",
+        "}",
+    ]
+    return Block(lines, tuple(p for it, p in translator.values_read.items() if it in printer.uses))
+
+
+class _Printer:
     """Terms that have a name or are used twice become variables, if every call evaluates them."""
 
     def __init__(

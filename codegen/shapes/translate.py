@@ -14,14 +14,15 @@ from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
 class Translator:
     """One translator serves every row, so that shapes that agree come out as the same term."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, *, in_tiling: bool = False) -> None:
+        self.in_tiling = in_tiling  # the context is a TilingContext, not an InferShapeContext
         self.terms = Terms()
         self.names: dict[Term, str] = {}
         self.attributes: dict[Term, Attribute] = {}
         self.shapes_read: dict[Term, Parameter] = {}
         self.values_read: dict[Term, Parameter] = {}
         self.inputs: list[Term] = []  # what can be read of the inputs in any call
-        self._target = target
+        self.target = target
         self._parameters = {parameter.port.name: parameter for parameter in target.inputs}
         self._done: dict[Node, Term] = {}
         for parameter in target.inputs:
@@ -59,7 +60,8 @@ class Translator:
         return self.terms.make("{} != nullptr", "bool", pointer, binding=Binding.COMPARISON)
 
     def _pointer(self, parameter: Parameter) -> Term:
-        return self.terms.make(get_input(parameter, "Shape"), "gert::Shape*")
+        shape = get_input(parameter, "Shape")
+        return self.terms.make(f"OriginShape({shape})" if self.in_tiling else shape, "gert::Shape*")
 
     def _choice(self, condition: Value, *sides: Value) -> Term:
         live = [it for it in sides if not (isinstance(it, Node) and it.op == "unsupported")]
@@ -118,7 +120,7 @@ class Translator:
         of_shape = isinstance(args[0], Node) and args[0].op == "shape"
         match node.op:
             case "attr":
-                attribute = next(a for a in self._target.attrs if a.attr.name == args[0])
+                attribute = next(a for a in self.target.attrs if a.attr.name == args[0])
                 term = self.terms.make(attribute.name, TYPES[attribute.attr.type])
                 self.attributes[term] = attribute
                 return term

@@ -1,5 +1,4 @@
-// Functions for generated host files. A file gets those that it names, so each block between blank
-// lines defines one name, after the names that it uses.
+// Functions for generated host files. codegen/helpers.py reads this file.
 
 template <typename Context>
 ge::graphStatus Fail(const Context* context, const char* message)

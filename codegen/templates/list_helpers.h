@@ -1,4 +1,4 @@
-// Shapes and lists of numbers for generated shape inference, in the form that host_helpers.h describes.
+// Shapes and lists of numbers for generated shape inference. codegen/helpers.py reads this file.
 
 using Dims = std::vector<int64_t>;
 
@@ -133,6 +133,11 @@ std::vector<T> Part(const std::vector<T>& list, int64_t start, int64_t stop = IN
         result.push_back(list[i]);
     }
     return result;
+}
+
+const gert::Shape* OriginShape(const gert::StorageShape* shapes)
+{
+    return shapes == nullptr ? nullptr : &shapes->GetOriginShape();
 }
 
 Dims ToDims(const gert::Shape* shape)

@@ -1,4 +1,4 @@
-// Functions for generated ONNX plugins, in the form that host_helpers.h describes.
+// Functions for generated ONNX plugins. codegen/helpers.py reads this file.
 
 // CANN gives a node's attributes as one JSON text, from which fields that are zero or empty are left out.
 nlohmann::json ReadAttributes(const ge::Operator& node)
@@ -50,9 +50,14 @@ ge::AscendString StringAttribute(const nlohmann::json& attributes, const std::st
     return AttributeOfType(attributes, name, STRING).value("s", std::string()).c_str();
 }
 
+// One number serves as a list, as an axis does for a list of axes.
 std::vector<int64_t> ListIntAttribute(const nlohmann::json& attributes, const std::string& name)
 {
+    constexpr int INT = 2;
     constexpr int INTS = 7;
+    if (attributes.count(name) != 0 && attributes.at(name).value("type", INTS) == INT) {
+        return {IntAttribute(attributes, name)};
+    }
     return AttributeOfType(attributes, name, INTS).value("ints", std::vector<int64_t>());
 }
 

@@ -1,4 +1,4 @@
-// The shape rules of the compute language, in the form that host_helpers.h describes.
+// The shape rules of the compute language. codegen/helpers.py reads this file.
 
 int64_t Axis(int64_t axis, int64_t rank)
 {
