@@ -19,4 +19,5 @@ chips:
   ascend910_93: {}
   ascend310p:
     only: {x: [float16, float32]}
-onnx: {op: LeakyRelu, opsets: 8-18, attrs: {alpha: negative_slope}}
+onnx: {op: LeakyRelu, opsets: 8-18, attrs: {alpha: negative_slope}, defaults: {alpha: 0.01}}
+tensorflow: {op: LeakyRelu, attrs: {alpha: negative_slope}}

@@ -25,3 +25,4 @@ chips:
   ascend910_93: *ascend910b
   ascend310p:
     only: {x: [float16, float32]}
+tensorflow: {op: ArgMin, attrs: {output_type: dtype}}
