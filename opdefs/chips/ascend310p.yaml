@@ -5,6 +5,7 @@ ai_cores: 8
 vector_cores: 7
 ub_size: 262144
 data_copy_pad: false
+select_scratch: 8192
 system_workspace: 2097152
 overflow: [saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,

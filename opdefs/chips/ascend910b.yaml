@@ -5,6 +5,8 @@ ai_cores: 24
 vector_cores: 48
 ub_size: 196608
 split_cores: true
+select_scratch: 8192
+sums_repeats_in_sequence: true
 system_workspace: 16777216
 overflow: [inf_nan, saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,

@@ -1,0 +1,1 @@
+"""Running a project's own C++ on a simulated chip."""

@@ -1,0 +1,136 @@
+"""Building a project's two programs: its host functions, and its kernel for one call."""
+
+import os
+import re
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from opsmith.registry.dispatch import Call
+from opsmith.registry.formats import FORMATS
+from opsmith.simulator.kernel.compiler import find_compiler
+from opsmith.simulator.kernel.entry import wrap
+from opsmith.simulator.kernel.host import Tiling
+from opsmith.simulator.kernel.project import Project
+
+# Projects lean on what CANN's headers happen to include. Including all of that would triple the
+# time of a build, so a standard header comes in only where one of these words appears.
+_STANDARD_WORDS = {
+    "algorithm": "find find_if sort stable_sort reverse transform any_of all_of none_of clamp "
+    "count count_if min_element max_element unique lower_bound remove_if min max",
+    "array": "array",
+    "cfloat": "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_EPSILON",
+    "cmath": "ceil floor sqrt sqrtf pow powf log log2 logf exp fabs fabsf round isnan isinf "
+    "isfinite INFINITY NAN",
+    "functional": "function multiplies",
+    "iostream": "cout cerr",
+    "limits": "numeric_limits",
+    "map": "map",
+    "memory": "unique_ptr shared_ptr make_unique make_shared",
+    "numeric": "accumulate gcd lcm iota",
+    "set": "set",
+    "sstream": "stringstream ostringstream",
+    "tuple": "tuple tie make_tuple",
+    "unordered_map": "unordered_map",
+    "unordered_set": "unordered_set",
+    "vector": "vector",
+}
+_NOT_CODE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"')
+_CORE_NUMBERS = {1001: 100, 2002: 200, 2201: 220, 3002: 300, 3510: 310}  # __CCE_AICORE__
+
+
+class Build:
+    """Compiles a project's files side by side. Use it in a `with` statement."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._compiler = find_compiler()
+        self._pool = ThreadPoolExecutor(max(2, min(os.cpu_count() or 1, 8)))
+        self._kernel_runtime: Future[Path] | None = None
+
+    def __enter__(self) -> "Build":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def host(self, sources: Iterable[str]) -> Path:
+        compiler = self._compiler
+        objects = [self._pool.submit(self._host_object, name) for name in sources]
+        objects.append(self._pool.submit(compiler.runtime, "host", "host_main.cpp", "-O0"))
+        if self._kernel_runtime is None:  # needed later, so it takes whichever core is free first
+            self._kernel_runtime = self._pool.submit(
+                compiler.runtime, "device", "kernel_main.cpp", "-O1"
+            )
+        return compiler.link(self._project.root, [it.result() for it in objects])
+
+    def kernel(self, call: Call, tiling: Tiling) -> Path:
+        """The kernel with this call's dtypes and tiling key, and no other."""
+        root, compiler = self._project.root, self._compiler
+        file, entry = self._project.kernel_file(call.op, call.chip)
+        ports = [port.name for port in (*call.inputs, *call.outputs)]
+        flags = [*self._include_flags("op_kernel"), *_kernel_macros(call, tiling.key)]
+
+        def make(output: Path) -> list[str]:
+            expanded = output.with_suffix(".ii")
+            headers = [*compiler.includes("device"), "-includekernel_operator.h"]
+            files = compiler.run_and_list(root, expanded, *headers, *flags, "-E", "-xc++", file)
+            text = wrap(os.fsdecode(expanded.read_bytes()), str(root / file), entry, ports, tiling)
+            expanded.write_bytes(os.fsencode(text))
+            compiler.run(root, *self._line_tables(), "-c", expanded, "-o", output)
+            return files
+
+        recipe = [file, entry, ports, flags, tiling.struct, tiling.fields, *self._project.texts]
+        kernel = compiler.cached(root, recipe, make)
+        assert self._kernel_runtime is not None
+        return compiler.link(root, [kernel, self._kernel_runtime.result()])
+
+    def _host_object(self, name: str) -> Path:
+        project, compiler = self._project, self._compiler
+        headers = (text for it, text in project.under("op_host").items() if it.endswith(".h"))
+        words = set(
+            re.findall(r"\w+", _NOT_CODE.sub("", "\n".join([project.texts[name], *headers])))
+        )
+        flags = self._include_flags("op_host") + [
+            f"-include{header}"
+            for header, signs in _STANDARD_WORDS.items()
+            if not words.isdisjoint(signs.split())
+        ]
+
+        def make(output: Path) -> list[str]:
+            arguments = [*compiler.includes("host"), *self._line_tables(), *flags]
+            return compiler.run_and_list(project.root, output, *arguments, "-c", "-xc++", name)
+
+        return compiler.cached(project.root, [name, flags, *project.texts], make)
+
+    def _include_flags(self, own: str) -> list[str]:
+        last = [".", "op_kernel", *self._project.repository_includes()]
+        return [
+            f"-iquote{own}",
+            *(f"-iquote{it}" for it in last[:2]),
+            *(f"-idirafter{it}" for it in last[2:]),
+        ]
+
+    def _line_tables(self) -> list[str]:
+        return ["-g1", f"-fdebug-prefix-map={self._project.root.resolve()}=."]
+
+
+def _kernel_macros(call: Call, key: int) -> list[str]:
+    chip = call.chip
+    macros: dict[str, object] = {
+        "TILING_KEY_VAR": f"{key}UL",
+        "__NPU_ARCH__": chip.npu_arch,
+        "__CCE_AICORE__": _CORE_NUMBERS.get(chip.npu_arch, 0),
+        "OPSMITH_UB_SIZE": chip.ub_size,
+        "OPSMITH_SELECT_SCRATCH": chip.select_scratch,
+    }
+    inputs = [port.name for port in call.inputs]
+    outputs = [f"{it.name}_ref" if it.name in inputs else it.name for it in call.outputs]
+    present = [*call.present, *[True] * len(outputs)]
+    for name, slot, is_present in zip(inputs + outputs, call.row, present, strict=True):
+        if is_present and name.isascii() and f"_{name}".isidentifier():
+            macros[f"ORIG_DTYPE_{name.upper()}"] = slot.dtype.code
+            macros[f"FORMAT_{name.upper()}"] = FORMATS[slot.format]
+            if slot.dtype.ascend_c:
+                macros[f"DTYPE_{name.upper()}"] = slot.dtype.ascend_c
+    return [f"-D{name}={value}" for name, value in macros.items()]

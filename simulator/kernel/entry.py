@@ -1,0 +1,116 @@
+"""The part of CANN's build that wraps a kernel: its tiling struct, template arguments and call.
+
+This works on preprocessed text, where keywords.h has left markers and every #if is settled.
+"""
+
+import re
+from collections.abc import Sequence
+
+from opsmith.registry.errors import KernelError
+from opsmith.simulator.kernel.host import Tiling
+
+# Preprocessed text has line markers wherever it has spaces.
+_SPACE = r'(?:\s|^# \d+ ".*"[ \d]*$)'
+_LINE_MARKER = re.compile(r'^# \d+ ".*"[ \d]*$', re.MULTILINE)
+_ENTRY = re.compile(rf"__opsmith_entry__(?:{_SPACE}|\w)*?\b(\w+){_SPACE}*\(", re.MULTILINE)
+_TILING = re.compile(r"__opsmith_tiling__(.*?)__opsmith_end__", re.DOTALL)
+_KEY_FIELDS = re.compile(r"__opsmith_key_fields__(.*?)__opsmith_end__", re.DOTALL)
+_RENAMED = "opsmithEntry"  # entries are called abs, exp and round, as libc's functions are
+
+
+def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling) -> str:
+    """A kernel's preprocessed text, with a definition of opsmith::runKernel that calls it."""
+    entries = list(_ENTRY.finditer(text))
+    names = {match[1] for match in entries}
+    if entry not in names and len(names) != 1:
+        raise KernelError(
+            f"{file}: no kernel entry is called {entry}; "
+            f"declare it as `__global__ __aicore__ void {entry}(...)`"
+        )
+    chosen = [match for match in entries if match[1] == entry or len(names) == 1]
+    arguments = _arguments(text, chosen[-1], file, [*ports, "workspace", "tiling"])
+    template = _template_arguments(text, chosen[-1], file, tiling.key)
+    for match in reversed(chosen):
+        text = text[: match.start(1)] + _RENAMED + text[match.end(1) :]
+    struct = _tiling_struct(text, tiling)
+    if struct is None and "__opsmith_tiling_struct__" in text:
+        raise KernelError(
+            f"{file}: GET_TILING_DATA does not know the tiling struct; name it with "
+            "REGISTER_TILING_DEFAULT in the kernel or REGISTER_TILING_DATA_CLASS on the host"
+        )
+    key_fields = _KEY_FIELDS.search(text)
+    text = _KEY_FIELDS.sub(_lines_only, _TILING.sub(_lines_only, text))
+    text = text.replace("__opsmith_entry__", "").replace("__opsmith_tiling_struct__", struct or "")
+    text = text.replace("__opsmith_host_structs__", _host_structs(text, tiling))
+    lines = ['# 1 "/opsmith/entry"']
+    if key_fields and template:
+        lines.append(f"constexpr opsmith::KeyField opsmithKey[] = {{{_plain(key_fields[1])}}};")
+    lines.append(
+        f"void opsmith::runKernel(uint8_t** given) {{ {_RENAMED}{template}({arguments}); }}"
+    )
+    return "\n".join([text, *lines, ""])
+
+
+def _plain(text: str) -> str:
+    return " ".join(_LINE_MARKER.sub("", text).split())
+
+
+def _lines_only(match: re.Match[str]) -> str:
+    """Drops marked text without moving what follows to another line."""
+    lines = match[0].split("\n")
+    return "\n".join(line if _LINE_MARKER.fullmatch(line) else "" for line in lines)
+
+
+def _arguments(text: str, entry: re.Match[str], file: str, wanted: Sequence[str]) -> str:
+    parameters = _plain(text[entry.end() : text.index(")", entry.end())]).split(",")
+    if len(parameters) != len(wanted):
+        raise KernelError(
+            f"{file}: {entry[1]} has {len(parameters)} parameters, but the definition gives it "
+            f"{len(wanted)}: {', '.join(wanted)}"
+        )
+    types = (re.sub(r"(?<=[\s*])\w+$", "", parameter.strip()) for parameter in parameters)
+    return ", ".join(f"({type})given[{index}]" for index, type in enumerate(types))
+
+
+def _template_arguments(text: str, entry: re.Match[str], file: str, key: int) -> str:
+    start = max(text.rfind(end, 0, entry.start()) for end in ";{}")
+    head = re.search(r"\btemplate\s*<(.*)>", _plain(text[start + 1 : entry.start()]))
+    if head is None:
+        return ""
+    if not _KEY_FIELDS.search(text):
+        raise KernelError(
+            f"{file}: {entry[1]} is a template, but nothing declares its arguments; "
+            "include the header with ASCENDC_TPL_ARGS_DECL"
+        )
+    arguments = []
+    for index, parameter in enumerate(head[1].split(",")):
+        value = f"opsmith::unpackArgument(opsmithKey, {key}ULL, {index})"
+        type = re.sub(r"\s\w+$", "", parameter.partition("=")[0].strip())
+        is_type = type in ("typename", "class")
+        arguments.append(f"opsmith::Coded<{value}>::type" if is_type else f"({type}){value}")
+    return f"<{', '.join(arguments)}>"
+
+
+def _tiling_struct(text: str, tiling: Tiling) -> str | None:
+    """The struct that GET_TILING_DATA reads: one for this key, or the default, or the host's."""
+    choices = [_plain(it).strip('"').split('"', 1) for it in _TILING.findall(text)]
+    if not choices:
+        return tiling.struct
+    choices.sort(key=lambda choice: choice[0] == "1")
+    struct = choices[-1][1]
+    for condition, name in reversed(choices[:-1]):
+        condition = condition.replace("TILING_KEY_VAR", f"{tiling.key}ULL")
+        struct = f"std::conditional_t<({condition}), {name}, {struct}>"
+    return struct
+
+
+def _host_structs(text: str, tiling: Tiling) -> str:
+    """The kernel's copy of each struct that the host declared with BEGIN_TILING_DATA_DEF."""
+    structs = []
+    for name, fields in tiling.fields.items():
+        if not re.search(rf"\b(?:struct|class)\s+{name}\s*{{", text):
+            members = (
+                f"{type} {field}{f'[{count}]' if count else ''};" for type, field, count in fields
+            )
+            structs.append(f"struct {name} {{ {' '.join(members)} }};")
+    return " ".join(structs)

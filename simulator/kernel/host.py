@@ -1,0 +1,153 @@
+"""Running a project's inference and tiling functions."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from opsmith.registry.dispatch import Call
+from opsmith.registry.dtypes import BY_CODE, DType
+from opsmith.registry.errors import InputError, KernelError
+from opsmith.registry.formats import FORMATS
+from opsmith.registry.model import Attr, Port
+from opsmith.simulator.evaluate.inputs import Described, TensorSpec
+from opsmith.simulator.kernel.child import Outcome, run_child
+from opsmith.simulator.tensor import Tensor
+
+_MOST_AXES = 25  # that a gert::Shape holds
+_SMALL_TENSOR = 4096  # elements; projects read such inputs without declaring that they do
+
+Ports = Sequence[Sequence[Described]]  # the tensors of each port
+
+
+@dataclass(frozen=True)
+class Tiling:
+    block_dim: int
+    key: int
+    workspace: int
+    clears_outputs: bool  # SetNeedAtomic
+    data: bytes
+    # What BEGIN_TILING_DATA_DEF declared: each struct's types, names and array lengths.
+    fields: dict[str, list[tuple[str, str, int]]]
+    struct: str | None  # the one that is registered for this key
+
+
+@dataclass(frozen=True)
+class Host:
+    """A project's host program, and the call that it is asked about."""
+
+    program: Path
+    root: Path
+    call: Call
+    inputs: Ports
+    seconds: float
+
+    def infer_dtypes(self, outputs: Ports) -> list[DType | None] | None:
+        events = self._run("InferDataType", outputs).events
+        return None if events["absent"] else [BY_CODE.get(int(it[0])) for it in events["output"]]
+
+    def infer_shapes(self, outputs: Ports) -> list[tuple[int, ...]] | None:
+        events = self._run("InferShape", outputs).events
+        return None if events["absent"] else [tuple(map(int, it[1:])) for it in events["output"]]
+
+    def tile(self, outputs: Ports) -> Tiling:
+        events, name = self._run("tiling", outputs).events, self.call.op.name
+        if events["absent"]:
+            raise KernelError(
+                f"{self.root / 'op_host'}: {name} has no tiling function for "
+                f"{self.call.chip.family}; register one with SetTiling or IMPL_OP_OPTILING"
+            )
+        *numbers, data = events["tiling"][0]
+        block_dim, key, workspace, clears = map(int, numbers)
+        fields: dict[str, list[tuple[str, str, int]]] = {}
+        for owner, type, field, count in events["field"]:
+            fields.setdefault(owner, []).append((type, field, int(count)))
+        structs = {op: struct for op, struct in events["struct"]}  # noqa: C416
+        chosen = structs.get(f"{name}_{key}", structs.get(name))
+        return Tiling(block_dim, key, workspace, bool(clears), bytes.fromhex(data), fields, chosen)
+
+    def _run(self, function: str, outputs: Ports) -> Outcome:
+        call, chip = self.call, self.call.chip
+        cores = (chip.ai_cores, chip.vector_cores, chip.kernel_cores)
+        given = [
+            _numbers(chip.npu_arch, *cores, chip.ub_size, chip.system_workspace),
+            _side(call.inputs, self.inputs),
+            _side(call.outputs, outputs),
+            _numbers(len(call.op.attrs)),
+            *(_attr(attr, call.attrs[attr.name]) for attr in call.op.attrs),
+        ]
+        name = f"the {function} function of {call.op.name}"
+        outcome = run_child(
+            [self.program, function],
+            self.root,
+            b"".join(given),
+            self.seconds,
+            name=name,
+            environment={"OPSMITH_OPERATOR": call.op.name},
+        )
+        printed = f"; it printed:\n{outcome.printed.rstrip()}" if outcome.printed.strip() else ""
+        if outcome.fault:
+            raise KernelError(f"{self.root}: {name} did not finish{printed}", [outcome.fault])
+        if outcome.events["failed"] or (outcome.events["tiling"][:1] and _invalid_key(outcome)):
+            shown = ", ".join(f"{it.dtype}{list(it.shape)}" for port in self.inputs for it in port)
+            raise KernelError(
+                f"{self.root}: {name} refused {shown or 'the call'} on {chip.soc}{printed}"
+            )
+        return outcome
+
+
+def _invalid_key(outcome: Outcome) -> bool:
+    return int(outcome.events["tiling"][0][1]) == 2**64 - 1
+
+
+def _numbers(*numbers: int) -> bytes:
+    return struct.pack(f"={len(numbers)}q", *numbers)
+
+
+def _sized(data: bytes) -> bytes:
+    return _numbers(len(data)) + data
+
+
+def _side(ports: Sequence[Port], tensors: Ports) -> bytes:
+    parts = [_numbers(len(ports), *map(len, tensors))]
+    for port, members in zip(ports, tensors, strict=True):
+        parts += (_tensor(port, member) for member in members)
+    return b"".join(parts)
+
+
+def _tensor(port: Port, tensor: Tensor | TensorSpec) -> bytes:
+    origin = tensor.shape if tensor.origin_shape is None else tensor.origin_shape
+    if tensor.dtype.code is None or len(tensor.shape) > _MOST_AXES:
+        raise InputError(
+            f"'{port.name}' is {tensor.dtype}{list(tensor.shape)}, but a kernel takes only "
+            f"CANN's dtypes and at most {_MOST_AXES} axes"
+        )
+    formats = FORMATS[tensor.origin_format], FORMATS[tensor.format]
+    head = _numbers(
+        tensor.dtype.code, *formats, len(origin), *origin, len(tensor.shape), *tensor.shape
+    )
+    if isinstance(tensor, Tensor) and (port.value_depend or tensor.size <= _SMALL_TENSOR):
+        return head + _sized(tensor.tobytes())
+    return head + _numbers(-1)
+
+
+def _attr(attr: Attr, value: Any) -> bytes:
+    depth = attr.type.count("list_")
+    return _numbers(depth) + _attr_value(attr.type.removeprefix("list_" * depth), value, depth)
+
+
+def _attr_value(type: str, value: Any, depth: int) -> bytes:
+    if depth > 1:
+        return _numbers(len(value)) + b"".join(_attr_value(type, it, depth - 1) for it in value)
+    if depth:
+        return _numbers(len(value)) + _sized(b"".join(_scalar(type, it) for it in value))
+    return _sized(_scalar(type, value))
+
+
+def _scalar(type: str, value: Any) -> bytes:
+    if type == "str":
+        return str(value).encode(errors="replace")
+    if type == "dtype":
+        return _numbers(-1 if value.code is None else value.code)
+    return struct.pack({"bool": "?", "int": "q", "float": "f"}[type], value)

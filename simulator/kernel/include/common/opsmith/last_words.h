@@ -1,0 +1,60 @@
+// Logs where the process was when it crashed or ran out of time, for Python to turn into a line.
+#pragma once
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+namespace opsmith {
+
+inline int lastWordsFile;
+inline void (*beforeLastWords)();
+
+inline void sayLastWords(int signalNumber)
+{
+    if (beforeLastWords) beforeLastWords();
+    void* frames[48];
+    int depth = backtrace(frames, 48);
+    Dl_info program;
+    dladdr(reinterpret_cast<void*>(&sayLastWords), &program);
+    dprintf(lastWordsFile, "\nsignal\t%d", signalNumber);
+    // Past this handler and the system's, the first frame is exact and the rest are return addresses.
+    for (int i = 2; i < depth; ++i) {
+        long offset = static_cast<char*>(frames[i]) - static_cast<char*>(program.dli_fbase);
+        dprintf(lastWordsFile, "\t%lx", offset - (i > 2));
+    }
+    dprintf(lastWordsFile, "\n");
+    _exit(1);
+}
+
+inline void prepareLastWords(int logFile)
+{
+    lastWordsFile = logFile;
+    void* frame;
+    backtrace(&frame, 1);  // loads the unwinder while that is still safe
+    static char room[1 << 17];
+    stack_t stack = {};
+    stack.ss_sp = room;
+    stack.ss_size = sizeof room;
+    sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_handler = sayLastWords;
+    action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+    const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
+    for (int signalNumber : fatal) sigaction(signalNumber, &action, nullptr);
+    // An endless loop that prints must not fill the disk, nor outlive a caller that was killed.
+    const rlimit printed = {16 << 20, 16 << 20};
+    setrlimit(RLIMIT_FSIZE, &printed);
+    signal(SIGXFSZ, SIG_IGN);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
+}  // namespace opsmith

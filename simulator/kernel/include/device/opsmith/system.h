@@ -1,0 +1,117 @@
+// Cores, the workspace, caches and debugging.
+#pragma once
+#include "opsmith/copy.h"
+
+extern "C" int printf(const char* format, ...);
+
+inline int64_t get_block_idx() { return opsmith::coreIndex(); }
+inline int64_t get_block_num() { return opsmith::coreCount(); }
+inline uint8_t* GetSysWorkSpacePtr() { return opsmith::systemWorkspace(); }
+
+namespace opsmith {
+
+// The device's printf takes half and bfloat16 for %f.
+template <typename T>
+auto printable(T value)
+{
+    if constexpr (AscendC::SupportType<T, half, bfloat16_t>()) {
+        return double(float(value));
+    } else {
+        return value;
+    }
+}
+
+template <typename... Values>
+void failAssertion(Site site, const char* condition, const char* format = "", Values... values)
+{
+    char reason[400], message[600];
+    __builtin_snprintf(reason, sizeof reason, format, printable(values)...);
+    __builtin_snprintf(message, sizeof message, "the assertion '%s' failed%s%s", condition, *reason ? ": " : "", reason);
+    trap(message, site);
+}
+
+template <typename Tensor>
+void dump(const Tensor& tensor, uint32_t label, uint32_t count, Site site)
+{
+    using T = typename Tensor::PrimType;
+    drain();
+    const T* elements = reinterpret_cast<const T*>(endOf(tensor, 0).address);
+    printf("DumpTensor %u, core %ld, line %d:", label, long(coreIndex()), site.line);
+    for (uint32_t i = 0; i < count; ++i) {
+        if constexpr (std::is_convertible<T, double>::value) {
+            printf(" %.9g", double(elements[i]));
+        } else {
+            printf(" 0x%llx", (unsigned long long)bitsOf(elements[i]));
+        }
+    }
+    printf("\n");
+}
+
+}  // namespace opsmith
+
+namespace AscendC {
+using ::GetSysWorkSpacePtr;
+using ::printf;
+
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+
+inline int64_t GetBlockIdx() { return opsmith::coreIndex(); }
+inline int64_t GetBlockNum() { return opsmith::coreCount(); }
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline void InitSocState() { opsmith::registers().atomic = opsmith::PLAIN; }
+
+// The launch has set the workspace already, and the kernel's own argument is the user's part.
+inline uint8_t* GetUserWorkspace(uint8_t*) { return opsmith::userWorkspace(); }
+inline void SetSysWorkspace(uint8_t*) {}
+inline void SetSysWorkSpace(uint8_t*) {}
+
+template <bool isAIVOnly = true>
+void SyncAll(OPSMITH_SITE)
+{
+    opsmith::syncCores(0, site);
+}
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0, OPSMITH_SITE)
+{
+    opsmith::syncCores(usedCores, site);
+}
+
+// Memory is coherent here, so these only let the machine catch up.
+enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+
+template <typename T, CacheLine line, DcciDst where = DcciDst::CACHELINE_OUT, typename Tensor>
+void DataCacheCleanAndInvalid(const Tensor&) { opsmith::drain(); }
+template <MemDsbT what>
+void DataSyncBarrier() { opsmith::barrier(opsmith::EVERY_PIPE); }
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+inline void ICachePreLoad(int64_t) {}
+
+inline void Trap(OPSMITH_SITE) { opsmith::trap("the kernel called Trap", site); }
+
+template <typename... Values>
+void PRINTF(const char* format, Values... values)
+{
+    printf(format, opsmith::printable(values)...);
+}
+template <typename T>
+void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count, OPSMITH_SITE)
+{
+    opsmith::dump(tensor, label, count, site);
+}
+template <typename T>
+void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count, OPSMITH_SITE)
+{
+    opsmith::dump(tensor, label, count, site);
+}
+
+}  // namespace AscendC
+
+constexpr int32_t g_coreType = AscendC::AIV;

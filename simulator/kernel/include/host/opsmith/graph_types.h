@@ -1,0 +1,169 @@
+// Dtypes, formats, shapes, tensors and attributes.
+#pragma once
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <initializer_list>
+
+#include "opsmith/dtype_table.h"
+
+namespace ge {
+
+using graphStatus = uint32_t;
+using Status = uint32_t;
+using char_t = char;
+using float32_t = float;
+using float64_t = double;
+constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
+constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
+constexpr int32_t kDataTypeSizeBitOffset = 1000;
+
+#define OPSMITH_ENUMERATOR(name, code, ...) name = code,
+enum DataType { OPSMITH_DTYPES(OPSMITH_ENUMERATOR) DT_MAX };
+enum Format { OPSMITH_FORMATS(OPSMITH_ENUMERATOR) FORMAT_RESERVED = 40, FORMAT_MAX = 0xFF };
+
+inline int bitsOf(DataType dtype)
+{
+#define OPSMITH_BITS(name, code, bits) if (dtype == name) return bits;
+    OPSMITH_DTYPES(OPSMITH_BITS)
+    return 0;
+}
+
+inline int GetSizeByDataType(DataType dtype)
+{
+    int bits = bitsOf(dtype);
+    return !bits ? -1 : bits % 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
+}
+inline int64_t GetSizeInBytes(int64_t count, DataType dtype) { return count < 0 ? -1 : (count * bitsOf(dtype) + 7) / 8; }
+inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
+
+}  // namespace ge
+
+namespace gert {
+
+class Shape {
+public:
+    static constexpr size_t kMaxDimNum = 25;
+    static constexpr int64_t kInvalidDimValue = INT64_MIN;
+
+    Shape() = default;
+    Shape(std::initializer_list<int64_t> sizes)
+    {
+        for (int64_t size : sizes) AppendDim(size);
+    }
+
+    size_t GetDimNum() const { return rank; }
+    void SetDimNum(size_t count) { rank = count; }
+    bool IsScalar() const { return rank == 0; }
+    void SetScalar() { rank = 0; }
+    int64_t GetDim(size_t axis) const { return axis < kMaxDimNum ? dims[axis] : kInvalidDimValue; }
+    void SetDim(size_t axis, int64_t size)
+    {
+        if (axis >= kMaxDimNum) return;
+        dims[axis] = size;
+    }
+    Shape& AppendDim(int64_t size)
+    {
+        if (rank < kMaxDimNum) dims[rank++] = size;
+        return *this;
+    }
+    int64_t& operator[](size_t axis) { return dims[axis]; }
+    const int64_t& operator[](size_t axis) const { return dims[axis]; }
+    int64_t GetShapeSize() const
+    {
+        int64_t count = 1;
+        for (size_t axis = 0; axis < rank; ++axis) count *= dims[axis];
+        return count;
+    }
+    bool operator==(const Shape& other) const { return rank == other.rank && !memcmp(dims, other.dims, rank * sizeof *dims); }
+    bool operator!=(const Shape& other) const { return !(*this == other); }
+
+private:
+    size_t rank = 0;
+    int64_t dims[kMaxDimNum] = {};
+};
+
+class StorageShape {
+public:
+    StorageShape() = default;
+    StorageShape(std::initializer_list<int64_t> origin, std::initializer_list<int64_t> storage) : origin(origin), storage(storage) {}
+    const Shape& GetOriginShape() const { return origin; }
+    const Shape& GetStorageShape() const { return storage; }
+    const Shape& GetShape() const { return storage; }
+    Shape& MutableOriginShape() { return origin; }
+    Shape& MutableStorageShape() { return storage; }
+    bool operator==(const StorageShape& other) const { return origin == other.origin && storage == other.storage; }
+    bool operator!=(const StorageShape& other) const { return !(*this == other); }
+
+private:
+    Shape origin, storage;
+};
+
+struct StorageFormat {
+    ge::Format origin, storage;
+    ge::Format GetOriginFormat() const { return origin; }
+    ge::Format GetStorageFormat() const { return storage; }
+};
+
+struct CompileTimeTensorDesc {
+    ge::DataType dtype;
+    StorageFormat format;
+    ge::DataType GetDataType() const { return dtype; }
+    const StorageFormat& GetFormat() const { return format; }
+    ge::Format GetOriginFormat() const { return format.origin; }
+    ge::Format GetStorageFormat() const { return format.storage; }
+};
+
+struct Tensor : CompileTimeTensorDesc {
+    StorageShape shape;
+    void* values = nullptr;  // only of small tensors and of those declared value-dependent
+
+    const StorageShape& GetShape() const { return shape; }
+    const Shape& GetOriginShape() const { return shape.GetOriginShape(); }
+    const Shape& GetStorageShape() const { return shape.GetStorageShape(); }
+    int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
+    size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), dtype); }
+    const void* GetAddr() const { return values; }
+    template <typename T>
+    const T* GetData() const
+    {
+        return static_cast<const T*>(values);
+    }
+};
+
+struct ContinuousVector {
+    size_t size;
+    void* items;
+    size_t GetSize() const { return size; }
+    size_t GetCapacity() const { return size; }
+    const void* GetData() const { return items; }
+};
+template <typename T>
+struct TypedContinuousVector : ContinuousVector {
+    const T* GetData() const { return static_cast<const T*>(items); }
+};
+struct ContinuousVectorVector : TypedContinuousVector<const ContinuousVector*> {
+    const ContinuousVector* Get(size_t index) const { return index < size ? GetData()[index] : nullptr; }
+};
+
+struct RuntimeAttrs {
+    size_t count;
+    void** values;
+
+    size_t GetAttrNum() const { return count; }
+    template <typename T>
+    const T* GetAttrPointer(size_t index) const
+    {
+        return index < count ? static_cast<const T*>(values[index]) : nullptr;
+    }
+    const int64_t* GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
+    const float* GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
+    const bool* GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
+    const char* GetStr(size_t index) const { return GetAttrPointer<char>(index); }
+    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
+    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+    auto GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
+    auto GetListListFloat(size_t index) const { return GetListListInt(index); }
+};
+
+}  // namespace gert

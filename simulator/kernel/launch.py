@@ -1,0 +1,149 @@
+"""Running a project's own tiling function and kernel on a simulated chip."""
+
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opsmith.registry import limits
+from opsmith.registry.dispatch import Call, resolve
+from opsmith.registry.errors import Fault, InputError, KernelError, UnsupportedError
+from opsmith.registry.model import Operator
+from opsmith.registry.text import StrPath
+from opsmith.simulator.device import Device
+from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
+from opsmith.simulator.kernel import calls
+from opsmith.simulator.kernel.build import Build
+from opsmith.simulator.kernel.child import Outcome
+from opsmith.simulator.kernel.host import Host, Ports, Tiling
+from opsmith.simulator.kernel.machine import run_kernel
+from opsmith.simulator.kernel.memory import Layout, Memory
+from opsmith.simulator.kernel.outputs import Output, junk_findings, scalar_junk_reads
+from opsmith.simulator.kernel.project import Project, project_operators, read_project
+from opsmith.simulator.kernel.report import Report, Sources, make_report
+from opsmith.simulator.kernel.state import Finding, State
+from opsmith.simulator.numerics import storage_dtype
+from opsmith.simulator.tensor import Tensor
+
+__all__ = ["KernelRun", "launch", "project_operators"]
+
+# Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
+_POISON, _OTHER_POISON = 0xFF, 0x3C
+
+
+@dataclass(frozen=True)
+class KernelRun:
+    outputs: list[Any]  # for each port a Tensor, or a tuple of them if it is dynamic
+    faults: list[Fault]
+    report: Report
+
+
+def launch(
+    device: Device,
+    project: StrPath,
+    inputs: Sequence[Any],
+    attrs: Mapping[str, Any],
+    *,
+    op: Operator | str | None = None,
+    out_dtypes: Sequence[Any] | None = None,
+    timeout: float = limits.KERNEL_SECONDS,
+) -> KernelRun:
+    """Builds and runs a project. It raises only if no kernel could be started."""
+    if device.chip.is_reference or not device.chip.ub_size:
+        raise UnsupportedError(f"{device.chip.family} has no cores to run a kernel; choose a chip")
+    if not isinstance(timeout, int | float) or not timeout > 0:
+        raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
+    files = read_project(project)
+    op = calls.choose_operator(device, files, op, inputs, attrs)
+    given = read_inputs(op, device.chip, inputs)
+    call = resolve(op, device.chip, slots_of(given), calls.dtype_codes(op, attrs), out_dtypes)
+    tensors = [members(it) for it in given] + [()] * (len(call.inputs) - len(given))
+    if not all(isinstance(it, Tensor) for port in tensors for it in port):
+        raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
+
+    with Build(files) as build:
+        sources = files.host_sources(op, device.chip)
+        chooses_dtypes = out_dtypes is None and calls.has_open_dtypes(call)
+        if chooses_dtypes:
+            sources += files.graph_sources(device.chip)
+        host = Host(build.host(sources), files.root, call, tensors, timeout)
+        if chooses_dtypes:
+            host = replace(host, call=calls.with_inferred_dtypes(host, given))
+        specs = calls.output_specs(device, host, given)
+        sizes = [math.prod(it.shape) for port in specs for it in port]
+        if sizes and not any(sizes) and not op.launch_with_empty_outputs:
+            return _without_launch(host.call, specs)
+        tiling = host.tile(specs)
+        if not 0 < tiling.block_dim <= limits.BLOCK_DIM:
+            raise KernelError(
+                f"{files.root}: the tiling function of {op.name} set a block dim of "
+                f"{tiling.block_dim:,}; call SetBlockDim with 1 to {limits.BLOCK_DIM:,}"
+            )
+        program = build.kernel(host.call, tiling)
+    return _run(program, files, host, specs, tiling)
+
+
+def _without_launch(call: Call, specs: Ports) -> KernelRun:
+    """CANN starts no kernel for a call whose outputs are all empty."""
+    empty = [
+        Tensor(np.empty(it.shape, storage_dtype(it.dtype)), it.dtype, it.format)
+        for port in specs
+        for it in port
+    ]
+    report = Report(call.op.name, call.chip.soc, call.chip.ub_size)
+    return KernelRun(_by_port(call, specs, empty), [], report)
+
+
+def _run(program: Path, project: Project, host: Host, specs: Ports, tiling: Tiling) -> KernelRun:
+    call = host.call
+    layout = Layout(call, host.inputs, specs, tiling)
+
+    def attempt(poison: int) -> tuple[State, Outcome, list[Output]]:
+        with Memory(layout, poison) as memory:
+            state = State(call.chip, memory)
+            outcome = run_kernel(program, project.root, state, host.seconds)
+        outputs = [
+            Output(region, memory.tensor(region, spec))
+            for regions, port in zip(layout.outputs, specs, strict=True)
+            for region, spec in zip(regions, port, strict=True)
+        ]
+        return state, outcome, outputs
+
+    state, outcome, outputs = attempt(_POISON)
+    findings = [
+        Finding(kind, int(site), int(core), message)
+        for kind, site, core, message in outcome.events["fault"]
+    ] + state.findings
+    # What a core that was stopped has left unwritten is no news.
+    if outcome.fault is None and all(work[1] == "1" for work in outcome.events["work"]):
+        findings += junk_findings(state, outcome, outputs, lambda: attempt(_OTHER_POISON)[2])
+    elif outcome.fault:
+        findings += scalar_junk_reads(outcome, "")
+    sources = Sources(project.root, outcome, layout.regions, _entry_line(project, call), tiling.key)
+    faults = sources.faults(findings)
+    if fault := outcome.fault:
+        file, line = (fault.file, fault.line) if fault.file else sources.place(0)
+        faults.append(replace(fault, file=file, line=line))
+    tensors = [it.tensor for it in outputs]
+    report = make_report(call, tiling, outcome, sources)
+    return KernelRun(_by_port(call, specs, tensors), faults, report)
+
+
+def _entry_line(project: Project, call: Call) -> tuple[str, int]:
+    name, _ = project.kernel_file(call.op, call.chip)
+    before = re.split(r"\b__global__\b", project.texts[name], maxsplit=1)[0]
+    return os.path.normpath(project.root / name), before.count("\n") + 1
+
+
+def _by_port(call: Call, specs: Ports, tensors: Sequence[Tensor]) -> list[Any]:
+    remaining = iter(tensors)
+    ports = [tuple(next(remaining) for _ in port) for port in specs]
+    return [
+        it if port.kind == "dynamic" else it[0]
+        for port, it in zip(call.outputs, ports, strict=True)
+    ]

@@ -1,0 +1,115 @@
+"""What a standalone or in-tree project holds: its operators, host sources and kernel files."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.errors import InputError
+from opsmith.registry.importers import import_file
+from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
+from opsmith.registry.limits import SOURCE_BYTES
+from opsmith.registry.model import Operator, snake_case
+from opsmith.registry.text import StrPath, read_text
+
+_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".inc")
+_DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
+_REGISTRATION = re.compile(r"\bIMPL_OP\w*\s*\(|\bSet(?:Tiling|InferShape|InferDataType)\s*\(")
+# The repositories' folder for an architecture is arch35 for 3510. One has an older name too.
+_OLDER_ARCH_FOLDERS = {2201: "arch32"}
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    texts: dict[str, str]  # of every source and header, by its path under the root
+
+    def under(self, folder: str) -> dict[str, str]:
+        return {name: text for name, text in self.texts.items() if name.startswith(f"{folder}/")}
+
+    def sources(self, folder: str, chip: Chip) -> dict[str, str]:
+        """The files under a folder that are compiled for a chip, nearest first."""
+        own = {f"arch{chip.npu_arch // 100}", _OLDER_ARCH_FOLDERS.get(chip.npu_arch)}
+        return {
+            name: self.texts[name]
+            for name in sorted(self.under(folder), key=lambda name: name.count("/"))
+            if name.endswith(CPP_SUFFIXES) and set(re.findall(r"/(arch\d+)(?=/)", name)) <= own
+        }
+
+    def operators(self) -> list[Operator]:
+        host = tuple(self.under("op_host").items())
+        return list(_imported(self.root.absolute(), host))
+
+    def host_sources(self, op: Operator, chip: Chip) -> list[str]:
+        """The files with an operator's functions: no bare definition, and no other operator's."""
+        sources = []
+        for name, text in self.sources("op_host", chip).items():
+            defined = _DEFINITION.findall(text)
+            if not defined or (op.name in defined and _REGISTRATION.search(text)):
+                sources.append(name)
+        return sources
+
+    def graph_sources(self, chip: Chip) -> list[str]:
+        sources = self.sources("op_graph", chip).items()
+        return [name for name, text in sources if "InferDataType" in text]
+
+    def kernel_file(self, op: Operator, chip: Chip) -> tuple[str, str]:
+        """The file with the kernel's entry, and the name that the entry should have."""
+        config = op.chip(chip.family)
+        settings = dict(config.config if config else ())
+        stem = settings.get("opFile.value") or snake_case(op.name)
+        entry = settings.get("opInterface.value") or snake_case(op.name)
+        sources = self.sources("op_kernel", chip)
+        entries = [name for name, text in sources.items() if "__global__" in text]
+        named = [name for name in sources if Path(name).stem == stem]
+        with_entry = [
+            name for name in entries if re.search(rf"\b{re.escape(entry)}\s*\(", sources[name])
+        ]
+        found = named or with_entry or (entries if len(entries) == 1 else [])
+        if not found:
+            raise InputError(
+                f"{self.root / 'op_kernel'}: no kernel of {op.name} for {chip.family}; "
+                f"add {stem}.cpp, or name another file with opFile.value"
+            )
+        return found[0], entry
+
+    def repository_includes(self) -> list[str]:
+        """The folders that an enclosing operator repository adds to the include path."""
+        for depth, parent in enumerate(self.root.resolve().parents[:4], 1):
+            if (parent / "common" / "inc").is_dir():
+                top = "/".join([".."] * depth)
+                return [top, f"{top}/common/inc", f"{top}/common/inc/op_host"]
+        return []
+
+
+def read_project(path: StrPath) -> Project:
+    root = Path(path)
+    missing = [name for name in ("op_host", "op_kernel") if not os.path.isdir(root / name)]
+    if missing:
+        cause = f"has no {missing[0]}/" if os.path.isdir(root) else "is not a folder"
+        raise InputError(f"{root} {cause}; give the folder that holds op_host/ and op_kernel/")
+    return Project(root, dict(_texts(root)))
+
+
+def project_operators(project: StrPath) -> list[Operator]:
+    """The operators that a project's own C++ defines."""
+    return read_project(project).operators()
+
+
+def _texts(root: Path) -> Iterator[tuple[str, str]]:
+    for folder in ("op_host", "op_graph", "op_kernel"):
+        for file in files_under(root / folder, CPP_SUFFIXES + _HEADER_SUFFIXES):
+            name = file.relative_to(root)
+            if not {"op_api", "fusion_pass"} & set(name.parts):
+                yield name.as_posix(), read_text(file, SOURCE_BYTES)
+
+
+@lru_cache(maxsize=64)
+def _imported(root: Path, host: tuple[tuple[str, str], ...]) -> tuple[Operator, ...]:
+    files = [name for name, text in host if name.endswith(CPP_SUFFIXES) and "OP_ADD" in text]
+    with warnings.catch_warnings(action="ignore"):  # they are for `import` and `lint` to give
+        return tuple(op for name in files for op in import_file(root / name))
