@@ -177,6 +177,12 @@ class Operator:
 
         return cann_view(self)
 
+    def to_yaml(self) -> str:
+        """A declaration that loads as this operator."""
+        from opsmith.registry.dump import to_yaml
+
+        return to_yaml(self)
+
 
 def snake_case(op_name: str) -> str:
     """CANN's documented file and entry name for an operator: Conv2D gives conv2_d."""

@@ -1,0 +1,101 @@
+import csv
+import io
+import json
+import math
+
+import pytest
+from support.declarations import mutations
+
+import opsmith
+from opsmith.simulator.testing.bench import Bench, Setup
+from opsmith.simulator.testing.cells import read_cell
+from opsmith.simulator.testing.plan import plan_file
+from opsmith.simulator.testing.ttk_file import read_rows
+
+TABLE = [
+    ["testcase_name", "op_name", "input_shapes", "input_dtypes", "output_dtypes", "output_shapes", "attributes", "input_data_ranges", "is_enabled"],
+    ["sum", "reduce_sum", "((2, 3), (1,))", "('fp16', 'int32')", "('float16',)", "((2,),)", "{'axes': [1], '#junk': 1}", "((-1, 1, nan), (None, None))", "True"],
+    ["no_comma", "muls", "((2,3))", "('bfloat16')", "('bfloat16')", "ELEWISE", "{'value': 2}", "((-inf, float('inf')))", "1"],
+    ["list", "concat_d", "[[[1], [2]]]", "(('int8', 'int8'),)", "('int8',)", "((3,),)", "{'concat_dim': 0}", "", ""],
+    ["wider", "mat_mul_v3", "((2, 3), (3, 2), None, None)", "('float16',)", "('float32',)", "((2, 2),)", "{}", "", ""],
+    ["off", "abs", "((0,),)", "('float',)", "('float',)", "((0,),)", "", "", "FALSE"],
+]  # fmt: skip
+
+
+def saved(table=TABLE, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(table)
+    return text.getvalue()
+
+
+def cases(path):
+    found = plan_file(Bench(Setup(), opsmith.load()), None, None, path)
+    return [repr((it.name, it.inputs, it.attrs, it.out_dtypes, it.skip, it.error)) for it in found]
+
+
+def test_rows_run_as_they_are_really_written(cli, write):
+    found = json.loads(cli("test", "--cases", write("c.csv", saved()), "--json").stdout)
+    assert [case["status"] for case in found["cases"]] == ["passed"] * 4 + ["skipped"]
+
+
+def test_a_row_gives_values_ranges_and_output_dtypes(write):
+    first, second, third, fourth, _ = plan_file(
+        Bench(Setup(), opsmith.load()), None, None, write("c.csv", saved())
+    )
+    assert (first.inputs[1].values, first.extra_attrs) == ((1,), {"#junk": 1})
+    assert math.isnan(first.inputs[0].extras[0])
+    assert (second.inputs[0].shape, second.inputs[0].low) == ((2, 3), -math.inf)
+    assert [it.shape for it in third.inputs[0]] == [(1,), (2,)]
+    assert (fourth.inputs[2], fourth.out_dtypes[0].name) == (None, "float32")
+
+
+SAVED_AS = {
+    "semicolons": ("sep=;\n" + saved(delimiter=";")).encode("utf-8-sig"),
+    "tabs": saved(delimiter="\t").encode("utf-16"),
+    "title_and_blanks": saved([["用例", ""], [], *TABLE[:2], [""] * 9, *TABLE[2:]]).encode("gbk"),
+    "all_quoted": saved(quoting=csv.QUOTE_ALL).encode(),
+    "header_case": saved([[f" {it.upper()} " for it in TABLE[0]], *TABLE[1:]]).encode(),
+    "columns_moved": saved([[*row[::-1], "", ""] for row in TABLE]).encode(),
+}
+
+
+@pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
+def test_a_file_saved_by_a_spreadsheet_reads_as_the_clean_one(write, content):
+    assert cases(write("saved.csv", content)) == cases(write("clean.csv", saved()))
+
+
+def test_a_bad_row_fails_at_its_line_and_the_others_still_run(cli, write):
+    path = write("c.csv", saved().replace("((2,3))", "((2，3))"))
+    result = cli("test", "--cases", path)
+    assert result.exit_code == 1
+    assert f"{path}:3: input_shapes: cannot read" in result.stdout
+    assert "full-width comma" in result.stdout
+    assert "3 passed, 1 failed, 1 skipped" in result.stdout
+
+
+@pytest.mark.parametrize("cell", ["print(1)", "9**9**9", "().__class__", "(" * 999, "'a' * 99"])
+def test_a_cell_is_never_evaluated(cell):
+    with pytest.raises(opsmith.InputError):
+        read_cell(cell)
+
+
+def test_a_damaged_file_ends_in_results_or_an_opsmith_error(write):
+    bench, outcomes = Bench(Setup(max_elements=10_000), opsmith.load()), set()
+    for text in mutations(saved(), 250):
+        try:
+            outcomes |= {bench.run(it).status for it in plan_file(bench, None, None, write("c.csv", text))}
+        except opsmith.Error:
+            outcomes.add("refused")
+    assert outcomes == {"passed", "failed", "skipped", "refused"}
+
+
+@pytest.mark.conformance
+def test_every_vendor_file_parses(shared):
+    paths = list((shared / "data/vendor/ttk").glob("*.csv"))
+    assert len(paths) > 150
+    for path in paths:
+        for row in read_rows(path):
+            assert not row.defect
+            assert isinstance(row.value("input_shapes"), tuple | None)
+            for column in ("input_dtypes", "attributes", "input_data_ranges", "output_shapes"):
+                row.value(column)
