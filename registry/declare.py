@@ -160,13 +160,14 @@ class _Declaration:
 
     def _chip(self, family: str, spec: ChipSpec, path: KeyPath) -> ChipConfig:
         columns, rows = self._columns, self._rows
-        if spec.inputs or spec.outputs:
+        if spec.inputs or spec.outputs or spec.signatures:
             inherited = self._inherited_columns(with_rows=not spec.signatures)
+            if spec.signatures:
+                inherited = [_without_lists(column) for column in inherited]
             columns = declare_columns(spec, path, self._vocabulary, self._blank, inherited)
         if spec.signatures:
-            self._refuse_lists_beside_blocks([it for it in columns if it.path[:2] == path])
-            for_blocks = [_without_lists(column) for column in columns]
-            table = RowTable(self._vocabulary, for_blocks)
+            self._refuse_lists_beside_blocks(columns)
+            table = RowTable(self._vocabulary, columns)
             rows = table.from_blocks(spec.signatures, (*path, "signatures"))
         elif columns is not self._columns:
             rows = RowTable(self._vocabulary, columns).from_lists()

@@ -19,6 +19,7 @@ from opsmith.registry.text import lookalike_hint
 KeyPath = tuple[str | int, ...]
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"nested past the limit of {limits.NESTING} levels; check the brackets"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _SAFE_TAG = re.compile(r"!|tag:yaml.org,2002:(str|int|float|bool|null|seq|map|merge)")
 _CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
@@ -113,6 +114,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, document: Document) -> Problem:
     marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
     places = [document._place(mark) for mark in marks] or [Location(document.file, 1)]
     cause = f"not valid YAML: {error.problem}"
+    if "nesting depth" in cause:  # libyaml's own limit, met while it looks ahead
+        return Problem(_TOO_DEEP, places[0])
     # A mistyped character often shows only on the line after it.
     nearby = [places[0].line, places[0].line - 1, places[-1].line]
     for number in filter(None, nearby):
@@ -183,7 +186,7 @@ class _Composer:
 
     def _check_limits(self, event: Any, depth: int) -> None:
         if depth > limits.NESTING:
-            raise self._refuse(event, f"nested past the limit of {limits.NESTING} levels")
+            raise self._refuse(event, _TOO_DEEP)
         if self._nodes > limits.YAML_NODES:
             raise self._refuse(
                 event,

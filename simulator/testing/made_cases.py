@@ -2,7 +2,8 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from opsmith.registry.chips.model import Chip
@@ -14,6 +15,7 @@ from opsmith.simulator.testing.data import SPECIALS
 from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, row_attrs
 
 _BLOCK_BYTES = 32
+_MOST_ELEMENTS = 1 << 23
 _BROADCASTS: dict[str, tuple[Shape, Shape]] = {
     "broadcast": ((3, 1, 9), (5, 1)),
     "broadcast_row": ((5, 33), (33,)),
@@ -30,11 +32,15 @@ _OTHER_VALUES: dict[str, tuple[Any, ...]] = {
 Probe = Callable[[Case], None]
 
 
-def made_cases(op: Operator, chip: Chip, chip_name: str, probe: Probe) -> Iterator[Case]:
+def made_cases(
+    op: Operator, chip: Chip, chip_name: str, probe: Probe, names: Collection[str] = ()
+) -> Iterator[Case]:
+    """With `names`, only the rows that those cases belong to are worked out in full."""
     config = chip_config(op, chip)
     maker = _Maker(op, chip, chip_name, probe)
     for row in dict.fromkeys(config.rows):
-        yield from maker.for_row(row)
+        is_wanted = not names or any(name.startswith(_name(row, "")) for name in names)
+        yield from itertools.islice(maker.for_row(row), None if is_wanted else 1)
 
 
 class _Maker:
@@ -121,7 +127,10 @@ class _Maker:
         if row == self._config.rows[0]:
             sizes["tile_for_each_core"] = (cores + 1, tile + 2)
         for kind, (rows, columns) in sizes.items():
-            yield self._case(row, kind, recipe, _of_rank(recipe.probe, rows, columns))
+            case = self._case(row, kind, recipe, _of_rank(recipe.probe, rows, columns))
+            # Padding makes some of these huge in a blocked format.
+            if sum(math.prod(it.shape) for it in each_tensor(case.inputs)) <= _MOST_ELEMENTS:
+                yield case
         yield self._case(row, "scalar", recipe, ())
 
     def _broadcasts(self, row: Row, recipe: Recipe) -> Iterator[Case]:

@@ -1,7 +1,7 @@
 """Which cases a run has."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,9 @@ from opsmith.simulator.testing.ttk_file import read_rows
 ALL_CHIPS = "all"
 
 
-def plan_made(bench: Bench, operators: Sequence[Operator], chip: str | None) -> Iterator[Case]:
+def plan_made(
+    bench: Bench, operators: Sequence[Operator], chip: str | None, names: Collection[str] = ()
+) -> Iterator[Case]:
     """Cases for every row, on the chip or on all that each operator has."""
     for op in operators:
         for name in bench.ops.simulated_chips(op) if chip in (None, ALL_CHIPS) else [str(chip)]:
@@ -24,7 +26,7 @@ def plan_made(bench: Bench, operators: Sequence[Operator], chip: str | None) -> 
             if len(operators) > 1 and not (target.is_reference or op.chip(target.family)):
                 continue
             if bench.meaning(op) or bench.setup.kernel:
-                yield from made_cases(op, target, name, bench.probe)
+                yield from made_cases(op, target, name, bench.probe, names)
             else:
                 reason = "it has no compute; add one, or give --plugin or --kernel"
                 yield Case("all", op, name, skip=reason)

@@ -88,7 +88,8 @@ def _spec(slot: Slot, shape: Shape, fields: Mapping[str, Any]) -> CaseTensor:
         fields = {"low": -100, "high": 100, **fields}
     if slot.format in UNBLOCKED or slot.format not in BLOCKINGS:
         return CaseTensor(slot.dtype, shape, slot.format, **fields)
-    plain = ND if slot.format == "FRACTAL_NZ" else BLOCKINGS[slot.format].plain
+    plain = BLOCKINGS[slot.format].plain
+    plain = plain if plain in UNBLOCKED else ND
     try:
         blocked = blocked_shape(shape, plain, slot.format, default_c0(slot.dtype, slot.format))
     except InputError:  # a wrong rank, which is refused again when the tensor is made

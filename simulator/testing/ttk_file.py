@@ -90,6 +90,7 @@ def _rows(
         if is_blank or cells[0].lstrip().startswith("#") or [*map(_column, cells)] == header:
             continue
         defect = ""
-        if any(cell.strip() for cell in cells[len(header) :]):
+        # A last column of remarks often holds commas that nobody quoted.
+        if header[-1] != "remark" and any(cell.strip() for cell in cells[len(header) :]):
             defect = f"{len(cells)} cells under {len(header)} columns; quote cells that hold commas"
         yield TtkRow(source, dict(zip(header, cells, strict=False)), defect)

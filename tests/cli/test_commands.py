@@ -8,6 +8,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import yaml
+
 from support.declarations import ROOT, SCALE_SHIFT
 
 CAST = ("run", "Cast", "--chip", "ascend950")
@@ -45,7 +46,9 @@ def test_a_dtype_that_npy_lacks_is_saved_as_values_and_as_bytes_and_read_back(cl
     assert (tmp_path / "out/y.bin").read_bytes() == b"\xf1\x02"
     np.save("codes.npy", np.array([1, 15, 2], np.uint8))
     for source in ("out/y.npy:e2m1", "out/y.bin:e2m1:3", "codes.npy:e2m1"):
-        assert cli(*CAST, f"x={source}", "dst_type=0").stdout == "y: float32[3] = [0.5, -6.0, 1.0]\n"
+        assert (
+            cli(*CAST, f"x={source}", "dst_type=0").stdout == "y: float32[3] = [0.5, -6.0, 1.0]\n"
+        )
 
 
 def test_bfloat16_saved_by_numpy_is_recognised(cli):

@@ -4,9 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from support.declarations import TWICE
 
 import opsmith
+from support.declarations import TWICE
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = (
@@ -25,7 +25,9 @@ def rendered(page, address, tmp_path):
 
 
 def shown(page, address, tmp_path):
-    rows = re.findall(r"<tr (data-words[^>]*)><td><a [^>]*>(\w+)", rendered(page, address, tmp_path))
+    rows = re.findall(
+        r"<tr (data-words[^>]*)><td><a [^>]*>(\w+)", rendered(page, address, tmp_path)
+    )
     return {name for attributes, name in rows if not attributes.endswith('hidden=""')}
 
 

@@ -9,10 +9,10 @@ import shlex
 import shutil
 
 import pytest
-from support.declarations import ROOT
 
 import opsmith
 from opsmith.cli import main
+from support.declarations import ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)

@@ -2,9 +2,9 @@ import configparser
 import csv
 
 import pytest
-from support.declarations import TWICE, mutations
 
 import opsmith
+from support.declarations import TWICE, mutations
 
 INI = """\
 # 平台

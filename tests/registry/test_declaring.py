@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from support.declarations import SCALE_SHIFT, TWICE
 
 import opsmith
 from opsmith.registry.declare import parse_operators
+from support.declarations import SCALE_SHIFT, TWICE
 
 
 def declare(text):
@@ -27,20 +27,30 @@ BLOCKS = "op: A\ninputs: [x]\noutputs: [y]\nchips: [ascend950]\n"
 
 def test_the_list_form_pairs_positions_and_a_chip_narrows_it():
     view = opsmith.load(SCALE_SHIFT)["ScaleShift"].to_dict()
-    assert view["chips"]["ascend950"]["signatures"] == [[it] * 3 for it in ("float16", "float32", "bfloat16")]
+    assert view["chips"]["ascend950"]["signatures"] == [
+        [it] * 3 for it in ("float16", "float32", "bfloat16")
+    ]
     assert view["chips"]["ascend310p"]["signatures"] == [["float16"] * 3, ["float32"] * 3]
     assert view["inputs"][1] == {"name": "bias", "param_type": "optional"}
-    assert view["attrs"] == [{"name": "alpha", "type": "float", "required": False, "default": 0.001}]
+    assert view["attrs"] == [
+        {"name": "alpha", "type": "float", "required": False, "default": 0.001}
+    ]
 
 
 @pytest.mark.parametrize(
     ("blocks", "expected"),
     [
-        ("[{x: [fp16, DT_FLOAT], y: [int8, x]}]", "float16,int8 float16,float16 float32,int8 float32,float32"),
+        (
+            "[{x: [fp16, DT_FLOAT], y: [int8, x]}]",
+            "float16,int8 float16,float16 float32,int8 float32,float32",
+        ),
         ("[{x: y, y: ge::DT_BF16}, {x: double, y: half}]", "bfloat16,bfloat16 float64,float16"),
         ("[{x: small, y: small, where: x != y}]", "int8,uint8 uint8,int8"),
         ("[{x: [small, bool], y: x, where: not x in small}]", "bool,bool"),
-        ("[{x: float16@FRACTAL_NZ, y: [x, x@ND]}]", "float16@FRACTAL_NZ,float16@FRACTAL_NZ float16@FRACTAL_NZ,float16"),
+        (
+            "[{x: float16@FRACTAL_NZ, y: [x, x@ND]}]",
+            "float16@FRACTAL_NZ,float16@FRACTAL_NZ float16@FRACTAL_NZ,float16",
+        ),
         ("[{x: int8, y: x}, {x: int8, y: x}]", "int8,int8 int8,int8"),
     ],
 )
@@ -89,7 +99,10 @@ def test_ai_cpu_lists_have_free_lengths():
         "aicpu: {opInfo.engine: DNN_VM_AICPU}"
     )
     declared = declare(text).to_dict()["declared"]["inputs"]
-    assert [port["DataType"] for port in declared] == [["bf16", "float", "int8"], ["int32", "int64"]]
+    assert [port["DataType"] for port in declared] == [
+        ["bf16", "float", "int8"],
+        ["int32", "int64"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +122,11 @@ def test_ai_cpu_lists_have_free_lengths():
 )
 def test_the_declared_type_decides_what_a_default_means(attr, default):
     (found,) = declare(f"op: A\nattrs: {{no: {attr}}}").to_dict()["attrs"]
-    assert (found["name"], found["default"], type(found["default"])) == ("no", default, type(default))
+    assert (found["name"], found["default"], type(found["default"])) == (
+        "no",
+        default,
+        type(default),
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support.declarations import SCALE_SHIFT
 
 import opsmith
+from support.declarations import SCALE_SHIFT
 
 X = np.ones(8, np.float32)
 MIXED = """
@@ -59,7 +59,9 @@ def test_the_first_matching_row_wins_unless_out_dtypes_chooses(write):
     assert device.run("Mixed", nhwc).format == "NHWC"
 
 
-@pytest.mark.parametrize("spelling", ["float16", "DT_FLOAT16", np.float16, np.dtype("f2"), 1, np.int64(1)])
+@pytest.mark.parametrize(
+    "spelling", ["float16", "DT_FLOAT16", np.float16, np.dtype("f2"), 1, np.int64(1)]
+)
 def test_a_dtype_attribute_takes_any_spelling(spelling):
     assert opsmith.Device("ascend950").run("Cast", X, dst_type=spelling).dtype.name == "float16"
 

@@ -10,7 +10,10 @@ from opsmith.registry.files import atomic_file, path_inside, remove_abandoned
 
 @pytest.mark.parametrize(
     ("cause", "seen"),
-    [(OSError(errno.ENOSPC, "No space left"), opsmith.InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
+    [
+        (OSError(errno.ENOSPC, "No space left"), opsmith.InputError),
+        (KeyboardInterrupt(), KeyboardInterrupt),
+    ],
 )
 def test_an_interrupted_write_leaves_the_old_file(write, tmp_path, cause, seen):
     path = write("out.txt", "old")

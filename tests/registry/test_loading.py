@@ -3,9 +3,9 @@ import threading
 
 import numpy as np
 import pytest
-from support.declarations import ROOT, SCALE_SHIFT, TWICE, mutations
 
 import opsmith
+from support.declarations import ROOT, SCALE_SHIFT, TWICE, mutations
 
 COMMENTED = "# 缩放算子\n" + TWICE
 SAVED_AS = {

@@ -18,7 +18,16 @@ compute: y = x * factor
 chips: [ascend950]
 """
 
-_SPLINTERS = [*"[]{}(),:;-&*!|>'\"#@=\t\n ，\\", "<<: ", "1e999", "-1", "null", "9" * 30, "\0", "\x85"]
+_SPLINTERS = [
+    *"[]{}(),:;-&*!|>'\"#@=\t\n ，\\",
+    "<<: ",
+    "1e999",
+    "-1",
+    "null",
+    "9" * 30,
+    "\0",
+    "\x85",
+]
 
 
 def mutations(text, count, seed=0):

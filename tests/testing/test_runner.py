@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from support.declarations import SCALE_SHIFT, TWICE
 
 import opsmith
+from support.declarations import SCALE_SHIFT, TWICE
 
 GOLDEN = """
 __golden__ = {"kernel": {"twice": "twice_golden"}}
@@ -25,7 +25,9 @@ class Spec:
 
 __spec__ = {"aclnnTwice": "Other", "twice": "Spec"}
 """
-DIES_ON_ONE = "import os\ndef golden(x, factor):\n    return os._exit(7) if x.shape == () else x * factor"
+DIES_ON_ONE = (
+    "import os\ndef golden(x, factor):\n    return os._exit(7) if x.shape == () else x * factor"
+)
 WRONG = TWICE.replace("x * factor", "where(x > 1.5, x, x * factor)")
 
 
@@ -47,12 +49,16 @@ def test_cases_are_made_for_every_row_and_chip_and_the_peer_is_named(cli):
     rows = {(case["chip"], case["name"].split(",")[0]) for case in found["cases"]}
     assert len(rows) == 3 + 3 + 2
     kinds = {case["name"].split("/")[1] for case in found["cases"]}
-    wanted = "empty one block_minus_1 block_plus_1 cores_plus_1 tile_plus_1 broadcast nan infinities"
+    wanted = (
+        "empty one block_minus_1 block_plus_1 cores_plus_1 tile_plus_1 broadcast nan infinities"
+    )
     assert kinds >= {*wanted.split(), "ties", "subnormals", "no_optionals"}
     assert "compared with reference" in cli("test", SCALE_SHIFT, "--chip", "ascend950").stdout
 
 
-@pytest.mark.parametrize("op", ["MatMulV3", "LayerNormV3", "GatherV2", "Slice", "SplitV", "ConcatD"])
+@pytest.mark.parametrize(
+    "op", ["MatMulV3", "LayerNormV3", "GatherV2", "Slice", "SplitV", "ConcatD"]
+)
 def test_valid_inputs_are_found_for_operators_that_are_not_elementwise(op):
     cases = [it for it in opsmith.testing.cases(op, chip="ascend310p") if "/typical" in str(it)]
     assert cases
@@ -79,7 +85,9 @@ def test_both_conventions_of_golden_pass_a_right_compute(cli, write, golden):
 
 def test_a_wrong_compute_fails_with_a_small_case_and_a_command_that_repeats_it(cli, write):
     arguments = (write("my op.yaml", WRONG), "--golden", write("golden.py", GOLDEN), "--seed", 5)
-    first = next(it for it in report(cli, *arguments, "--junit", "junit.xml")["cases"] if "smallest" in it)
+    first = next(
+        it for it in report(cli, *arguments, "--junit", "junit.xml")["cases"] if "smallest" in it
+    )
     assert first["smallest"].startswith("x: float16[1, 1] = ")
     assert float(first["worst"]["expected"]) == 2 * float(first["worst"]["actual"])
     assert ElementTree.parse("junit.xml").find(".//failure").text.startswith("y: ")
@@ -88,7 +96,9 @@ def test_a_wrong_compute_fails_with_a_small_case_and_a_command_that_repeats_it(c
 
 
 def test_a_crashing_golden_is_skipped_and_a_run_of_nothing_fails(cli, write):
-    result = cli("test", write("op.yaml", TWICE), "--golden", write("g.py", "\nimport no_such_module"))
+    result = cli(
+        "test", write("op.yaml", TWICE), "--golden", write("g.py", "\nimport no_such_module")
+    )
     assert result.exit_code == 1
     assert "g.py:2: ModuleNotFoundError" in result.stdout
     assert "0 passed, 0 failed" in result.stdout
@@ -97,7 +107,9 @@ def test_a_crashing_golden_is_skipped_and_a_run_of_nothing_fails(cli, write):
 def test_a_case_past_the_size_cap_is_skipped(cli, write):
     found = report(cli, write("op.yaml", TWICE), "--max-elements", 300)
     assert found["passed"]
-    assert {it["message"][:17] for it in found["cases"] if it["status"] == "skipped"} == {"past the size cap"}
+    assert {it["message"][:17] for it in found["cases"] if it["status"] == "skipped"} == {
+        "past the size cap"
+    }
 
 
 def assert_only_the_scalars_were_lost(found):
@@ -109,7 +121,9 @@ def assert_only_the_scalars_were_lost(found):
 
 def test_a_local_workers_death_loses_no_other_result(cli, write):
     op = write("op.yaml", TWICE.replace("float16, ", ""))
-    assert_only_the_scalars_were_lost(report(cli, op, "--golden", write("g.py", DIES_ON_ONE), "-j", 2))
+    assert_only_the_scalars_were_lost(
+        report(cli, op, "--golden", write("g.py", DIES_ON_ONE), "-j", 2)
+    )
 
 
 def test_a_dask_workers_death_loses_no_other_result(cli, write):

@@ -4,13 +4,13 @@ import json
 import math
 
 import pytest
-from support.declarations import mutations
 
 import opsmith
 from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.cells import read_cell
 from opsmith.simulator.testing.plan import plan_file
 from opsmith.simulator.testing.ttk_file import read_rows
+from support.declarations import mutations
 
 TABLE = [
     ["testcase_name", "op_name", "input_shapes", "input_dtypes", "output_dtypes", "output_shapes", "attributes", "input_data_ranges", "is_enabled"],
@@ -83,7 +83,9 @@ def test_a_damaged_file_ends_in_results_or_an_opsmith_error(write):
     bench, outcomes = Bench(Setup(max_elements=10_000), opsmith.load()), set()
     for text in mutations(saved(), 250):
         try:
-            outcomes |= {bench.run(it).status for it in plan_file(bench, None, None, write("c.csv", text))}
+            outcomes |= {
+                bench.run(it).status for it in plan_file(bench, None, None, write("c.csv", text))
+            }
         except opsmith.Error:
             outcomes.add("refused")
     assert outcomes == {"passed", "failed", "skipped", "refused"}

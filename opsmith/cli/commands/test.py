@@ -85,7 +85,7 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     if cases:
         planned = plan_file(bench, operators if op or kernel else None, chip, cases)
     else:
-        planned = plan_made(bench, operators, chip)
+        planned = plan_made(bench, operators, chip, given["case_names"])
     chosen = _chosen(planned, given["case_names"])
     results = _run(bench, chosen, given["jobs"], given["scheduler"], given["timeout"])
     results = [
