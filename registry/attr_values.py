@@ -78,6 +78,13 @@ def _scalar(type_name: str, value: Any) -> AttrValue:
     raise TypeError
 
 
+def as_stored(value: Any) -> Any:
+    """A default as CANN keeps it: floats as float32."""
+    if isinstance(value, tuple):
+        return tuple(map(as_stored, value))
+    return shortest_float32(value) if isinstance(value, float) else value
+
+
 def shortest_float32(value: float) -> float:
     """The shortest decimal that gives the same float32, which is how CANN stores a default."""
     if not math.isfinite(value):

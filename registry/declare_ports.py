@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from opsmith.registry import limits
-from opsmith.registry.attr_values import shortest_float32, typed_value
+from opsmith.registry.attr_values import as_stored, typed_value
 from opsmith.registry.dtypes import DTYPES, find_dtype, parse_dtype
 from opsmith.registry.errors import DefinitionError, InputError, Problem
 from opsmith.registry.model import Attr, AttrValue, Follow, InitValue, Port
@@ -133,7 +133,7 @@ def _init_value(value: Any) -> int | tuple[InitValue, ...]:
         for name, text in entry.items():
             dtype = parse_dtype(name)
             if dtype.is_float:
-                number = _stored(typed_value("float", text, from_text=True))
+                number = as_stored(typed_value("float", text, from_text=True))
                 values.append(InitValue(dtype, number))
             else:
                 values.append(InitValue(dtype, _whole_number(text)))
@@ -154,7 +154,7 @@ def declare_attr(
 
     def value(given: Any, at: KeyPath) -> AttrValue | None:
         try:
-            stored: AttrValue = _stored(typed_value(spec.type, given, from_text=True))
+            stored: AttrValue = as_stored(typed_value(spec.type, given, from_text=True))
         except InputError as error:
             document.report(at, f"'{name}' is of type {spec.type}: {error}")
             return None
@@ -200,10 +200,3 @@ def declare_attr(
         version=spec.version,
         description=spec.description,
     )
-
-
-def _stored(value: Any) -> Any:
-    """A default as CANN keeps it: floats as float32."""
-    if isinstance(value, tuple):
-        return tuple(map(_stored, value))
-    return shortest_float32(value) if isinstance(value, float) else value

@@ -133,7 +133,7 @@ class _Reader:
         has_default = written not in (None, "", [])
         if _param_type(entry, ["required", "optional"]) == "optional":
             value = _default(kind, written) if has_default else default
-            return Attr(name, kind, False, _stored(typed_value(kind, value, from_text=True)))
+            return Attr(name, kind, False, as_stored(typed_value(kind, value, from_text=True)))
         if has_default:
             message = f"'{name}' is required, so its default is never used; make it optional"
             self._traps.append(Trap("unused_default", message, self._file.locate(entry)))
@@ -207,7 +207,7 @@ def _default(kind: AttrType, written: Any) -> Any:
     return written.strip() if isinstance(written, str) else written
 
 
-def _stored(value: Any) -> Any:
+def as_stored(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_stored, value))
     return shortest_float32(value) if isinstance(value, float) else value
