@@ -179,11 +179,7 @@ class _Declaration:
     def _inherited_columns(self, *, with_rows: bool) -> list[Column]:
         """The operator's ports for a chip to change, each holding its column of the rows."""
         if not (with_rows and self._rows):
-            return [
-                # A chip's new input would move the ports that these terms point at.
-                dataclasses.replace(it, terms=[t for t in it.terms if isinstance(t.source, DType)])
-                for it in self._columns
-            ]
+            return self._columns
         return [
             dataclasses.replace(
                 column,

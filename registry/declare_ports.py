@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opsmith.registry import limits
@@ -10,7 +10,7 @@ from opsmith.registry.attr_values import as_stored, typed_value
 from opsmith.registry.dtypes import DTYPES, find_dtype, parse_dtype
 from opsmith.registry.errors import DefinitionError, InputError, Problem
 from opsmith.registry.model import Attr, AttrValue, Follow, InitValue, Port
-from opsmith.registry.rows import Column, Vocabulary, port_places
+from opsmith.registry.rows import Column, Term, Vocabulary, port_places
 from opsmith.registry.schema import AttrSpec, ChipSpec, OperatorSpec, PortSpec
 from opsmith.registry.text import lookalike_hint
 from opsmith.registry.validation import unknown_word
@@ -75,12 +75,20 @@ def declare_columns(
     for column, each in written:
         column.port = _port(each, column, inputs, vocabulary)
     places = port_places(columns)
+    for column in columns:  # a new input moves the outputs that inherited terms point at
+        column.terms = [_moved(term, inherited, places) for term in column.terms]
     for column, each in written:
         if each.dtype:
             column.terms = vocabulary.terms(each.dtype, (*column.path, "dtype"), places)
         if each.format:
             column.formats = vocabulary.formats(each.format, (*column.path, "format"))
     return columns
+
+
+def _moved(term: Term, old: Sequence[Column], places: Mapping[str, int]) -> Term:
+    if isinstance(term.source, int) and old[term.source].is_output:
+        return Term(places[f"out.{old[term.source].port.name}"], term.format)
+    return term
 
 
 def _port(spec: PortSpec, column: Column, inputs: list[str], vocabulary: Vocabulary) -> Port:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from opsmith.registry import limits
-from opsmith.registry.attr_values import shortest_float32, typed_value
+from opsmith.registry.attr_values import as_stored, typed_value
 from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.errors import InputError, suggestion
 from opsmith.registry.formats import ND, parse_format
@@ -205,9 +205,3 @@ def _default(kind: AttrType, written: Any) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(text if text.startswith("[") else f"[{text}]")
     return written.strip() if isinstance(written, str) else written
-
-
-def as_stored(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_stored, value))
-    return shortest_float32(value) if isinstance(value, float) else value
