@@ -9,7 +9,7 @@ from typing import Any
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.dtypes import DType
 from opsmith.registry.dump_rows import Lists, RowWriter, Words, one_or_list, squeezed
-from opsmith.registry.mappings import ONNX_DOMAIN, OnnxMapping
+from opsmith.registry.mappings import ONNX_DOMAIN, OnnxMapping, TensorFlowMapping
 from opsmith.registry.model import (
     DEFAULT_CONFIG,
     FLAG_KEYS,
@@ -76,7 +76,7 @@ def _document(op: Operator, lists: list[Lists], signatures: list[Lists]) -> Data
             "compute": op.compute and op.compute.text + "\n" * ("\n" in op.compute.text),
             "chips": _chips({it.name: _chip(op, it, blank, default_formats) for it in op.chips}),
             "onnx": _single([_onnx(mapping) for mapping in op.onnx]),
-            "tensorflow": _single([mapping.op for mapping in op.tensorflow]),
+            "tensorflow": _single([_tensorflow(mapping) for mapping in op.tensorflow]),
             "comments": Block(op.comments),
             "format_match_mode": op.format_match_mode != "default" and op.format_match_mode,
             "enable_fallback": op.enable_fallback,
@@ -144,9 +144,15 @@ def _onnx(mapping: OnnxMapping) -> Data:
             "op": mapping.op,
             "opsets": _single([f"{run[0]}-{run[-1]}" if run[1:] else run[0] for run in runs]),
             "domain": mapping.domain != ONNX_DOMAIN and mapping.domain,
+            "inputs": list(mapping.inputs),
             "attrs": dict(mapping.attrs),
+            "defaults": dict(mapping.defaults),
         }
     )
+
+
+def _tensorflow(mapping: TensorFlowMapping) -> Data | str:
+    return {"op": mapping.op, "attrs": dict(mapping.attrs)} if mapping.attrs else mapping.op
 
 
 def _chips(entries: dict[str, Data]) -> Data | list[str]:

@@ -24,6 +24,6 @@ def import_file(
     options = BuildOptions(tuple(map(Path, include_dirs)), defines or {})
     definitions = Importer(options).definitions(Path(path))
     for definition in definitions:
-        for problem in definition.problems("warning"):
-            warnings.warn(str(problem), stacklevel=2)
+        for trap in definition.traps:
+            warnings.warn(str(trap.problem("warning")), stacklevel=2)
     return [definition.operator for definition in definitions]

@@ -10,7 +10,7 @@ from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import initialise_globals, macro_calls, open_program
 from opsmith.registry.importers.cpp.scope import Program
 from opsmith.registry.importers.cpp.syntax import child, text_of
-from opsmith.registry.importers.definition import Definition
+from opsmith.registry.importers.findings import Definition
 from opsmith.registry.importers.merge import resolve
 from opsmith.registry.importers.opdef import CANN_NAMES, OpAICoreConfig, OpAICoreDef, OpDef
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under, mentions

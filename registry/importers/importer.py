@@ -12,7 +12,7 @@ from opsmith.registry.declare import parse_operators
 from opsmith.registry.dump import to_yaml
 from opsmith.registry.errors import DefinitionError, InputError, Location, Problem
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
-from opsmith.registry.importers.definition import Definition
+from opsmith.registry.importers.findings import Definition
 from opsmith.registry.importers.host_source import read_definitions
 from opsmith.registry.importers.msopgen import DEFAULT_CHIPS, read_msopgen
 from opsmith.registry.importers.plugins import Plugins
@@ -63,7 +63,7 @@ class Importer:
 
 
 def _warnings(definition: Definition) -> Iterator[Problem]:
-    yield from definition.problems("warning")
+    yield from (trap.problem("warning") for trap in definition.traps)
     op = definition.operator
     if op.hooks and op.location:
         message = f"YAML cannot carry these callbacks of {op.name}: {', '.join(op.hooks)}"
@@ -73,8 +73,8 @@ def _warnings(definition: Definition) -> Iterator[Problem]:
 def _checked_yaml(definition: Definition, path: Path) -> str:
     """The YAML, once it has been seen to load back as the same operator."""
     op = definition.operator
-    if broken := definition.problems("error", "list_length", "missing_list"):
-        raise DefinitionError(*broken)
+    if broken := [it for it in definition.traps if it.kind in ("list_length", "missing_list")]:
+        raise DefinitionError(*(trap.problem("error") for trap in broken))
     text = to_yaml(op)
     try:
         cause = "" if parse_operators(text) == [op] else "it would load as another operator"

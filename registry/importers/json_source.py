@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ class JsonFile:
         entries.repeated = None
         if len(entries) < len(pairs):
             keys = sorted(key for key, _ in pairs)
-            entries.repeated = next(a for a, b in zip(keys, keys[1:], strict=False) if a == b)
+            entries.repeated = next(a for a, b in pairwise(keys) if a == b)
         return entries
 
     @cached_property

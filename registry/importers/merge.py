@@ -10,7 +10,7 @@ from typing import Any
 
 from opsmith.registry.errors import Location
 from opsmith.registry.formats import ND
-from opsmith.registry.importers.definition import Definition, Trap
+from opsmith.registry.importers.findings import Definition, Finding, across_chips
 from opsmith.registry.importers.opdef import OpCpuDef, OpDef, Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpAttrDef, OpParamDef
 from opsmith.registry.importers.permutation import (
@@ -64,8 +64,8 @@ def resolve(opdef: OpDef, location: Location) -> Definition:
         hooks=(*opdef.callbacks, *opdef.core.callbacks),
         location=location,
     )
-    traps = dict.fromkeys([*_traps_of_calls(opdef), *merger.traps])
-    return Definition(operator, tuple(traps), dict(_places(opdef)))
+    traps = across_chips([*_traps_of_calls(opdef), *merger.traps])
+    return Definition(operator, traps, dict(_places(opdef)))
 
 
 def _attr(attr: OpAttrDef) -> Attr:
@@ -102,7 +102,7 @@ def _places(opdef: OpDef) -> Iterator[tuple[tuple[str, ...], Location]]:
             yield from (((side, name, *chip), it.location) for name, it in params.items())
 
 
-def _traps_of_calls(opdef: OpDef) -> Iterator[Trap]:
+def _traps_of_calls(opdef: OpDef) -> Iterator[Finding]:
     yield from (*opdef.traps, *opdef.core.traps)
     for ports in (opdef.ports, *(config.ports for config in opdef.core.chips.values())):
         for param in ports.all:
@@ -110,7 +110,7 @@ def _traps_of_calls(opdef: OpDef) -> Iterator[Trap]:
     for config in opdef.core.originals.values():
         if config.last_edit:
             message = "this edit reaches no chip, as AddConfig took its copy earlier; move it up"
-            yield Trap("ignored_call", message, config.last_edit)
+            yield Finding("ignored_call", message, config.last_edit)
     for attr in opdef.attrs.values():
         yield from attr.traps
         if attr.required and attr.defaults.get(attr.kind):
@@ -118,12 +118,12 @@ def _traps_of_calls(opdef: OpDef) -> Iterator[Trap]:
                 f"'{attr.name}' is required, so CANN never uses its default; "
                 "add AttrType(OPTIONAL) or remove the value"
             )
-            yield Trap("unused_default", message, attr.location)
+            yield Finding("unused_default", message, attr.location)
 
 
 class _Merger:
     def __init__(self, shared: Ports) -> None:
-        self.traps: list[Trap] = []
+        self.traps: list[Finding] = []
         self._shared = shared.copy()
         self._followed: dict[str, Follow] = {}  # by name alone, as CANN keeps it
         self._tracking: list[Column] = []  # the columns that follow a *List row by row
@@ -148,10 +148,10 @@ class _Merger:
                     traps += _resets(old, params[name])
                 elif self._shared.all:  # some operators declare all their ports chip by chip
                     message = f"the operator has no {side} '{name}', so this adds one at the end"
-                    traps.append(Trap("chip_adds_port", message, change.location))
+                    traps.append(Finding("chip_adds_port", message, change.location))
         permutation = self._permutation(ports)
         table = permutation.table()
-        self.traps += [replace(trap, chip=chip) for trap in traps + permutation.traps]
+        self.traps += [replace(trap, chips=(chip,)) for trap in traps + permutation.traps]
         return table
 
     def _permutation(self, ports: Ports) -> Permutation:
@@ -179,7 +179,7 @@ class _Merger:
                 f"CANN ignores Follow on '{name}': '{follow.port}' must be another input, "
                 "and a chain must keep to one follow type"
             )
-            self.traps.append(Trap("ignored_call", message, param.location))
+            self.traps.append(Finding("ignored_call", message, param.location))
             param.port = replace(param.port, follow=None)
             return
         self._followed[name] = follow = Follow(target.port.name, follow.type)
@@ -202,12 +202,12 @@ class _Merger:
             root = self._followed[root].port
         return root
 
-    def _stranded_followers(self, overrides: Ports) -> Iterator[Trap]:
+    def _stranded_followers(self, overrides: Ports) -> Iterator[Finding]:
         for side, changes in enumerate(overrides.sides):
             for name, change in changes.items():
                 if change.port.follow and not change.dtypes.given:
                     message = f"CANN ignores Follow on '{name}' in a chip's config; list its dtypes"
-                    yield Trap("ignored_call", message, change.location)
+                    yield Finding("ignored_call", message, change.location)
             for name, param in self._shared.sides[side].items():
                 follow = param.port.follow
                 if not follow or name in changes or Column(side, name, "dtypes") in self._tracking:
@@ -216,7 +216,9 @@ class _Merger:
                 copies_dtypes = follow.type in _FOLLOWED_BY["dtypes"]
                 if copies_dtypes and target.dtypes.values != param.dtypes.values:
                     message = f"'{name}' follows the operator's port, not this; override it too"
-                    yield Trap("follow_misses_override", message, target.location, param.location)
+                    yield Finding(
+                        "follow_misses_override", message, target.location, param.location
+                    )
 
 
 def _overridden(old: OpParamDef, new: OpParamDef) -> OpParamDef:
@@ -237,7 +239,7 @@ def _inherited(old: Lists[Any], new: Lists[Any]) -> Lists[Any]:
     )
 
 
-def _resets(old: OpParamDef, merged: OpParamDef) -> Iterator[Trap]:
+def _resets(old: OpParamDef, merged: OpParamDef) -> Iterator[Finding]:
     blank = Port(old.port.name)
     lost = [
         trait if getattr(old.port, trait) is True else f"{trait}={getattr(old.port, trait)}"
@@ -247,4 +249,4 @@ def _resets(old: OpParamDef, merged: OpParamDef) -> Iterator[Trap]:
     ]
     if lost:
         message = f"'{blank.name}' loses {', '.join(lost)}; an override must repeat what it keeps"
-        yield Trap("override_resets", message, merged.location, old.location)
+        yield Finding("override_resets", message, merged.location, old.location)

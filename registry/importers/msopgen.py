@@ -13,7 +13,7 @@ from opsmith.registry.attr_values import as_stored, typed_value
 from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.errors import InputError, suggestion
 from opsmith.registry.formats import ND, parse_format
-from opsmith.registry.importers.definition import Definition, Trap
+from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.json_source import JsonFile, JsonObject
 from opsmith.registry.model import Attr, AttrType, ChipConfig, Operator, Port, Slot
 from opsmith.registry.text import lookalike_hint
@@ -68,7 +68,7 @@ def read_msopgen(path: Path, chips: Sequence[str] = ()) -> list[Definition]:
 class _Reader:
     def __init__(self, file: JsonFile) -> None:
         self._file = file
-        self._traps: list[Trap] = []
+        self._traps: list[Finding] = []
 
     def definition(self, given: Any, chips: Sequence[str]) -> Definition:
         entry = self._entry(given, _OPERATOR_KEYS, given)
@@ -136,7 +136,7 @@ class _Reader:
             return Attr(name, kind, False, as_stored(typed_value(kind, value, from_text=True)))
         if has_default:
             message = f"'{name}' is required, so its default is never used; make it optional"
-            self._traps.append(Trap("unused_default", message, self._file.locate(entry)))
+            self._traps.append(Finding("unused_default", message, self._file.locate(entry)))
         return Attr(name, kind)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from opsmith.registry.errors import Location
 from opsmith.registry.importers.cpp.budget import Refusal
 from opsmith.registry.importers.cpp.values import BOOL, TEXT, Braces, Object, SequenceType, Value
-from opsmith.registry.importers.definition import Trap
+from opsmith.registry.importers.findings import Finding
 from opsmith.registry.importers.opdef_ports import (
     COMMENT_SECTION,
     DATA_TYPE,
@@ -125,7 +125,7 @@ class OpAICoreDef(_WithCallbacks):
     added_at: dict[str, Location] = field(default_factory=dict)
     originals: dict[int, OpAICoreConfig] = field(default_factory=dict)
     launch_with_empty_outputs: bool = False
-    traps: list[Trap] = field(default_factory=list)
+    traps: list[Finding] = field(default_factory=list)
 
     def invoke(self, method: str, arguments: list[Value], where: Location) -> Value:
         match method, arguments:
@@ -145,7 +145,7 @@ class OpAICoreDef(_WithCallbacks):
         _check_count(self.chips, "chips")
         if self.chips.get(chip, config) != config:
             message = f"this replaces the whole of the earlier config for {chip}; keep one"
-            self.traps.append(Trap("chip_replaced", message, where, self.added_at[chip]))
+            self.traps.append(Finding("chip_replaced", message, where, self.added_at[chip]))
         self.chips[chip], self.added_at[chip] = config.copy(), where
         self.originals[id(config)], config.last_edit = config, None
 
@@ -203,7 +203,7 @@ class OpDef(_WithCallbacks):
     comments: dict[str, list[str]] = field(default_factory=dict)
     format_match_mode: Any = "default"
     enable_fallback: bool = False
-    traps: list[Trap] = field(default_factory=list)
+    traps: list[Finding] = field(default_factory=list)
 
     @classmethod
     def create(cls, arguments: list[Value]) -> "OpDef":
@@ -243,7 +243,7 @@ class OpDef(_WithCallbacks):
     def _comment(self, section: str, text: str, where: Location) -> None:
         if section == "category" and " " in text:
             message = "CANN ignores this Comment: a category may hold no space"
-            self.traps.append(Trap("ignored_call", message, where))
+            self.traps.append(Finding("ignored_call", message, where))
         elif text and section == "category":
             self.comments[section] = [text]
         elif text:

@@ -28,7 +28,7 @@ from opsmith.registry.importers.cpp.values import (
     Type,
     Value,
 )
-from opsmith.registry.importers.definition import Trap
+from opsmith.registry.importers.findings import Finding
 from opsmith.registry.model import AttrType, Follow, InitValue, Port
 
 T = TypeVar("T")
@@ -142,7 +142,7 @@ class OpParamDef(Object):
     formats: Lists[str] = Lists()
     unknown_shape_format: tuple[str, ...] | None = None
     kind_is_given: bool = field(default=False, compare=False)
-    traps: tuple[Trap, ...] = field(default=(), compare=False)
+    traps: tuple[Finding, ...] = field(default=(), compare=False)
 
     def copy(self) -> "OpParamDef":
         spend()
@@ -181,7 +181,7 @@ class OpParamDef(Object):
                 return NotImplemented
         if ignored:
             message = f"CANN ignores this {method} on '{self.port.name}': {ignored}"
-            self.traps += (Trap("ignored_call", message, where),)
+            self.traps += (Finding("ignored_call", message, where),)
         return self
 
     def _set(self, **changes: Any) -> None:
@@ -252,7 +252,7 @@ class OpAttrDef(Object):
     defaults: dict[AttrType, Any] = field(default_factory=dict)  # each type has its own
     version: int = 0
     description: str = ""
-    traps: tuple[Trap, ...] = ()
+    traps: tuple[Finding, ...] = ()
 
     @property
     def default(self) -> Any:
@@ -269,7 +269,7 @@ class OpAttrDef(Object):
             case "AttrType", [_]:
                 if not self.required:
                     message = f"CANN ignores this AttrType: once optional, '{self.name}' stays so"
-                    self.traps += (Trap("ignored_call", message, where),)
+                    self.traps += (Finding("ignored_call", message, where),)
             case "Version", [number]:
                 self.version = int(UINT.convert(number))
             case "Comment", [str(text)]:

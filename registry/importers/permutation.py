@@ -11,7 +11,7 @@ from opsmith.registry import limits
 from opsmith.registry.dtypes import DType
 from opsmith.registry.formats import ND
 from opsmith.registry.importers.cpp.budget import Refusal, spend
-from opsmith.registry.importers.definition import Trap
+from opsmith.registry.importers.findings import Finding
 from opsmith.registry.importers.opdef import Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpParamDef
 from opsmith.registry.model import Port, Row, Slot
@@ -48,7 +48,7 @@ class Permutation:
     """`copies` gives each column that takes another's values, row by row."""
 
     def __init__(self, ports: Ports, copies: Mapping[Column, Column]) -> None:
-        self.traps: list[Trap] = []
+        self.traps: list[Finding] = []
         self._ports = ports
         self._copies = copies
         self._params = {
@@ -127,17 +127,17 @@ class Permutation:
                 self._lists[each].location or self._params[each].location
                 for each in (column, usual)
             )
-            self.traps.append(Trap("list_length", message, here, there))
+            self.traps.append(Finding("list_length", message, here, there))
         return 0 if wrong else count
 
-    def _missing(self, column: Column) -> Trap:
+    def _missing(self, column: Column) -> Finding:
         message = (
             f"'{column.name}' has no {column.axis}, so CANN builds no rows; "
             f"give it {AXES[column.axis]}, which even an override must repeat"
         )
-        return Trap("missing_list", message, self._params[column].location)
+        return Finding("missing_list", message, self._params[column].location)
 
-    def _multiplied_twins(self) -> Iterator[Trap]:
+    def _multiplied_twins(self) -> Iterator[Finding]:
         first: dict[tuple[DType, ...], Column] = {}
         for column, own in self._lists.items():
             if column.axis == "dtypes" and own.given == "choices" and len(own.choices) > 1:
@@ -147,7 +147,9 @@ class Permutation:
                         f"the DataTypeLists of '{twin.name}' and '{column.name}' multiply; "
                         "to pair them up, use DataType or Follow"
                     )
-                    yield Trap("lists_multiply", message, own.location, self._lists[twin].location)
+                    yield Finding(
+                        "lists_multiply", message, own.location, self._lists[twin].location
+                    )
 
 
 def _forced(port: Port, axis: str) -> DType | str | None:

@@ -10,7 +10,7 @@ from opsmith.registry.errors import DefinitionError, InputError, Location
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import macro_calls, open_program
 from opsmith.registry.importers.cpp.values import TEXT, Braces, Enum, Object, SequenceType, Value
-from opsmith.registry.importers.definition import Definition, Trap
+from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.opdef import CANN_NAMES
 from opsmith.registry.importers.opdef_ports import cann_enum, word
 from opsmith.registry.importers.sources import CPP_SUFFIXES, operator_folder
@@ -74,6 +74,11 @@ _NAMES = {
 }
 
 
+def _evaluate(file: Path, options: BuildOptions) -> list[Value]:
+    with open_program(file, options, _NAMES) as program:
+        return [scope.value(call) for call, scope in macro_calls(program, _REGISTER)]
+
+
 class Plugins:
     """Finds the plugins of a definition, reading each folder and each file once."""
 
@@ -98,7 +103,7 @@ class Plugins:
                     message = (
                         f"'{origin}' is left out: it is not TensorFlow's, or domain::opset::op"
                     )
-                    traps.append(Trap("unreadable", message, where))
+                    traps.append(Finding("unreadable", message, where))
         mapped = replace(
             op,
             onnx=tuple(
@@ -110,22 +115,28 @@ class Plugins:
         )
         return replace(definition, operator=mapped, traps=tuple(traps))
 
-    def _registrations(self, op_name: str, path: Path, traps: list[Trap]) -> list[Registration]:
+    def _registrations(self, op_name: str, path: Path, traps: list[Finding]) -> list[Registration]:
         found = []
         name = re.compile(rf"\b{re.escape(op_name)}\b")
         for file, text in self._candidates(path).items():
             if op_name not in text or not name.search(text):
                 continue
             try:
-                with open_program(file, self._options, _NAMES) as program:
-                    found += [scope.value(call) for call, scope in macro_calls(program, _REGISTER)]
+                found += self._read(file, text)
             except DefinitionError as error:
                 for problem in error.problems:
                     message = f"this plugin's mappings are left out: {problem.message}"
                     traps.append(
-                        Trap("unreadable", message, problem.location or Location(str(file)))
+                        Finding("unreadable", message, problem.location or Location(str(file)))
                     )
         return [each for each in found if isinstance(each, Registration) and each.op == op_name]
+
+    def _read(self, file: Path, text: str) -> list[Value]:
+        # Plugins include large headers that their registrations hardly ever need.
+        if _REGISTER in text:
+            with suppress(DefinitionError):
+                return _evaluate(file, replace(self._options, reads_headers=False))
+        return _evaluate(file, self._options)
 
     def _candidates(self, path: Path) -> dict[Path, str]:
         above = (folder / _SHARED_FOLDER for folder in Path(os.path.abspath(path)).parents)

@@ -5,6 +5,7 @@ import click
 
 from opsmith.cli.build_options import build_options, with_build_options
 from opsmith.cli.options import progress
+from opsmith.cli.tables import counted
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.errors import InputError
 from opsmith.registry.files import path_inside, remove_abandoned, write_atomic
@@ -56,8 +57,8 @@ def command(
         else:
             refused += 1
     click.echo(
-        f"{_count(imported, 'operator')} imported to {output}, "
-        f"{_count(refused, 'file')} refused, {_count(warnings, 'warning')}"
+        f"{counted(imported, 'operator')} imported to {output}, "
+        f"{counted(refused, 'file')} refused, {counted(warnings, 'warning')}"
     )
     if refused:
         raise click.exceptions.Exit(1)
@@ -82,7 +83,3 @@ def _write(folder: Path, name: str, text: str, force: bool) -> bool:
         click.echo(f"error: {error}", err=True)
         return False
     return True
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from opsmith.registry.errors import Location
@@ -26,13 +27,17 @@ class Token(NamedTuple):
     doubt: Location | None = None  # the undecided condition that its macro was defined under
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Macro:
     name: str
     parameters: tuple[str, ...] | None  # None for an object-like macro
     variadic: bool
     body: str
     doubt: Location | None
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenise(self.body, 0)
 
 
 def parse_macro(definition: str, doubt: Location | None = None) -> Macro:
@@ -113,7 +118,7 @@ def _take_arguments(macro: Macro, waiting: list[Token]) -> dict[str, list[Token]
 def _substitute(
     macro: Macro, arguments: dict[str, list[Token]], macros: Mapping[str, Macro], line: int
 ) -> list[Token]:
-    body = tokenise(macro.body, line)
+    body = macro.tokens
     texts = ["", *(token.text for token in body), ""]
     result: list[Token] = []
     for before, token, after in zip(texts, body, texts[2:], strict=False):

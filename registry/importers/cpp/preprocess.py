@@ -46,6 +46,7 @@ class BuildOptions:
 
     include_dirs: tuple[Path, ...] = ()
     defines: Mapping[str, str | None] = field(default_factory=dict)  # None: known to be undefined
+    reads_headers: bool = True
 
 
 @dataclass(slots=True)
@@ -228,7 +229,8 @@ class Preprocessor:
 
     def _include(self, target: str, here: Location) -> None:
         name = target[1:-1]
-        header = None if name.startswith(_CANN_HEADERS) else self._find(name, target[:1] == '"')
+        is_wanted = self._options.reads_headers and not name.startswith(_CANN_HEADERS)
+        header = self._find(name, target[:1] == '"') if is_wanted else None
         if header is None:
             self._append("", here.line, here)
             if target[:1] == '"' and not name.startswith(("register/", *_CANN_HEADERS)):

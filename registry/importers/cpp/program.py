@@ -17,7 +17,7 @@ from opsmith.registry.importers.cpp.library import STANDARD_NAMES
 from opsmith.registry.importers.cpp.macros import WORD
 from opsmith.registry.importers.cpp.preprocess import BuildOptions, Preprocessor, Source
 from opsmith.registry.importers.cpp.scope import Program, Scope
-from opsmith.registry.importers.cpp.syntax import Declaration, Unit, text_of
+from opsmith.registry.importers.cpp.syntax import Declaration, Unit, text_of, unsupported
 from opsmith.registry.importers.cpp.values import Value
 
 _NOT_A_VARIABLE = re.compile(r"(using|typedef|template|class|struct|enum|static_assert)\b")
@@ -43,8 +43,12 @@ def open_program(
 
 def evaluate_text(text: str, scope: Scope) -> Value:
     """The value of an expression."""
-    unit = Unit(Source([f"auto value = ({text});"], [("", 0)]))
-    return scope.value(unit.declarations[0].checked().named_children[-1].named_children[-1])
+    unit = Unit(Source([f"auto value = {text};"], [("", 0)]))
+    root = unit.parse(0, len(unit.data) - 2)
+    statement = root.named_children[0]
+    if root.has_error or statement.named_child_count != 2:
+        raise unsupported(statement)
+    return scope.value(statement.named_children[-1].named_children[-1])
 
 
 def _decide(condition: str) -> bool | None:

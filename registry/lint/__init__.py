@@ -1,0 +1,1 @@
+"""Checks of a CANN repository as it is: definitions against prototypes and binary lists."""
