@@ -16,6 +16,7 @@ from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_i
 from opsmith.simulator.tensor import Tensor
 
 _MOST_PLANS = 4096
+_LAUNCH_OPTIONS = ("op", "out_dtypes", "timeout")
 
 
 class Device:
@@ -85,11 +86,14 @@ class Device:
         return plan.specs(described)
 
     def launch(self, project: StrPath, /, *inputs: Any, **attrs: Any) -> Any:
-        """The same call as `run`, through a project's own tiling function and kernel."""
+        """The same call as `run`, through a project's own tiling function and kernel.
+
+        `op=` names the operator in a project that has several, and `timeout=` is in seconds.
+        """
         from opsmith.simulator.kernel.launch import launch
 
-        out_dtypes = attrs.pop("out_dtypes", None)
-        result = launch(self, project, inputs, attrs, out_dtypes=out_dtypes)
+        options = {name: attrs.pop(name) for name in _LAUNCH_OPTIONS if name in attrs}
+        result = launch(self, project, inputs, attrs, **options)
         if result.faults:
             raise KernelError(f"the kernel in {project} faulted", result.faults)
         return result.outputs[0] if len(result.outputs) == 1 else tuple(result.outputs)

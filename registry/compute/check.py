@@ -1,11 +1,12 @@
 """Type-checks `compute:` and `require:` for every row of every chip."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from opsmith.registry.compute import plain
-from opsmith.registry.compute.builder import DependsOnCall
 from opsmith.registry.compute.specialise import parse_operator, specialise
+from opsmith.registry.compute.values import DependsOnCall
 from opsmith.registry.errors import DefinitionError, InputError, Problem, UnsupportedError
 from opsmith.registry.model import AttrValue, Operator, Port, Row
 
@@ -26,8 +27,12 @@ def check_operator(op: Operator) -> list[Problem]:
             found |= {problem: (problem, {}) for problem in error.problems}
             continue
         for row, present in itertools.product(rows, _presences(op, inputs)):
-            for problem in row_problems(op, inputs, outputs, row, present):
-                _, labels = found.setdefault(problem.location or problem, (problem, {}))
+            # Messages differ with the dtypes, so a problem is known by its place and turn.
+            turns: Counter[object] = Counter()
+            for problem in dict.fromkeys(row_problems(op, inputs, outputs, row, present)):
+                place = problem.location
+                turns[place] += 1
+                _, labels = found.setdefault((place, turns[place]), (problem, {}))
                 labels[row_label((*inputs, *outputs), row)] = None
     total = len({row for rows in rows_by_ports.values() for row in rows})
     return [_with_rows(problem, list(labels), total) for problem, labels in found.values()]

@@ -10,7 +10,7 @@ from typing import Any
 from opsmith.registry.compute.ir import Node, Value
 from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import integer_range, largest_finite
+from opsmith.registry.float_formats import FLOAT_FORMATS, FloatFormat, integer_range, largest_finite
 from opsmith.registry.limits import LIST_LENGTH, RANK
 
 _INT_BITS = 64
@@ -34,7 +34,9 @@ def type_of(value: Value) -> str:
         return str(value.type)
     if isinstance(value, tuple):
         members = {type_of(member) for member in value} or {"int"}
-        return "list_" + ("float" if "float" in members else max(members))
+        if members <= {"bool", "int", "float"}:
+            return "list_" + ("float" if "float" in members else max(members))
+        return f"list_{members.pop()}" if len(members) == 1 else "list"
     return "None" if value is None else type(value).__name__.lower()
 
 
@@ -130,6 +132,10 @@ def contains(member: Any, members: Any) -> bool:
     return any(equal(member, other) for other in members)
 
 
+def as_list(members: Any) -> Any:
+    return span(members, None, None, None)
+
+
 def index(members: Any, position: int) -> Any:
     if not isinstance(members, tuple) or not isinstance(position, int):
         raise TypeError
@@ -174,3 +180,19 @@ def highest(dtype: Any) -> float:
 def lowest(dtype: Any) -> float:
     dtype = parse_dtype(dtype)
     return integer_range(dtype)[0] if dtype.is_integer or dtype.kind == "bool" else -highest(dtype)
+
+
+def _float_format(dtype: Any) -> FloatFormat:
+    if parse_dtype(dtype) not in FLOAT_FORMATS:
+        raise InputError(f"{dtype} is not a float")
+    return FLOAT_FORMATS[parse_dtype(dtype)]
+
+
+def eps(dtype: Any) -> float:
+    """The step from 1 to the next number."""
+    return math.ldexp(1, -max(_float_format(dtype).mantissa_bits))
+
+
+def tiny(dtype: Any) -> float:
+    """The smallest normal number."""
+    return math.ldexp(1, _float_format(dtype).lowest_exponent)

@@ -1,6 +1,6 @@
 """What an entry in the table of primitives holds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -9,7 +9,19 @@ from opsmith.registry.dtypes import DTYPES, DType
 # "tensor" and "tensors" (a list) share one dtype; "mask" is a bool tensor and "indices" an integer
 # one. The rest are plain values; a single number passed as "ints" becomes a list.
 ParamKind = Literal[
-    "tensor", "tensors", "mask", "indices", "int", "ints", "bool", "str", "dtype", "any"
+    "tensor",
+    "tensors",
+    "mask",
+    "indices",
+    "int",
+    "ints",
+    "nested_ints",
+    "number",
+    "numbers",
+    "bool",
+    "str",
+    "dtype",
+    "any",
 ]
 TENSOR_KINDS = ("tensor", "tensors", "mask", "indices")
 REQUIRED: Any = object()
@@ -30,6 +42,14 @@ class Param(NamedTuple):
     name: str
     kind: ParamKind = "tensor"
     default: Any = REQUIRED
+
+
+X = Param("x")
+UNARY = (X,)
+SHAPE = Param("shape", "ints")
+AXES = Param("axis", "ints", None)
+KEEPDIMS = Param("keepdims", "bool", False)
+LAST_AXIS = Param("axis", "int", -1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +78,7 @@ class Primitive:
     hint: str = ""  # the fix for a dtype that it does not accept
 
 
-def table(*entries: Primitive) -> Mapping[str, Primitive]:
+def table(*entries: Primitive) -> dict[str, Primitive]:
     return {entry.name: entry for entry in entries}
 
 

@@ -272,6 +272,8 @@ def _part_sizes(whole: int, sections: Any, sizes: Dims | None) -> Sequence[int]:
             raise InputError(f"sizes {show(sizes)} do not add up to {whole}")
         return parts
     if isinstance(sections, tuple):
+        if any(isinstance(cut, tuple) for cut in sections):
+            raise InputError("sections is a count, or a flat list of cut points")
         return [span_length(whole, *ends, None) for ends in pairwise((None, *sections, None))]
     if not 0 < operator.index(sections) <= LIST_LENGTH or whole % sections > 0:
         raise InputError(f"cannot split {whole} into {sections} equal parts")

@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 
 from opsmith.registry import limits
 from opsmith.registry.compute.primitive import REQUIRED
-from opsmith.registry.compute.table import ALIASES, PRIMITIVES
+from opsmith.registry.compute.table import ALIASES, FUNCTIONS, PRIMITIVES
 from opsmith.registry.dtypes import DTYPES, find_dtype
 from opsmith.registry.errors import suggestion
 
 _LONGEST_TEXT = 20 * limits.EXPRESSION_NODES
+_TOO_DEEP = f"this nests past the limit of {limits.EXPRESSION_DEPTH} levels; name some of its parts"
 _CONSTANTS = {"inf": math.inf, "nan": math.nan, "pi": math.pi, "e": math.e, "newaxis": None}
 _MODULES = ("np", "numpy", "math")
 _OWN_KEYWORDS = {"if", "else", "in", "is", "not", "and", "or", "None", "True", "False"}
@@ -53,7 +54,8 @@ _OPERATORS: dict[type, str] = {
 }
 # `x.name`, as an operation on x with further constant arguments.
 _PROPERTIES: dict[str, tuple[Any, ...]] = {
-    **{name: (name,) for name in ("dtype", "format", "shape", "kind", "bits", "real", "imag")},
+    **{name: (name,) for name in ("dtype", "format", "shape", "real", "imag")},
+    **{name: (name,) for name in ("kind", "bits", "eps", "tiny")},
     "max": ("highest",),
     "min": ("lowest",),
     "T": ("transpose", None),
@@ -89,22 +91,34 @@ class Parsed(NamedTuple):
     mistakes: tuple[Mistake, ...] = ()
 
 
+def split_lines(text: str) -> list[str]:
+    """The lines as Python's parser counts them."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
 @lru_cache(maxsize=2048)
 def parse(
     text: str, given: tuple[str, ...], outputs: tuple[str, ...] = (), result: bool = False
 ) -> Parsed:
     """`given` names have values from the start; `result` asks for a final bare expression."""
     if len(text) > _LONGEST_TEXT:
-        return Parsed(mistakes=(Mistake(f"the text is past the limit of {_LONGEST_TEXT} letters"),))
+        return Parsed(
+            mistakes=(Mistake(f"the text is past the limit of {_LONGEST_TEXT} characters"),)
+        )
     parser = _Parser(text, given, outputs)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(parser.source)
     except SyntaxError as error:
+        cause = _TOO_DEEP if "too many nested" in error.msg else f"cannot read this: {error.msg}"
         where = (error.lineno or 1, max((error.offset or 1) - 1, 0))
-        return Parsed(mistakes=(Mistake(f"cannot read this: {error.msg}", *where),))
-    except (ValueError, RecursionError, MemoryError):
-        return Parsed(mistakes=(Mistake("cannot read this: it nests too deeply, or is not text"),))
+        return Parsed(mistakes=(Mistake(cause, *where),))
+    except ValueError:
+        return Parsed(
+            mistakes=(Mistake("cannot read this: it holds a character that is not text"),)
+        )
+    except (RecursionError, MemoryError):
+        return Parsed(mistakes=(Mistake(_TOO_DEEP),))
     return parser.module(tree, result)
 
 
@@ -121,7 +135,7 @@ class _Parser:
         self.names = {f"{name}_": name for name in keywords} | self.names
         self.names |= {mask: name for name, mask in masks.items()}
         self.source = _WORD.sub(lambda word: masks.get(word[0], word[0]), text)
-        self.lines = re.split(r"\r\n|\r|\n", self.source)
+        self.lines = split_lines(self.source)
 
     def module(self, tree: ast.Module, wants_result: bool) -> Parsed:
         statements, result = tree.body, None
@@ -178,8 +192,7 @@ class _Parser:
                 self.refuse(node, f"the text is past the limit of {limits.EXPRESSION_NODES} terms")
             return self.literal(node, None)
         if self.depth >= limits.EXPRESSION_DEPTH:
-            message = f"this nests more than {limits.EXPRESSION_DEPTH} deep; name some of its parts"
-            self.mistakes.append(Mistake(message, node.lineno))
+            self.mistakes.append(Mistake(_TOO_DEEP, node.lineno))
             return self.literal(node, None)
         self.depth += 1
         found = self.form(node)
@@ -281,10 +294,10 @@ class _Parser:
             case _:
                 return self.refuse(node, "only the language's functions can be called")
         name = ALIASES.get(name, name)
-        if name not in PRIMITIVES and (dtype := find_dtype(name)):
+        if name not in FUNCTIONS and (dtype := find_dtype(name)):
             name, args = "cast", [*args, self.literal(node, dtype)]
-        if name not in PRIMITIVES:
-            near = suggestion(name, (*PRIMITIVES, *ALIASES))
+        if name not in FUNCTIONS:
+            near = suggestion(name, (*FUNCTIONS, *ALIASES))
             return self.refuse(node, f"unknown function '{name}'{near}")
         return self.bind(node, name, args)
 

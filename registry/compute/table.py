@@ -6,17 +6,24 @@ from collections.abc import Callable
 from typing import Any
 
 from opsmith.registry.compute import indexing, nn, plain, shapes
+from opsmith.registry.compute.formulas import FORMULAS
 from opsmith.registry.compute.plain import numeric, whole
 from opsmith.registry.compute.primitive import (
+    AXES,
     BOOL,
     FLOATS,
     INEXACT,
     INTEGERS,
+    KEEPDIMS,
+    LAST_AXIS,
     NUMBERS,
     REALS,
+    SHAPE,
     SIMULATED,
+    UNARY,
     Param,
     Primitive,
+    X,
     table,
     to_bool,
     to_complex,
@@ -25,23 +32,15 @@ from opsmith.registry.compute.primitive import (
 from opsmith.registry.dtypes import DTYPES, parse_dtype
 from opsmith.registry.float_formats import part_dtype
 
-X = Param("x")
-UNARY = (X,)
 BINARY = (Param("x1"), Param("x2"))
 TENSORS = Param("tensors", "tensors")
 INDICES = Param("indices", "indices")
 DTYPE = Param("dtype", "dtype")
-ANY_DTYPE = Param("dtype", "dtype", None)
-SHAPE = Param("shape", "ints")
 AXIS = Param("axis", "int")
 FIRST_AXIS = Param("axis", "int", 0)
-LAST_AXIS = Param("axis", "int", -1)
 ANY_AXIS = Param("axis", "int", None)
-AXES = Param("axis", "ints", None)
-KEEPDIMS = Param("keepdims", "bool", False)
-SPREAD = (X, AXES, Param("ddof", "int", 0), KEEPDIMS)
 DIAGONAL = (X, Param("k", "int", 0))
-RANGE = (Param("start", "any"), Param("stop", "any", None), Param("step", "any", 1))
+RANGE = (Param("start", "number"), Param("stop", "number", None), Param("step", "number", 1))
 ORDERED = REALS | BOOL
 BITS = INTEGERS | BOOL
 BOTH_SIDES = ("operands", "result")
@@ -92,10 +91,6 @@ def _move(
     return Primitive(name, params, f"{by}.{name}", rule, moves=True, **more)
 
 
-def _formula(name: str, params: tuple[Param, ...], formula: str) -> Primitive:
-    return Primitive(name, params, formula=formula)
-
-
 def _plain(name: str, host: Host, *names: str) -> Primitive:
     return Primitive(name, tuple(Param(param, "any") for param in names), host=host)
 
@@ -110,7 +105,6 @@ _CONVERSIONS = table(
         shape=shapes.convert,
     ),
     _conversion("view"),
-    _formula("widen", UNARY, "cast(x, widen(x.dtype))"),
     Primitive(
         "to_format",
         (X, Param("format", "str"), Param("source", "str", None)),
@@ -242,13 +236,12 @@ _MOVEMENT = table(
     _move(
         "split",
         X,
-        Param("sections", "any", None),
+        Param("sections", "nested_ints", None),
         FIRST_AXIS,
         Param("sizes", "ints", None),
         by="movement",
         gives_list=True,
     ),
-    _move("subscript", X, Param("key", "any"), shape=indexing.subscript, by="movement"),
     _move(
         "slice",
         X,
@@ -281,7 +274,7 @@ _MOVEMENT = table(
     _move(
         "pad",
         X,
-        Param("pad_width", "any"),
+        Param("pad_width", "nested_ints"),
         Param("mode", "str", "constant"),
         Param("constant_values", "tensor", 0),
         AXES,
@@ -292,65 +285,7 @@ _MOVEMENT = table(
     Primitive(
         "arange", (*RANGE, Param("dtype", "dtype", DTYPES["int64"])), "arange", shapes.arange
     ),
-    Primitive("array", (Param("values", "any"), DTYPE), "array", shapes.array),
-)
-
-_FORMULAS = table(
-    _formula("square", UNARY, "x * x"),
-    _formula("relu", UNARY, "maximum(x, 0)"),
-    _formula("sigmoid", UNARY, "cast(1 / (1 + exp(-widen(x))), x.dtype)"),
-    _formula(
-        "clip",
-        (X, Param("min", default=None), Param("max", default=None)),
-        "above = x if min is None else maximum(x, min)\n"
-        "above if max is None else minimum(above, max)",
-    ),
-    _formula(
-        "round",
-        (X, Param("decimals", "int", 0)),
-        "rint(x) if decimals == 0 or x.dtype.kind != 'float' else "
-        "cast(rint(widen(x) * 10.0**decimals) / 10.0**decimals, x.dtype)",
-    ),
-    _formula(
-        "isclose",
-        (
-            Param("a"),
-            Param("b"),
-            Param("rtol", "any", 1e-5),
-            Param("atol", "any", 1e-8),
-            Param("equal_nan", "bool", False),
-        ),
-        "p, q = (widen(a), widen(b)) if a.dtype.kind in ('float', 'complex') else "
-        "(float64(a), float64(b))\n"
-        "near = (a == b) | (abs(p - q) <= atol + rtol * abs(q)) & isfinite(q)\n"
-        "near | isnan(p) & isnan(q) if equal_nan else near",
-    ),
-    _formula(
-        "var",
-        SPREAD,
-        "squares = square(abs(widen(x) - mean(widen(x), axis, True)))\n"
-        "total = sum(squares, axis, keepdims)\n"
-        "cast(total / max(x.size / max(total.size, 1) - ddof, 0), abs(x).dtype)",
-    ),
-    _formula("std", SPREAD, "cast(sqrt(var(widen(x), axis, ddof, keepdims)), abs(x).dtype)"),
-    _formula(
-        "softmax",
-        (X, Param("axis", "ints", -1)),
-        "powers = exp(widen(x) - max(widen(x), axis, True))\n"
-        "cast(powers / sum(powers, axis, True), x.dtype)",
-    ),
-    _formula("sort", (X, LAST_AXIS), "take_along_axis(x, argsort(x, axis), axis)"),
-    _formula("flatten", UNARY, "reshape(x, x.size)"),
-    _formula("zeros_like", UNARY, "full_like(x, 0)"),
-    _formula("ones_like", UNARY, "full_like(x, 1)"),
-    _formula(
-        "full",
-        (SHAPE, Param("fill_value"), ANY_DTYPE),
-        "value = fill_value if dtype is None else cast(fill_value, dtype)\n"
-        "broadcast_to(reshape(value, []), shape)",
-    ),
-    _formula("zeros", (SHAPE, ANY_DTYPE), "full(shape, 0, dtype)"),
-    _formula("ones", (SHAPE, ANY_DTYPE), "full(shape, 1, dtype)"),
+    Primitive("array", (Param("values", "numbers"), DTYPE), "array", shapes.array),
 )
 
 _PLAIN = table(
@@ -359,30 +294,36 @@ _PLAIN = table(
     _plain("bool", bool, "x"),
     _plain("len", len, "x"),
     _plain("lower", str.lower, "x"),
-    _plain("contains", plain.contains, "member", "members"),
-    _plain("index", plain.index, "members", "position"),
-    _plain("span", plain.span, "members", "start", "stop", "step"),
-    _plain("is_none", lambda x: x is None, "x"),
+    _plain("tuple", plain.as_list, "x"),
     _plain("finfo", parse_dtype, "dtype"),
-    _plain("kind", lambda dtype: parse_dtype(dtype).kind, "dtype"),
-    _plain("bits", lambda dtype: parse_dtype(dtype).bits, "dtype"),
-    _plain("highest", plain.highest, "dtype"),
-    _plain("lowest", plain.lowest, "dtype"),
     Primitive("range", RANGE, host=plain.count),
-    # The builder and the specialiser answer these from what they know of a tensor.
+    # The interpreter answers these from what it knows.
     *(_plain(name, None, "x") for name in ("tolist", "present")),
     _plain("unsupported", None, "reason"),
 )
 
-PRIMITIVES = {
+# What `x[...]`, `in`, `is None` and a dtype's properties mean. They cannot be called by name.
+_SYNTAX = table(
+    _move("subscript", X, Param("key", "any"), shape=indexing.subscript, by="movement"),
+    _plain("index", plain.index, "members", "position"),
+    _plain("span", plain.span, "members", "start", "stop", "step"),
+    _plain("contains", plain.contains, "member", "members"),
+    _plain("is_none", lambda x: x is None, "x"),
+    _plain("kind", lambda dtype: parse_dtype(dtype).kind, "dtype"),
+    _plain("bits", lambda dtype: parse_dtype(dtype).bits, "dtype"),
+    *(_plain(name, getattr(plain, name), "dtype") for name in ("highest", "lowest", "eps", "tiny")),
+)
+
+FUNCTIONS = {
     **_CONVERSIONS,
     **_ELEMENTWISE,
     **_REDUCTIONS,
     **_MOVEMENT,
     **nn.PRIMITIVES,
-    **_FORMULAS,
+    **FORMULAS,
     **_PLAIN,
 }
+PRIMITIVES = FUNCTIONS | _SYNTAX
 
 # Other names that numpy, or habit, has for them.
 ALIASES = {
@@ -395,6 +336,7 @@ ALIASES = {
     "concatenate": "concat",
     "conjugate": "conj",
     "iinfo": "finfo",
+    "list": "tuple",
     "ln": "log",
     "pow": "power",
     "ravel": "flatten",

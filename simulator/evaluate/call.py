@@ -181,8 +181,6 @@ class Prepared:
 
     def _reformatting(self, node: Node, inputs: Sequence[Any]) -> tuple[Any, str, str | None]:
         tensor, format, source = node.args
-        if tensor.op != "input":
-            raise UnsupportedError("to_format takes an input, and must be the whole of an output")
         return self._input(tensor, inputs), parse_format(format), source and parse_format(source)
 
     def _grouped(self, results: Iterator[Described]) -> Any:

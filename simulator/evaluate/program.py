@@ -10,7 +10,7 @@ import numpy as np
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import PRIMITIVES, Node, walk
 from opsmith.registry.compute.ir import nodes_in
-from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.errors import InputError
 from opsmith.simulator.numerics import (
     CHUNK,
     Array,
@@ -111,8 +111,6 @@ def _function(node: Node, operands: Sequence[Node], chip: Chip) -> Kernel:
             assert node.shape is not None
             first, count = 0 if stop is None else start, node.shape[0]
             return lambda: constant(first + step * np.arange(count), dtype)
-        case "to_format", _:
-            raise UnsupportedError("to_format takes an input, and must be the whole of an output")
     primitive = PRIMITIVES[node.op]
     pairs = zip(primitive.params, node.args, strict=True)
     shared = next(nodes_in(tuple(arg for param, arg in pairs if param.kind.startswith("tensor"))))

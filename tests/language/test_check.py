@@ -11,7 +11,9 @@ ATTRS = {"alpha": {"type": "float"}, "flag": {"type": "bool"}, "mode": {"type": 
 
 
 def messages(compute, **more):
-    return [problem.message for problem in check_operator(declare(compute, PORTS, attrs=ATTRS, **more))]
+    return [
+        problem.message for problem in check_operator(declare(compute, PORTS, attrs=ATTRS, **more))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -59,8 +61,8 @@ def messages(compute, **more):
         ("y = x * (1 // 0)", "division by zero"),
         ("y = x * 9 ** 9 ** 9 ** 9 * (1 << 999)", "too large"),
         ("y = reshape(x, [1] * 10 ** 9)", "past the limit"),
-        ("y = " + "-" * 70 + "x", "nests more than 64"),
-        ("y = " + "(" * 5000 + "x" + ")" * 5000, "cannot read this"),
+        ("y = " + "-" * 70 + "x", "limit of 64 levels"),
+        ("y = " + "(" * 5000 + "x" + ")" * 5000, "limit of 64 levels"),
         ("y = stack([" + "x, " * 6000 + "])", "past the limit"),
     ],
     ids=lambda text: text[:30],

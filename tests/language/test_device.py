@@ -61,14 +61,15 @@ def test_in_place_ports_leave_the_input_alone():
 
 
 def test_ports_named_like_functions_and_keywords():
-    ports = {name: "float32" for name in ("sum", "from", "in", "min")}
-    op = declare("max = sum(sum) + from + from_ + in_ + min(min) * lambda", ports, {"max": "float32"},
-                 attrs={"lambda": {"type": "float"}, "op": {"type": "int"}})  # fmt: skip
+    ports = dict.fromkeys(("sum", "from", "in", "min"), "float32")
+    attrs = {"lambda": {"type": "float"}, "op": {"type": "int"}}
+    compute = "max = sum(sum) + from + from_ + in_ + min(min) * lambda"
+    op = declare(compute, ports, {"max": "float32"}, attrs=attrs)
     assert values(device_for(op).run("Op", X, 1, 2, X + 1, **{"lambda": 10, "op": 0})) == 29
 
 
 def test_outputs_share_no_memory():
-    outputs = {name: "float32" for name in "abcde"}
+    outputs = dict.fromkeys("abcde", "float32")
     device = device_for(declare("a = x\nb = -x\nc = b\nd = b.T\ne = 1", outputs=outputs))
     for _ in range(2):
         arrays = [np.asarray(result) for result in device.run("Op", X)]
@@ -80,7 +81,12 @@ def test_outputs_share_no_memory():
 
 @pytest.mark.parametrize(
     ("x", "other", "dtype"),
-    [(X, 2, "float32"), (X.astype("f2"), [0.5], "float16"), ([1, 2], 3, "int32"), (1.5, 2, "float32")],
+    [
+        (X, 2, "float32"),
+        (X.astype("f2"), [0.5], "float16"),
+        ([1, 2], 3, "int32"),
+        (1.5, 2, "float32"),
+    ],
 )
 def test_python_numbers_take_a_dtype_that_suits_the_rows(x, other, dtype):
     rows = "float16 float32 int32"
@@ -123,7 +129,9 @@ def test_require():
 
 
 def test_refusals():
-    with pytest.raises(InputError, match=r"broadcast.*'a' is float32\[2, 3\], 'b' is float32\[3, 2\]"):
+    with pytest.raises(
+        InputError, match=r"broadcast.*'a' is float32\[2, 3\], 'b' is float32\[3, 2\]"
+    ):
         evaluate("a + b", "float32", a=X, b=X.T)
     with pytest.raises(InputError, match="index 6 is out of range"):
         evaluate("take(a, i)", "float32", a=X, i=np.array([6]))

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import scipy.special
 
-from opsmith.registry.compute import PRIMITIVES
+from opsmith.registry.compute.table import FUNCTIONS
 from opsmith.registry.errors import InputError
 from opsmith.simulator.tensor import Tensor
 from support.language import declare, device_for, evaluate, values
@@ -39,7 +39,10 @@ AS_IN_NUMPY = [
     *(f"a {op} b" for op in ("+", "-", "*", "/", "//", "%", "<", "<=", ">", ">=", "==", "!=")),
     *(f"i {op} j" for op in ("+", "-", "*", "//", "%", "**", "&", "|", "^", "<<", ">>")),
     *(f"{name}(a, axis=1)" for name in ("sum", "prod", "mean", "max", "min", "all", "any", "var")),
-    *(f"{name}(a, axis=-1)" for name in ("argmax", "argmin", "cumsum", "cumprod", "sort", "argsort")),
+    *(
+        f"{name}(a, axis=-1)"
+        for name in ("argmax", "argmin", "cumsum", "cumprod", "sort", "argsort")
+    ),
     *"""arccosh(b + 1); b ** a; 2 ** a; -a; ~i; gcd(i, j); floor(i); (a > 0) & ~(a > 1); 1 - a
     clip(a, -1, b); clip(i, None, 3); round(a, 2); where(a > 0, a, b); isclose(a, b, atol=1)
     np.exp(a) * np.pi; a.astype(float64); a.view(int32); a.sum(); a.max(axis=(0, 2), keepdims=True)
@@ -83,6 +86,7 @@ TRANSLATED = {
     "take(j, i, 0, mode='zero')": "where((i >= -4) & (i < 4), j[i % 4], 0)",
     "convert(a, int8, rounding='Floor')": "floor(a).astype(int8)",
     "a * sqrt(2 / pi) + float16.max": "a * float32(sqrt(2 / pi)) + 65504",
+    "a * 0 + float16.eps * (bfloat16.tiny * 2.0**126)": "a * 0 + finfo(float16).eps",
     "i * 0 + iinfo(i.dtype).min": "full(i.shape, -2**31, int32)",
 }
 CASES = {text.strip(): text.strip() for text in AS_IN_NUMPY if text.strip()} | TRANSLATED
@@ -104,7 +108,9 @@ def test_agrees_with_numpy(expression):
     assert device.infer("Op", *[(it.dtype, it.shape) for it in inputs]).shape == expected.shape
     for hidden in (0, 1, 2, None):
         shapes = [
-            (-2,) if hidden is None else [-1 if at == hidden else n for at, n in enumerate(it.shape)]
+            (-2,)
+            if hidden is None
+            else [-1 if at == hidden else n for at, n in enumerate(it.shape)]
             for it in inputs
         ]
         shape = device.infer("Op", *zip(dtypes.values(), shapes, strict=True)).shape
@@ -114,8 +120,7 @@ def test_agrees_with_numpy(expression):
 
 def test_the_reference_page_names_every_function():
     page = (Path(__file__).parents[2] / "docs" / "compute.md").read_text()
-    written_as_syntax = {"subscript", "contains", "index", "span", "is_none", "highest", "lowest"}
-    assert set(PRIMITIVES) - set(re.findall(r"\w+", page)) == written_as_syntax - {"index"}
+    assert set(FUNCTIONS) <= set(re.findall(r"\w+", page))
 
 
 @pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
@@ -133,7 +138,9 @@ def test_a_float16_sum_is_accumulated_in_float32():
 
 def test_a_long_sum_across_rows_stays_accurate():
     x = np.full((1_000_003, 2), 0.1, np.float32)
-    assert values(evaluate("sum(x, axis=0)", "float32", x=x)) == pytest.approx([100_000.3] * 2, 1e-5)
+    assert values(evaluate("sum(x, axis=0)", "float32", x=x)) == pytest.approx(
+        [100_000.3] * 2, 1e-5
+    )
 
 
 def test_overflow_follows_the_chips_mode():
@@ -179,7 +186,9 @@ def test_subnormals_are_flushed_only_where_the_chip_does(dtype, length):
 
     for tiny in (least, normal / 2, normal - least):
         assert last("sqrt(x)", "ascend950", tiny) == 0 < last("sqrt(x)", "ascend910b", tiny)
-    assert last("1 / x", "ascend950", -normal / 2) == last("log(x)", "ascend950", least) == -math.inf
+    assert (
+        last("1 / x", "ascend950", -normal / 2) == last("log(x)", "ascend950", least) == -math.inf
+    )
     assert last("x / 2", "ascend950", normal) == 0 < last("x / 2", "ascend910b", normal)
     assert last("exp(x)", "ascend950", math.log(normal / 4)) == 0
     assert last("x / 1", "ascend950", normal) == normal
@@ -214,7 +223,9 @@ def test_movement_keeps_codes():
 
 def test_reductions_over_nothing():
     x = np.zeros((0, 1), np.float32)
-    results = [values(evaluate(f"{f}(x, 0)", "float32", x=x)) for f in ("sum", "prod", "max", "mean")]
+    results = [
+        values(evaluate(f"{f}(x, 0)", "float32", x=x)) for f in ("sum", "prod", "max", "mean")
+    ]
     assert str(results) == "[[0.0], [1.0], [-inf], [nan]]"
     with pytest.raises(InputError, match="empty axis"):
         evaluate("argmax(x, 0)", "int64", x=x)

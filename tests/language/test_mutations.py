@@ -3,14 +3,14 @@
 import dataclasses
 import os
 import random
-import re
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
-from opsmith.registry.compute import PRIMITIVES, check_operator
+from opsmith.registry.compute import check_operator
 from opsmith.registry.compute.primitive import REQUIRED
+from opsmith.registry.compute.table import FUNCTIONS
 from opsmith.registry.errors import Error
 from opsmith.registry.model import Snippet
 from opsmith.simulator.device import Device
@@ -32,14 +32,15 @@ CALLS = [
     (X, X.astype(np.float16), np.int32([1, 0]), None, [X, X]),
     (X[0, 0], np.zeros((0, 3), np.float16), np.int32(0), X, [X[0]]),
 ]
-ATOMS = re.split(
-    r"\s+",
-    """x x x x h h i i bias xs alpha n n mode axes axes 0 0 1 1 -1 2 0.5 1e300 2**63 inf nan None True
-    ... 'a' [] [0] [1,0] [-1,2] [[0,1],[1,1]] [x,x] [0.5] [x,1] [n,n] [None] float32 int4 bool string
-    complex32 x.shape x.dtype x.ndim x[0] x>0 where(x>0,1,0) unsupported('no') y""",
-)
+_ATOMS = """x x x x h h i i bias xs alpha n n mode axes axes 0 0 1 1 -1 2 0.5 1e300 2**63 inf nan
+    None True ... 'a' [] [0] [1,0] [-1,2] [[0,1],[1,1]] [x,x] [0.5] [x,1] [n,n] [None] float32 int4
+    bool string complex32 x.shape x.dtype x.ndim x[0] x>0 where(x>0,1,0) unsupported('no') y"""
+ATOMS = _ATOMS.split()
 FORMS = [
-    *(f"({{}} {op} {{}})" for op in ("+", "-", "*", "/", "//", "%", "**", "@", "&", "<<", "<", "==")),
+    *(
+        f"({{}} {op} {{}})"
+        for op in ("+", "-", "*", "/", "//", "%", "**", "@", "&", "<<", "<", "==")
+    ),
     *(f"({{}} {op} {{}})" for op in ("and", "or", "in", "is")),
     *(f"({{}}).{name}" for name in ("shape", "size", "dtype", "T", "max", "kind", "format")),
     *("(not {})", "[{}, {}]", "({})[{}]", "({})[{}:{}]", "({})[{}, {}]", "({})[::{}]"),
@@ -53,18 +54,22 @@ def expression(rng, depth):
     if rng.random() < 0.4:
         form = rng.choice(FORMS)
         return form.format(*(expression(rng, depth - 1) for _ in range(form.count("{}"))))
-    primitive = rng.choice(list(PRIMITIVES.values()))
+    primitive = rng.choice(list(FUNCTIONS.values()))
     params = [p for p in primitive.params if p.default is REQUIRED or rng.random() < 0.3]
-    args = (
-        f"{p.name}={'x' if p.kind == 'tensor' and rng.random() < 0.5 else expression(rng, depth - 1)}"
-        for p in params
-    )
+    args = []
+    for param in params:
+        likely = param.kind == "tensor" and rng.random() < 0.5
+        args.append(f"{param.name}={'x' if likely else expression(rng, depth - 1)}")
     return f"{primitive.name}({', '.join(args)})"
 
 
 def mutated(rng, text):
     at = rng.randrange(len(text))
-    return text[:at] + rng.choice(["", *"()[]:,.=*'\"\\#\n\r\t\0\f é，"]) + text[at + rng.randrange(3) :]
+    return (
+        text[:at]
+        + rng.choice(["", *"()[]:,.=*'\"\\#\n\r\t\0\f é，"])
+        + text[at + rng.randrange(3) :]
+    )
 
 
 def texts(seed):

@@ -1,0 +1,173 @@
+"""Evaluates parsed expressions to values, keeping mistakes until something needs them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from opsmith.registry.compute import plain
+from opsmith.registry.compute.builder import Builder
+from opsmith.registry.compute.ir import (
+    Node,
+    Span,
+    Value,
+    is_known,
+)
+from opsmith.registry.compute.primitive import widened
+from opsmith.registry.compute.syntax import Expr, Parsed, parse
+from opsmith.registry.compute.table import PRIMITIVES
+from opsmith.registry.compute.values import (
+    Mistyped,
+    Untyped,
+    describe,
+    dtypes_in,
+    is_plain,
+    is_tensor_list,
+)
+from opsmith.registry.dtypes import DType
+from opsmith.registry.errors import Error, InputError, UnsupportedError
+from opsmith.registry.model import Slot
+
+
+class Absent(Mistyped):
+    """An optional input was used where it is not there."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    """Stands for a value that went wrong. It is only an error if an output comes to need it."""
+
+    causes: tuple[tuple[Error, Expr], ...]
+
+
+def merged(values: Iterable[Value]) -> Failed | None:
+    causes = [cause for value in values if isinstance(value, Failed) for cause in value.causes]
+    return Failed(tuple({id(cause[0]): cause for cause in causes}.values())) if causes else None
+
+
+class Interpreter:
+    def __init__(
+        self, builder: Builder, names: dict[str, Value], slots: Mapping[str, Slot]
+    ) -> None:
+        self.builder, self.names, self.slots = builder, names, slots
+
+    def run(self, parsed: Parsed) -> Value:
+        for name, expr in parsed.assignments:
+            self.names[name] = self.evaluate(expr)
+        return parsed.result and self.evaluate(parsed.result)
+
+    def evaluate(self, expr: Expr) -> Value:
+        try:
+            return self._evaluate(expr)
+        except Error as error:
+            return Failed(((self._explained(error, expr), expr),))
+
+    def _explained(self, error: Error, expr: Expr) -> Error:
+        for name in (arg.value for arg in expr.args if arg.op == "name"):
+            absent = name in self.slots and self.names.get(name, 0) is None
+            if absent and isinstance(error, Mistyped):
+                return Absent(
+                    f"'{name}' may be absent; write `... if present({name}) else ...`, "
+                    f"or require present({name})"
+                )
+        return error
+
+    def _evaluate(self, expr: Expr) -> Value:
+        op = expr.op
+        if op == "literal":
+            return expr.value
+        if op == "name":
+            if expr.value not in self.names:
+                raise Mistyped(f"'{expr.value}' has no value yet, only a dtype and a format")
+            return self.names[expr.value]
+        if op == "if":
+            return self._conditional(*expr.args)
+        if op in ("and", "or"):
+            return self._logic(op, expr.args)
+        port = expr.args[0].value if expr.args and expr.args[0].op == "name" else ""
+        if op in ("dtype", "format") and port in self.slots:
+            return getattr(self.slots[port], op)
+        args = [self.evaluate(arg) for arg in expr.args]
+        return merged(args) or self._call(expr, args)
+
+    def _call(self, expr: Expr, args: list[Value]) -> Value:
+        builder, first = self.builder, args[0] if args else None
+        match expr.op:
+            case "list":
+                return plain.bounded(tuple(map(builder.settle, args)))
+            case "slice-item":
+                return Span(*args)
+            case "unpack":
+                return self._unpacked(first, expr.value)
+            case "dtype" if not is_plain(first):
+                return dtypes_in(builder.settle(first))[0]
+            case "dtype" | "format":
+                raise Mistyped(f"{describe(first)} has no {expr.op}")
+            case "shape" | "tolist" | "subscript":
+                return getattr(builder, expr.op)(*map(builder.settle, args))
+            case "present":
+                return builder.apply("logical_not", builder.apply("is_none", first))
+            case "unsupported":
+                raise UnsupportedError(str(first))
+            case "widen" if isinstance(first, DType):
+                return widened(first)
+            case "widen" if not dtypes_in(first):
+                return first
+        primitive = PRIMITIVES[expr.op]
+        if not primitive.formula:
+            return builder.apply(expr.op, *args)
+        params = tuple(param.name for param in primitive.params)
+        inner = Interpreter(builder, dict(zip(params, args, strict=True)), {})
+        result = inner.run(parse(primitive.formula, params, result=True))
+        if isinstance(result, Failed):
+            raise result.causes[0][0]  # to be reported at the call, not inside the formula
+        return result
+
+    def _unpacked(self, members: Value, count: int) -> Value:
+        if isinstance(members, tuple):
+            if len(members) != count:
+                raise InputError(f"cannot give {len(members)} values to {count} names")
+        elif not (is_tensor_list(members) or plain.type_of(members).startswith("list")):
+            raise Mistyped(f"several names take a list, not {describe(members)}")
+        return members
+
+    def _conditional(self, test: Expr, *branches: Expr) -> Value:
+        condition = self.evaluate(test)
+        if isinstance(condition, Failed):
+            return condition
+        if isinstance(condition, Node | Untyped) and not is_plain(condition):
+            raise Mistyped("a condition cannot be a tensor; use where(mask, a, b) or present(x)")
+        if not isinstance(condition, Node):
+            return self.evaluate(branches[0 if condition else 1])
+        return self._either(condition, *map(self.evaluate, branches))
+
+    def _either(self, condition: Node, *sides: Value) -> Value:
+        """Both sides of an open condition. One that would be refused does not stop the other."""
+        builder, failed = self.builder, merged(sides)
+        if failed:
+            live = [side for side in sides if not isinstance(side, Failed)]
+            refusals = (UnsupportedError,) if builder.strict else (UnsupportedError, InputError)
+            if not live or any(type(error) not in refusals for error, _ in failed.causes):
+                return failed
+            other = builder.settle(live[0])
+            kind = plain.type_of(other) if is_plain(other) else dtypes_in(other)[0]
+            stop = builder.node("unsupported", (str(failed.causes[0][0]),), kind)
+            sides = tuple(stop if isinstance(side, Failed) else other for side in sides)
+        return builder.choose(condition, *sides)
+
+    def _logic(self, op: str, operands: Sequence[Expr]) -> Value:
+        left = self.evaluate(operands[0])
+        for operand in operands[1:]:
+            undecided = isinstance(left, Node | Untyped)
+            if isinstance(left, Failed) or (not undecided and bool(left) == (op == "or")):
+                break
+            right = self.evaluate(operand)
+            left = self._joined(op, left, right) if undecided else right
+        return left
+
+    def _joined(self, op: str, left: Value, right: Value) -> Value:
+        if not is_plain(left):
+            return merged([right]) or self.builder.apply(f"logical_{op}", left, right)
+        if plain.type_of(left) == plain.type_of(right) == "bool" and is_plain(right):
+            if is_known(right):
+                return right if right == (op == "or") else left
+            return self.builder.apply(f"logical_{op}", left, right)
+        return self._either(left, *((left, right) if op == "or" else (right, left)))
