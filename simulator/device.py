@@ -10,7 +10,7 @@ from opsmith.registry.dispatch import resolve
 from opsmith.registry.errors import InputError, KernelError
 from opsmith.registry.model import Operator
 from opsmith.registry.text import StrPath
-from opsmith.simulator.evaluate.call import Prepared
+from opsmith.simulator.evaluate.call import Prepared, fit_to_compute
 from opsmith.simulator.evaluate.implementation import run_implementation
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
 from opsmith.simulator.tensor import Tensor
@@ -120,6 +120,8 @@ class Device:
         compute: bool,
     ) -> Prepared:
         call = resolve(op, self.chip, slots_of(inputs), attrs, out_dtypes)
+        if compute:
+            call = fit_to_compute(call, keep_outputs=out_dtypes is not None)
         return Prepared(call, inputs, compute)
 
 

@@ -65,7 +65,25 @@ FORMULAS = table(
         "powers = exp(widen(x) - max(widen(x), axis, True))\n"
         "cast(powers / sum(powers, axis, True), x.dtype)",
     ),
+    _formula(
+        "logsumexp",
+        (X, AXES, KEEPDIMS),
+        "peak = max(widen(x), axis, True)\n"
+        "shift = where(isfinite(peak), peak, 0)\n"
+        "total = sum(exp(widen(x) - shift), axis, keepdims)\n"
+        "cast(log(total) + reshape(shift, total.shape), x.dtype)",
+    ),
+    _formula("count_nonzero", (X, AXES, KEEPDIMS), "sum(int64(x != 0), axis, keepdims)"),
+    _formula(
+        "nan_to_num",
+        (X, Param("nan", default=0), Param("posinf", default=None), Param("neginf", default=None)),
+        "high = x.dtype.max if posinf is None else posinf\n"
+        "low = x.dtype.min if neginf is None else neginf\n"
+        "where(isnan(x), nan, where(isinf(x), where(x > 0, high, low), x))",
+    ),
+    _formula("outer", (Param("a"), Param("b")), "flatten(a)[:, None] * flatten(b)"),
     _formula("sort", (X, LAST_AXIS), "take_along_axis(x, argsort(x, axis), axis)"),
+    *(_formula(name, UNARY, f"x.{name}") for name in ("ndim", "size")),
     _formula("flatten", UNARY, "reshape(x, x.size)"),
     _formula("zeros_like", UNARY, "full_like(x, 0)"),
     _formula("ones_like", UNARY, "full_like(x, 1)"),

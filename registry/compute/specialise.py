@@ -19,7 +19,7 @@ from opsmith.registry.compute.ir import (
     walk,
 )
 from opsmith.registry.compute.syntax import Expr, Parsed, parse, split_lines
-from opsmith.registry.compute.values import Mistyped, describe, is_plain, is_tensor_list
+from opsmith.registry.compute.values import Mistyped, describe, dtypes_in, is_plain, is_tensor_list
 from opsmith.registry.dtypes import DType
 from opsmith.registry.errors import DefinitionError, Error, InputError, Problem, UnsupportedError
 from opsmith.registry.model import AttrValue, Operator, Port, Row, Snippet
@@ -93,6 +93,16 @@ def specialise(
         if isinstance(value := interpreter.names[name], Node) and value in live:
             names.setdefault(value, name)
     return Program(nodes, results, names, requirements)
+
+
+def computed_dtypes(
+    op: Operator, inputs: Sequence[Port], outputs: Sequence[Port], row: Row, present: Sequence[bool]
+) -> dict[str, DType]:
+    """The dtype that `compute:` gives each output, whether or not the row agrees."""
+    interpreter = _start(op, inputs, outputs, row, present, None, None, None)
+    interpreter.run(parse_operator(op, inputs, outputs)[0])
+    results = {port.name: dtypes_in(interpreter.names.get(port.name)) for port in outputs}
+    return {name: dtypes[0] for name, dtypes in results.items() if dtypes}
 
 
 def _misplaces_format(node: Node) -> bool:

@@ -62,6 +62,7 @@ _PROPERTIES: dict[str, tuple[Any, ...]] = {
     "mT": ("swapaxes", -1, -2),
 }
 _OF_SHAPE: dict[str, tuple[Any, ...]] = {"ndim": ("len",), "size": ("prod", None, False)}
+_ACCUMULATORS = ("sum", "prod", "mean", "cumsum", "cumprod")  # `dtype=` casts their operand
 _KEYWORD_ALIASES = {"a_min": "min", "a_max": "max", "value": "fill_value", "dim": "axis"}
 
 
@@ -69,7 +70,7 @@ _KEYWORD_ALIASES = {"a_min": "min", "a_max": "max", "value": "fill_value", "dim"
 class Expr:
     """A primitive applied to all its parameters, or one of the language's own forms:
 
-    literal, name, list, slice-item (`a:b:c`), unpack, if, and, or, dtype, format, shape.
+    literal, name, list, slice-item (`a:b:c`), unpack, if, and, or, dtype, format.
     """
 
     op: str
@@ -309,6 +310,9 @@ class _Parser:
             return self.refuse(node, f"too many arguments for {usage}")
         bound = dict(zip(names, args, strict=False))
         for given in node.keywords:
+            if given.arg == "dtype" and name in _ACCUMULATORS and "x" in bound:
+                bound["x"] = self.make(given, "cast", bound["x"], self.expression(given.value))
+                continue
             word = given.arg or "**"
             word = word if word in names else _KEYWORD_ALIASES.get(word, word)
             if word not in names:

@@ -298,7 +298,7 @@ _PLAIN = table(
     _plain("finfo", parse_dtype, "dtype"),
     Primitive("range", RANGE, host=plain.count),
     # The interpreter answers these from what it knows.
-    *(_plain(name, None, "x") for name in ("tolist", "present")),
+    *(_plain(name, None, "x") for name in ("shape", "tolist", "present")),
     _plain("unsupported", None, "reason"),
 )
 
@@ -335,6 +335,7 @@ ALIASES = {
     "bitwise_not": "invert",
     "concatenate": "concat",
     "conjugate": "conj",
+    "fabs": "abs",
     "iinfo": "finfo",
     "list": "tuple",
     "ln": "log",

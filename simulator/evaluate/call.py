@@ -10,8 +10,9 @@ import numpy as np
 
 from opsmith.registry.compute import Node, Program, specialise
 from opsmith.registry.compute.check import row_label, row_problems
+from opsmith.registry.compute.specialise import computed_dtypes
 from opsmith.registry.dispatch import Call
-from opsmith.registry.errors import DefinitionError, InputError, UnsupportedError
+from opsmith.registry.errors import InputError, UnsupportedError
 from opsmith.registry.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.model import AttrValue
 from opsmith.registry.output_rules import all_rows
@@ -81,32 +82,19 @@ class Prepared:
             for item in inputs
         ]
         row = call.inputs, call.outputs, call.row, call.present
-        undeclared = call.chip.is_reference and compute and call.row not in all_rows(op)
-        try:
-            if undeclared and (problems := row_problems(op, *row)):
-                raise DefinitionError(*problems)
-            checks = dataclasses.replace(op, compute=None)
-            program = specialise(checks, *row, call.attrs, shapes, values)
-            if compute:
-                meaning = dataclasses.replace(op, require=())
-                program = specialise(meaning, *row, _as_on_chip(call), shapes, values)
-        except DefinitionError as error:
-            if not undeclared:
-                raise
-            raise UnsupportedError(f"{self._no_meaning()}: {error.problems[0].message}") from None
+        checks = dataclasses.replace(op, compute=None)
+        program = specialise(checks, *row, call.attrs, shapes, values)
+        if compute:
+            meaning = dataclasses.replace(op, require=())
+            program = specialise(meaning, *row, _as_on_chip(call), shapes, values)
         if compute and op.compute is None:
             raise UnsupportedError(
                 f"{op.name} is declared without compute:, so there is nothing to run; add it, "
                 f'or register a function with @ops.implement("{op.name}")'
             )
         if compute and program.unsupported:
-            raise UnsupportedError(f"{self._no_meaning()}: {program.unsupported}")
+            raise UnsupportedError(f"{_cannot_run(call)}: {program.unsupported}")
         return program
-
-    def _no_meaning(self) -> str:
-        call = self.call
-        row = row_label(call.inputs + call.outputs, call.row)
-        return f"{call.op.name} cannot run on {call.chip.family} with {{{row}}}"
 
     def _output_layouts(self, inputs: Sequence[Input]) -> list[Layout]:
         slots = self.call.row[len(self.call.inputs) :]
@@ -152,11 +140,8 @@ class Prepared:
     def run(self) -> Callable[[Sequence[Any]], Any]:
         """The function from inputs to outputs."""
         executable = Executable(self._computed, self.call.chip)
-        if (
-            len(self._results) != 1
-            or self.program.outputs != tuple(self._computed)
-            or not self._is_plain
-        ):
+        one_tensor = len(self._computed) == 1 and self.program.outputs == tuple(self._computed)
+        if not (one_tensor and self._is_plain):
             return partial(self._run, executable)
         places = [self._places[node.args[0]] for node in executable.inputs]
         dtype, format = self._results[0].dtype, self._layouts[0].format
@@ -192,6 +177,31 @@ class Prepared:
             for output in self.program.outputs
         ]
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def fit_to_compute(call: Call, keep_outputs: bool) -> Call:
+    """`reference` takes dtypes that no row has, if `compute:` does, and lets it type the outputs."""
+    op, count = call.op, len(call.inputs)
+    if not call.chip.is_reference or op.compute is None or call.row in all_rows(op):
+        return call
+    if not keep_outputs:
+        dtypes = computed_dtypes(op, call.inputs, call.outputs, call.row, call.present)
+        selected = {name for attr in op.attrs for name in attr.of}
+        outputs = (
+            slot
+            if port.name in selected
+            else slot._replace(dtype=dtypes.get(port.name, slot.dtype))
+            for port, slot in zip(call.outputs, call.row[count:], strict=True)
+        )
+        call = dataclasses.replace(call, row=(*call.row[:count], *outputs))
+    if problems := row_problems(op, call.inputs, call.outputs, call.row, call.present):
+        raise UnsupportedError(f"{_cannot_run(call)}: {problems[0].message}")
+    return call
+
+
+def _cannot_run(call: Call) -> str:
+    row = row_label(call.inputs + call.outputs, call.row)
+    return f"{call.op.name} cannot run on {call.chip.family} with {{{row}}}"
 
 
 def _as_on_chip(call: Call) -> Mapping[str, AttrValue]:

@@ -117,6 +117,15 @@ def test_reference_takes_any_dtype_that_compute_accepts():
         device.run("Op", X.astype(np.int32))
 
 
+def test_on_reference_compute_types_the_outputs_of_an_undeclared_row():
+    rows = "float16 float32"
+    op = declare("y = sum(widen(x))", {"x": rows}, {"y": "float32 float32"})
+    device = device_for(op, "reference")
+    assert device.run("Op", X.astype(np.float64)).dtype.name == "float64"
+    with pytest.raises(UnsupportedError, match="is float32 but gets float64"):
+        device.run("Op", X.astype(np.float64), out_dtypes=["float32"])
+
+
 def test_require():
     require = ["alpha > 0", 'bias.shape == x.shape[-1:], "one bias for each column"']
     op = declare("y = x", {"x": "float32", "bias?": "float32"}, attrs=ALPHA, require=require)

@@ -58,6 +58,8 @@ AS_IN_NUMPY = [
     pad(m, (1, 2), mode='reflect'); triu(a, 1); zeros_like(a); ones_like(i); full_like(a, 3)
     zeros((2, 3), int8); full(b.shape, 1.5, float16); arange(2, 9, 3); array(a.shape, int32)
     arange(a.shape[1], dtype=float32); z * z + z / 2; abs(z); z.real; imag(z); conj(z); z == z
+    logsumexp(a, 1); count_nonzero(i, 0); nan_to_num(log(floor(a))); outer(b, m)
+    sum(i, 0, dtype=int64); reshape(a, shape(a)[::-1]) * ndim(a) * size(a)
     exp(z); z.sum(); sum(a, axis=tuple(range(1, a.ndim))); a * (2 if a.shape[0] == 2 else 3)
     """.replace("\n", ";").split(";"),
 ]
@@ -94,7 +96,8 @@ CASES = {text.strip(): text.strip() for text in AS_IN_NUMPY if text.strip()} | T
 
 @pytest.mark.parametrize("expression", CASES)
 def test_agrees_with_numpy(expression):
-    expected = np.asarray(eval(CASES[expression], dict(NUMPY)))
+    with np.errstate(all="ignore"):
+        expected = np.asarray(eval(CASES[expression], dict(NUMPY)))
     used = {name: ARRAYS[name] for name in ARRAYS if re.search(rf"\b{name}\b", expression)}
     dtypes = {name: array.dtype.name for name, array in (used or ARRAYS).items()}
     device = device_for(declare(f"y = {expression}", dtypes, {"y": expected.dtype.name}))
