@@ -57,6 +57,7 @@ def large_cases(a, b):
         ("transposed", "Add", [a.T, b.T], {}, lambda: a.T + b.T),
         ("", "Muls", [a], {"value": 3.0}, lambda: a * 3),
         ("by 0.1", "Axpy", [a, b], {"alpha": 0.1}, lambda: a + 0.1 * b),
+        ("by 2", "Axpy", [a, b], {"alpha": 2.0}, lambda: a + 2 * b),
         ("by 3", "Axpy", [a, b], {"alpha": 3.0}, lambda: a + 3 * b),
         ("", "ClipByValue", [a, -1.0, 1.0], {}, lambda: np.clip(a, -1, 1)),
         ("", "Div", [a, b], {}, lambda: a / b),

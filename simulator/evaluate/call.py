@@ -180,7 +180,7 @@ class Prepared:
 
 
 def fit_to_compute(call: Call, keep_outputs: bool) -> Call:
-    """`reference` takes dtypes that no row has, if `compute:` does, and lets it type the outputs."""
+    """`reference` takes undeclared dtypes if `compute:` does, and lets it type the outputs."""
     op, count = call.op, len(call.inputs)
     if not call.chip.is_reference or op.compute is None or call.row in all_rows(op):
         return call

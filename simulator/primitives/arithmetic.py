@@ -1,5 +1,8 @@
 """Elementwise functions that numpy lacks, or defines otherwise."""
 
+import math
+from contextlib import suppress
+
 import numpy as np
 
 from opsmith.simulator.numerics import Array
@@ -39,6 +42,9 @@ def fma(a: Array, b: Array, c: Array) -> Array:
     """`a * b + c` with one rounding. In float64, the product is rounded too."""
     if a.dtype == np.float64:
         return np.asarray(a * b + c)
+    if b.ndim == 0 and abs(math.frexp(b)[0]) == 0.5:  # a power of two, so the product is exact
+        with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+            return np.asarray(a * b + c)
     total = np.empty(np.broadcast_shapes(a.shape, b.shape, c.shape))
     total[...] = a
     total *= b  # exact

@@ -209,6 +209,8 @@ def test_fma_rounds_once():
     a, b, c = np.float32(list(itertools.product(factors, factors, [2**-70, -(2**-70), 0, -1]))).T
     exact = [Fraction(p) * Fraction(q) + Fraction(r) for p, q, r in np.c_[a, b, c].tolist()]
     assert values(evaluate("fma(a, b, c)", "float32", a=a, b=b, c=c)) == list(map(nearest, exact))
+    big = np.float32([3e38])  # the product alone would overflow
+    assert values(evaluate("fma(a, 2, -a)", "float32", a=big)) == big.tolist()
 
 
 def test_complex32_arithmetic():
