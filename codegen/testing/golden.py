@@ -20,7 +20,8 @@ from opsmith.registry.compute.plain import highest, lowest
 from opsmith.registry.compute.specialise import parse_operator
 from opsmith.registry.dtypes import DTYPES, DType
 
-_ALWAYS = ("bool", "int8", "int32", "int64", "float32", "float64", "complex64", "complex128")
+_ALWAYS = ("bool", "int8", "int32", "int64", "float16", "float32", "float64", "complex64", "complex128")
+_PAIRED = DTYPES["complex32"]
 # What ml_dtypes calls the types that it names otherwise.
 _ML_DTYPES = {
     "float8_e8m0": "float8_e8m0fnu",
@@ -75,6 +76,8 @@ def _arguments(target: Target, body: Body) -> Iterable[str]:
     for parameter in target.inputs:
         name = parameter.port.name
         body.properties[name, "format"] = _format("input", parameter)
+        if _PAIRED in target.dtypes(parameter):
+            yield f"{body.names[name]} = _from_pairs({body.names[name]}, kwargs, {parameter.index})"
         if parameter.port.kind == "dynamic":
             body.lists.add(name)
             yield f"{body.names[name]} = _tuples({body.names[name]})"
@@ -110,13 +113,18 @@ def _computation(target: Target, body: Body, rules: list[DTypeRule], taken: set[
             body.properties[name, "format"] = _format("output", rule.output)
     names = [output.port.name for output in target.outputs]
     lines += body.statements(parsed, names)
-    results = [
-        f"_cast({body.names[it]}, {dtypes[it]})" if it in body.names else "None" for it in names
-    ]
+    results = [_result(target, it, body, dtypes[it.port.name]) for it in target.outputs]
     if len(results) != 1:
         return [*lines, f"return [{', '.join(results)}]"]
     is_list = target.outputs[0].port.kind == "dynamic"
     return [*lines, f"return list({results[0]})" if is_list else f"return {results[0]}"]
+
+
+def _result(target: Target, output: Parameter, body: Body, dtype: str) -> str:
+    if output.port.name not in body.names:
+        return "None"
+    result = f"_cast({body.names[output.port.name]}, {dtype})"
+    return f"_to_pairs({result}, {dtype})" if _PAIRED in target.dtypes(output) else result
 
 
 def _usual_dtype(rule: DTypeRule, body: Body, outputs: dict[str, str]) -> str:
