@@ -13,8 +13,10 @@ SUCCESS = "ge::GRAPH_SUCCESS"
 
 _LIBRARIES = ("host_helpers.h", "list_helpers.h", "shape_helpers.h", "onnx_helpers.h")
 _STANDARD_HEADERS = {
-    "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap)\w*[(<]",
-    "<cmath>": r"std::(floor|ceil|trunc|nearbyint|sqrt|exp|log|pow|fmod|fabs|is(nan|inf|finite))",
+    "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap|transform)\w*[(<]",
+    "<cmath>": r"std::(a?(sin|cos|tan)|abs|ceil|copysign|erf|exp|floor|fmod|hypot|is[fin]|log|"
+    r"nearbyint|pow|sqrt|trunc)",
+    "<cctype>": r"std::tolower",
     "<cstdint>": r"\bu?int\d+_t|INT64_M",
     "<cstdio>": r"std::fprintf",
     "<cstdlib>": r"std::(strtof|abs)",
@@ -46,7 +48,10 @@ def attr_type(attribute: Attribute) -> str:
 
 
 def read_attrs(attributes: Sequence[Attribute]) -> list[str]:
-    """Lines that put attributes into variables of their names, given a `context`."""
+    """Lines that put attributes into variables of their names, given a `context`.
+
+    A float is widened, since the compute language works on plain numbers in double precision.
+    """
     if not attributes:
         return []
     return [
@@ -55,7 +60,8 @@ def read_attrs(attributes: Sequence[Attribute]) -> list[str]:
         '    return Fail(context, "an attribute is missing");',
         "}",
         *(
-            f"const {attr_type(a)} {a.name} = {_ATTRIBUTES[a.attr.type][1].format(a.index)};"
+            f"const {'double' if a.attr.type == 'float' else attr_type(a)} {a.name} = "
+            f"{_ATTRIBUTES[a.attr.type][1].format(a.index)};"
             for a in attributes
         ),
     ]

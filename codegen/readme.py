@@ -1,7 +1,7 @@
 """The README: each operator's ports, attributes and support tables, and how to build."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opsmith.codegen import cpp
@@ -9,7 +9,8 @@ from opsmith.codegen.files import File, text_file
 from opsmith.codegen.lowered import Lowered
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Layout, Target
-from opsmith.registry.model import AttrValue, ChipConfig
+from opsmith.registry.model import ChipConfig
+from opsmith.registry.summary import attr_summary, mapping_summaries
 
 PATH = "README.md"
 _SECTION = re.compile(r"^<!-- operator (\w+) -->\n(.*?)\n*(?=^<!-- operator |\Z)", re.M | re.S)
@@ -37,20 +38,15 @@ def section(target: Target, lowered: Lowered, stubs: Sequence[str]) -> str:
         (p.port.name, f"{p.port.kind} {'output' if p.is_output else 'input'}", p.port.description)
         for p in target.parameters
     ]
-    attrs = [
-        (a.name, a.type, "required" if a.default is None else _shown(a.default), a.description)
-        for a in op.attrs
-    ]
-    frameworks = [f"ONNX {it.domain} {it.op}, opsets {_ranges(it.opsets)}" for it in op.onnx]
-    frameworks += [f"TensorFlow {it.op}" for it in op.tensorflow]
+    attrs = [(attr.name, attr_summary(attr), attr.description) for attr in op.attrs]
     return render(
         "readme_operator.md.j2",
         name=op.name,
         description=_text(op.description),
         compute=op.compute.text.strip("\n").splitlines() if op.compute else [],
         ports=_table(("Port", "Kind", "Description"), ports),
-        attrs=_table(("Attribute", "Type", "Default", "Description"), attrs),
-        frameworks=map(_text, frameworks),
+        attrs=_table(("Attribute", "Type", "Description"), attrs),
+        frameworks=[_text(" ".join(summary)) for summary in mapping_summaries(op)],
         stubs=stubs,
         supports=_supports(target, lowered),
     )
@@ -90,16 +86,3 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 def _text(text: str) -> str:
     """Users' text on one line, with nothing that Markdown would act on."""
     return re.sub(r"[\\`*<>\[\]|#&~]|\b_|_\b", r"\\\g<0>", cpp.one_line(text))
-
-
-def _shown(value: AttrValue) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_shown, value))}]"
-    return cpp.literal(value) if isinstance(value, bool | str) else str(value)
-
-
-def _ranges(numbers: Iterable[int]) -> str:
-    present = set(numbers)
-    starts = sorted(n for n in present if n - 1 not in present)
-    ends = sorted(n for n in present if n + 1 not in present)
-    return ", ".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))

@@ -36,6 +36,11 @@ _OPERATORS = {
     "greater_equal": ("{} >= {}", Binding.COMPARISON),
     "divide": ("static_cast<double>({}) / {}", Binding.PRODUCT),
 }
+_UNARY = """
+    sqrt exp exp2 expm1 log log2 log10 log1p erf erfc isnan isinf isfinite
+    sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh
+"""
+_BINARY = "arctan2 hypot copysign fmod"
 # TYPE is the type of the result.
 _OF_NUMBERS = {
     "abs": "std::abs({})",
@@ -45,7 +50,8 @@ _OF_NUMBERS = {
     "rint": "static_cast<TYPE>(std::nearbyint({}))",
     **{name: f"static_cast<TYPE>(std::{name}({{}}))" for name in ("floor", "ceil", "trunc")},
     **dict.fromkeys(("int", "float", "bool"), "static_cast<TYPE>({})"),
-    **{name: f"std::{name}({{}})" for name in ("sqrt", "exp", "log", "log2", "isnan", "isfinite")},
+    **{name: f"std::{name.replace('arc', 'a')}({{}})" for name in _UNARY.split()},
+    **{name: f"std::{name.replace('arc', 'a')}({{}}, {{}})" for name in _BINARY.split()},
 }
 _OF_INTEGERS = {"floor_divide": "FloorDivide({}, {})", "mod": "FloorModulo({}, {})"}
 _OF_DIMS = {
@@ -62,7 +68,7 @@ def constant(terms: Terms, value: Value) -> Term:
     if isinstance(value, float):
         return terms.make(repr(value) if math.isfinite(value) else cpp.float32(value), "double")
     if value is None or value is ...:
-        raise Unprintable("a shape depends on a value that may be None")
+        raise Unprintable("there is no C++ for a value that may be None")
     kind = {bool: "bool", int: "int", str: "str"}.get(type(value), "dtype")
     text = {2**63 - 1: "INT64_MAX", -(2**63): "INT64_MIN"}.get(value) or cpp.literal(value)
     return terms.make(text, TYPES[kind], binding=Binding.PREFIX if text[0] == "-" else Binding.CALL)
@@ -72,7 +78,7 @@ def listed(terms: Terms, members: Sequence[Term]) -> Term:
     types = {member.type for member in members}
     if types <= {INT} or types == {DIMS}:
         return terms.listed(DIMS_LIST if DIMS in types else DIMS, members)
-    raise Unprintable("a shape depends on a list that does not hold integers")
+    raise Unprintable("there is no C++ for a list that does not hold integers")
 
 
 def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
@@ -100,4 +106,6 @@ def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
         return terms.call("At", _MEMBERS[types[0]], *args)
     if name == "contains" and types[1] in _MEMBERS:
         return terms.call("Contains", "bool", *reversed(args))
-    raise Unprintable(f"a shape depends on {name} of plain values that are only known at the call")
+    if name == "lower":
+        return terms.call("Lowercase", TYPES["str"], *args)
+    raise Unprintable(f"there is no C++ for {name} of values known only at the call")

@@ -27,7 +27,7 @@ class Translator:
         self._done: dict[Node, Term] = {}
         for parameter in target.inputs:
             shape = self.input_shape(parameter.port.name)
-            term = self._pointer(parameter) if parameter.port.kind == "optional" else shape
+            term = self.shape_pointer(parameter) if parameter.port.kind == "optional" else shape
             self.shapes_read[shape] = parameter
             self.names[term] = f"{parameter.name}Shape{'s' if term.type == DIMS_LIST else ''}"
             self.inputs.append(term)
@@ -53,13 +53,13 @@ class Translator:
         parameter = self._parameters[name]
         if parameter.port.kind == "dynamic":
             return self.terms.make(f"ListShapes(context, {parameter.index})", DIMS_LIST)
-        return self.call("ToDims", self._pointer(parameter))
+        return self.call("ToDims", self.shape_pointer(parameter))
 
     def is_present(self, name: str) -> Term:
-        pointer = self._pointer(self._parameters[name])
+        pointer = self.shape_pointer(self._parameters[name])
         return self.terms.make("{} != nullptr", "bool", pointer, binding=Binding.COMPARISON)
 
-    def _pointer(self, parameter: Parameter) -> Term:
+    def shape_pointer(self, parameter: Parameter) -> Term:
         shape = get_input(parameter, "Shape")
         return self.terms.make(f"OriginShape({shape})" if self.in_tiling else shape, "gert::Shape*")
 
@@ -126,6 +126,8 @@ class Translator:
                 return term
             case "choose":
                 return self._choice(*args)
+            case "present":
+                return self.is_present(args[0])
             case "tolist" if node.type == "list_int":
                 parameter = self._parameters[args[0].args[0]]
                 term = self.terms.make(f"Values({get_input(parameter, 'Tensor')})", DIMS)

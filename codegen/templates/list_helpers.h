@@ -45,6 +45,12 @@ bool Contains(const std::vector<T>& list, const Member& member)
     return std::find(list.begin(), list.end(), member) != list.end();
 }
 
+std::string Lowercase(std::string text)
+{
+    std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
+    return text;
+}
+
 int64_t KnownSize(int64_t size)
 {
     return size == UNKNOWN ? throw Undecided() : size;

@@ -20,7 +20,17 @@ from opsmith.registry.compute.plain import highest, lowest
 from opsmith.registry.compute.specialise import parse_operator
 from opsmith.registry.dtypes import DTYPES, DType
 
-_ALWAYS = ("bool", "int8", "int32", "int64", "float16", "float32", "float64", "complex64", "complex128")
+_ALWAYS = (
+    "bool",
+    "int8",
+    "int32",
+    "int64",
+    "float16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+)
 _PAIRED = DTYPES["complex32"]
 # What ml_dtypes calls the types that it names otherwise.
 _ML_DTYPES = {

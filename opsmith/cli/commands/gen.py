@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("op", required=False, shell_complete=complete_operator)
-@click.option("-o", "--out", type=click.Path(path_type=Path), help="The project's folder.")
+@click.option(
+    "-o", "--output", "out", type=click.Path(path_type=Path), help="The project's folder."
+)
 @click.option(
     "--layout",
     type=click.Choice(["standalone", "in-tree"], case_sensitive=False),
@@ -56,7 +58,7 @@ def command(
         _eject(ejected, out)
         return
     if out is None:
-        raise click.UsageError("Missing option '-o' / '--out'.")
+        raise click.UsageError("Missing option '-o' / '--output'.")
 
     from opsmith.codegen.eject import find_file
     from opsmith.codegen.generate import generate
