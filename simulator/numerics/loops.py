@@ -30,8 +30,18 @@ def build_loop(steps: Sequence[Step]) -> Loop:
         return _table_loop(steps)
     if len(rest) == 1 and shortcuts.clamps_then_wraps(first, rest[0]):
         return shortcuts.low_bits_loop(first)
+    if rest and first.method == "reinterpret":
+        same_bits, then = storage_dtype(first.target), build_loop(rest)
+        return lambda values, out: then(values.view(same_bits), out)
     head = _plain_loop(first) or _wide_loop(first)
     return _chain(head, first.target, build_loop(rest)) if rest else head
+
+
+def is_one_pass(steps: Sequence[Step]) -> bool:
+    """Whether the loop is one numpy call with no temporaries, which takes arrays of any shape."""
+    *views, last = _skip_exact_stops(steps)
+    one_call = _plain_loop(last) in (_copy_bits, _numpy_cast, _quiet_numpy_cast, _nonzero)
+    return one_call and all(step.method == "reinterpret" for step in views)
 
 
 def _skip_exact_stops(steps: Sequence[Step]) -> list[Step]:

@@ -11,19 +11,20 @@ from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.errors import InputError, suggestion
 from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
-from opsmith.simulator.numerics.loops import build_loop
+from opsmith.simulator.numerics.loops import build_loop, is_one_pass
 from opsmith.simulator.numerics.storage import Array, storage_dtype
 
 
 class Plan:
     """A conversion that is ready to run. It never modifies or returns its input."""
 
-    __slots__ = ("_dtype", "_loop")
+    __slots__ = ("_dtype", "_is_one_pass", "_loop")
 
     def __init__(self, steps: tuple[Step, ...]) -> None:
         storage_dtype(steps[0].source)  # refuses a dtype that has no values
         self._dtype = storage_dtype(steps[-1].target)
         self._loop = build_loop(steps)
+        self._is_one_pass = is_one_pass(steps)
 
     def __call__(self, array: Array, out: Array | None = None) -> Array:
         """Converts storage of any shape and strides, into `out` if it is given."""
@@ -35,10 +36,13 @@ class Plan:
         elif not out.flags.c_contiguous or np.may_share_memory(array, out):
             out[...] = self(array)
             return out
-        if size > CHUNK:
+        if size <= CHUNK:
+            if size:
+                self._loop(array.ravel(), out.ravel())
+        elif self._is_one_pass:
+            self._loop(array, out.reshape(array.shape))
+        else:
             self._run_in_chunks(array, out.reshape(array.shape))
-        elif size:
-            self._loop(array.ravel(), out.ravel())
         return out
 
     def _run_in_chunks(self, array: Array, out: Array) -> None:

@@ -81,6 +81,7 @@ def test_chunks_and_threads_cover_every_element(size):
 def test_strided_inputs(view):
     x = view(np.random.default_rng(2).standard_normal((6, 150, 200), np.float32))
     np.testing.assert_array_equal(convert_array(x, FLOAT32, FLOAT16), x.astype(np.float16))
+    np.testing.assert_array_equal(convert_array(x, FLOAT32, DTYPES["float64"]), x)
 
 
 def test_out_may_be_strided_or_overlap_the_input():
