@@ -1,10 +1,33 @@
-"""From `compute:` to a finished Ascend C kernel and its tiling function."""
+"""From `compute:` to a finished Ascend C kernel and its tiling function.
 
-from opsmith.codegen.lowered import Lowered, StubbedRow
+For each row and chip, `selection` turns the row's program into calls that the chip has, `schedule`
+orders them and gives them buffers, and `listing` prints them. `plan` gathers the rows, around
+which `pipeline` prints the kernel and `tiling` its host function.
+"""
+
+from opsmith.codegen.cpp import Section
+from opsmith.codegen.lowered import GeneratedKernel, Lowered, StubbedRow
+from opsmith.codegen.lowering import pipeline, tiling
+from opsmith.codegen.lowering.errors import Unlowerable
+from opsmith.codegen.lowering.plan import make_plan
 from opsmith.codegen.target import Target
 
 
 def lower(target: Target) -> Lowered:
-    op = target.op
-    reason = "it has no compute:" if op.compute is None else "its compute: cannot be lowered"
-    return Lowered(None, tuple(StubbedRow(c.name, r, reason) for c in op.chips for r in c.rows))
+    try:
+        plan, stubbed = make_plan(target)
+        if plan is None:
+            return Lowered(None, stubbed)
+        kernel = GeneratedKernel(
+            tiling_data=tiling.struct(plan),
+            tiling=tiling.function(plan),
+            kernel=Section(f"{pipeline.support(plan).code}\n\n{pipeline.kernel(plan).code}"),
+            launch=pipeline.launch(plan),
+            condition=pipeline.condition(plan),
+        )
+        return Lowered(kernel, stubbed)
+    except Unlowerable as reason:
+        chips = target.op.chips
+        return Lowered(
+            None, tuple(StubbedRow(c.name, r, str(reason)) for c in chips for r in c.rows)
+        )

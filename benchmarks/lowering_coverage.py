@@ -1,0 +1,128 @@
+"""Runs the generated kernel of every lowered library row, and compares it with `Device.run`.
+
+Each row costs a g++ build, so a full run takes a while. It keeps its results in a log and goes on
+from there: a row is run again only if it failed or its generated code has changed.
+"""
+
+import argparse
+import hashlib
+import itertools
+import json
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import opsmith
+from opsmith.simulator.testing.data import make_inputs
+from opsmith.simulator.testing.made_cases import made_cases
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.lowering import problems, reasons, wild
+
+KINDS = ("typical", "one", "rows", "cores_plus_1", "tile_plus_1", "broadcast", "no_optionals")
+REFUSALS = ("reduces only the last axes", "this chip rounds to")
+
+
+def row_cases(device, op):
+    """The cases of `opsmith test` for each row: some sizes, broadcasts and attribute values."""
+
+    def probe(case):
+        if is_wanted(case):
+            device.run(op, *make_inputs(case, 0), out_dtypes=case.out_dtypes, **case.attrs)
+
+    def is_wanted(case):
+        kind = case.name.partition("/")[2]
+        return not case.skip and (kind.startswith(KINDS) or "=" in kind)
+
+    cases = filter(is_wanted, made_cases(op, device.chip, device.chip.family, probe))
+    by_row = itertools.groupby(cases, key=lambda case: case.name.partition("/")[0])
+    return {row: list(group) for row, group in by_row}
+
+
+def run_row(device, project, op, cases, reduces):
+    """What went wrong, and how many launches ran. Elementwise rows get edge values too."""
+    random, found, ran = np.random.default_rng(0), [], 0
+    for case in cases:
+        inputs = make_inputs(case, 0)
+        if not reduces and not case.name.endswith("typical"):
+            inputs = [it if it is None else wild(it.dtype, it.shape, random) for it in inputs]
+        options = {"exact": not reduces, "out_dtypes": case.out_dtypes}
+        try:
+            wrong = problems(device, project, op, inputs, case.attrs, **options)
+        except opsmith.Error as error:
+            if any(refusal in str(error) for refusal in REFUSALS):
+                continue
+            wrong = [str(error)]
+        ran += 1
+        found += [f"{case.name}: {problem}" for problem in wrong]
+    return found if ran else ["no case ran"], ran
+
+
+def digest(project):
+    files = sorted(
+        path for part in ("op_host", "op_kernel") for path in (project / part).glob("*.*")
+    )
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+
+
+def run_operator(device, op, project, passed, log, row_filter):
+    """A count of the operator's rows by outcome."""
+    chip = device.chip.family
+    stubbed = reasons(op, device.ops, chip)
+    rows = [row for row in dict.fromkeys(op.chip(chip).rows) if row not in stubbed]
+    counts = Counter(stubbed=len(stubbed))
+    if not rows:
+        return counts
+    opsmith.generate(op, project)
+    reduces = "ProcessRows" in next((project / "op_kernel").glob(f"{project.name}.h")).read_text()
+    version, cases = digest(project), None
+    for name in filter(row_filter, (",".join(map(str, row)) for row in rows)):
+        key = [op.name, chip, name, version]
+        if key not in passed:
+            cases = cases or row_cases(device, op)
+            found, ran = run_row(device, project, op, cases.get(name, ()), reduces)
+            print(
+                json.dumps({"key": key, "launches": ran, "problems": found}), file=log, flush=True
+            )
+            if found:
+                print(f"  {op.name} on {chip}, {found[0]}", flush=True)
+                counts["failed"] += 1
+                continue
+        counts["passed"] += 1
+    return counts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("operators", nargs="*", help="default: the whole library")
+    parser.add_argument("--chip", action="append", help="default: ascend950 and ascend910b")
+    parser.add_argument("--rows", default="", help="only rows whose dtypes contain this text")
+    parser.add_argument(
+        "--work", type=Path, default=Path(tempfile.gettempdir(), "opsmith-lowering")
+    )
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    ops, failed = opsmith.load(), 0
+    with (options.work / "log.jsonl").open("a+") as log:
+        log.seek(0)
+        passed = [it["key"] for it in map(json.loads, log) if not it["problems"]]
+        for chip in options.chip or ("ascend950", "ascend910b"):
+            device, total, clean = opsmith.Device(chip, ops), Counter(), 0
+            for op in (ops[name] for name in options.operators or ops if ops[name].chip(chip)):
+                project = options.work / opsmith.registry.model.snake_case(op.name)
+                counts = run_operator(
+                    device, op, project, passed, log, lambda it: options.rows in it
+                )
+                print(f"{op.name} on {chip}: {dict(+counts)}", flush=True)
+                total += counts
+                clean += bool(counts["passed"] and not counts["failed"])
+            print(f"{chip}: {clean} operators pass every lowered row; rows: {dict(total)}")
+            failed += total["failed"]
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,87 @@
+"""Runs generated kernels on the simulator and compares them with `Device.run`."""
+
+import numpy as np
+
+import opsmith
+from opsmith.codegen.lowering import lower
+from opsmith.codegen.target import make_target
+from opsmith.registry.dtypes import parse_dtype
+from opsmith.simulator.kernel.launch import launch
+
+_EDGES = [0.0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2.5, 2, 3, 127.5, 128, -129, 255.5, 256, 300.7]
+_EXTREMES = [32767.5, -32769, 65504, 65520, 2.0**31, -(2.0**31), 2.0**32 + 512, 2.0**63, 3e38]
+_SPECIALS = [np.inf, -np.inf, np.nan, 1e-39, -1e-39, 3e-6, -3e-6]
+
+
+def lowered(op, ops):
+    """What `gen` makes of an operator's rows."""
+    profiles = {it.name: chip for it in op.chips if (chip := ops.chips.find(it.name))}
+    return lower(make_target(op, "standalone", profiles))
+
+
+def reasons(op, ops, chip):
+    """Why each stubbed row of a chip is stubbed."""
+    return {it.row: it.reason for it in lowered(op, ops).stubbed if it.chip == chip}
+
+
+def mild(dtype, shape, random):
+    """Values of which no sum overflows."""
+    return opsmith.convert(random.uniform(-3, 3, shape), dtype)
+
+
+def wild(dtype, shape, random):
+    """A third each of ordinary values, edge values and random bit patterns."""
+    dtype, count = parse_dtype(dtype), int(np.prod(shape))
+    if dtype.kind == "bool":
+        return opsmith.Tensor.from_bits(random.integers(0, 2, shape, np.uint8), dtype)
+    ordinary = random.uniform(-9, 9, count)
+    edges = random.choice(_EDGES + _EXTREMES + _SPECIALS, count)
+    kinds = random.integers(0, 3, count)
+    codes = opsmith.convert(np.where(kinds == 0, ordinary, edges), dtype).bits
+    noise = random.integers(0, 1 << dtype.bits, count, codes.dtype)
+    return opsmith.Tensor.from_bits(np.where(kinds == 2, noise, codes).reshape(shape), dtype)
+
+
+def differences(actual, expected, exact=True):
+    """Where two tensors differ. NaNs are one class, since no source gives their bits."""
+    got, want = (np.asarray(it) for it in (actual, expected))
+    if expected.dtype.kind not in ("float", "complex"):
+        return actual.bits != expected.bits
+    if expected.dtype.kind == "complex":
+        got, want = (np.asarray(opsmith.convert(it, "complex128")) for it in (actual, expected))
+        both_nan = np.isnan(got) & np.isnan(want)
+        return (actual.bits != expected.bits) & ~both_nan
+    with np.errstate(all="ignore"):
+        got, want = got.astype(np.float64), want.astype(np.float64)
+        if exact:
+            return (actual.bits != expected.bits) & ~(np.isnan(got) & np.isnan(want))
+        step = {"float32": 2**-16, "float16": 2**-10}.get(expected.dtype.name, 2**-7)
+        scale = np.abs(want[np.isfinite(want)]).max(initial=0)
+        return ~np.isclose(got, want, rtol=step, atol=2**-16 * max(scale, 1), equal_nan=True)
+
+
+def problems(device, project, op, inputs, attrs=None, *, exact=True, out_dtypes=None):
+    """The faults of a launch, and each output that is not what `Device.run` gives."""
+    attrs = attrs or {}
+    expected = device.run(op, *inputs, out_dtypes=out_dtypes, **attrs)
+    run = launch(device, project, inputs, attrs, op=op, out_dtypes=out_dtypes)
+    found = [str(fault) for fault in run.faults]
+    wanted = expected if isinstance(expected, tuple) else (expected,)
+    for port, got, want in zip(op.outputs, run.outputs, wanted, strict=True):
+        if (got.dtype, got.shape) != (want.dtype, want.shape):
+            found.append(f"{port.name} is {got.dtype}{got.shape}, not {want.dtype}{want.shape}")
+        elif (wrong := np.flatnonzero(differences(got, want, exact))).size:
+            at = wrong[0]
+            given = [_at(it, at, want.shape) for it in inputs if it is not None]
+            found.append(
+                f"{port.name} differs in {wrong.size} of {want.bits.size} elements; at {at}, "
+                f"{given} gives {_at(got, at, want.shape)}, not {_at(want, at, want.shape)}"
+            )
+    return found
+
+
+def _at(tensor, place, shape):
+    try:
+        return str(np.broadcast_to(np.asarray(tensor), shape).flat[place])
+    except ValueError:
+        return "?"
