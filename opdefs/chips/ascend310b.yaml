@@ -97,6 +97,7 @@ instructions:
   BlockReduceMin: floats
   PairReduceSum: floats
   SetAtomicAdd: [floats, int16, int32]
+  DataCacheCleanAndInvalid: uint8  # for any dtype
   # The high-level API.
   Floor: floats
   Xor: int16s

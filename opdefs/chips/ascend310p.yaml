@@ -86,6 +86,7 @@ instructions:
   BlockReduceMin: floats
   PairReduceSum: floats
   SetAtomicAdd: [floats, int16]
+  DataCacheCleanAndInvalid: uint8  # for any dtype
   # The high-level API.
   Acos: floats
   Acosh: floats

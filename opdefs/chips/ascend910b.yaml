@@ -108,6 +108,7 @@ instructions:
   SetAtomicAdd: [floats, bfloat16, int8, int16, int32]
   SetAtomicMax: [floats, bfloat16, int8, int16, int32]
   SetAtomicMin: [floats, bfloat16, int8, int16, int32]
+  DataCacheCleanAndInvalid: uint8  # for any dtype
   # The high-level API.
   Acos: floats
   Acosh: floats

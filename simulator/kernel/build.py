@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from opsmith.registry.dispatch import Call
+from opsmith.registry.errors import KernelError
 from opsmith.registry.formats import FORMATS
 from opsmith.simulator.kernel.compiler import find_compiler
 from opsmith.simulator.kernel.entry import wrap
@@ -98,8 +99,15 @@ class Build:
         ]
 
         def make(output: Path) -> list[str]:
-            arguments = [*compiler.includes("host"), *self._line_tables(), *flags]
-            return compiler.run_and_list(project.root, output, *arguments, "-c", "-xc++", name)
+            arguments = [*compiler.includes("host"), *self._line_tables(), "-c", "-xc++", name]
+            try:
+                return compiler.run_and_list(project.root, output, *flags, *arguments)
+            except KernelError as error:
+                if "std" not in str(error):
+                    raise
+            # A header from outside the project leans on one too.
+            every = [f"-include{header}" for header in _STANDARD_WORDS]
+            return compiler.run_and_list(project.root, output, *flags, *every, *arguments)
 
         return compiler.cached(project.root, [name, flags, *project.texts], make)
 

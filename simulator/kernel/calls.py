@@ -1,7 +1,9 @@
 """Settling a call to a project: which operator, which row, and the outputs' shapes."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from opsmith.registry.dispatch import Call, chip_config, resolve
@@ -14,6 +16,8 @@ from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
 from opsmith.simulator.kernel.host import Host, Ports
 from opsmith.simulator.kernel.project import Project
+
+Shapes = list[list[tuple[int, ...]]]  # for each output port
 
 # CANN's definitions do not say how many tensors a dynamic output has. These attributes do.
 _COUNT_ATTRS = ("num_split", "num", "N", "size_splits")
@@ -97,43 +101,72 @@ def with_inferred_dtypes(host: Host, inputs: Sequence[Input]) -> Call:
     return call
 
 
-def output_specs(device: Device, host: Host, inputs: Sequence[Input]) -> Ports:
-    """By the project's InferShape. Only where it has none does the operator's `compute:` say."""
+def output_specs(
+    device: Device, host: Host, inputs: Sequence[Input], shapes: Sequence[Any] | None
+) -> Ports:
+    """By the caller's shapes, or else by the project's InferShape, or else by `compute:`."""
     call = host.call
     slots = call.row[len(call.inputs) :]
-    known = (
-        _known_outputs(device, call, inputs)
-        if any(it.kind == "dynamic" for it in call.outputs)
-        else None
-    )
-    counts = [len(it) for it in known] if known else [_count(host, port) for port in call.outputs]
-    blanks = [
-        [TensorSpec(it.dtype, (), it.format)] * count
-        for it, count in zip(slots, counts, strict=True)
-    ]
-    shapes = host.infer_shapes(blanks)
-    if shapes is None:
-        known = known or _known_outputs(device, call, inputs)
-        if known is None:
-            raise KernelError(
-                f"{host.root / 'op_host'}: {call.op.name} has no InferShape function; "
-                "register one, or load a YAML definition with compute:"
-            )
-        shapes = [it.origin_shape or it.shape for port in known for it in port]
-    remaining = iter(shapes)
+    if shapes is not None:
+        given = _given_shapes(call, shapes)
+    else:
+        has_list = any(it.kind == "dynamic" for it in call.outputs)
+        known = _known_shapes(device, call, inputs) if has_list else None
+        counts = [len(it) for it in known] if known else [_count(host, it) for it in call.outputs]
+        given = _inferred_shapes(host, slots, counts) or _fallback_shapes(device, host, inputs)
     return [
-        [_spec(host, port, slot, next(remaining)) for _ in range(count)]
-        for port, slot, count in zip(call.outputs, slots, counts, strict=True)
+        [_spec(host, port, slot, shape) for shape in listed]
+        for port, slot, listed in zip(call.outputs, slots, given, strict=True)
     ]
 
 
-def _known_outputs(device: Device, call: Call, inputs: Sequence[Input]) -> Ports | None:
+def _given_shapes(call: Call, shapes: Sequence[Any]) -> Shapes:
+    with suppress(TypeError, ValueError):
+        ports = zip(call.outputs, shapes, strict=True)
+        lists = [it if port.kind == "dynamic" else [it] for port, it in ports]
+        given = [[tuple(map(operator.index, shape)) for shape in it] for it in lists]
+        if _are_settled(given):
+            return given
+    names = ", ".join(port.name for port in call.outputs)
+    raise InputError(f"out_shapes is a list with one shape for each output: {names}")
+
+
+def _are_settled(shapes: Shapes) -> bool:
+    return all(size >= 0 for port in shapes for shape in port for size in shape)
+
+
+def _inferred_shapes(host: Host, slots: Sequence[Slot], counts: Sequence[int]) -> Shapes | None:
+    pairs = zip(slots, counts, strict=True)
+    flat = host.infer_shapes([[TensorSpec(it.dtype, (), it.format)] * count for it, count in pairs])
+    if flat is None:
+        return None
+    remaining = iter(flat)
+    shapes = [list(islice(remaining, count)) for count in counts]
+    return shapes if _are_settled(shapes) else None
+
+
+def _fallback_shapes(device: Device, host: Host, inputs: Sequence[Input]) -> Shapes:
+    call = host.call
+    if known := _known_shapes(device, call, inputs):
+        return known
+    shapes = {it.shape for port in host.inputs for it in port}
+    if len(shapes) == 1 and len(call.inputs) > 1 and not call.op.attrs:  # taken as elementwise
+        return [list(shapes)] * len(call.outputs)
+    raise KernelError(
+        f"{host.root / 'op_host'}: no InferShape function settles the output shapes of "
+        f"{call.op.name}; register one, load a YAML definition with compute:, or give out_shapes"
+    )
+
+
+def _known_shapes(device: Device, call: Call, inputs: Sequence[Input]) -> Shapes | None:
     op = call.op if call.op.compute else device.ops.get(call.op.name)
     if op is None or op.compute is None or len(op.outputs) != len(call.outputs):
         return None
     with suppress(Error):
         specs = Device("reference", device.ops).infer(op, *inputs, **call.attrs)
-        return [members(it) for it in (specs if len(call.outputs) > 1 else [specs])]
+        ports = specs if len(call.outputs) > 1 else [specs]
+        shapes = [[it.origin_shape or it.shape for it in members(port)] for port in ports]
+        return shapes if _are_settled(shapes) else None
     return None
 
 
@@ -149,11 +182,6 @@ def _count(host: Host, port: Port) -> int:
 
 def _spec(host: Host, port: Port, slot: Slot, shape: tuple[int, ...]) -> TensorSpec:
     tensors = dict(zip((it.name for it in host.call.inputs), host.inputs, strict=True))
-    if min(shape, default=0) < 0:
-        raise KernelError(
-            f"{host.root}: InferShape gives '{port.name}' the shape {list(shape)}; "
-            "a launch needs every size, so give it the largest that the kernel may write"
-        )
     if own := tensors.get(port.name):  # in place
         return TensorSpec(
             slot.dtype, own[0].shape, own[0].format, own[0].origin_shape, own[0].origin_format

@@ -15,6 +15,9 @@ _LINE_MARKER = re.compile(r'^# \d+ ".*"[ \d]*$', re.MULTILINE)
 _ENTRY = re.compile(rf"__opsmith_entry__(?:{_SPACE}|\w)*?\b(\w+){_SPACE}*\(", re.MULTILINE)
 _TILING = re.compile(r"__opsmith_tiling__(.*?)__opsmith_end__", re.DOTALL)
 _KEY_FIELDS = re.compile(r"__opsmith_key_fields__(.*?)__opsmith_end__", re.DOTALL)
+_DIRECT_LAUNCH = re.compile(
+    r"\b\w+\s*(?:<[^<>;]*>)?\s*<<<[^;]*>>>[^;]*"
+)  # host code, never run here
 _RENAMED = "opsmithEntry"  # entries are called abs, exp and round, as libc's functions are
 
 
@@ -30,6 +33,7 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
     chosen = [match for match in entries if match[1] == entry or len(names) == 1]
     arguments = _arguments(text, chosen[-1], file, [*ports, "workspace", "tiling"])
     template = _template_arguments(text, chosen[-1], file, tiling.key)
+    lines = [_line_marker(text, chosen[-1].start())]
     for match in reversed(chosen):
         text = text[: match.start(1)] + _RENAMED + text[match.end(1) :]
     struct = _tiling_struct(text, tiling)
@@ -42,13 +46,27 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
     text = _KEY_FIELDS.sub(_lines_only, _TILING.sub(_lines_only, text))
     text = text.replace("__opsmith_entry__", "").replace("__opsmith_tiling_struct__", struct or "")
     text = text.replace("__opsmith_host_structs__", _host_structs(text, tiling))
-    lines = ['# 1 "/opsmith/entry"']
+    text = _DIRECT_LAUNCH.sub(_lines_only, text) if "<<<" in text else text
     if key_fields and template:
         lines.append(f"constexpr opsmith::KeyField opsmithKey[] = {{{_plain(key_fields[1])}}};")
+        refusal = (
+            f"tiling key {tiling.key} stands for no arguments that ASCENDC_TPL_ARGS_DECL allows"
+        )
+        lines.append(
+            f'static_assert(opsmith::isDeclared(opsmithKey, {tiling.key}ULL), "{refusal}");'
+        )
     lines.append(
         f"void opsmith::runKernel(uint8_t** given) {{ {_RENAMED}{template}({arguments}); }}"
     )
-    return "\n".join([text, *lines, ""])
+    return "\n".join([text, lines[0], " ".join(lines[1:]), ""])
+
+
+def _line_marker(text: str, position: int) -> str:
+    """A marker that gives the next line the file and number of a position."""
+    marker = text.rindex("\n# ", 0, position) + 1
+    _, number, file = text[marker : text.index("\n", marker)].split(" ", 2)
+    line = int(number) + text.count("\n", marker, position) - 1
+    return f"# {line} {file.rstrip(' 1234')}"
 
 
 def _plain(text: str) -> str:

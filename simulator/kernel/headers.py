@@ -12,6 +12,7 @@ _HOST_PATHS = """
     graph/types.h graph/ge_error_codes.h graph/utils/type_utils.h platform/soc_spec.h
     platform/platform_info.h platform/platform_infos_def.h platform/platform_ascendc.h
     tiling/platform/platform_ascendc.h tiling/tiling_api.h op_common/log/log.h
+    tiling/broadcast/broadcast_tiling.h graph/tensor.h
     op_host/tiling_util.h op_host/tiling_base_util.h op_host/tiling_templates_registry.h
     op_host/math_tiling_templates_registry.h op_host/tiling_base.h op_host/tiling_base_class.h
     tiling_base/tiling_util.h tiling_base/tiling_templates_registry.h tiling_base/tiling_base.h
@@ -21,7 +22,7 @@ _RUNTIME_HEADERS = """
     infer_shape_range_context storage_shape tensor runtime_attrs continuous_vector tiling_data
 """
 _UTILITY_HEADERS = """
-    util/math_util util/platform_util util/shape_util util/const_util
+    util/math_util util/platform_util util/shape_util util/const_util util/fp16 util/bfloat16
     infershape_elewise_util infershape_broadcast_util infershape_reduce_util
 """
 _DEVICE_PATHS = """
@@ -37,6 +38,7 @@ _MATH = """
     acos acosh asin asinh atan atanh ceil clamp cos cosh digamma erf erfc floor fmod frac lgamma
     log power round sign sin sinh tan tanh trunc xor
 """
+_OTHER_CALLS = "Exp Gelu Sigmoid BroadCast Sum Mean ReduceSum ReduceMean ReduceMax ReduceMin"
 # OP_LOGE_FOR_INVALID_SHAPE, OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON and so on.
 _INVALID_THINGS = "shape shapedim shapesize format dtype tensornum value listsize stride argument"
 _INVALID_PARTS = "input input_shape input_shapesize input_format input_dtype attr attr_size"
@@ -57,6 +59,9 @@ def table_headers() -> dict[str, str]:
         **{f"common/{path}": _include("opsmith/template_key.h") for path in _KEY_PATHS.split()},
         "common/opsmith/dtype_table.h": _dtype_table(),
         "device/opsmith/dtype_macros.h": _dtype_macros(),
+        "host/opsmith/work_sizes.h": "".join(
+            f"OPSMITH_WORK_SIZES({name})\n" for name in (_MATH.title() + _OTHER_CALLS).split()
+        ),
         "host/opsmith/invalid_macros.h": _invalid_macros(),
     }
 

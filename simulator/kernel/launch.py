@@ -51,9 +51,13 @@ def launch(
     *,
     op: Operator | str | None = None,
     out_dtypes: Sequence[Any] | None = None,
+    out_shapes: Sequence[Any] | None = None,
     timeout: float = limits.KERNEL_SECONDS,
 ) -> KernelRun:
-    """Builds and runs a project. It raises only if no kernel could be started."""
+    """Builds and runs a project. It raises only if no kernel could be started.
+
+    `out_shapes` takes the place of InferShape, as a caller of aclnn does by making the outputs.
+    """
     if device.chip.is_reference or not device.chip.ub_size:
         raise UnsupportedError(f"{device.chip.family} has no cores to run a kernel; choose a chip")
     if not isinstance(timeout, int | float) or not timeout > 0:
@@ -74,7 +78,7 @@ def launch(
         host = Host(build.host(sources), files.root, call, tensors, timeout)
         if chooses_dtypes:
             host = replace(host, call=calls.with_inferred_dtypes(host, given))
-        specs = calls.output_specs(device, host, given)
+        specs = calls.output_specs(device, host, given, out_shapes)
         sizes = [math.prod(it.shape) for port in specs for it in port]
         if sizes and not any(sizes) and not op.launch_with_empty_outputs:
             return _without_launch(host.call, specs)

@@ -122,10 +122,11 @@ void checkOrder(Pipe pipe, const Span& span, bool writes, const char* call, Plac
         bool followed = pipe == SCALAR && access.tick <= core->handedOver.ticks[other];
         if (!followed) {
             fault("race", site, "%s %s {%s:%u} at byte {n:%ld} on pipe %s, while pipe %s may still be %s it at {at:%u}; "
-                  "put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them",
+                  "put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them%s",
                   call, writes ? "writes" : "reads", place.kind, place.id, most(span.low(), access.span.low()) - place.start,
                   PIPE_NAMES[pipe], PIPE_NAMES[other], access.writes ? "writing" : "reading", access.site,
-                  PIPE_NAMES[other], PIPE_NAMES[pipe]);
+                  PIPE_NAMES[other], PIPE_NAMES[pipe],
+                  pipe == SCALAR || other == SCALAR ? " (as it is, it relies on the compiler's auto-sync)" : "");
         }
         if (pipe == SCALAR) {
             Clock waited = {};

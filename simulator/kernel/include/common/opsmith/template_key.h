@@ -66,6 +66,16 @@ constexpr uint64_t unpackArgument(const KeyField (&fields)[size], uint64_t key, 
 }
 
 template <size_t size>
+constexpr bool isDeclared(const KeyField (&fields)[size], uint64_t key)
+{
+    int bits = 0;
+    for (size_t index = 0; index < size; bits += fields[index++].bits) {
+        if (unpackArgument(fields, key, index) == INVALID_TILING_KEY) return false;
+    }
+    return bits >= 64 || key >> bits == 0;
+}
+
+template <size_t size>
 uint64_t packArguments(const KeyField (&fields)[size], std::initializer_list<uint64_t> arguments)
 {
     uint64_t key = 0;

@@ -128,9 +128,20 @@ template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, opsmith::Mask mask, uint8_t repeats,
           const CopyRepeatParams& params, OPSMITH_SITE)
 {
-    opsmith::call("Copy", site, opsmith::repeated(mask, repeats, isSetMask),
-                  {{opsmith::strided(dst, opsmith::WRITTEN, params.dstStride, params.dstRepeatSize),
-                    opsmith::strided(src, opsmith::READ, params.srcStride, params.srcRepeatSize)}});
+    opsmith::Lanes lanes = opsmith::repeated(mask, repeats, isSetMask);
+    if (lanes.count == opsmith::BY_LANES) {
+        return opsmith::call("Copy", site, lanes,
+                             {{opsmith::strided(dst, opsmith::WRITTEN, params.dstStride, params.dstRepeatSize),
+                               opsmith::strided(src, opsmith::READ, params.srcStride, params.srcRepeatSize)}});
+    }
+    // For Copy alone, a mask in counter mode is the length of each repeat.
+    constexpr uint32_t perBlock = ONE_BLK_SIZE / sizeof(T);
+    for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+        LocalTensor<T> to = dst[repeat * params.dstRepeatSize * perBlock], from = src[repeat * params.srcRepeatSize * perBlock];
+        opsmith::call("Copy", site, lanes,
+                      {{opsmith::strided(to, opsmith::WRITTEN, params.dstStride, DEFAULT_BLK_NUM * params.dstStride),
+                        opsmith::strided(from, opsmith::READ, params.srcStride, DEFAULT_BLK_NUM * params.srcStride)}});
+    }
 }
 
 // Scales the Cast from int32 to half.

@@ -5,4 +5,5 @@
 #include "opsmith/platform.h"
 #include "opsmith/registration.h"
 #include "opsmith/tiling_data.h"
+#include "opsmith/tiling_templates.h"
 #include "opsmith/utilities.h"

@@ -12,6 +12,7 @@ struct Functions {
     void* (*newCompileInfo)();
 };
 
+const char* calledOperator();
 // Those of an operator, or a spare set for any other than the one that is called.
 Functions& functionsOf(const char* op);
 

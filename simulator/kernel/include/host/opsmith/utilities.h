@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "opsmith/logging.h"
+#include "opsmith/narrow_float.h"
 #include "opsmith/platform.h"
 
 using errno_t = int;
@@ -19,6 +20,9 @@ inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t count)
 }
 
 namespace Ops::Base {
+
+using fp16_t = opsmith::NarrowFloat<5>;
+using bfloat16 = opsmith::NarrowFloat<8>;
 
 // Dividing by zero gives the dividend, and aligning to zero gives zero.
 template <typename T>
@@ -53,7 +57,8 @@ inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
 template <typename Rank, typename Axis>
 bool CheckAxisBounds(Rank rank, Axis axis) { return -int64_t(rank) <= int64_t(axis) && int64_t(axis) < int64_t(rank); }
 
-inline bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
+template <typename = void>
+bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
 {
     if (!tensor || !tensor->GetAddr()) return false;
     bool wide = tensor->dtype == ge::DT_INT64 || tensor->dtype == ge::DT_UINT64;
@@ -156,8 +161,44 @@ inline ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context)
 namespace Ops::NN::OpTiling {
 using Base::EnsureNotScalar, Base::IsRegbaseSocVersion;
 }
-namespace Ops::NN::Optiling {}
 namespace Ops::Math::OpTiling {
 using Base::EnsureNotScalar, Base::IsRegbaseSocVersion;
 }
 namespace optiling {}
+
+namespace ge {
+
+class Shape {
+public:
+    Shape() = default;
+    template <typename Sizes = std::initializer_list<int64_t>>
+    explicit Shape(const Sizes& sizes)
+    {
+        for (int64_t size : sizes) shape.AppendDim(size);
+    }
+    size_t GetDimNum() const { return shape.GetDimNum(); }
+    int64_t GetDim(size_t axis) const { return shape.GetDim(axis); }
+    int64_t GetShapeSize() const { return shape.GetShapeSize(); }
+
+private:
+    gert::Shape shape;
+};
+
+}  // namespace ge
+
+// The high-level calls need no work buffer here, and the vendor's sizes are not documented.
+// So these ask for the smallest that keeps a tiling's arithmetic going: one repeat.
+#define OPSMITH_WORK_SIZES(Name)                                                       \
+    template <typename... Arguments>                                                   \
+    void Get##Name##MaxMinTmpSize(Arguments&&... arguments)                            \
+    {                                                                                  \
+        const void* results[] = {&arguments...};                                       \
+        *(uint32_t*)results[sizeof...(arguments) - 2] = 256;                           \
+        *(uint32_t*)results[sizeof...(arguments) - 1] = 256;                           \
+    }                                                                                  \
+    inline void Get##Name##TmpBufferFactorSize(uint32_t, uint32_t& copies, uint32_t& extra) { copies = 1, extra = 0; }
+
+namespace AscendC {
+enum class ReducePattern : uint32_t { AR, RA, R };
+#include "opsmith/work_sizes.h"
+}  // namespace AscendC
