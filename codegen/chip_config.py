@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from opsmith.codegen import cpp
 from opsmith.codegen.files import BANNER, File, text_file
@@ -69,20 +70,23 @@ def _block(brackets: str, items: list[str], indent: int) -> str:
 
 
 def _tensors(ports: Sequence[Port], slots: Row) -> list[str]:
-    return [
-        json.dumps(
-            {
-                "name": port.name,
-                "index": index,
-                "dtype": dtype_name(slot.dtype),
-                "format": slot.format,
-                "paramType": _param_type(port),
-                "shape": [-2],
-            }
-            | ({"format_match_mode": "FormatAgnostic"} if slot.format == ND else {})
-        )
-        for index, (port, slot) in enumerate(zip(ports, slots, strict=False))
-    ]
+    pairs = enumerate(zip(ports, slots, strict=False))
+    return [_tensor(port.name, _param_type(port), index, slot) for index, (port, slot) in pairs]
+
+
+@lru_cache(maxsize=1024)
+def _tensor(name: str, param_type: str, index: int, slot: Slot) -> str:
+    return json.dumps(
+        {
+            "name": name,
+            "index": index,
+            "dtype": dtype_name(slot.dtype),
+            "format": slot.format,
+            "paramType": param_type,
+            "shape": [-2],
+        }
+        | ({"format_match_mode": "FormatAgnostic"} if slot.format == ND else {})
+    )
 
 
 def _ops_info(target: Target, chip: ChipConfig) -> Iterator[tuple[str, str]]:
@@ -157,4 +161,6 @@ def _default(value: AttrValue) -> str:
 
 def _ini_text(value: str) -> str:
     """The format has no quoting, so what would end the line is shown as an escape."""
+    if value.isprintable():
+        return value
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in value)

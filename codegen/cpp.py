@@ -88,7 +88,8 @@ def _octal_escapes(character: str) -> str:
 
 def one_line(text: str) -> str:
     """Text with no line break and nothing invisible."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    visible = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    return " ".join(visible.split())
 
 
 def comment(text: str, indent: int = 0) -> str:
