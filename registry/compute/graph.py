@@ -18,7 +18,9 @@ from opsmith.registry.compute.values import (
 )
 from opsmith.registry.dtypes import DType, parse_dtype
 from opsmith.registry.errors import InputError
+from opsmith.registry.limits import EXPRESSION_NODES
 
+_MOST_NODES = 4 * EXPRESSION_NODES  # once formulas and lists are expanded
 # These work on a list whose members are not all known.
 _STRUCTURAL = ("len", "index", "span", "add", "multiply", "is_none", "tuple")
 # For each plain kind of parameter: the types that it takes, and what a message calls them.
@@ -44,6 +46,8 @@ class Graph:
 
     def node(self, op: str, args: Sequence[Value], type: DType | str, **more: Any) -> Node:
         """A node, or the equal one made before."""
+        if len(self._nodes) > _MOST_NODES:
+            raise InputError(f"over its lists, this is past the limit of {_MOST_NODES} operations")
         key = op, type, identity(tuple(args))
         return self._nodes.setdefault(key, Node(op, tuple(args), type, **more))
 

@@ -61,6 +61,7 @@ def messages(compute, **more):
         ("y = x * (1 // 0)", "division by zero"),
         ("y = x * 9 ** 9 ** 9 ** 9 * (1 << 999)", "too large"),
         ("y = reshape(x, [1] * 10 ** 9)", "past the limit"),
+        ("a = split(x, 4000)\ny = concat(a" + " + a" * 50 + ")", "limit of 20000 operations"),
         ("y = " + "-" * 70 + "x", "limit of 64 levels"),
         ("y = " + "(" * 5000 + "x" + ")" * 5000, "limit of 64 levels"),
         ("y = stack([" + "x, " * 6000 + "])", "past the limit"),
