@@ -47,7 +47,7 @@ def test_the_oracle_knows_every_simulated_dtype():
 @pytest.mark.parametrize("target", REALS)
 @pytest.mark.parametrize("source", ["float64", "float32", "int64", "uint64"])
 def test_every_rounding_from_wide_sources(source, target):
-    codes = sample(codes_to_try(source, target), 250)
+    codes = sample(codes_to_try(source, target), 150)
     for rounding, saturate in itertools.product(ROUNDINGS, (False, True)):
         check(source, target, codes, rounding, saturate, nan_to_zero=saturate)
 

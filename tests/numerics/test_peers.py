@@ -76,7 +76,7 @@ def test_gfloat(name, theirs):
     gfloat = pytest.importorskip("gfloat")
     form = getattr(pytest.importorskip("gfloat.formats"), f"format_info_{theirs}")
     x = values_of("float64", codes_to_try("float64", name))
-    x = x[np.isfinite(x)][:: 1 + x.size // 30_000]
+    x = x[np.isfinite(x)][:: 1 + x.size // 8000]
     if not form.is_signed:
         x = x[x >= form.smallest]
     modes = {

@@ -7,6 +7,7 @@ import numpy as np
 from support.exact_numbers import FLOATS, INTEGERS, LAYOUTS, ladder, width
 
 
+@cache
 def codes_to_try(source, target):
     """Every code of a source of 16 bits or fewer; else its codes around each boundary."""
     if width(source) <= 16:

@@ -6,6 +6,7 @@ the only arithmetic on floats is the kind that cannot round: remainders and powe
 
 import bisect
 import math
+import struct
 from functools import cache
 
 import numpy as np
@@ -27,7 +28,8 @@ LAYOUTS = {
     "float4_e2m1": (2, 1, 1, "finite"),
     "float4_e1m2": (1, 2, 1, "finite"),
 }
-FLOATS = [*LAYOUTS, "hifloat8", "float8_e8m0"]
+SPECIALS = {"hifloat8": "ieee", "float8_e8m0": "fn"} | {n: it[3] for n, it in LAYOUTS.items()}
+FLOATS = list(SPECIALS)
 INTEGERS = {f"int{n}": (-(2 ** (n - 1)), 2 ** (n - 1) - 1) for n in (2, 4, 8, 16, 32, 64)} | {
     f"uint{n}": (0, 2**n - 1) for n in (1, 2, 4, 8, 16, 32, 64)
 }
@@ -35,6 +37,7 @@ PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"
 ONE_ZERO = ("hifloat8", "float8_e5m2fnuz", "float8_e4m3fnuz")
 
 
+@cache
 def width(name):
     if name in LAYOUTS:
         return 1 + sum(LAYOUTS[name][:2])
@@ -101,11 +104,10 @@ def ladder(name):
 
 @cache
 def largest(name):
-    return (
-        decode(name, {"float64": 2047 << 52, "float32": 255 << 23}[name] - 1)
-        if width(name) > 16
-        else ladder(name)[0][-2]
-    )
+    if name in ("float32", "float64"):
+        exponent_bits, mantissa_bits, *_ = LAYOUTS[name]
+        return decode(name, ((2**exponent_bits - 1) << mantissa_bits) - 1)
+    return ladder(name)[0][-2]
 
 
 def _bracket(name, magnitude):
@@ -134,7 +136,7 @@ def _goes_up(rounding, excess, gap, is_odd, negative):
 
 
 def to_float(value, name, rounding, saturate=False, nan_to_zero=False):
-    specials = LAYOUTS[name][3] if name in LAYOUTS else {"hifloat8": "ieee"}.get(name, "fn")
+    specials = SPECIALS[name]
     if name == "float8_e8m0" and (value < 0 or (value == 0 and not saturate)):
         value = NAN
     if value != value:
@@ -155,6 +157,8 @@ def to_float(value, name, rounding, saturate=False, nan_to_zero=False):
 
 def to_integer(value, name, rounding="trunc", saturate=False):
     low, high = INTEGERS[name]
+    if isinstance(value, int) and low <= value <= high:
+        return value
     if value != value:
         return 0
     if value in (INF, -INF):
@@ -187,7 +191,7 @@ def ascend950_cast(source, target):
 
 def _emulated(value, target):
     """The vendor's integer emulation of float64, field by field."""
-    bits = int(np.float64(value).view(np.uint64))
+    bits = int.from_bytes(struct.pack("<d", value), "little")
     sign, exponent, mantissa = bits >> 63, bits >> 52 & 0x7FF, bits % 2**52
     kept_bits = LAYOUTS[target][1]
     kept, dropped = divmod(mantissa, 2 ** (52 - kept_bits))
