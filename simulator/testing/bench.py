@@ -113,6 +113,8 @@ class Bench:
             return dataclasses.replace(
                 case.result("failed", str(error)), faults=_fault_dicts(faults)
             )
+        except Exception as error:  # a bug that one case meets must not lose the others' results
+            return case.result("failed", f"internal error in opsmith: {error!r}; please report it")
         return result
 
     def _golden(self, case: Case) -> Golden | None:
@@ -167,8 +169,7 @@ class Bench:
             return _outputs(device, case.op, case, inputs), ()
         except UnsupportedError as error:
             # A case with no row fails here. One whose row has no meaning cannot be judged.
-            given = [tuple(it) if isinstance(it, list) else it for it in inputs]
-            resolve(case.op, device.chip, slots_of(given), case.attrs, case.out_dtypes)
+            resolve(case.op, device.chip, slots_of(inputs), case.attrs, case.out_dtypes)
             raise _Skip(error) from None
 
     def _expected(
@@ -273,8 +274,8 @@ def _replaced(old: Any, new: Any) -> Any:
     """An input as the golden's input function remade it."""
     if old is None or new is None:
         return old
-    if isinstance(old, list):
-        return [_replaced(one, other) for one, other in zip(old, new, strict=False)]
+    if isinstance(old, tuple):
+        return tuple(map(_replaced, old, new))
     storage = from_golden(new, old.dtype).storage
     return old.with_storage(
         storage.reshape(old.shape) if storage.size == old.size else storage, old.dtype

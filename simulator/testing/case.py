@@ -91,7 +91,7 @@ def each_tensor(values: Sequence[Any]) -> Iterator[Any]:
 def map_tensors(function: Any, values: Sequence[Any]) -> list[Any]:
     """Per-port values with the function applied to each member."""
     return [
-        [function(each) for each in value]
+        tuple(map(function, value))
         if isinstance(value, list | tuple)
         else (None if value is None else function(value))
         for value in values

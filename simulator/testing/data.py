@@ -110,7 +110,7 @@ def _integers(spec: CaseTensor, count: int, random: np.random.Generator) -> Arra
         return random.choice(np.array([*map(clamped, _limits(spec.dtype))], wide), count)
     low, high = sorted(map(clamped, (spec.low, spec.high)))
     values = random.integers(low, high, count, wide, endpoint=True)
-    return _with(values, [*map(clamped, spec.extras)], random)
+    return _with(values, [clamped(it) for it in spec.extras if math.isfinite(it)], random)
 
 
 def _with(values: Array, wanted: Sequence[float], random: np.random.Generator) -> Array:

@@ -49,7 +49,7 @@ class Golden:
     ) -> list[Any]:
         """What one of the functions returns, as a list."""
         keywords = {**case.extra_attrs, **_keywords(case, chip, inputs, outputs)}
-        arrays = map_tensors(_as_array, inputs)
+        arrays = [list(it) if type(it) is tuple else it for it in map_tensors(_as_array, inputs)]
         with _users_code(self.path):
             parameters = inspect.signature(function).parameters.values()
             if not any(it.kind is it.VAR_KEYWORD for it in parameters):

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,15 @@ from opsmith.registry.dispatch import chip_config
 from opsmith.registry.dtypes import parse_dtype
 from opsmith.registry.errors import InputError
 from opsmith.registry.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.model import Attr, Operator, Port
-from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, RowTolerance, Shape
+from opsmith.registry.model import Attr, ChipConfig, Operator, Port
+from opsmith.simulator.testing.case import (
+    Case,
+    CaseTensor,
+    InputSpec,
+    RowTolerance,
+    Shape,
+    map_tensors,
+)
 from opsmith.simulator.testing.ttk_file import TtkRow
 
 _DEFAULT_ATOL = 1e-8
@@ -65,13 +72,10 @@ def _filled(case: Case, row: TtkRow, chip: Chip) -> Case:
         if not isinstance(entries := row.value(column) or {}, dict):
             raise InputError(f"{column}: expected a dict, such as {{'axis': 0}}")
         given |= entries
-    inputs = [
-        _with_data(spec, _entry(_ranges(row), index), given.get(port.name))
-        for index, (port, spec) in enumerate(
-            zip(config.inputs, _tensors(row, "input", config.inputs), strict=True)
-        )
-    ]
-    outputs = _tensors(row, "output", config.outputs)
+    inputs, outputs = _inputs(row, config, given), _tensors(row, "output", config.outputs)
+    if not any(slot.format not in UNBLOCKED for each in config.rows for slot in each):
+        # TTK runs a kernel that knows only ND on the stored shape, whatever its label.
+        inputs, outputs = (map_tensors(_as_nd, specs) for specs in (inputs, outputs))
     firsts = [spec[0] if isinstance(spec, tuple) and spec else spec for spec in outputs]
     known = {port.name for port in config.inputs} | {attr.name for attr in case.op.attrs}
     return dataclasses.replace(
@@ -87,6 +91,28 @@ def _filled(case: Case, row: TtkRow, chip: Chip) -> Case:
         tolerances=tuple(_tolerance(row, index) for index in range(len(outputs))),
         extra_attrs={key: value for key, value in given.items() if key not in known},
     )
+
+
+def _inputs(row: TtkRow, config: ChipConfig, given: Mapping[str, Any]) -> list[InputSpec]:
+    # The older columns leave out the inputs whose values are among the attributes.
+    is_old = bool(row.text("const_input_indexes").strip("()[] "))
+    listed = [port for port in config.inputs if not (is_old and port.name in given)]
+    specs = dict(zip(listed, _tensors(row, "input", listed), strict=True))
+    inputs = []
+    for index, port in enumerate(config.inputs):
+        if port in specs:
+            spec, bounds = specs[port], _entry(_ranges(row), listed.index(port))
+        else:
+            dtype = _entry(row.value("dyn_input_dtypes"), index) or "int32"
+            spec, bounds = CaseTensor(parse_dtype(dtype), (1,)), None
+        inputs.append(_with_data(spec, bounds, given.get(port.name)))
+    return inputs
+
+
+def _as_nd(spec: CaseTensor) -> CaseTensor:
+    if spec.format in UNBLOCKED:
+        return spec
+    return dataclasses.replace(spec, format=ND, origin_shape=None, origin_format=ND)
 
 
 def _attr(attr: Attr, value: Any) -> Any:

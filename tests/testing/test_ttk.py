@@ -73,6 +73,28 @@ def test_a_bad_row_fails_at_its_line_and_the_others_still_run(cli, write):
     assert "3 passed, 1 failed, 1 skipped" in result.stdout
 
 
+def test_old_columns_leave_constants_out_and_an_nd_kernel_ignores_a_blocked_label(cli, write):
+    header = [
+        "op_name",
+        "stc_inputs",
+        "stc_input_dtypes",
+        "stc_input_formats",
+        "const_input_indexes",
+        "other_runtime_params",
+    ]
+    row = [
+        "broadcast_to",
+        "((1, 1, 16, 16),)",
+        "('int8',)",
+        "('FRACTAL_NZ',)",
+        "(1,)",
+        "{'shape': [2, 1, 16, 16]}",
+    ]
+    assert (
+        "1 passed, 0 failed" in cli("test", "--cases", write("c.csv", saved([header, row]))).stdout
+    )
+
+
 @pytest.mark.parametrize("cell", ["print(1)", "9**9**9", "().__class__", "(" * 999, "'a' * 99"])
 def test_a_cell_is_never_evaluated(cell):
     with pytest.raises(opsmith.InputError):
@@ -83,9 +105,10 @@ def test_a_damaged_file_ends_in_results_or_an_opsmith_error(write):
     bench, outcomes = Bench(Setup(max_elements=10_000), opsmith.load()), set()
     for text in mutations(saved(), 250):
         try:
-            outcomes |= {
-                bench.run(it).status for it in plan_file(bench, None, None, write("c.csv", text))
-            }
+            planned = plan_file(bench, None, None, write("c.csv", text))
+            results = [bench.run(case) for case in planned]
+            assert not any("internal error" in it.message for it in results), text
+            outcomes |= {it.status for it in results}
         except opsmith.Error:
             outcomes.add("refused")
     assert outcomes == {"passed", "failed", "skipped", "refused"}
