@@ -11,7 +11,13 @@ from opsmith.codegen.target import Attribute, Parameter
 
 SUCCESS = "ge::GRAPH_SUCCESS"
 
-_LIBRARIES = ("host_helpers.h", "list_helpers.h", "shape_helpers.h", "onnx_helpers.h")
+_LIBRARIES = (
+    "host_helpers.h",
+    "list_helpers.h",
+    "shape_helpers.h",
+    "onnx_helpers.h",
+    "../lowering/templates/tiling_helpers.h",
+)
 _STANDARD_HEADERS = {
     "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap|transform)\w*[(<]",
     "<cmath>": r"std::(a?(sin|cos|tan)|abs|ceil|copysign|erf|exp|floor|fmod|hypot|is[fin]|log|"

@@ -41,7 +41,9 @@ def kernel_files(target: Target, lowered: Lowered) -> list[File]:
     if kernel := lowered.kernel:
         includes = cpp.Section("", ('"kernel_operator.h"', f'"{target.tiling_header}"'))
         files.append(cpp_file(f"op_kernel/{target.tiling_header}", kernel.tiling_data))
-        files.append(cpp_file(f"op_kernel/{target.stem}.h", includes, kernel.kernel))
+        files.append(cpp_file(f"op_kernel/{target.stem}_tiles.h", includes, kernel.support))
+        tiles = cpp.Section("", (f'"{target.stem}_tiles.h"',))
+        files.append(cpp_file(f"op_kernel/{target.stem}.h", tiles, kernel.kernel))
     by_file: dict[str, dict[str, list[ChipConfig]]] = {}
     for chip in target.op.chips:
         file, entry = _setting(target, chip, FILE_KEY), _setting(target, chip, ENTRY_KEY)

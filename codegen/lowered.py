@@ -28,8 +28,9 @@ class GeneratedKernel:
     # `static ge::graphStatus TileGenerated(gert::TilingContext*)` and, only if some row is stubbed,
     # `static bool HasGeneratedKernel(gert::TilingContext*)`. It may call templates/host_helpers.h.
     tiling: Section
-    # op_kernel/<target.stem>.h, with kernel_operator.h and the tiling header included. It must
-    # compile for stubbed rows too.
+    # op_kernel/<target.stem>_tiles.h, with kernel_operator.h and the tiling header included.
+    support: Section
+    # op_kernel/<target.stem>.h, with that header included. It must compile for stubbed rows too.
     kernel: Section
     # The entry point's statements, after `tilingData` is read. They see the target's parameters,
     # `workspace` and `tiling`.

@@ -5,7 +5,6 @@ orders them and gives them buffers, and `listing` prints them. `plan` gathers th
 which `pipeline` prints the kernel and `tiling` its host function.
 """
 
-from opsmith.codegen.cpp import Section
 from opsmith.codegen.lowered import GeneratedKernel, Lowered, StubbedRow
 from opsmith.codegen.lowering import pipeline, tiling
 from opsmith.codegen.lowering.errors import Unlowerable
@@ -21,7 +20,8 @@ def lower(target: Target) -> Lowered:
         kernel = GeneratedKernel(
             tiling_data=tiling.struct(plan),
             tiling=tiling.function(plan),
-            kernel=Section(f"{pipeline.support(plan).code}\n\n{pipeline.kernel(plan).code}"),
+            support=pipeline.support(plan),
+            kernel=pipeline.kernel(plan),
             launch=pipeline.launch(plan),
             condition=pipeline.condition(plan),
         )

@@ -23,11 +23,6 @@ class TilingTranslator(Translator):
     def __init__(self, target: Target) -> None:
         super().__init__(target, in_tiling=True)
 
-    def term(self, value: Value) -> Term:
-        if isinstance(value, Node) and value.op == "present":
-            return self.is_present(value.args[0])
-        return super().term(value)
-
     def either(self, a: Term, b: Term) -> Term:
         true, false = self.terms.true, self.terms.false
         if a is b or a is true or b is false:

@@ -4,19 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from opsmith.codegen import cpp
-from opsmith.codegen.helpers import helpers_for
-from opsmith.codegen.host import get_input, in_namespace
+from opsmith.codegen.host import get_input
 from opsmith.codegen.lowering.dataflow import Check
 from opsmith.codegen.lowering.errors import Unlowerable
 from opsmith.codegen.lowering.plan import GRANULE, Entry, Plan, Stream
 from opsmith.codegen.render import render
-from opsmith.codegen.shapes.plain import DIMS, INT
+from opsmith.codegen.shapes.plain import DIMS
 from opsmith.codegen.shapes.printer import Statement, print_block
 from opsmith.codegen.shapes.terms import Binding, Term, Unprintable
 from opsmith.codegen.target import Parameter
 
 _BLOCK_BITS = 256
-_HELPERS = "../lowering/templates/tiling_helpers.h"
 _INCLUDES = ("<array>", '"register/op_impl_registry.h"', '"tiling/platform/platform_ascendc.h"')
 
 
@@ -76,8 +74,7 @@ def function(plan: Plan) -> cpp.Section:
         reserved=max(chip.select_scratch for chip in plan.chips),
         unpadded=[chip.npu_arch for chip in plan.chips if not chip.data_copy_pad],
     )
-    helpers = in_namespace("", *map(cpp.Section, helpers_for(code, (_HELPERS,))))
-    return cpp.Section(f"{helpers.code}\n\n{code}", _INCLUDES)
+    return cpp.Section(code, _INCLUDES)
 
 
 def _get(parameter: Parameter, what: str) -> str:
@@ -126,51 +123,51 @@ def _conditions(plan: Plan, check_sets: Sequence[tuple[Check, ...]], row: str) -
 def _walk(plan: Plan, row: str) -> Iterator[Statement]:
     to, terms, reduced = plan.translator, plan.translator.terms, plan.outline.reduced
     streams = plan.inputs + plan.outputs
-    if plan.has_blocked_formats and plan.has_rows:
-        shapes = [terms.make(_get(it.parameter, "Shape"), "") for it in streams]
-        yield Statement("CheckLayouts(", _braced(plan, shapes), ");")
+    operands = plan.target.scope().declare("tensors")
     if not plan.has_rows:
-        sizes = _braced(plan, [_shape(plan, it) for it in streams])
-        yield Statement("tiling->total = CommonSize(", sizes, ");")
+        yield from _vector(plan, "Dims", operands, [_shape(plan, it) for it in streams])
+        yield _line(plan, f"tiling->total = CommonSize({operands});")
         return
-    operands = [
+    if plan.has_blocked_formats:
+        shapes = (_get(it.parameter, "Shape") for it in streams)
+        yield _line(plan, cpp.wrapped("CheckLayouts({", shapes, "});"))
+    members = [
         to.call("Broadcasting", _shape(plan, it), terms.make(f"tiling->{it.strides}", ""), type="")
         if it.strides
         else to.call("Spanning", _shape(plan, it), type="")
         for it in streams
     ]
-    alignment = terms.make(f"{row}.rowAlignment", INT)
-    tiling = terms.make("*tiling", "")
     if reduced is None:
-        walk = to.call("WalkElements", tiling, _braced(plan, operands), alignment, type="")
+        yield from _vector(plan, "Operand", operands, members)
+        yield _line(plan, f"WalkElements(*tiling, {operands}, {row}.rowAlignment);")
     else:
-        read = {
-            plan.translator.input_shape(it.parameter.port.name)
-            for it in plan.inputs
-            if not it.strides
-        }
-        operands += [to.call("Spanning", it, type="") for it in reduced.operands if it not in read]
-        walk = to.call(
-            "WalkRows", tiling, _braced(plan, operands), reduced.axes, alignment, type=""
-        )
-    yield Statement("", walk, ";")
+        listed = {to.input_shape(it.parameter.port.name) for it in plan.inputs if not it.strides}
+        members += [to.call("Spanning", it, type="") for it in reduced.operands if it not in listed]
+        yield from _vector(plan, "Operand", operands, members)
+        yield Statement(f"WalkRows(*tiling, {operands}, ", reduced.axes, f", {row}.rowAlignment);")
     for stream in plan.inputs:
         if stream.strides and any(it.dtypes[stream.parameter].bits < 8 for it in plan.entries):
-            stride = terms.make(f"tiling->{stream.strides}[tiling->rank - 1]", INT)
-            yield Statement("", to.call("CheckPacked", stride, alignment, type=""), ";")
+            stride = f"tiling->{stream.strides}[tiling->rank - 1]"
+            yield _line(plan, f"CheckPacked({stride}, {row}.rowAlignment);")
     for stream in plan.row_outputs:
-        shape = terms.make(_get(stream.parameter, "Shape"), "")
-        yield Statement("CheckRowOutput(", shape, ", tiling->total);")
+        yield _line(plan, f"CheckRowOutput({_get(stream.parameter, 'Shape')}, tiling->total);")
 
 
 def _shape(plan: Plan, stream: Stream) -> Term:
     """An input that a call does not read has no say in the walk."""
-    terms = plan.translator.terms
-    shape = stream.shape or terms.make(f"StoredDims({_get(stream.parameter, 'Shape')})", DIMS)
-    if stream.condition is None or (stream.condition.name.startswith("has") and not stream.shape):
+    to, parameter = plan.translator, stream.parameter
+    shape = stream.shape or to.terms.make(f"StoredDims({_get(parameter, 'Shape')})", DIMS)
+    if stream.condition is None or parameter.is_output:
         return shape
-    return terms.choice(stream.condition.value, shape, plan.translator.term(()))
+    if stream.shape is None and stream.condition.value is to.is_present(parameter.port.name):
+        return shape
+    return to.terms.choice(stream.condition.value, shape, to.term(()))
 
 
-def _braced(plan: Plan, members: Sequence[Term]) -> Term:
-    return plan.translator.terms.make("{{" + ", ".join(["{}"] * len(members)) + "}}", "", *members)
+def _vector(plan: Plan, type: str, name: str, members: Sequence[Term]) -> Iterator[Statement]:
+    yield _line(plan, f"std::vector<{type}> {name};")
+    yield from (Statement(f"{name}.push_back(", member, ");") for member in members)
+
+
+def _line(plan: Plan, text: str) -> Statement:
+    return Statement("", plan.translator.terms.make(text, ""), "")

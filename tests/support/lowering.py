@@ -85,3 +85,90 @@ def _at(tensor, place, shape):
         return str(np.broadcast_to(np.asarray(tensor), shape).flat[place])
     except ValueError:
         return "?"
+
+
+def declare(folder, inputs, formulas, chips, attrs="{}", name="Probe"):
+    """An operator of one row, with an output for each (dtype, expression).
+
+    `inputs` maps names to dtypes; a name that ends in `?` is optional.
+    """
+    ports = [
+        f"{{name: {port.rstrip('?')}, dtype: {dtype}, kind: {'optional' if '?' in port else 'required'}}}"
+        for port, dtype in inputs.items()
+    ]
+    outputs = [f"{{name: y{at}, dtype: {dtype}}}" for at, (dtype, _) in enumerate(formulas)]
+    lines = [f"  y{at} = {expression}" for at, (_, expression) in enumerate(formulas)]
+    path = folder / f"{name}.yaml"
+    path.write_text(
+        f"op: {name}\ninputs: [{', '.join(ports)}]\noutputs: [{', '.join(outputs)}]\n"
+        f"attrs: {attrs}\nchips: [{', '.join(chips)}]\ncompute: |\n" + "\n".join(lines)
+    )
+    ops = opsmith.load(path)
+    return ops[name], ops
+
+
+def lowerable(folder, inputs, formulas, chip, attrs="{}"):
+    """The formulas that are well typed and that lower on a chip, each on its own."""
+    kept = []
+    for formula in formulas:
+        try:
+            if not lowered(*declare(folder, inputs, [formula], [chip], attrs)).stubbed:
+                kept.append(formula)
+        except opsmith.DefinitionError:
+            continue
+    return kept
+
+
+def random_expression(random, dtype, depth):
+    """A well-typed expression over x, y (float16), z (float32), i (int32), m (bool) and attributes."""
+
+    def sub(of=dtype):
+        return random_expression(random, of, depth - 1)
+
+    def plain():
+        floats = ["2", "0.1", "-1.5", "1e-3", "alpha", "(alpha * 3 - 1)", "n"]
+        return random.choice(["3", "-7", "n", "(n + 1)"] if dtype == "int32" else floats)
+
+    def either():
+        return sub() if random.random() < 0.6 else plain()
+
+    if depth == 0:
+        leaves = {
+            "float16": ["x", "y"],
+            "float32": ["z", "widen(x)"],
+            "int32": ["i"],
+            "bool": ["m"],
+        }
+        return random.choice(leaves[dtype])
+    other = random.choice([it for it in ("float16", "float32", "int32", "bool") if it != dtype])
+    forms = [
+        lambda: f"cast({sub(other)}, {dtype})",
+        lambda: f"({sub()} if {random.choice(['flag', 'n > 2', 'present(w)'])} else {sub()})",
+    ]
+    if dtype == "bool":
+        number = random.choice(["float16", "float32", "int32"])
+        order = random.choice(["<", "<=", "==", "!=", ">", ">="])
+        forms += [
+            lambda: f"({sub(number)} {order} {sub(number)})",
+            lambda: f"({sub(number)} {order} 1)",
+            lambda: f"({sub()} {random.choice(['&', '|', '^'])} {sub()})",
+            lambda: f"(~{sub()})",
+        ]
+    else:
+        forms += 2 * [
+            lambda: f"({sub()} {random.choice(['+', '-', '*'])} {either()})",
+            lambda: f"({plain()} {random.choice(['+', '-', '*'])} {sub()})",
+        ]
+        forms += [
+            lambda: f"where({sub('bool')}, {sub()}, {either()})",
+            lambda: f"where({sub('bool')}, {plain()}, {sub()})",
+            lambda: f"{random.choice(['maximum', 'minimum'])}({sub()}, {either()})",
+            lambda: f"clip({sub()}, -2, 3)",
+            lambda: f"{random.choice(['abs', 'negative', 'square', 'sign'])}({sub()})",
+            lambda: f"({sub()} + cast(w, {dtype}) if present(w) else {sub()})",
+        ]
+    if dtype.startswith("float"):
+        functions = ["exp", "tanh", "sqrt", "log", "sigmoid", "floor", "rsqrt", "erf", "relu"]
+        forms += 2 * [lambda: f"{random.choice(functions)}({sub()})"]
+        forms += [lambda: f"({sub()} / {either()})", lambda: f"({plain()} / {sub()})"]
+    return forms[random.integers(len(forms))]()
