@@ -1,6 +1,7 @@
 """The command line. Each command is the `command` of the module with its name."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -27,6 +28,9 @@ class _LazyGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # a terminal may lack a user's characters
+                stream.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except DefinitionError as error:

@@ -12,17 +12,20 @@ from opsmith.registry.text import StrPath, lookalike_hint, read_text
 
 # What every AI Core has, for a file of an architecture with no profile here.
 _BASIC_DTYPES = ("float32", "float16", "int64", "int32", "int16", "int8", "uint8", "bool")
+_NAME = ("[a-z0-9_-]{1,64}", "a name such as Ascend910B")
+_COMBINE = "(split|fuse)(, ?(split|fuse))?"
 _WANTED_SECTIONS = ("version", "socinfo", "aicorespec")
 
 
 def load_platform(path: StrPath, similar: Callable[[str, int], Chip | None]) -> Chip:
     """The file's cores and buffer, on the profile of its family or else of its architecture."""
     ini = _Ini(path)
-    soc = ini.text("version", "SoC_version")
-    family = ini.text("version", "Short_SoC_version", soc).lower()
+    soc = ini.word("version", "SoC_version", *_NAME)
+    family = ini.word("version", "Short_SoC_version", *_NAME, soc).lower()
     arch = ini.number("version", "NpuArch", 0, 99999, default=0)
     base = similar(family, arch) or _bare_chip(ini)
-    split = ini.text("SoCInfo", "cube_vector_combine", "split" if base.split_cores else "no")
+    usual = "split" if base.split_cores else "fuse"
+    combine = ini.word("SoCInfo", "cube_vector_combine", _COMBINE, "split or fuse", usual)
     vector_cores = ini.number("SoCInfo", "vector_core_cnt", 0, 1024, default=0)
     return dataclasses.replace(
         base,
@@ -31,7 +34,7 @@ def load_platform(path: StrPath, similar: Callable[[str, int], Chip | None]) -> 
         npu_arch=arch or base.npu_arch,
         ai_cores=ini.number("SoCInfo", "ai_core_cnt", 1, 1024),
         vector_cores=vector_cores,
-        split_cores=split.lower() == "split" and vector_cores > 0,
+        split_cores=combine.lower() == "split" and vector_cores > 0,
         ub_size=ini.number("AICoreSpec", "ub_size", 32, 1 << 28),
     )
 
@@ -63,21 +66,28 @@ class _Ini:
                     f"{path}:{number}: expected key=value or [section]{lookalike_hint(line)}"
                 )
 
-    def text(self, section: str, key: str, default: str | None = None) -> str:
-        value = self._values.get((section.lower(), key.lower()), ("", 0))[0] or default
-        if value is None:
+    def word(
+        self, section: str, key: str, pattern: str, wanted: str, default: str | None = None
+    ) -> str:
+        value, line = self._values.get((section.lower(), key.lower()), ("", 0))
+        if not value and default is not None:
+            return default
+        if not value:
             raise InputError(
                 f"{self._path}: [{section}] has no {key}; give one of CANN's platform files"
             )
+        if not re.fullmatch(pattern, value, re.IGNORECASE | re.ASCII):
+            raise InputError(f"{self._path}:{line}: {key} is '{value[:40]}'; give {wanted}")
         return value
 
     def number(
         self, section: str, key: str, low: int, high: int, default: int | None = None
     ) -> int:
-        text = self.text(section, key, None if default is None else str(default))
-        if re.fullmatch(r"[0-9]{1,12}", text) and low <= int(text) <= high:
-            return int(text)
-        line = self._values[section.lower(), key.lower()][1]
-        raise InputError(
-            f"{self._path}:{line}: {key} is '{text[:40]}'; give a whole number from {low} to {high}"
+        wanted = f"a whole number from {low} to {high}"
+        text = self.word(
+            section, key, "[0-9]{1,12}", wanted, None if default is None else str(default)
         )
+        if not low <= int(text) <= high:
+            line = self._values[section.lower(), key.lower()][1]
+            raise InputError(f"{self._path}:{line}: {key} is {text}; give {wanted}")
+        return int(text)

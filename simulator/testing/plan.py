@@ -41,6 +41,8 @@ def plan_file(
     seen: Counter[str] = Counter()
     for row in rows:
         if operators is None:
+            if not row.text("op_name"):
+                raise InputError(f"{row.source}: this row has no op_name; fill it in, or remove it")
             names = [name for name in bench.ops if names_operator(row, name)]
             if not names:
                 raise UnsupportedError(

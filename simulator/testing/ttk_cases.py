@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -48,7 +49,9 @@ def ttk_case(row: TtkRow, op: Operator, chip: Chip, chip_name: str) -> Case:
 
 
 def _reason_to_skip(row: TtkRow, chip: Chip) -> str:
-    enabled = _ENABLED.get(row.text("is_enabled").lower().removesuffix(".0"))
+    enabled = _ENABLED.get(
+        re.sub(r"([.,]0+)?(e\+00)?$", "", row.text("is_enabled").lower(), count=1)
+    )
     if enabled is None:
         raise InputError(f"is_enabled is '{row.text('is_enabled')[:40]}'; write True or False")
     if not enabled:
