@@ -18,6 +18,7 @@ class Finding:
     other: Location | None = None  # the second place involved
     chips: tuple[str, ...] = ()
     op: str = ""
+    is_minor: bool = False  # of low severity, whatever its kind
 
     @property
     def message(self) -> str:

@@ -19,7 +19,7 @@ _REGISTER_CONFIG = "REGISTER_OP_AICORE_CONFIG"
 _MACRO_CALL = re.compile(r"[A-Z][A-Z0-9_]*(?=\s*\()")
 # CANN's macros that name an operator without touching its definition.
 _HARMLESS_MACRO = re.compile(
-    rf"OP_ADD$|{_REGISTER_CONFIG}$|IMPL|TILING|INFER|VERIFY|REG_OP|CUSTOM_OP|_FUNC|FACTORY"
+    rf"OP_ADD$|{_REGISTER_CONFIG}$|IMPL|TILING|_TPL_|INFER|VERIFY|REG_OP|CUSTOM_OP|_FUNC|FACTORY"
 )
 
 

@@ -144,6 +144,8 @@ class _Merger:
             for name, change in changes.items():
                 old = params.get(name)
                 params[name] = _overridden(old, change) if old else change.copy()
+                if change.port.follow and change.port.follow.port not in self._shared.inputs:
+                    params[name].port = replace(params[name].port, follow=None)
                 if old:
                     traps += _resets(old, params[name])
                 elif self._shared.all:  # some operators declare all their ports chip by chip

@@ -208,7 +208,7 @@ class OpParamDef(Object):
 
     def _depend(self, option: str, scope: list[Value]) -> str | None:
         if option not in ("required", "optional"):
-            self._set(value_depend=None, depend_scope="all")
+            self._set(value_depend=None)
             return "only REQUIRED and OPTIONAL count, so the port is not value-dependent"
         self._set(
             value_depend=option, depend_scope=word(DEPEND_SCOPE, scope[0]) if scope else "all"

@@ -110,7 +110,9 @@ class Permutation:
             return _picked(self._lists[column].values, picks)
         port = self._params[column].port
         if column.axis == "dtypes" and isinstance(port.to, str):
-            return ()  # unless the input that it names is found, and copied
+            # It keeps its own list, unpermuted, unless the input that it names is found.
+            own = self._params[column].dtypes.rows
+            return own if len(own) == len(picks) else ()
         return (_forced(port, column.axis),) * len(picks)
 
     def _common_length(self) -> int:
@@ -172,6 +174,7 @@ def _port(
     unknown = without_placeholders(param.unknown_shape_format or ())
     return replace(
         param.port,
+        depend_scope=param.port.depend_scope if param.port.value_depend else "all",
         unknown_shape_format=None if unknown and unknown == formats else unknown,
         bin_query_dtype=without_placeholders(bin_dtypes),
         bin_query_format=without_placeholders(bin_formats),

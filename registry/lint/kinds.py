@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from opsmith.registry.importers.findings import Finding
+
 SEVERITIES = ("low", "medium", "high")
 
 
@@ -40,3 +42,7 @@ KINDS = {
     "binary_chip_not_in_def": Kind("medium", "There is a binary list for a chip with no config"),
     "binary_port_name": Kind("low", "The binary list names a port differently"),
 }
+
+
+def severity_of(finding: Finding) -> str:
+    return "low" if finding.is_minor else KINDS[finding.kind].severity

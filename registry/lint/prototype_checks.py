@@ -60,7 +60,7 @@ def _ports(
                 f"'{port.name}' takes {listing(extra)}, which the prototype gives only as a group "
                 "inside a braced list; TensorType has no such form, so write the dtypes out"
             )
-            yield Finding("def_dtype_not_in_proto", cause, *places)
+            yield Finding("def_dtype_not_in_proto", cause, *places, is_minor=True)
 
 
 def _dtypes_of(op: Operator, side: str, name: str) -> dict[DType, None]:

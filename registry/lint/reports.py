@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from opsmith.registry.errors import Location
 from opsmith.registry.importers.findings import Finding
-from opsmith.registry.lint.kinds import KINDS
+from opsmith.registry.lint.kinds import KINDS, severity_of
 
 _SARIF_LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 
@@ -16,7 +16,7 @@ _SARIF_LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 def as_text(findings: Sequence[Finding]) -> str:
     lines = []
     for finding in findings:
-        severity = KINDS[finding.kind].severity
+        severity = severity_of(finding)
         lines += [f"{finding.location}: {severity}: {_titled(finding)} [{finding.kind}]"]
         lines += [finding.location.excerpt()]
         if finding.other:
@@ -28,7 +28,7 @@ def as_json(findings: Sequence[Finding]) -> str:
     entries = [
         {
             "kind": finding.kind,
-            "severity": KINDS[finding.kind].severity,
+            "severity": severity_of(finding),
             "op": finding.op,
             **_place(finding.location),
             "message": finding.message,
@@ -52,7 +52,7 @@ def as_sarif(findings: Sequence[Finding]) -> str:
     results = [
         {
             "ruleId": finding.kind,
-            "level": _SARIF_LEVELS[KINDS[finding.kind].severity],
+            "level": _SARIF_LEVELS[severity_of(finding)],
             "message": {"text": _titled(finding)},
             "locations": [_sarif_place(finding.location)],
             "relatedLocations": [_sarif_place(finding.other)] if finding.other else [],

@@ -7,7 +7,7 @@ import click
 from opsmith.cli.build_options import build_options, with_build_options
 from opsmith.cli.options import progress
 from opsmith.cli.tables import counted
-from opsmith.registry.lint.kinds import KINDS, SEVERITIES
+from opsmith.registry.lint.kinds import KINDS, SEVERITIES, severity_of
 
 
 @click.command(
@@ -55,11 +55,11 @@ def command(
         finding
         for found in progress(in_parallel(lint, files), len(files), "Linting")
         for finding in found
-        if finding.kind not in ignored and KINDS[finding.kind].severity in wanted
+        if finding.kind not in ignored and severity_of(finding) in wanted
     ]
     report = {"json": reports.as_json, "sarif": reports.as_sarif}.get(form or "", reports.as_text)
     click.echo(report(findings), nl=False)
-    counts = Counter(KINDS[finding.kind].severity for finding in findings)
+    counts = Counter(severity_of(finding) for finding in findings)
     split = ", ".join(f"{counts[severity]} {severity}" for severity in reversed(wanted))
     summary = f"{counted(len(findings), 'finding')} in {counted(len(files), 'file')}"
     click.echo(f"{summary}: {split}" if findings else summary, err=True)

@@ -173,7 +173,9 @@ class Unit:
 
     def parse(self, start: int, end: int) -> Node:
         """The tree of a stretch of the text, read as if a semicolon followed it."""
-        spans = [(start, end), (len(self.data) - 1, len(self.data))]
+        spans = [(start, end)]
+        if self.data[end - 1 : end] != b"}":  # `void f() {};` would be read as a variable
+            spans.append((len(self.data) - 1, len(self.data)))
         ranges = [Range((0, first), (0, last), first, last) for first, last in spans]
         return Parser(_language(), included_ranges=ranges).parse(self.data).root_node
 

@@ -2,6 +2,7 @@
 
 import math
 import struct
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
@@ -256,7 +257,8 @@ class SequenceType(Type):
             return self.holding(items)
         except Mismatch:
             if self.size is None or len(items) == 1:
-                return self.construct(items)  # {3, FORMAT_ND} is three times ND
+                with suppress(Mismatch):
+                    return self.construct(items)  # {3, FORMAT_ND} is three times ND
             raise
 
     def construct(self, arguments: list[Value]) -> Value:
@@ -265,8 +267,8 @@ class SequenceType(Type):
                 return self.default()
             case [Braces() | Container() as other]:
                 return self.convert(other)
-            case [int(count), *fill] if self.size is None and len(fill) <= 1:
-                return self.holding(repeated(count, *fill))
+            case [count, *fill] if self.size is None and len(fill) <= 1 and _is_count(count):
+                return self.holding(repeated(LONG.convert(count), *fill))
             case [Pointer() as first, Pointer() as last]:
                 return self.holding([unwrap(cell) for cell in cells_between(first, last)])
         raise self.mismatch(arguments[0])
@@ -277,6 +279,10 @@ class SequenceType(Type):
         cells = [Cell(self.element.convert(item), self.element) for item in items]
         element = cells[0].type if cells else self.element
         return Container(SequenceType(element, None if self.size is None else len(cells)), cells)
+
+
+def _is_count(value: Value) -> bool:
+    return not value.type.is_from_library if isinstance(value, Enumerator) else isinstance(value, int)
 
 
 def _is_one_sequence(items: Braces) -> bool:
