@@ -16,7 +16,7 @@ from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_i
 from opsmith.simulator.tensor import Tensor
 
 _MOST_PLANS = 4096
-_LAUNCH_OPTIONS = ("op", "out_dtypes", "timeout")
+_LAUNCH_OPTIONS = ("op", "out_dtypes", "out_shapes", "timeout")
 
 
 class Device:

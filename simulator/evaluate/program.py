@@ -56,7 +56,7 @@ class Executable:
             for place, node in enumerate(self.results)
         ]
         # Many calls are one conversion, which needs none of the bookkeeping below.
-        lone = len(steps) == 1 and steps[0].operands == self.inputs and self._is_new == [True]
+        lone = len(computed) == 1 and steps[0].operands == self.inputs and self._is_new == [True]
         self.shortcut = steps[0].function if lone and steps[0].node.op in _CONVERSIONS else None
 
     @np.errstate(all="ignore")

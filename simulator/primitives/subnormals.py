@@ -45,6 +45,8 @@ def flushing(
         return np.where(codes & (sign - 1) < normal, codes & sign, codes).view(array.dtype)
 
     def run(*arrays: Array, out: Array | None = None) -> Array:
+        if out is not None:  # the operands may be needed twice, so they must outlive the result
+            arrays = tuple(it.copy() if np.may_share_memory(it, out) else it for it in arrays)
         # Subnormals are rare, and looking for them is cheapest once the data is in the cache.
         result = np.asarray(function(*arrays, out=out))
         if "operands" in sides and any(map(suspect, arrays)):

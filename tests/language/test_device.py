@@ -195,6 +195,12 @@ def test_large_chains_equal_numpy(first, second, order):
     assert np.array_equal(z, s - (s + 1).max())
 
 
+@pytest.mark.parametrize("expression", ["a - b", "cast(widen(a) - widen(b), float16)"])
+def test_large_narrow_operands(expression):
+    a, b = np.random.default_rng(2).standard_normal((2, 200_000)).astype(np.float16)
+    assert np.array_equal(evaluate(expression, "float16", a=a, b=b), a - b)
+
+
 def test_a_long_chain_holds_no_full_size_temporaries():
     device = device_for(declare("y = tanh((x * x + 1) * (x - 2) + abs(x)) / (x + 3)"), "ascend950")
     x = np.ones(1 << 23, np.float32)

@@ -12,7 +12,10 @@ import pytest
 import scipy.special
 
 from opsmith.registry.compute.table import FUNCTIONS
+from opsmith.registry.dtypes import DTYPES
 from opsmith.registry.errors import InputError
+from opsmith.simulator.device import Device
+from opsmith.simulator.primitives import kernel
 from opsmith.simulator.tensor import Tensor
 from support.language import declare, device_for, evaluate, values
 
@@ -196,6 +199,12 @@ def test_subnormals_are_flushed_only_where_the_chip_does(dtype, length):
     assert last("exp(x)", "ascend950", math.log(normal / 4)) == 0
     assert last("x / 1", "ascend950", normal) == normal
     assert last("x * 1", "ascend950", least) == least
+
+
+def test_flushing_in_place():
+    divide = kernel("divide", DTYPES["float32"], Device("ascend950").chip)
+    a = np.float32([1e-39, 6])
+    assert divide(a, np.float32([1, 3]), out=a).tolist() == a.tolist() == [0, 2]
 
 
 def test_fma_rounds_once():
