@@ -227,7 +227,24 @@ def _overrides(op: Operator, chip: ChipConfig, ports: list[_Declared]) -> tuple[
                 "declare it under the chips that have it instead"
             )
             raise DefinitionError(Problem(message, op.location))
-    return tuple(declared for declared in wanted if declared not in ports)
+    inherited = [declared for declared in ports if not _is_overwritten(declared, ports)]
+    return tuple(declared for declared in wanted if declared not in inherited)
+
+
+def _is_overwritten(declared: _Declared, ports: list[_Declared]) -> bool:
+    """Whether Follow replaces a port's lists with others. Inside a chip's config it never does."""
+    inputs = {it.port.name: it for it in ports if it.side == "Input"}
+    followed = declared
+    for _ in ports:  # a chain is no longer than this, and a ring is cut here
+        follow = followed.port.follow
+        if follow is None or follow.port not in inputs:
+            break
+        followed = inputs[follow.port]
+        if follow.type in ("all", "dtype") and followed.dtypes != declared.dtypes:
+            return True
+        if follow.type in ("all", "format") and followed.formats != declared.formats:
+            return True
+    return False
 
 
 def _setting(key: str, value: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from opsmith.codegen.files import MARK
@@ -91,6 +91,8 @@ def _parse(data: Any) -> Manifest:
         path: Entry(str(entry["operator"]), _strings(entry["sha256"]))
         for path, entry in data["files"].items()
     }
+    if any(PurePosixPath(path).as_posix() != path for path in files):
+        raise ValueError("a file could be listed under two spellings")
     return Manifest(LAYOUTS[LAYOUTS.index(data["layout"])], operators, files)
 
 
