@@ -1,0 +1,42 @@
+op: AvgPoolV2
+description: The mean of each window over two axes. With exclusive, pads are not counted.
+origin: cann
+inputs:
+  - {name: x, dtype: [float16, float32, bfloat16], auto_contiguous: true}
+outputs:
+  - {name: y, dtype: x, auto_contiguous: true}
+attrs:
+  ksize: list_int
+  strides: list_int
+  padding_mode: {type: str, default: CALCULATED, choices: [CALCULATED, SAME, VALID]}
+  pads: {type: list_int, default: [0, 0, 0, 0]}
+  data_format: {type: str, default: NCHW, choices: [NCHW, NHWC]}
+  global_pooling: {type: bool, default: false}
+  ceil_mode: {type: bool, default: false}
+  exclusive: {type: bool, default: true}
+  divisor_override: {type: int, default: 0}
+require:
+  - x.ndim == 4, "x has four axes"
+  - len(ksize) == 4 and len(strides) == 4, "ksize and strides have an entry for each axis"
+compute: |
+  is_last = data_format == "NHWC"
+  image = moveaxis(widen(x), -1, 1) if is_last else widen(x)
+  start = 1 if is_last else 2
+  sizes = image.shape[2:]
+  kernel = sizes if global_pooling else ksize[start:start + 2]
+  steps = strides[start:start + 2]
+  is_explicit = padding_mode == "CALCULATED" and not global_pooling
+  is_same = padding_mode == "SAME" and not global_pooling
+  same = same_pads(sizes, kernel, steps, [1, 1])
+  widths = pads if is_explicit else same if is_same else [0] * 4
+  rounds_up = ceil_mode and is_explicit
+  out = avg_pool(image, kernel, steps, widths, rounds_up, not exclusive, divisor_override)
+  y = cast(moveaxis(out, 1, -1) if is_last else out, y.dtype)
+chips:
+  ascend950: {dynamic_format: false, extend: {opFile.value: avg_pool_v2_apt}}
+  ascend910b: &ascend910b
+    inferred: dtypes from the operator's README, which does not list them by chip
+  ascend910_93: *ascend910b
+  ascend310p:
+    inferred: dtypes from the operator's README, which does not list them by chip
+    only: {x: [float16, float32]}
