@@ -1,0 +1,218 @@
+"""Every gap between a model and a chip, found from dtypes alone."""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import onnx
+from onnx import TypeProto
+from onnx.helper import make_tensor_type_proto
+
+from opsmith.registry.dtypes import BY_ONNX_CODE, DType
+from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.simulator.device import Device
+from opsmith.simulator.onnx.dry_step import DryStep
+from opsmith.simulator.onnx.graph import Graph, Node, imported_opsets, subgraphs
+from opsmith.simulator.onnx.interface import read_precision
+from opsmith.simulator.onnx.model_file import Model
+from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap, Report, Unmapped
+from opsmith.simulator.onnx.routes import NoMapping, Route, Router
+from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch
+from opsmith.simulator.onnx.step import FLOAT32, Value
+
+_ATTRIBUTE_REMEDY = "change the node, or map an operator of yours to it with --ops"
+
+
+class _Typed(NamedTuple):
+    type: TypeProto  # empty for an absent input
+    on_host: bool = False
+
+
+class _Context(NamedTuple):
+    blamed: Node | None = None  # the model's own node, inside a body that ONNX gives it
+    any_opset: bool = False
+
+
+_Scope = ChainMap[str, _Typed]
+_ABSENT = _Typed(TypeProto(), True)
+
+
+def check_model(model: Model, device: Device, precision: object = None) -> Report:
+    checker = _Checker(model, device, read_precision(precision))
+    checker.walk(Graph(model.proto.graph, imported_opsets(model.proto)), (), ChainMap(), _Context())
+    return checker.report
+
+
+class _Checker:
+    def __init__(self, model: Model, device: Device, precision: DType | None) -> None:
+        self.router, self.precision = Router(model, device), precision
+        self.report = Report(device.chip.family)
+        self._dry_steps: dict[object, DryStep] = {}
+
+    def walk(
+        self, graph: Graph, inputs: Sequence[_Typed], outer: _Scope, context: _Context
+    ) -> list[_Typed]:
+        proto = graph.proto
+        scope = outer.new_child({it.name: _Typed(it.type) for it in proto.input})
+        for info, given in zip(proto.input, inputs, strict=False):
+            scope[info.name] = _Typed(info.type) if _is_known(info.type) else given
+        for it in proto.initializer:
+            scope[it.name] = _Typed(make_tensor_type_proto(it.data_type, it.dims), True)
+        stated = {
+            it.name: it.type for it in (*proto.value_info, *proto.output) if _is_known(it.type)
+        }
+        for node in graph.nodes:
+            for name in {*node.proto.input} - {""}:
+                if name not in scope:
+                    raise InputError(
+                        f"{node}: nothing in the model makes '{name}'; export it again"
+                    )
+            results = self._node(node, scope, stated, context)
+            scope.update(zip(node.proto.output, results, strict=True))
+        return [scope.get(name, _ABSENT) for name in graph.outputs]
+
+    def _node(
+        self, node: Node, scope: _Scope, stated: dict[str, TypeProto], context: _Context
+    ) -> list[_Typed]:
+        inputs = [scope[name] if name else _ABSENT for name in node.proto.input]
+        constant = all(it.on_host for it in inputs)
+        found = [_Typed(it) for it in _inferred(node, inputs)]
+        route, on_host = None, False
+        try:
+            route = self.router.route(node)
+            on_host = route.on_host(constant)
+            if not (on_host or context.any_opset) and (gap := self.router.opset_gap(node, route)):
+                self._note(node, context, Gap("opset", REFUSED if route.opsets else ABSENT, *gap))
+            if route.composition:
+                found = self._composed(node, route, inputs, on_host, context, found)
+            elif not route.is_control_flow:
+                found = self._expanded(node, route, inputs, context)
+        except NoMapping as error:
+            self._note(node, context, Gap("no_mapping", ABSENT, error.cause, error.remedy))
+        except (UnsupportedError, InputError) as error:
+            self._note(node, context, Gap("no_mapping", ABSENT, str(error), _ATTRIBUTE_REMEDY))
+        for body in subgraphs(node.proto):
+            # A body's last inputs are the node's, and its last outputs have the node's dtypes.
+            passed = [_Typed(it.type) for it in inputs[len(inputs) - len(body.input) :]]
+            inner = self.walk(Graph(body, node.opsets, node), passed, scope, context)
+            found = [_Typed(_without_shape(it.type)) for it in inner[-len(node.proto.output) :]]
+        results = self._completed(node, inputs, found, stated)
+        if not context.blamed:
+            op_type = self.report.of(node)
+            op_type.nodes += 1
+            op_type.on_host += on_host
+            if route is None:
+                dtypes = (tuple(_dtype(it.type) for it in side) for side in (inputs, results))
+                op_type.unmapped.append(Unmapped(node, *dtypes))
+        return results
+
+    def _composed(
+        self,
+        node: Node,
+        route: Route,
+        inputs: list[_Typed],
+        on_host: bool,
+        context: _Context,
+        found: list[_Typed],
+    ) -> list[_Typed]:
+        composition = route.composition
+        assert composition is not None
+        step = self.router.step(node, on_host, DryStep)
+        attrs = composition.implemented(step, node.attrs)
+        stays_on_host = on_host and (composition.reads_shapes or all(it.on_host for it in inputs))
+        if composition.on_host:
+            return [_Typed(it.type, stays_on_host) for it in found]
+        values = [_sketch(it.type) for it in inputs]
+        if self.precision and not on_host:
+            values[: composition.narrows] = map(self._narrowed, values[: composition.narrows])
+        encoded = [it.SerializeToString() for it in node.proto.attribute]
+        key = node.origin, on_host, *values, *encoded, tuple(map(bool, node.proto.output))
+        if key not in self._dry_steps:
+            step.results = composition(step, values, attrs)
+        step = self._dry_steps.setdefault(key, step)
+        for gap in step.gaps:
+            self._note(node, context, gap)
+        for op in () if on_host else step.operators:
+            self.report.of(context.blamed or node).operators.add(op.name)
+            if not (op.compute or self.router.device.ops.implementation(op.name)):
+                self.report.without_compute.add(op.name)
+        if not found:  # ONNX does not know the node, but its operator's row says what it gives
+            codes = [it and it.dtype.onnx for it in step.results]
+            found = [_Typed(make_tensor_type_proto(code or 0, None)) for code in codes]
+        return [_Typed(it.type, stays_on_host) for it in found]
+
+    def _expanded(
+        self, node: Node, route: Route, inputs: list[_Typed], context: _Context
+    ) -> list[_Typed]:
+        body = route.body(node, [it.type for it in inputs])
+        blamed = context.blamed or (None if route.function else node)
+        given = inputs + [_ABSENT] * len(body.proto.input)
+        inner = _Context(blamed, context.any_opset or bool(route.opsets))
+        return self.walk(body, given, ChainMap(), inner)
+
+    def _completed(
+        self, node: Node, inputs: list[_Typed], found: list[_Typed], stated: dict[str, TypeProto]
+    ) -> list[_Typed]:
+        """Where nothing gives an output's dtype, it is taken to be the first input's."""
+        dtypes = [dtype for it in inputs if (dtype := _dtype(it.type))]
+        likeliest = next((it for it in dtypes if it.is_float), dtypes[0] if dtypes else FLOAT32)
+        results = []
+        for name, typed in zip(
+            node.proto.output, found + [_Typed(TypeProto())] * len(node.proto.output), strict=False
+        ):
+            if name and not _is_known(typed.type):
+                if name not in stated:
+                    self.report.assumed.append(name)
+                assumed = make_tensor_type_proto(likeliest.onnx or 0, None)
+                typed = typed._replace(type=stated.get(name, assumed))
+            results.append(typed)
+        return results
+
+    def _narrowed(self, value: Value) -> Value:
+        return replace(value, dtype=self.precision) if value and value.dtype is FLOAT32 else value
+
+    def _note(self, node: Node, context: _Context, gap: Gap) -> None:
+        blamed = context.blamed or node
+        message = f"in its function body, {gap.message}" if context.blamed else gap.message
+        key = (gap.kind, blamed.opset) if gap.kind == "opset" else message
+        noted = self.report.of(blamed).gaps.setdefault(key, replace(gap, message=message, nodes={}))
+        noted.nodes[blamed.name] = None
+
+
+def _inferred(node: Node, inputs: Sequence[_Typed]) -> list[TypeProto]:
+    """ONNX's inference for one node, which a custom node before it cannot stop."""
+    if node.schema is None:
+        return []
+    exact = dict(zip(node.proto.input, (it.type for it in inputs), strict=True))
+    opsets = [onnx.helper.make_opsetid(node.proto.domain, node.opset)]
+    for loosen in (lambda same: same, _without_shape):
+        types = {name: loosen(type) for name, type in exact.items()}
+        with suppress(
+            onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError
+        ):
+            found = onnx.shape_inference.infer_node_outputs(
+                node.schema, node.proto, types, opset_imports=opsets
+            )
+            return [found.get(name, TypeProto()) for name in node.proto.output]
+    return []
+
+
+def _is_known(type: TypeProto) -> bool:
+    return bool(type.tensor_type.elem_type) or type.WhichOneof("value") not in (None, "tensor_type")
+
+
+def _without_shape(type: TypeProto) -> TypeProto:
+    code = type.tensor_type.elem_type
+    return make_tensor_type_proto(code, None) if code else type
+
+
+def _dtype(type: TypeProto) -> DType | None:
+    return BY_ONNX_CODE.get(type.tensor_type.elem_type)
+
+
+def _sketch(type: TypeProto) -> Sketch | None:
+    dtype, tensor = _dtype(type), type.tensor_type
+    rank = len(tensor.shape.dim) if tensor.HasField("shape") else UNKNOWN
+    return Sketch(dtype, rank) if dtype else None

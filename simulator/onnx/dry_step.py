@@ -1,0 +1,82 @@
+"""A Step that computes nothing, and notes which rows a node would need."""
+
+from collections.abc import Callable
+from typing import Any
+
+from opsmith.registry.compute.check import row_problems
+from opsmith.registry.dispatch import Call, resolve
+from opsmith.registry.errors import UnsupportedError
+from opsmith.registry.model import Attr, Operator
+from opsmith.simulator.device import Device
+from opsmith.simulator.evaluate.inputs import TensorSpec, read_inputs, slots_of
+from opsmith.simulator.onnx.graph import Node
+from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap
+from opsmith.simulator.onnx.routes import host
+from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data
+from opsmith.simulator.onnx.step import Step, Value
+
+
+class DryStep(Step):
+    def __init__(self, node: Node, device: Device, operator: Callable[[str], Operator]) -> None:
+        super().__init__(node, device, operator)
+        self.operators: list[Operator] = []
+        self.gaps: list[Gap] = []
+        self.results: list[Value] = []
+
+    def differs(self, meaning: str, remedy: str) -> None:
+        if not self.on_reference:
+            self.gaps.append(Gap("meaning", REFUSED, meaning, remedy))
+
+    def _launch(self, op: Operator, inputs: tuple[Value, ...], attrs: dict[str, Any]) -> Value:
+        self.operators.append(op)
+        try:
+            call = _resolve(op, self.device, inputs, attrs)
+        except UnsupportedError as error:
+            self.gaps.append(self._no_row(op, str(error)))
+            call = _resolve(op, host(), inputs, attrs, strict=False)  # to see the later steps too
+        count = len(self.node.proto.output) - len(call.outputs) + 1
+        results = [
+            (Sketch(slot.dtype),) * count if port.kind == "dynamic" else Sketch(slot.dtype)
+            for port, slot in zip(call.outputs, call.row[len(call.inputs) :], strict=True)
+        ]
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def _no_row(self, op: Operator, refusal: str) -> Gap:
+        chip = self.device.chip
+        if not (chip.is_reference or op.chip(chip.family)):
+            cause, _, remedy = refusal.partition(". ")
+            return Gap("no_row", ABSENT, cause, remedy)
+        cause, *advice = (line.strip() for line in refusal.splitlines())
+        cause = cause.replace("is not declared in this registry", "has no row")
+        return Gap("no_row", REFUSED, cause, "; ".join(advice) or "cast to another dtype first")
+
+
+def _resolve(
+    op: Operator,
+    device: Device,
+    inputs: tuple[Value, ...],
+    attrs: dict[str, Any],
+    strict: bool = True,
+) -> Call:
+    known = {name: value for name, value in attrs.items() if not lacks_data(value)}
+    out_dtypes = known.pop("out_dtypes", None)
+    # An attribute that follows from a shape has no say in which row is taken.
+    known |= {it.name: _any_value(it) for it in op.attrs if it.name in attrs.keys() - known.keys()}
+    described = read_inputs(op, device.chip, list(map(_described, inputs)))
+    call = resolve(op, device.chip, slots_of(described), known, out_dtypes)
+    if strict and device.chip.is_reference and op.compute:
+        for problem in row_problems(op, call.inputs, call.outputs, call.row, call.present):
+            raise UnsupportedError(f"{op.name} has no meaning for these dtypes: {problem.message}")
+    return call
+
+
+def _any_value(attr: Attr) -> Any:
+    return attr.default if attr.default is not None else () if "list" in attr.type else 0
+
+
+def _described(value: Value) -> Any:
+    if isinstance(value, Sketch):
+        return TensorSpec(value.dtype, None, value.format)
+    if isinstance(value, list | tuple):
+        return [0 if item is UNKNOWN else _described(item) for item in value]
+    return [0] if value is UNKNOWN else value

@@ -1,0 +1,195 @@
+"""A graph's nodes in running order, and functions as graphs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import onnx
+from onnx.defs import OpSchema
+
+from opsmith.registry import limits
+from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.mappings import ONNX_DOMAIN
+
+Opsets = Mapping[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    proto: onnx.NodeProto
+    opsets: Opsets
+    owner: "Node | None" = None  # the node whose subgraph or function holds this one
+
+    @property
+    def op_type(self) -> str:
+        return self.proto.op_type
+
+    @property
+    def domain(self) -> str:
+        return self.proto.domain or ONNX_DOMAIN
+
+    @property
+    def opset(self) -> int:
+        """0 where the model does not import the node's domain."""
+        return self.opsets.get(self.domain, 0)
+
+    @property
+    def origin(self) -> str:
+        return f"{self.domain}::{self.opset}::{self.op_type}"
+
+    @property
+    def name(self) -> str:
+        """Its own name, or else its first output's, after the names of the nodes that hold it."""
+        own = self.proto.name or next(filter(None, self.proto.output), self.op_type)
+        return f"{self.owner.name} > {own}" if self.owner else own
+
+    @property
+    def depth(self) -> int:
+        return self.owner.depth + 1 if self.owner else 0
+
+    @property
+    def schema(self) -> OpSchema | None:
+        return _schema(self.domain, self.op_type, self.opset)
+
+    @cached_property
+    def attrs(self) -> dict[str, Any]:
+        return {attr.name: attribute_value(attr) for attr in self.proto.attribute}
+
+    def __str__(self) -> str:
+        return f"node '{self.name}' ({self.op_type})"
+
+
+class Graph:
+    def __init__(self, proto: onnx.GraphProto, opsets: Opsets, owner: Node | None = None) -> None:
+        if owner and owner.depth > limits.NESTING:
+            raise InputError(f"subgraphs and functions nest more than {limits.NESTING} deep")
+        if proto.sparse_initializer:
+            raise UnsupportedError("sparse initializers are not implemented; make them dense")
+        self.proto = proto
+        self.outputs = [output.name for output in proto.output]
+        self.nodes = [Node(node, opsets, owner) for node in _in_order(proto.node)]
+
+    @cached_property
+    def dead_after(self) -> dict[Node, list[str]]:
+        """The values that nothing needs once each node has run."""
+        last = {
+            name: node for node in self.nodes for name in (*_reads(node.proto), *node.proto.output)
+        }
+        dead: dict[Node, list[str]] = {node: [] for node in self.nodes}
+        for name in last.keys() - set(self.outputs):
+            dead[last[name]].append(name)
+        return dead
+
+
+def imported_opsets(proto: onnx.ModelProto | onnx.FunctionProto) -> Opsets:
+    return {entry.domain or ONNX_DOMAIN: entry.version for entry in proto.opset_import}
+
+
+def attribute_value(attr: onnx.AttributeProto) -> Any:
+    def text(value: Any) -> Any:
+        return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+    try:
+        value = onnx.helper.get_attribute_value(attr)
+    except ValueError:
+        raise InputError(f"the attribute '{attr.name}' has no value; export it again") from None
+    return list(map(text, value)) if isinstance(value, list) else text(value)
+
+
+def schema_defaults(node: Node) -> dict[str, onnx.AttributeProto]:
+    declared = node.schema.attributes if node.schema else {}
+    return {name: it.default_value for name, it in declared.items() if it.default_value.type}
+
+
+def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
+    for attr in node.attribute:
+        yield from [attr.g] if attr.HasField("g") else attr.graphs
+
+
+def standard_function(node: Node, types: Sequence[onnx.TypeProto]) -> onnx.FunctionProto:
+    """The body that ONNX gives a node with inputs of these types."""
+    schema: Any = node.schema
+    fixed = schema.has_function
+    versions = (
+        schema.function_opset_versions
+        if fixed
+        else schema.context_dependent_function_opset_versions
+    )
+    opset = max((it for it in versions if it <= node.opset), default=min(versions))
+    try:
+        if fixed:
+            content = schema.get_function_with_opset_version(opset)
+        else:
+            content = schema.get_context_dependent_function_with_opset_version(
+                opset, node.proto.SerializeToString(), [it.SerializeToString() for it in types]
+            )
+    except (RuntimeError, ValueError, onnx.shape_inference.InferenceError):
+        content = b""
+    if not content:
+        raise UnsupportedError("ONNX has no function body for these inputs and attributes")
+    function: onnx.FunctionProto = onnx.FunctionProto.FromString(content)
+    return function
+
+
+def expand(node: Node, function: onnx.FunctionProto) -> Graph:
+    """A function's body with a node's attributes filled in."""
+    given = {attr.name: attr for attr in (*function.attribute_proto, *node.proto.attribute)}
+    body = onnx.GraphProto(
+        node=function.node,
+        input=[onnx.ValueInfoProto(name=name) for name in function.input],
+        output=[
+            onnx.ValueInfoProto(name=name if wanted else "")
+            for name, wanted in zip(function.output, node.proto.output, strict=False)
+        ],
+    )
+    _fill_references(body, schema_defaults(node) | given)
+    return Graph(body, {**node.opsets, **imported_opsets(function)}, node)
+
+
+def _fill_references(graph: onnx.GraphProto, values: Mapping[str, onnx.AttributeProto]) -> None:
+    for node in graph.node:
+        for inner in subgraphs(node):
+            _fill_references(inner, values)
+        for attr in [attr for attr in node.attribute if attr.ref_attr_name]:
+            if attr.ref_attr_name in values:
+                name = attr.name
+                attr.CopyFrom(values[attr.ref_attr_name])
+                attr.name = name
+            else:
+                node.attribute.remove(attr)
+
+
+@lru_cache(maxsize=4096)
+def _schema(domain: str, op_type: str, opset: int) -> OpSchema | None:
+    try:
+        return onnx.defs.get_schema(op_type, opset, "" if domain == ONNX_DOMAIN else domain)
+    except (onnx.defs.SchemaError, TypeError):
+        return None
+
+
+def _reads(node: onnx.NodeProto) -> Iterator[str]:
+    """Its inputs, and what its subgraphs take from the graphs around them."""
+    yield from filter(None, node.input)
+    for graph in subgraphs(node):
+        own = {it.name for it in (*graph.input, *graph.initializer)}
+        own.update(name for inner in graph.node for name in inner.output)
+        read = [name for inner in graph.node for name in _reads(inner)]
+        yield from {*read, *(output.name for output in graph.output)} - own
+
+
+def _in_order(nodes: Sequence[onnx.NodeProto]) -> Sequence[onnx.NodeProto]:
+    """ONNX asks for sorted nodes, but graph editors often append theirs at the end."""
+    makers = {name: place for place, node in enumerate(nodes) for name in node.output}
+    needs = {
+        place: {makers[name] for name in _reads(node) if name in makers}
+        for place, node in enumerate(nodes)
+    }
+    if all(maker < place for place, needed in needs.items() for maker in needed):
+        return nodes
+    try:
+        return [nodes[place] for place in TopologicalSorter(needs).static_order()]
+    except CycleError as error:
+        stuck = Node(nodes[error.args[1][0]], {})
+        raise InputError(f"{stuck} depends on its own output; export the model again") from None

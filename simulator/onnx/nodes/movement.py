@@ -1,0 +1,215 @@
+"""Nodes that rearrange or pick elements."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opsmith.registry.errors import InputError
+from opsmith.simulator.onnx.nodes.table import composition, unimplemented
+from opsmith.simulator.onnx.sketch import needs_data
+from opsmith.simulator.onnx.step import (
+    INT64,
+    Step,
+    Value,
+    along,
+    from_front,
+    listed,
+    numbers,
+    reshape,
+    scalar,
+)
+
+Dims = Sequence[int]
+
+
+@composition("Transpose")
+def transpose(step: Step, x: Value, *, perm: Dims | None = None) -> Value:
+    return step.run("Transpose", x, _reversed_axes(x.ndim) if perm is None else perm)
+
+
+@needs_data
+def _reversed_axes(rank: int) -> Dims:
+    return list(range(rank))[::-1]
+
+
+@composition("Concat")
+def concat(step: Step, *inputs: Value, axis: int = 1) -> Value:
+    return step.run("ConcatD", list(inputs), concat_dim=axis, N=len(inputs))
+
+
+@composition("Split")
+def split_(
+    step: Step, x: Value, split: Value = None, *, axis: int = 0, num_outputs: int = 0
+) -> Value:
+    count = num_outputs or len(step.node.proto.output)
+    sizes = _equal_parts(x.shape[axis], count) if split is None else listed(split)
+    return step.run("SplitV", x, sizes, axis, num_split=count)
+
+
+@needs_data
+def _equal_parts(length: int, count: int) -> Dims:
+    each = -(-length // count)
+    return [max(0, min(each, length - part * each)) for part in range(count)]
+
+
+@composition("Expand")
+def expand(step: Step, x: Value, shape: Value) -> Value:
+    return step.run("BroadcastTo", x, needs_data(np.broadcast_shapes)(x.shape, listed(shape)))
+
+
+@composition("Tile")
+def tile(step: Step, x: Value, repeats: Value) -> Value:
+    return step.run("Tile", x, listed(repeats))
+
+
+class _Bounds(NamedTuple):
+    begin: Dims
+    end: Dims
+    strides: Dims
+
+
+@composition("Slice")
+def slice_(
+    step: Step, x: Value, starts: Value, ends: Value, axes: Value = None, steps: Value = None
+) -> Value:
+    bounds = _bounds(x.shape, *map(listed, (starts, ends, axes, steps)))
+    return step.run("StridedSlice", x, bounds.begin, bounds.end, bounds.strides)
+
+
+@needs_data
+def _bounds(shape: Dims, starts: Dims, ends: Dims, axes: Any, steps: Any) -> _Bounds:
+    begin, end, strides = [0] * len(shape), list(shape), [1] * len(shape)
+    axes, steps = axes or range(len(starts)), steps or [1] * len(starts)
+    for start, stop, axis, stride in zip(starts, ends, axes, steps, strict=True):
+        length = shape[axis]
+        # Unlike Python, ONNX starts a backward slice at the first element at the earliest.
+        begin[axis] = min(max(start, -length), length)
+        end[axis] = min(max(stop, -length - 1), length)
+        strides[axis] = min(max(stride, -length - 1), length + 1)
+    return _Bounds(begin, end, strides)
+
+
+@composition("Pad")
+def pad(
+    step: Step,
+    x: Value,
+    pads: Value,
+    value: Value = None,
+    axes: Value = None,
+    *,
+    mode: str = "constant",
+) -> Value:
+    padding = _padding(x.shape, listed(pads), listed(axes))
+    if padding.crops:
+        x = step.run("StridedSlice", x, padding.begin, padding.end, [1] * x.ndim)
+    if value is None or isinstance(value, float) or value.size == 0:
+        value = numbers(value if isinstance(value, float) else 0, x.dtype)
+    mode = {"wrap": "circular"}.get(mode, mode)
+    return step.run("PadV3", x, padding.added, reshape(value, []), mode=mode)
+
+
+class _Padding(NamedTuple):
+    crops: bool
+    begin: list[int]
+    end: list[int]
+    added: list[int]
+
+
+@needs_data
+def _padding(shape: Dims, pads: Dims, axes: Dims | None) -> _Padding:
+    """A negative width removes elements, and then even those that the other side adds."""
+    padding = _Padding(min(pads, default=0) < 0, [0] * len(shape), [*shape], [0, 0] * len(shape))
+    places = range(len(shape)) if axes is None else [from_front(it, len(shape)) for it in axes]
+    for axis, *widths in zip(places, pads[: len(places)], pads[len(places) :], strict=True):
+        padding.begin[axis] = max(-widths[0], 0)
+        padding.end[axis] = max(shape[axis] + min(widths[1], 0), 0)
+        total = shape[axis] + sum(widths)
+        padding.added[2 * axis : 2 * axis + 2] = (min(max(it, 0), total) for it in widths)
+    return padding
+
+
+@composition("Trilu")
+def trilu(step: Step, x: Value, k: Value = None, *, upper: int = 1) -> Value:
+    return step.run("Triu" if upper else "Tril", x, diagonal=0 if k is None else scalar(k))
+
+
+@composition("DepthToSpace")
+def depth_to_space(step: Step, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
+    n, c, h, w = (x.shape[axis] for axis in range(4))
+    shape, order = {
+        "DCR": ([n, blocksize, blocksize, -1, h, w], [0, 3, 4, 1, 5, 2]),
+        "CRD": ([n, -1, blocksize, blocksize, h, w], [0, 1, 4, 2, 5, 3]),
+    }[mode]
+    y = step.run("Transpose", reshape(x, shape), order)
+    return reshape(y, [n, c // blocksize**2, h * blocksize, w * blocksize])
+
+
+@composition("SpaceToDepth")
+def space_to_depth(step: Step, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
+    n, c, h, w = x.shape[0], x.shape[1], x.shape[2] // blocksize, x.shape[3] // blocksize
+    order = {"DCR": [0, 3, 5, 1, 2, 4], "CRD": [0, 1, 3, 5, 2, 4]}[mode]
+    y = step.run("Transpose", reshape(x, [n, c, h, blocksize, w, blocksize]), order)
+    return reshape(y, [n, c * blocksize**2, h, w])
+
+
+@composition("Gather")
+def gather(step: Step, x: Value, indices: Value, *, axis: int = 0) -> Value:
+    _check_range(indices, x.shape[from_front(axis, x.ndim)])
+    return step.run("GatherV2", x, indices, axis, negative_index_support=True)
+
+
+@needs_data
+def _check_range(indices: Value, length: int) -> None:
+    """ONNX calls it an error, where GatherV2 would give zeros."""
+    for index in (indices.storage.min(), indices.storage.max()) if indices.size else ():
+        if not -length <= index < length:
+            raise InputError(f"index {index} is out of range for an axis of size {length}")
+
+
+@composition("GatherElements")
+def gather_elements(step: Step, x: Value, indices: Value, *, axis: int = 0) -> Value:
+    return step.run("GatherElements", x, indices, dim=axis)
+
+
+@composition("GatherND")
+def gather_nd(step: Step, x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
+    if batch_dims:
+        batches = numbers(_batch_coordinates(indices.shape, batch_dims), indices.dtype)
+        indices = concat(step, batches, indices, axis=-1)
+    return step.run("GatherNd", x, indices, negative_index_support=True)
+
+
+@needs_data
+def _batch_coordinates(shape: Dims, batch_dims: int) -> Any:
+    return np.moveaxis(np.indices(shape[:-1])[:batch_dims], 0, -1)
+
+
+@composition("ScatterElements", "Scatter")
+def scatter_elements(
+    step: Step, x: Value, indices: Value, updates: Value, *, axis: int = 0, reduction: str = "none"
+) -> Value:
+    if reduction not in ("none", "add", "mul", "max", "min"):
+        raise unimplemented(f"reduction='{reduction}'")
+    return step.run("ScatterElementsV2", x, indices, updates, axis=axis, reduction=reduction)
+
+
+@composition("ScatterND")
+def scatter_nd(step: Step, x: Value, indices: Value, updates: Value) -> Value:
+    return step.run("ScatterNdUpdate", x, indices, updates)
+
+
+@composition("OneHot", narrows=0)
+def one_hot(step: Step, indices: Value, depth: Value, values: Value, *, axis: int = -1) -> Value:
+    count, place = needs_data(int)(scalar(depth)), from_front(axis, indices.ndim + 1)
+    indices = reshape(step.cast(indices, INT64), _with_new_axis(indices.shape, place))
+    classes = reshape(numbers(needs_data(range)(count), INT64), along(place, indices.ndim))
+    from_end = step.run("Sub", classes, numbers(count, INT64))
+    is_hot = step.run("LogicalOr", *(step.run("Equal", indices, it) for it in (classes, from_end)))
+    off, on = (step.run("GatherV2", values, numbers(it, INT64), 0) for it in (0, 1))
+    return step.run("SelectV2", is_hot, on, off)
+
+
+@needs_data
+def _with_new_axis(shape: Dims, axis: int) -> Dims:
+    return [*shape[:axis], 1, *shape[axis:]]

@@ -1,0 +1,237 @@
+"""Convolution and pooling. Spatial axes that a node lacks become leading ones of size 1."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from opsmith.registry.compute.nn import same_pads
+from opsmith.registry.errors import InputError
+from opsmith.simulator.onnx.nodes.matrix import centred
+from opsmith.simulator.onnx.nodes.table import composition, unimplemented
+from opsmith.simulator.onnx.sketch import needs_data
+from opsmith.simulator.onnx.step import INT32, Step, Value, along, labelled, reshape
+
+Dims = Sequence[int]
+_FORMATS = {2: "NCHW", 3: "NCDHW"}
+
+
+class _Window(NamedTuple):
+    """As CANN writes it: an entry for every axis, and a (before, after) pair for spatial ones."""
+
+    ksize: Dims
+    strides: Dims
+    dilations: Dims
+    pads: Dims
+
+
+@needs_data
+def _window(
+    axes: int, shape: Dims, kernel: Dims, strides: Dims, dilations: Dims, pads: Dims, auto_pad: str
+) -> _Window:
+    rank = len(kernel)
+    if len(shape) != rank + 2:
+        raise InputError(f"a window of {list(kernel)} does not suit the shape {list(shape)}")
+    strides, dilations = strides or [1] * rank, dilations or [1] * rank
+    paired: Dims
+    if auto_pad in ("SAME_UPPER", "SAME_LOWER"):
+        paired = same_pads(shape[2:], kernel, strides, dilations, auto_pad == "SAME_LOWER")
+    else:
+        paired = _paired({"NOTSET": pads, "": pads, "VALID": ()}[auto_pad] or [0] * 2 * rank)
+    ones = [1] * (2 + axes - rank)
+    return _Window(
+        [*ones, *kernel], [*ones, *strides], [*ones, *dilations], [0, 0] * (axes - rank) + [*paired]
+    )
+
+
+def _paired(pads: Dims) -> list[int]:
+    half = len(pads) // 2
+    return [width for pair in zip(pads[:half], pads[half:], strict=True) for width in pair]
+
+
+def _operator_axes(x: Value, kernel: Dims) -> int:
+    rank = len(kernel) or x.ndim - 2
+    if rank > 3:
+        raise unimplemented(f"a window over {rank} axes")
+    return 3 if rank == 3 else 2
+
+
+def _lifted(x: Value, axes: int) -> Value:
+    return labelled(reshape(x, _lifted_shape(x.shape, axes)), _FORMATS[axes])
+
+
+@needs_data
+def _lifted_shape(shape: Dims, axes: int) -> Dims:
+    return [*shape[:2], *[1] * (axes + 2 - len(shape)), *shape[2:]]
+
+
+def _lowered(y: Value, x: Value) -> Value:
+    return reshape(y, y.shape[:2] + y.shape[2 - x.ndim :])
+
+
+@composition("Conv")
+def conv(
+    step: Step,
+    x: Value,
+    weight: Value,
+    bias: Value = None,
+    *,
+    auto_pad: str = "NOTSET",
+    dilations: Dims = (),
+    group: int = 1,
+    kernel_shape: Dims = (),
+    pads: Dims = (),
+    strides: Dims = (),
+) -> Value:
+    axes = _operator_axes(weight, kernel_shape)
+    window = _window(axes, x.shape, weight.shape[2:], strides, dilations, pads, auto_pad)
+    y = step.run(
+        f"Conv{axes}DV2",
+        _lifted(x, axes),
+        _lifted(weight, axes),
+        bias,
+        strides=window.strides,
+        pads=window.pads,
+        dilations=window.dilations,
+        groups=group,
+    )
+    return _lowered(y, x)
+
+
+@composition("ConvInteger")
+def conv_integer(
+    step: Step,
+    x: Value,
+    weight: Value,
+    x_zero_point: Value = None,
+    weight_zero_point: Value = None,
+    *,
+    auto_pad: str = "NOTSET",
+    dilations: Dims = (),
+    group: int = 1,
+    kernel_shape: Dims = (),
+    pads: Dims = (),
+    strides: Dims = (),
+) -> Value:
+    if weight_zero_point is not None:
+        weight_zero_point = reshape(weight_zero_point, along(0, weight.ndim))
+    y = conv(
+        step,
+        centred(step, x, x_zero_point),
+        centred(step, weight, weight_zero_point),
+        auto_pad=auto_pad,
+        dilations=dilations,
+        group=group,
+        kernel_shape=kernel_shape,
+        pads=pads,
+        strides=strides,
+    )
+    return step.cast(y, INT32)
+
+
+@composition("ConvTranspose")
+def conv_transpose(
+    step: Step,
+    x: Value,
+    weight: Value,
+    bias: Value = None,
+    *,
+    dilations: Dims = (),
+    group: int = 1,
+    kernel_shape: Dims = (),
+    output_padding: Dims = (),
+    pads: Dims = (),
+    strides: Dims = (),
+) -> Value:
+    _operator_axes(weight, kernel_shape)
+    window = _window(3, x.shape, weight.shape[2:], strides, dilations, pads, "NOTSET")
+    lifted, extra = _lifted(x, 3), [0] * (5 - len(output_padding)) + [*output_padding]
+    y = step.run(
+        "Conv3DTransposeV2",
+        _spread_shape(lifted.shape, weight.shape[1] * group, window, extra),
+        lifted,
+        _lifted(weight, 3),
+        bias and step.widen(bias),
+        strides=window.strides,
+        pads=window.pads,
+        dilations=window.dilations,
+        groups=group,
+        data_format="NCDHW",
+        output_padding=extra,
+    )
+    return _lowered(y, x)
+
+
+@needs_data
+def _spread_shape(shape: Dims, channels: int, window: _Window, extra: Dims) -> Dims:
+    sizes = (
+        (shape[axis] - 1) * window.strides[axis]
+        + (window.ksize[axis] - 1) * window.dilations[axis]
+        + 1
+        + extra[axis]
+        - sum(window.pads[2 * axis - 4 :][:2])
+        for axis in range(2, len(shape))
+    )
+    return [shape[0], channels, *sizes]
+
+
+@composition("MaxPool")
+def max_pool(
+    step: Step,
+    x: Value,
+    *,
+    kernel_shape: Dims,
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    dilations: Dims = (),
+    pads: Dims = (),
+    strides: Dims = (),
+) -> Value:
+    if step.wants(1):
+        raise unimplemented("the output Indices")
+    axes = max(_operator_axes(x, kernel_shape), 3 if set(dilations) - {1} else 2)
+    window = _window(axes, x.shape, kernel_shape, strides, dilations, pads, auto_pad)
+    attrs = _pooling(window, axes, ceil_mode, auto_pad)
+    if axes == 2:
+        return _lowered(step.run("MaxPoolV3", _lifted(x, 2), **attrs), x)
+    attrs |= {"padding": "CALCULATED", "dilation": window.dilations}
+    return _lowered(step.run("MaxPool3D", _lifted(x, 3), **attrs), x)
+
+
+@composition("AveragePool")
+def average_pool(
+    step: Step,
+    x: Value,
+    *,
+    kernel_shape: Dims,
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    count_include_pad: int = 0,
+    dilations: Dims = (),
+    pads: Dims = (),
+    strides: Dims = (),
+) -> Value:
+    if set(dilations) - {1}:
+        raise unimplemented("a dilated average, which CANN's pooling operators lack,")
+    axes = _operator_axes(x, kernel_shape)
+    window = _window(axes, x.shape, kernel_shape, strides, (), pads, auto_pad)
+    attrs = _pooling(window, axes, ceil_mode, auto_pad)
+    if axes == 2:
+        y = step.run("AvgPoolV2", _lifted(x, 2), exclusive=not count_include_pad, **attrs)
+    else:
+        y = step.run("AvgPool3D", _lifted(x, 3), count_include_pad=count_include_pad, **attrs)
+    return _lowered(y, x)
+
+
+def _pooling(window: _Window, axes: int, ceil_mode: int, auto_pad: str) -> dict[str, Any]:
+    return {
+        "ksize": window.ksize,
+        "strides": window.strides,
+        "pads": window.pads,
+        "ceil_mode": ceil_mode if auto_pad in ("NOTSET", "") else 0,
+        "data_format": _FORMATS[axes],
+    }
+
+
+@composition("GlobalAveragePool", "GlobalMaxPool")
+def global_pool(step: Step, x: Value) -> Value:
+    name = "ReduceMean" if step.node.op_type == "GlobalAveragePool" else "ReduceMax"
+    return step.run(name, x, needs_data(range)(2, x.ndim), keep_dims=True)

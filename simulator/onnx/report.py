@@ -1,0 +1,88 @@
+"""What `check` finds in a model."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from opsmith.registry.dtypes import DType
+from opsmith.registry.mappings import ONNX_DOMAIN
+from opsmith.simulator.onnx.graph import Node
+
+GapKind = Literal["no_mapping", "opset", "no_row", "meaning"]
+# An installed CANN may have what this registry lacks; what it declares rules the rest out.
+ABSENT, REFUSED = "not in this registry", "not supported"
+
+
+@dataclass
+class Gap:
+    kind: GapKind
+    status: str
+    message: str
+    remedy: str
+    nodes: dict[str, None] = field(default_factory=dict)  # their names, in order
+
+
+@dataclass(frozen=True)
+class Unmapped:
+    """A node that needs an operator, with the dtypes that were found or assumed for it."""
+
+    node: Node
+    inputs: tuple[DType | None, ...]
+    outputs: tuple[DType | None, ...]
+
+
+@dataclass
+class OpType:
+    domain: str
+    name: str
+    nodes: int = 0
+    on_host: int = 0
+    operators: set[str] = field(default_factory=set)
+    gaps: dict[object, Gap] = field(default_factory=dict)
+    unmapped: list[Unmapped] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return self.name if self.domain == ONNX_DOMAIN else f"{self.domain}::{self.name}"
+
+
+@dataclass
+class Report:
+    chip: str
+    by_type: dict[tuple[str, str], OpType] = field(default_factory=dict)
+    assumed: list[str] = field(default_factory=list)  # values whose dtype nothing states
+    without_compute: set[str] = field(default_factory=set)  # operators that `run` would refuse
+
+    def of(self, node: Node) -> OpType:
+        key = node.domain, node.op_type
+        return self.by_type.setdefault(key, OpType(*key))
+
+    @property
+    def op_types(self) -> list[OpType]:
+        return sorted(self.by_type.values(), key=str)
+
+    @property
+    def ok(self) -> bool:
+        return not any(each.gaps for each in self.op_types)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": 1,
+            "chip": self.chip,
+            "ok": self.ok,
+            "gaps": [
+                {"op_type": each.name, "domain": each.domain, **vars(gap), "nodes": [*gap.nodes]}
+                for each in self.op_types
+                for gap in each.gaps.values()
+            ],
+            "op_types": [
+                {
+                    "op_type": each.name,
+                    "domain": each.domain,
+                    "nodes": each.nodes,
+                    "on_host": each.on_host,
+                    "operators": sorted(each.operators),
+                }
+                for each in self.op_types
+            ],
+            "assumed": self.assumed,
+            "without_compute": sorted(self.without_compute),
+        }

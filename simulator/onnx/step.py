@@ -1,0 +1,105 @@
+"""What a composition has to work with: operators on the device, and a little help from the host."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.errors import InputError
+from opsmith.registry.formats import ND, UNBLOCKED
+from opsmith.registry.model import Operator
+from opsmith.simulator.device import Device
+from opsmith.simulator.onnx.graph import Node
+from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data, needs_data
+from opsmith.simulator.primitives import constant
+from opsmith.simulator.tensor import Tensor
+
+BOOL, INT32, INT64, FLOAT32, FLOAT64 = (
+    DTYPES[name] for name in ("bool", "int32", "int64", "float32", "float64")
+)
+
+Value = Any  # a Tensor, or a Sketch under `check`; a list for a sequence; None where absent
+
+
+class Step:
+    """One node, being carried out on one device."""
+
+    def __init__(self, node: Node, device: Device, operator: Callable[[str], Operator]) -> None:
+        self.node, self.device, self.operator = node, device, operator
+        self.on_reference = device.chip.is_reference
+
+    def run(self, name: str, /, *inputs: Value, **attrs: Any) -> Value:
+        """An operator of the registry. Integers and lists of them may stand in for inputs."""
+        op = self.operator(name)
+        for attr in op.attrs:  # an imported definition knows a dtype only as CANN's number
+            if attr.type == "int" and isinstance(attrs.get(attr.name), DType):
+                attrs[attr.name] = attrs[attr.name].code
+        return self._launch(op, inputs, attrs)
+
+    def _launch(self, op: Operator, inputs: tuple[Value, ...], attrs: dict[str, Any]) -> Value:
+        return _unlabelled(self.device.run(op, *inputs, **attrs))
+
+    def cast(self, x: Value, dtype: DType) -> Value:
+        return x if x.dtype is dtype else self.run("Cast", x, dst_type=dtype, out_dtypes=[dtype])
+
+    def widen(self, x: Value) -> Value:
+        return x if x.dtype is FLOAT64 else self.cast(x, FLOAT32)
+
+    def differs(self, meaning: str, remedy: str) -> None:
+        """Notes, for `check`, that the chip's own operator does not mean what the node means."""
+
+    def wants(self, output: int) -> bool:
+        return any(self.node.proto.output[output : output + 1])
+
+
+def _unlabelled(result: Value) -> Value:
+    """ONNX's tensors have no format."""
+    if isinstance(result, tuple):
+        return tuple(map(_unlabelled, result))
+    if result is None or result.format == ND:
+        return result
+    return labelled(result, ND) if result.format in UNBLOCKED else result.to_format(ND)
+
+
+def labelled(x: Value, format: str) -> Value:
+    if isinstance(x, Sketch):
+        return replace(x, format=format)
+    return Tensor(x.storage, x.dtype, format)
+
+
+def numbers(values: Any, dtype: DType) -> Value:
+    """A constant tensor."""
+    return Sketch(dtype) if lacks_data(values) else Tensor(constant(values, dtype), dtype)
+
+
+def reshape(x: Value, shape: Any) -> Value:
+    if lacks_data([x, shape]):
+        return Sketch(x.dtype)
+    return Tensor(x.storage.reshape(shape), x.dtype)
+
+
+def listed(x: Value) -> Any:
+    """The numbers in an input, or in the attribute that older opsets have in its place."""
+    if isinstance(x, Sketch):
+        return UNKNOWN
+    return None if x is None else np.asarray(x).ravel().tolist()
+
+
+@needs_data
+def scalar(x: Value) -> Any:
+    return np.asarray(x).item()
+
+
+@needs_data
+def from_front(axis: int, rank: int) -> int:
+    if not -rank <= axis < rank:
+        raise InputError(f"axis {axis} is out of range for a tensor of rank {rank}")
+    return axis % rank
+
+
+@needs_data
+def along(axis: int, rank: int) -> list[int]:
+    """The shape that makes a vector broadcast along one axis."""
+    return [-1 if place == from_front(axis, rank) else 1 for place in range(rank)]
