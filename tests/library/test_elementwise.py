@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import opsmith
+from opsmith.simulator.numerics.chunks import CHUNK
 from support.library import (
     DEVICES,
     FLOATS,
@@ -22,6 +23,7 @@ from support.library import (
     is_integer,
     rounded,
     sample,
+    tensor,
 )
 
 NAN, INF = math.nan, math.inf
@@ -268,6 +270,16 @@ def test_shapes(op, shapes):
     for case in (case for case in each_case(op) if case.chip == "ascend950"):
         inputs = [sample(dtype, shapes[i], seed=i) for i, dtype in enumerate(case.dtypes[:-1])]
         check(case, inputs, ATTRIBUTES.get(op, [{}])[-1])
+
+
+@pytest.mark.parametrize("op", FORMULAS)
+def test_large_tensors_give_what_small_ones_do(op):
+    # Large tensors are evaluated in fused chunks, which is another path.
+    case, attrs = each_case(op)[0], ATTRIBUTES.get(op, [{}])[-1]
+    small = [tensor(sample(dtype, 7, seed), dtype) for seed, dtype in enumerate(case.dtypes[:-1])]
+    expected = DEVICES[case.chip].run(op, *small, **attrs)
+    actual = DEVICES[case.chip].run(op, *(np.tile(x, CHUNK // 5) for x in small), **attrs)
+    assert actual.tobytes() == expected.tobytes() * (CHUNK // 5)
 
 
 @pytest.mark.parametrize("case", cases("Round", [("float64", "float64")]), ids=str)
