@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from opsmith.registry.dispatch import Call
+from opsmith.registry.dtypes import DTYPES
 from opsmith.registry.errors import KernelError
 from opsmith.registry.formats import FORMATS
 from opsmith.simulator.kernel.compiler import find_compiler
@@ -17,8 +18,8 @@ from opsmith.simulator.kernel.project import Project
 # Projects lean on what CANN's headers happen to include. Including all of that would triple the
 # time of a build, so a standard header comes in only where one of these words appears.
 _STANDARD_WORDS = {
-    "algorithm": "find find_if sort stable_sort reverse transform any_of all_of none_of clamp "
-    "count count_if min_element max_element unique lower_bound remove_if min max",
+    "algorithm": "find_if sort stable_sort reverse transform any_of all_of none_of clamp "
+    "count_if min_element max_element lower_bound remove_if",
     "array": "array",
     "cfloat": "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_EPSILON",
     "cmath": "ceil floor sqrt sqrtf pow powf log log2 logf exp fabs fabsf round isnan isinf "
@@ -101,26 +102,23 @@ class Build:
         def make(output: Path) -> list[str]:
             arguments = [*compiler.includes("host"), *self._line_tables(), "-c", "-xc++", name]
             try:
-                return compiler.run_and_list(project.root, output, *flags, *arguments)
+                return compiler.run_and_list(project.root, output, *arguments, *flags)
             except KernelError as error:
                 if "std" not in str(error):
                     raise
             # A header from outside the project leans on one too.
             every = [f"-include{header}" for header in _STANDARD_WORDS]
-            return compiler.run_and_list(project.root, output, *flags, *every, *arguments)
+            return compiler.run_and_list(project.root, output, *arguments, *flags, *every)
 
         return compiler.cached(project.root, [name, flags, *project.texts], make)
 
     def _include_flags(self, own: str) -> list[str]:
-        last = [".", "op_kernel", *self._project.repository_includes()]
-        return [
-            f"-iquote{own}",
-            *(f"-iquote{it}" for it in last[:2]),
-            *(f"-idirafter{it}" for it in last[2:]),
-        ]
+        """They follow the stand-ins, which take the place of a repository's shared headers."""
+        folders = [own, ".", "op_kernel", "..", *self._project.repository_includes()]
+        return [f"-I{folder}" for folder in folders]
 
     def _line_tables(self) -> list[str]:
-        return ["-g1", f"-fdebug-prefix-map={self._project.root.resolve()}=."]
+        return ["-gdwarf-4", "-g1", f"-fdebug-prefix-map={self._project.root.resolve()}=."]
 
 
 def _kernel_macros(call: Call, key: int) -> list[str]:
@@ -129,6 +127,7 @@ def _kernel_macros(call: Call, key: int) -> list[str]:
         "TILING_KEY_VAR": f"{key}UL",
         "__NPU_ARCH__": chip.npu_arch,
         "__CCE_AICORE__": _CORE_NUMBERS.get(chip.npu_arch, 0),
+        "OPSMITH_HAS_COMPLEX": int(DTYPES["complex64"] in chip.instructions.get("Add", ())),
         "OPSMITH_UB_SIZE": chip.ub_size,
         "OPSMITH_SELECT_SCRATCH": chip.select_scratch,
     }

@@ -41,11 +41,10 @@ class Compiler:
     cache: Path  # for this compiler and this version of the headers
 
     def includes(self, side: str) -> list[str]:
-        """Ours are system headers, which keeps them out of the lists of a project's files."""
         folders = (
             top / "include" / name for name in (side, "common") for top in (HOME, self.cache)
         )
-        return [f"-isystem{folder}" for folder in folders]
+        return [f"-I{folder}" for folder in folders]
 
     def run(self, folder: Path, *arguments: str | Path) -> None:
         with subprocess.Popen(
@@ -70,11 +69,12 @@ class Compiler:
             raise build_error(errors.decode(errors="replace"), folder)
 
     def run_and_list(self, folder: Path, output: Path, *arguments: str) -> list[str]:
-        """Runs the compiler, and returns the files that it read, other than system headers."""
+        """Runs the compiler, and returns the files of the project that it read."""
         rule = output.with_suffix(".d")
         self.run(folder, *arguments, "-MMD", "-MT", "product", "-MF", rule, "-o", output)
         words = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").replace("\\ ", "\0").split()
-        return [it.replace("\0", " ").replace("\\#", "#").replace("$$", "$") for it in words[1:]]
+        files = (it.replace("\0", " ").replace("\\#", "#").replace("$$", "$") for it in words[1:])
+        return [it for it in files if not it.startswith((f"{HOME}/", f"{self.cache}/"))]
 
     def cached(self, folder: Path, recipe: Sequence[object], make: Maker) -> Path:
         """What `make` writes. It is called only if the recipe or a file that it read is new."""

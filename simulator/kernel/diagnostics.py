@@ -28,7 +28,7 @@ _NOT_MODELLED = {
     "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|set_(vector_mask|mask_\w+)|vconv_\w+",
     "Ascend C": r"(Mrg)?Sort\d*|MrgSort\w+|Concat|Extract|TopK|Scatter|Gatherb|TransData\w*"
     r"|(Simple|Log)?Soft[Mm]ax\w*|(Layer|Rms|Deep|Batch|Group)Norm\w*|Ascend(Anti|De)?[Qq]uant"
-    r"|CumSum|IBSet|IBWait|(De)?Interleave|[GS]etCmpMask|GetAccVal|Atomic(Add|Max|Min|Cas|Exch)",
+    r"|CumSum|IBSet|IBWait|(De)?Interleave|GetAccVal|Atomic(Add|Max|Min|Cas|Exch)",
 }
 _SHOWN_ERRORS = 5
 

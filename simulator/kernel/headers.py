@@ -12,7 +12,7 @@ _HOST_PATHS = """
     graph/types.h graph/ge_error_codes.h graph/utils/type_utils.h platform/soc_spec.h
     platform/platform_info.h platform/platform_infos_def.h platform/platform_ascendc.h
     tiling/platform/platform_ascendc.h tiling/tiling_api.h op_common/log/log.h
-    tiling/broadcast/broadcast_tiling.h graph/tensor.h
+    tiling/broadcast/broadcast_tiling.h graph/tensor.h register/device_op_impl_registry.h
     op_host/tiling_util.h op_host/tiling_base_util.h op_host/tiling_templates_registry.h
     op_host/math_tiling_templates_registry.h op_host/tiling_base.h op_host/tiling_base_class.h
     tiling_base/tiling_util.h tiling_base/tiling_templates_registry.h tiling_base/tiling_base.h
@@ -30,6 +30,7 @@ _DEVICE_PATHS = """
     basic_api/kernel_operator_list_tensor_intf.h basic_api/kernel_basic_intf.h kernel_basic_intf.h
     kernel_vec_intf.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h kernel_common.h
     kernel_log.h lib/matmul_intf.h lib/pad/broadcast.h adv_api/pad/broadcast.h
+    op_kernel/platform_util.h op_kernel/math_util.h
 """
 _KEY_PATHS = """
     ascendc/host_api/tiling/template_argument.h tiling/template_argument.h graph/c_types.h

@@ -30,8 +30,21 @@ def plan_lanewise(state: State, instruction: Instruction) -> Step:
     used = [it for it in instruction.operands if it.role]
     target, *sources = (lane_window(state.memory.unified, instruction, it) for it in used)
     dtype = (sources or [target])[0].dtype
-    if not _is_supported(state, instruction, target.dtype, dtype) and not _can_go_on(target, dtype):
-        return lambda immediate: target.define()
+    if _is_supported(state, instruction, target.dtype, dtype):
+        return _plan(state, instruction, target, sources)
+
+    def run_if_meaningful(immediate: int) -> None:
+        """The run goes on past a call that the chip lacks, so that its outputs still compare."""
+        try:
+            _plan(state, instruction, target, sources)(immediate)
+        except (TypeError, ValueError, KeyError):
+            target.define()
+
+    return run_if_meaningful
+
+
+def _plan(state: State, instruction: Instruction, target: Window, sources: list[Window]) -> Step:
+    dtype = (sources or [target])[0].dtype
     function = _function(state, instruction, target.dtype, dtype)
     rule = _junk_rule(instruction.name, function)
 
@@ -110,11 +123,6 @@ def _is_supported(state: State, instruction: Instruction, target: DType, source:
     is_equality = name.startswith("Compare") and COMPARISONS[instruction.options[0]] == "equal"
     declared = next(it for it in (*instruction.operands[1:2], instruction.operands[0]) if it.role)
     return state.require(instruction, name, declared.dtype, *[f"{name}.EQ"] * is_equality)
-
-
-def _can_go_on(target: Window, source: DType) -> bool:
-    """Whether a call that the chip lacks has an evident meaning, so that outputs still compare."""
-    return all(it.bits >= 8 or it.bits == 1 for it in (target.dtype, source)) and source.is_float
 
 
 def _has_cast(state: State, instruction: Instruction, source: DType, target: DType) -> bool:

@@ -111,6 +111,8 @@ def _run(program: Path, project: Project, host: Host, specs: Ports, tiling: Tili
         with Memory(layout, poison) as memory:
             state = State(call.chip, memory)
             outcome = run_kernel(program, project.root, state, host.seconds)
+        if outcome.fault and outcome.fault.kind == "crash" and layout.share_everything():
+            return attempt(poison)
         outputs = [
             Output(region, memory.tensor(region, spec))
             for regions, port in zip(layout.outputs, specs, strict=True)

@@ -28,6 +28,8 @@ from opsmith.simulator.tensor import Tensor
 ALL_JUNK = 0xFF
 # Between regions. It costs only addresses, and an overrun lands in no other tensor.
 _GAP = 64 * MIB
+# Copying a large input to shared memory takes as long as the run, and few kernels need it there.
+_WITHHELD_BYTES = 4 * MIB
 _SPARE_TILING_BYTES = 4096  # a kernel may read a larger struct than the host filled
 
 
@@ -45,6 +47,7 @@ class Region:
     size: int
     content: Array | None  # None: it starts as poison
     is_workspace: bool = False
+    is_withheld: bool = False  # the machine reads `content` itself, and the kernel cannot
     start: int = 0
     has_junk: bool = False  # until then the junk bits are not looked at, and take no memory
 
@@ -70,6 +73,9 @@ class Layout:
             given.get(port.name) or self._tensors("output", port, tensors, tiling.clears_outputs)
             for port, tensors in zip(call.outputs, outputs, strict=True)
         ]
+        results = {region for port in self.outputs for region in port}
+        for region in (it for port in given.values() for it in port if it not in results):
+            region.is_withheld = region.size >= _WITHHELD_BYTES
         ports = zip((*call.inputs, *call.outputs), (*inputs, *outputs), strict=True)
         self.arguments = [
             self._argument(port, tensors, regions)
@@ -84,6 +90,13 @@ class Layout:
         size = len(tiling.data) + _SPARE_TILING_BYTES
         data = self._add(Region("the tiling data", size, _bytes(tiling.data)))
         self.arguments += [self.workspace.start, data.start]
+
+    def share_everything(self) -> bool:
+        """For a kernel that reaches into its inputs itself. Whether any had been withheld."""
+        withheld = [region for region in self.regions if region.is_withheld]
+        for region in withheld:
+            region.is_withheld = False
+        return bool(withheld)
 
     def _add(self, region: Region) -> Region:
         check_size((region.size,), 1)
@@ -141,16 +154,7 @@ class Memory:
                 f"there is no room for the kernel's tensors: {error.strerror}; use smaller ones"
             ) from None
         self.unified = Planes(*whole[: 3 * layout.slots * layout.slot_bytes].reshape(3, -1))
-        self.planes = [
-            Planes(
-                whole[it.start : it.start + it.size],
-                np.full(it.size, ALL_JUNK, np.uint8)
-                if it.has_junk
-                else np.zeros(it.size, np.uint8),
-                np.zeros(it.size, np.uint8),
-            )
-            for it in layout.regions
-        ]
+        self.planes = [_planes(region, whole) for region in layout.regions]
 
     def __enter__(self) -> "Memory":
         return self
@@ -161,6 +165,8 @@ class Memory:
     def _fill(self, region: Region) -> None:
         """Writing to the file is twice as fast as faulting its pages in one at a time."""
         region.has_junk = region.content is None
+        if region.is_withheld:
+            return
         if region.content is not None:
             self._write(region.content, region.start)
             return
@@ -182,6 +188,7 @@ class Memory:
         numbers += [layout.workspace.start, layout.system.start, len(layout.regions)]
         for region in layout.regions:
             numbers += [region.start, region.size, region.content is None, region.is_workspace]
+            numbers.append(region.is_withheld)
         numbers += [len(layout.arguments), *layout.arguments]
         numbers += [len(layout.pointers), *layout.pointers]
         return " ".join(str(int(number)) for number in numbers).encode()
@@ -197,6 +204,16 @@ class Memory:
         return Tensor(
             np.asarray(storage), spec.dtype, spec.format, spec.origin_shape, spec.origin_format
         )
+
+
+def _planes(region: Region, whole: Array) -> Planes:
+    data = whole[region.start : region.start + region.size]
+    if region.is_withheld and region.content is not None:
+        data = region.content
+    junk = np.zeros(region.size, np.uint8)
+    if region.has_junk:
+        junk.fill(ALL_JUNK)
+    return Planes(data, junk, np.zeros(region.size, np.uint8))
 
 
 def _initial_content(port: Port, spec: Described, count: int, cleared: bool) -> Array | None:

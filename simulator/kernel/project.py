@@ -46,12 +46,16 @@ class Project:
 
     def host_sources(self, op: Operator, chip: Chip) -> list[str]:
         """The files with an operator's functions: no bare definition, and no other operator's."""
-        sources = []
-        for name, text in self.sources("op_host", chip).items():
-            defined = _DEFINITION.findall(text)
-            if not defined or (op.name in defined and _REGISTRATION.search(text)):
-                sources.append(name)
-        return sources
+        sources = self.sources("op_host", chip)
+        defined = {name: _DEFINITION.findall(text) for name, text in sources.items()}
+        homes = {os.path.dirname(name) for name, names in defined.items() if op.name in names}
+        others = {os.path.dirname(name) for name, names in defined.items() if names} - homes
+        return [
+            name
+            for name, names in defined.items()
+            if os.path.dirname(name) not in others
+            and (not names or (op.name in names and _REGISTRATION.search(sources[name])))
+        ]
 
     def graph_sources(self, chip: Chip) -> list[str]:
         sources = self.sources("op_graph", chip).items()

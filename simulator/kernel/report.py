@@ -62,10 +62,13 @@ class Sources:
             place = self.place(site)
             if kind == "uninitialized_read" and ("out_of_bounds", *place, "") in faults:
                 continue
-            text = _PLACEHOLDER.sub(self._spell, message).replace("{key}", str(self._key))
+            text = self.text(message)
             topic = text if kind == "unwritten_output" else ""
             faults.setdefault((kind, *place, topic), Fault(kind, text, *place, core))
         return list(faults.values())
+
+    def text(self, message: str) -> str:
+        return _PLACEHOLDER.sub(self._spell, message).replace("{key}", str(self._key))
 
     def _short(self, site: int) -> str:
         file, line = self.place(site)
@@ -110,6 +113,7 @@ class Report:
     ub_peak: int = 0
     buffers: tuple[BufferUse, ...] = ()
     cores: tuple[CoreWork, ...] = ()
+    warnings: tuple[str, ...] = ()
     printed: str = ""
 
     def to_dict(self) -> dict[str, Any]:
@@ -147,6 +151,7 @@ class Report:
                 ]
             ),
         ]
+        lines += (f"warning: {warning}" for warning in self.warnings)
         if self.printed.strip():
             lines += ["the kernel printed:", self.printed.rstrip()]
         return "\n".join(lines)
@@ -184,6 +189,7 @@ def make_report(call: Call, tiling: Tiling, outcome: Outcome, sources: Sources) 
             for site in sizes
         ),
         tuple(CoreWork(it[0], *it[3:]) for it in work),
+        tuple(sources.text(message) for (message,) in outcome.events["warning"]),
         outcome.printed,
     )
 

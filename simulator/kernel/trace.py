@@ -56,5 +56,7 @@ def decode(key: bytes) -> Instruction:
 
 def _operand(*fields: int) -> Operand:
     address, elements, repeat_stride, block_stride, buffer, code, bits, role = fields
-    dtype = BY_CODE.get(code, DTYPES["undefined"])
+    dtype = BY_CODE.get(code)
+    if dtype is None or dtype.kind == "opaque":  # char or a struct: only its size is known
+        dtype = DTYPES.get(f"uint{bits}", DTYPES["uint8"])
     return Operand(address, elements, repeat_stride, block_stride, buffer, dtype, bits, Role(role))

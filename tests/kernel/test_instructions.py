@@ -119,6 +119,8 @@ def test_compare_and_select(tmp_path):
         f"Compare(spare.Get<uint8_t>(), a, b, CMPMODE::{mode}, 64); {select}": np.where(it, A, B)
         for mode, it in tests.items()
     }
+    in_register = "Select<X, SELMODE::VSEL_CMPMASK_SPR>(r, a, b, 1, {})"
+    cases[f"Compare(a, b, CMPMODE::LT, 64, {{}}); {in_register}"] = np.minimum(A, B)
     check_rows(tmp_path, cases, X, rtol=0)
     lines = "CompareScalar(y, x, 0.5f, CMPMODE::LT, 128);"
     bits = clean_output(run_tile(tmp_path, lines, X, to="uint8", size=16))

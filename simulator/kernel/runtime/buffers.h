@@ -27,7 +27,7 @@ void reportOverflow()
         for (next = first; next < core->buffers.size; ++next) {
             if (core->buffers[next].site != buffer.site || core->buffers[next].bytes != buffer.bytes) break;
         }
-        if (buffer.retired) continue;
+        if (buffer.retired || !buffer.site) continue;
         length += snprintf(list + length, 80, "%s{buffer:%u} %ld x {n:%ld} B", length ? ", " : "", buffer.site,
                            next - first, buffer.bytes);
     }
@@ -90,6 +90,16 @@ View viewOf(int32_t buffer)
 {
     if (buffer == NO_BUFFER) return {};
     return {setup.memory + core->buffers[buffer].start, uint32_t(core->buffers[buffer].bytes), buffer};
+}
+
+// It is kept as a buffer with no site, at the far end of the slot.
+View compareRegister()
+{
+    if (core->compareRegister.buffer == NO_BUFFER) {
+        core->buffers.add({core->base + setup.slotBytes - BLOCK_BYTES, 16});
+        core->compareRegister = viewOf(core->buffers.size - 1);
+    }
+    return core->compareRegister;
 }
 
 View viewAt(int64_t offset, int64_t bytes, Site site)
@@ -229,16 +239,17 @@ void reportHeldBuffers()
     }
 }
 
-// Select keeps its operands at the top of the unified buffer on some chips.
+// On some chips Select has scratch space at the top. Which bytes it uses is not documented, so no fault.
 void reportSelectScratch()
 {
+    if (!core->selectSite || core->allocatedBytes > setup.unifiedBytes) return;
     long scratch = setup.unifiedBytes - setup.selectScratch;
     for (Buffer& buffer : core->buffers) {
         long offset = buffer.start - core->base;
-        if (!core->selectSite || offset + buffer.peak <= scratch || core->allocatedBytes > setup.unifiedBytes) continue;
-        fault("ub_overflow", core->selectSite, "Select uses the last {n:%ld} B of the unified buffer, from {n:%ld} B on, "
-              "where {buffer:%u} holds data up to {n:%ld} B; leave that space free in the tiling",
-              setup.selectScratch, scratch, buffer.site, offset + buffer.peak);
+        if (!buffer.site || !buffer.peak || offset + buffer.peak <= scratch) continue;
+        if (!isNews("warning", core->selectSite)) return;
+        logEvent("warning\t{at:%u}: Select may overwrite the unified buffer from {n:%ld} B on, where {buffer:%u} holds data; "
+                 "leave the last {n:%ld} B free in the tiling\n", core->selectSite, scratch, buffer.site, setup.selectScratch);
     }
 }
 

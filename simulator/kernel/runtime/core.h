@@ -93,6 +93,7 @@ struct Core {
     Work work;
 
     List<Buffer> buffers;
+    View compareRegister;
     long poisonedBytes, allocatedBytes;
     uint32_t overflowSite, selectSite;
     int queueEvents[PIPES + 1];  // held by freed buffers, by the pipe that will fill them

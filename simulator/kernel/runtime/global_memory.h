@@ -8,6 +8,7 @@ struct Region {
     long start, bytes;
     bool fresh;  // an output or the workspace, which starts as poison
     bool shared;  // the workspace, through which cores talk
+    bool withheld;  // out of reach; after a crash, launch.py runs again with nothing withheld
     bool written;
     long quietAt;
 };
@@ -111,6 +112,7 @@ void noteSpan(int index, const Span& span, Use::Kind kind, uint32_t site)
     Region& region = regions[index];
     if (kind == Use::READS && !region.shared) return;
     if (kind != Use::READS) {
+        if (region.withheld) abort();
         region.written = true;
         if (isNews("wrote", site, index)) logEvent("wrote\t%u\t%ld\t%d\n", site, core->index, index);
     }

@@ -103,7 +103,7 @@ void issue(Instruction& instruction, Site site)
         }
         if (runs) operand.buffer = core->buffers[operand.buffer].site;
     }
-    if (setup.selectScratch && !strncmp(instruction.name, "Select", 6)) core->selectSite = at;
+    if (!strcmp(instruction.name, "Select") && instruction.options[0]) core->selectSite = at;  // modes 1 and 2
     ++core->work.vectorCalls;
     core->work.vectorElements += elements;
     if (runs) send(instruction);

@@ -38,6 +38,7 @@ void start(Core& slot, long slotIndex, long index)
     core = &slot;
     memset(static_cast<void*>(core), 0, sizeof(Core));
     core->registers = Registers();
+    core->compareRegister = View();
     core->index = index;
     core->base = slotIndex * setup.slotBytes;
     core->tick = 1;
@@ -58,6 +59,7 @@ void reportWork()
              core->allocatedBytes, work.bytesIn, work.bytesOut, work.copies, work.vectorCalls, work.vectorElements,
              work.scalarAccesses);
     for (Buffer& buffer : core->buffers) {
+        if (!buffer.site) continue;
         logEvent("buffer\t%ld\t%u\t%ld\t%ld\t%ld\n", core->index, buffer.site, buffer.start - core->base, buffer.bytes,
                  buffer.peak);
     }
@@ -132,8 +134,8 @@ void readSetup()
     if (setup.memory == MAP_FAILED) abort();
     mprotect(setup.memory, 3 * setup.planeBytes(), PROT_READ | PROT_WRITE);
     for (long count = readNumber(); count > 0; --count) {
-        Region& region = regions.add({readNumber(), readNumber(), readNumber() != 0, readNumber() != 0});
-        mprotect(setup.memory + region.start, region.bytes + BLOCK_BYTES, PROT_READ | PROT_WRITE);
+        Region& region = regions.add({readNumber(), readNumber(), readNumber() != 0, readNumber() != 0, readNumber() != 0});
+        if (!region.withheld) mprotect(setup.memory + region.start, region.bytes + BLOCK_BYTES, PROT_READ | PROT_WRITE);
     }
     for (long count = readNumber(); count > 0; --count) {
         long offset = readNumber();

@@ -1,5 +1,6 @@
 // A stand-in for Ascend C, written from its public reference. Calls go to opsmith's simulator.
 #pragma once
+#include "opsmith/compare.h"
 #include "opsmith/copy.h"
 #include "opsmith/elementwise.h"
 #include "opsmith/high_level.h"

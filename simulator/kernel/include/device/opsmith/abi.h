@@ -144,6 +144,7 @@ int32_t carve(Pool& pool, int count, int64_t bytes, Site site);
 Pool carvePool(Pool& parent, int64_t bytes, Site site);
 void resetPool(Pool& pool);
 View viewOf(int32_t buffer);
+View compareRegister();
 View viewAt(int64_t offset, int64_t bytes, Site site);
 void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site);
 View allocate(Queue& queue, Site site);

@@ -1,6 +1,7 @@
 // Cores, the workspace, caches and debugging.
 #pragma once
 #include "opsmith/copy.h"
+#include "opsmith/integer_math.h"
 
 extern "C" int printf(const char* format, ...);
 
@@ -113,5 +114,10 @@ void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count, O
 }
 
 }  // namespace AscendC
+
+namespace Ops::Base {
+constexpr uint32_t GetUbBlockSize() { return AscendC::ONE_BLK_SIZE; }
+constexpr uint32_t GetVRegSize() { return AscendC::ONE_REPEAT_BYTE_SIZE; }
+}  // namespace Ops::Base
 
 constexpr int32_t g_coreType = AscendC::AIV;

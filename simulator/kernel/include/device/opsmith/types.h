@@ -11,6 +11,8 @@ using half = opsmith::NarrowFloat<5>;
 using bfloat16_t = opsmith::NarrowFloat<8>;
 using float16_t = half;
 using float32_t = float;
+#define __fp16 half
+#define __bf16 bfloat16_t
 
 // These are only stored and cast, so a kernel sees nothing but their codes.
 struct hifloat8_t { uint8_t code; };
@@ -38,10 +40,10 @@ struct Complex {
 }  // namespace AscendC
 using AscendC::int4b_t;
 using int4x2_t = int4b_t;
-using complex32 = AscendC::Complex<half>;
-using complex64 = AscendC::Complex<float>;
 
 namespace opsmith {
+using complex32 = AscendC::Complex<half>;
+using complex64 = AscendC::Complex<float>;
 
 template <typename T>
 struct Element {
@@ -80,6 +82,11 @@ uint64_t bitsOf(const T& value)
 }
 
 }  // namespace opsmith
+
+// Where the chip has no complex arithmetic, kernels define these names themselves.
+#if OPSMITH_HAS_COMPLEX
+using opsmith::complex32, opsmith::complex64;
+#endif
 
 namespace AscendC {
 

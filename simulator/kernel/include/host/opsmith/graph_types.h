@@ -15,6 +15,8 @@ using char_t = char;
 using float32_t = float;
 using float64_t = double;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
+constexpr Status SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
+constexpr graphStatus GRAPH_NULL_PTR = 1343225857;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 

@@ -67,6 +67,8 @@ private:
 #define IMPL_OP(Op) static gert::OpImplRegisterV2 OPSMITH_JOIN(opsmithRegistration, __COUNTER__) = gert::OpImplRegisterV2(#Op)
 #define IMPL_OP_INFERSHAPE(Op) IMPL_OP(Op)
 #define IMPL_OP_OPTILING(Op) IMPL_OP(Op)
+// The same tiling function, run on the device instead.
+#define DEVICE_IMPL_OP_OPTILING(Op) IMPL_OP(Op)
 #define OP_ADD(Op, ...) static Op opsmithDefinitionOf##Op(#Op)
 
 namespace ops {

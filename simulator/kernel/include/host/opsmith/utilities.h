@@ -3,6 +3,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "opsmith/integer_math.h"
 #include "opsmith/logging.h"
 #include "opsmith/narrow_float.h"
 #include "opsmith/platform.h"
@@ -24,15 +25,6 @@ namespace Ops::Base {
 using fp16_t = opsmith::NarrowFloat<5>;
 using bfloat16 = opsmith::NarrowFloat<8>;
 
-// Dividing by zero gives the dividend, and aligning to zero gives zero.
-template <typename T>
-T FloorDiv(T x, T y) { return y ? x / y : x; }
-template <typename T>
-T CeilDiv(T x, T y) { return y ? x / y + (x % y != 0 && (x < 0) == (y < 0)) : x; }
-template <typename T>
-T FloorAlign(T x, T unit) { return FloorDiv(x, unit) * unit; }
-template <typename T>
-T CeilAlign(T x, T unit) { return CeilDiv(x, unit) * unit; }
 template <typename T>
 bool IsFloatEqual(T a, T b) { return __builtin_fabs(a - b) <= (sizeof(T) == 4 ? __FLT_EPSILON__ : __DBL_EPSILON__); }
 
