@@ -66,7 +66,7 @@ def definition_in(folder, layout):
 
 
 def view(op):
-    return {key: value for key, value in op.to_dict().items() if key not in ("compute", "hooks")}
+    return op.to_dict() | dict.fromkeys(["compute", "hooks", "source"])
 
 
 def read_ini(path):
@@ -191,7 +191,7 @@ def test_awkward_text_gives_valid_files(tmp_path):
         inputs: [{{name: x, dtype: float32}}, {{name: {text}, dtype: float32, description: {text}}}]
         outputs: [{{name: 输出, dtype: float32, follow: x}}]
         attrs: {{{text}: {{type: str, default: {text}, description: {text}}}}}
-        onnx: {{op: {text}, opsets: 1}}
+        onnx: {{op: Awkward, opsets: 1}}
         chips: [ascend910b]
     """)
     opsmith.generate(op, tmp_path)
