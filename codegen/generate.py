@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from opsmith.codegen import readme, writer
+from opsmith.codegen import cpp, readme, writer
 from opsmith.codegen.build_files import standalone_build
 from opsmith.codegen.kernel import with_legal_entry
 from opsmith.codegen.manifest import Manifest, read_manifest
@@ -15,7 +15,13 @@ from opsmith.codegen.operator_files import OperatorFiles, operator_files
 from opsmith.codegen.target import LAYOUTS, Layout, Target, make_target
 from opsmith.registry.catalog import Registry, defined_twice
 from opsmith.registry.chips.names import CANN_CHIPS
-from opsmith.registry.errors import DefinitionError, InputError, UnsupportedError, suggestion
+from opsmith.registry.errors import (
+    DefinitionError,
+    InputError,
+    Problem,
+    UnsupportedError,
+    suggestion,
+)
 from opsmith.registry.files import path_inside
 from opsmith.registry.limits import CASE_FILE_BYTES
 from opsmith.registry.model import Operator
@@ -77,8 +83,9 @@ def _listed(op: Operator | Iterable[Operator]) -> list[Operator]:
         raise InputError('give an operator or a list of them, such as opsmith.load()["Cast"]')
     by_name: dict[str, Operator] = {}
     for each in given:
-        if not (each.name.isascii() and each.name.isidentifier()):
-            raise InputError(f"{each.name!r} cannot name an operator; use letters, digits and '_'")
+        if not cpp.is_identifier(each.name) or each.name in cpp.RESERVED:
+            message = f"{each.name!r} cannot name a C++ class; choose a name such as MyOperator"
+            raise DefinitionError(Problem(message, each.location))
         if by_name.setdefault(each.name, each) is not each:
             raise DefinitionError(defined_twice(each, by_name[each.name]))
     return list(by_name.values())

@@ -36,7 +36,7 @@ def with_legal_entry(op: Operator) -> Operator:
     return dataclasses.replace(op, chips=tuple(chips))
 
 
-def kernel_files(target: Target, lowered: Lowered) -> list[File]:
+def kernel_files(target: Target, lowered: Lowered, notes: list[str]) -> list[File]:
     files = stub.kernel_files(target) if needs_stub(lowered) else []
     if kernel := lowered.kernel:
         includes = cpp.Section("", ('"kernel_operator.h"', f'"{target.tiling_header}"'))
@@ -50,6 +50,13 @@ def kernel_files(target: Target, lowered: Lowered) -> list[File]:
         by_file.setdefault(file, {}).setdefault(entry, []).append(chip)
     for file, chips_by_entry in by_file.items():
         entries = [_entry(target, name, chips) for name, chips in chips_by_entry.items()]
+        notes += [
+            f"{target.op.name}: {chip.name} lacks some ports of the entry in {file}.cpp; "
+            f"give it a file of its own with {FILE_KEY}"
+            for entry, chips in zip(entries, chips_by_entry.values(), strict=True)
+            for chip in chips
+            if len(chip.inputs + chip.outputs) + len(entry.absent) < len(target.parameters)
+        ]
         files.append(cpp_file(f"op_kernel/{file}.cpp", _entry_points(target, lowered, entries)))
     return files
 

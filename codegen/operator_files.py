@@ -46,7 +46,7 @@ def operator_files(target: Target) -> OperatorFiles:
         notes.append(f"{op.name}: add its C++ callbacks by hand: {', '.join(op.hooks)}")
     files = [
         *host_sources(target, lowered, shapes, rules),
-        *(kernel_files(target, lowered) if op.chips else ()),
+        *(kernel_files(target, lowered, notes) if op.chips else ()),
         prototype_file(target),
         *(file for chip in op.chips for file in chip_files(target, chip)),
         *plugin_files(target, notes),

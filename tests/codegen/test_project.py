@@ -92,6 +92,17 @@ def test_an_output_keeps_its_own_dtypes_though_it_follows_an_input(tmp_path):
     assert definition_in(tmp_path, "standalone").chips == op.chips
 
 
+def test_chips_with_other_ports_need_their_own_entry(tmp_path):
+    more = "inputs: [{name: extra, dtype: int8}]"
+    shared = BARE.replace("[ascend910b, ascend950]", f"{{ascend910b: , ascend950: {{{more}}}}}")
+    assert "ascend910b lacks some ports" in opsmith.generate(declare(shared), tmp_path).notes[-1]
+    opsmith.generate(
+        declare(shared.replace(more, f"{more}, extend: {{opFile.value: b}}")), tmp_path
+    )
+    assert "bare(GM_ADDR x, GM_ADDR y," in (tmp_path / "op_kernel/bare.cpp").read_text()
+    assert "bare(GM_ADDR x, GM_ADDR extra," in (tmp_path / "op_kernel/b.cpp").read_text()
+
+
 @pytest.mark.conformance
 def test_cast_holds_the_vendors_159_rows(tmp_path, shared):
     opsmith.generate(BUILT_IN["Cast"], tmp_path, "in-tree", chips="ascend950")
