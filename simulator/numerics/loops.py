@@ -34,7 +34,13 @@ def build_loop(steps: Sequence[Step]) -> Loop:
         same_bits, then = storage_dtype(first.target), build_loop(rest)
         return lambda values, out: then(values.view(same_bits), out)
     head = _plain_loop(first) or _wide_loop(first)
-    return _chain(head, first.target, build_loop(rest)) if rest else head
+    if not rest:
+        return head
+    chain = _chain(head, first.target, build_loop(rest))
+    if (first.source, first.target) == (_FLOAT32, _BFLOAT16) and rest[-1].target.bits < 8:
+        # Rounding to bfloat16 on the way takes its 16 bits, the next one, and the sticky bit.
+        return shortcuts.sticky_table_loop(chain, index_bits=18)
+    return chain
 
 
 def is_one_pass(steps: Sequence[Step]) -> bool:
@@ -166,7 +172,7 @@ def _narrow_float_loop(step: Step) -> Loop:
     """From a wide real dtype to a float of 16 bits or fewer."""
     source, target = step.source, step.target
     if source is _FLOAT32 and target.bits <= 8:
-        return shortcuts.sticky_table_loop(step)
+        return shortcuts.sticky_table_loop(partial(_exact_loop, step), index_bits=16)
     if source is _FLOAT32 and step.rounding == "rint":
         return shortcuts.float32_to_16_bits_loop(step)
     if source is _FLOAT32 and step.rounding == "round":

@@ -109,20 +109,21 @@ def low_bits_loop(clamp: Step) -> Loop:
     return loop
 
 
-def sticky_table_loop(step: Step) -> Loop:
-    """float32 to 8 bits or fewer, through a table of its top 16 bits.
+def sticky_table_loop(slow: Loop, index_bits: int) -> Loop:
+    """float32 to 8 bits or fewer, through a table of what `slow` makes of its top bits.
 
     The last of those is set if any bit below it is, which is all that rounding needs to know.
     """
-    table = apply_step(step, (np.arange(1 << 16, dtype=_U32) << 16).view(_F32))
-    low_half, half = np.array(0xFFFF, _U32), np.array(16, _U32)
+    shift, low_bits = np.array(32 - index_bits, _U32), np.array(2 ** (32 - index_bits) - 1, _U32)
+    table = np.empty(1 << index_bits, np.uint8)
+    slow((np.arange(table.size, dtype=_U32) << shift).view(_F32), table)
 
     def loop(values: Array, out: Array) -> None:
         bits = values.view(_U32)
-        index = bits & low_half
-        index += low_half
+        index = bits & low_bits
+        index += low_bits
         index |= bits
-        index >>= half
+        index >>= shift
         table.take(index, out=out, mode="clip")
 
     return loop
