@@ -6,8 +6,9 @@ from pathlib import Path
 
 from opsmith.registry.errors import DefinitionError, Location, Problem
 from opsmith.registry.importers.cpp.budget import Refusal
+from opsmith.registry.importers.cpp.global_state import initialise_globals
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
-from opsmith.registry.importers.cpp.program import initialise_globals, macro_calls, open_program
+from opsmith.registry.importers.cpp.program import macro_calls, open_program
 from opsmith.registry.importers.cpp.scope import Program
 from opsmith.registry.importers.cpp.syntax import child, text_of
 from opsmith.registry.importers.findings import Definition

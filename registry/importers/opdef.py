@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from opsmith.registry.errors import Location
-from opsmith.registry.importers.cpp.budget import Refusal
+from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.values import BOOL, TEXT, Braces, Object, SequenceType, Value
 from opsmith.registry.importers.findings import Finding
 from opsmith.registry.importers.opdef_ports import (
@@ -83,6 +83,7 @@ class OpAICoreConfig(Object):
         return cls(dict(DEFAULT_CONFIG if arguments else ()))
 
     def copy(self) -> "OpAICoreConfig":
+        spend(len(self.settings) / 8)
         return OpAICoreConfig(dict(self.settings), self.ports.copy())
 
     def invoke(self, method: str, arguments: list[Value], where: Location) -> Value:

@@ -181,6 +181,7 @@ class OpParamDef(Object):
                 return NotImplemented
         if ignored:
             message = f"CANN ignores this {method} on '{self.port.name}': {ignored}"
+
             self.traps += (Finding("ignored_call", message, where),)
         return self
 

@@ -53,7 +53,10 @@ PLAIN_ROWS = ["float16 float16", "float32 float32"]
 TRAPS = {
     "lists 1 formats but": (PLAIN_PORTS + 'Input("x").Format({FORMAT_ND});' + ADD_CHIP, []),
     "'x' has no dtypes": (CONFIG + 'c.Input("x").AutoContiguous();' + ADD_CONFIG, []),
-    "the first way wins": (PLAIN_PORTS + 'Input("x").DataTypeList({DT_INT8});' + ADD_CHIP, PLAIN_ROWS),
+    "the first way wins": (
+        PLAIN_PORTS + 'Input("x").DataTypeList({DT_INT8});' + ADD_CHIP,
+        PLAIN_ROWS,
+    ),
     "the list is empty": (PLAIN_PORTS + 'Input("x").DataType({});' + ADD_CHIP, PLAIN_ROWS),
     "is repeated": (
         PLAIN_PORTS + 'Input("x").FormatList({FORMAT_NCHW, FORMAT_NCHW});' + ADD_CHIP,
@@ -118,7 +121,9 @@ def test_configs(imported):
 def test_registered_configs_come_from_this_file_and_its_neighbours(imported, write):
     make = f"[]() {{ ops::OpAICoreConfig c; {INT_PORTS} return c; }}"
     write("demo/op_host/ascend950/more.cpp", f"REGISTER_OP_AICORE_CONFIG(Demo, ascend950, {make});")
-    op = imported(source(PLAIN_PORTS, after=f"REGISTER_OP_AICORE_CONFIG(Demo, ascend910b, {make});"))
+    op = imported(
+        source(PLAIN_PORTS, after=f"REGISTER_OP_AICORE_CONFIG(Demo, ascend910b, {make});")
+    )
     assert rows(op) == rows(op, "ascend950") == ["int8 int8"]
 
 
@@ -146,7 +151,8 @@ def test_the_rest_of_the_api(imported):
 
 def test_ai_cpu_lists_stay_as_written(imported):
     body = (
-        'Input("x").DataType({DT_INT8, DT_BOOL, DT_DOUBLE}); Output("y").DataType({DT_INT8, DT_BOOL});'
+        'Input("x").DataType({DT_INT8, DT_BOOL, DT_DOUBLE});'
+        'Output("y").DataType({DT_INT8, DT_BOOL});'
         'AICPU().KernelSo("libdemo.so").UserDefined(true);'
     )
     view = imported(source(body)).to_dict()

@@ -14,7 +14,12 @@ LISTS = {
     "unnamed namespace": {"body": "", "before": f"namespace {{ {V} types = {BOTH}; }}"},
     "named namespace": {
         "body": "auto &types = a::b::kTypes;",
-        "before": f"namespace a::b {{ {V} kTypes = {BOTH}; }} namespace c {{ {V} kTypes = {{{I}}}; }}",
+        "before": f"namespace a::b {{ {V} kTypes = {BOTH}; }}"
+        f"namespace c {{ {V} kTypes = {{{I}}}; }}",
+    },
+    "inner name hides outer": {
+        "body": "",
+        "before": f"const {V} types = {{{I}}}; namespace ops {{ const {V} types = {BOTH}; }}",
     },
     "using namespace": {
         "body": "vector<DataType> types = {DT_FLOAT16, DataType::DT_FLOAT};",
@@ -29,16 +34,18 @@ LISTS = {
         "before": "typedef ge::DataType Type; using Types = std::vector<Type>;",
     },
     "member": {"body": "", "members": f"const {V} types = {BOTH};"},
-    "static member": {"body": "", "members": f"static const {V} types;", "after": f"const {V} Demo::types = {BOTH};"},
+    "static member": {
+        "body": "",
+        "members": f"static const {V} types;",
+        "after": f"const {V} Demo::types = {BOTH};",
+    },
     "initializer_list": {"body": f"const std::initializer_list<ge::DataType> types = {BOTH};"},
     "count and value": {"body": f"size_t n = 2; auto t = {H}; {V} types(n, t); types[1] = {F};"},
     "count that looks like a parameter": {
         "body": f"int a = 1, b = 2; {V} types(a * b, {H}); types.back() = {F};"
     },
     "count in braces": {"body": f"{V} types{{2, {F}}}; types.front() = {H};"},
-    "C array": {
-        "body": f"ge::DataType all[] = {BOTH}; {V} types(std::begin(all), std::end(all));"
-    },
+    "C array": {"body": f"ge::DataType all[] = {BOTH}; {V} types(std::begin(all), std::end(all));"},
     "sizeof": {
         "body": f"ge::DataType all[] = {BOTH}; {V} types;"
         "for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++) types.push_back(all[i]);"
@@ -46,7 +53,8 @@ LISTS = {
     "std::array": {"body": f"constexpr std::array all{BOTH}; {V} types(all.begin(), all.end());"},
     "map": {
         "body": 'const auto &types = kByChip.find("b")->second;',
-        "before": f'const std::map<std::string, {V}> kByChip = {{{{"a", {{{I}}}}}, {{"b", {BOTH}}}}};',
+        "before": f"const std::map<std::string, {V}> kByChip ="
+        f'{{{{"a", {{{I}}}}}, {{"b", {BOTH}}}}};',
     },
     "map order": {
         "body": f'std::map<std::string, ge::DataType> m; m["z"] = {F}; m["a"] = {H}; {V} types;'
@@ -89,7 +97,8 @@ LISTS = {
     },
     "prototype and overloads": {
         "body": f'{V} types; Add(types, 1); Add(types, "x");',
-        "before": f"void Add({V} &to, int n); void Add({V} &to, const char *) {{ to.push_back({F}); }}"
+        "before": f"void Add({V} &to, int n); void Add({V} &to, const char *) "
+        f"{{ to.push_back({F}); }}"
         f"void Add({V} &to, int) {{ to.push_back({H}); }}",
     },
     "recursion": {
@@ -99,7 +108,8 @@ LISTS = {
     },
     "function template": {
         "body": f"auto types = ToVector(std::array<ge::DataType, 2>{BOTH});",
-        "before": "template <typename T, size_t N> std::vector<T> ToVector(const std::array<T, N> &a)"
+        "before": "template <typename T, size_t N> std::vector<T> "
+        "ToVector(const std::array<T, N> &a)"
         "{ std::vector<T> v(N); std::copy(a.begin(), a.end(), v.begin()); return v; }",
     },
     "methods in and out of line": {
@@ -119,7 +129,8 @@ LISTS = {
         "[](int code) -> ge::DataType { return static_cast<ge::DataType>(code); });"
     },
     "aggregate": {
-        "body": f'{V} types; for (const Row &row : {{Row{{"a", {H}}}, Row{{"b"}}}}) types.push_back(row.t);',
+        "body": f'{V} types; for (const Row &row : {{Row{{"a", {H}}}, Row{{"b"}}}})'
+        "types.push_back(row.t);",
         "before": f"struct Row {{ const char *name; ge::DataType t = {F}; }};",
     },
     "class": {
@@ -150,7 +161,9 @@ LISTS = {
         "body": f"#if LEVEL > 1 && defined(LEVEL)\n{V} types = {BOTH};\n#elif OTHER\nwrong\n#endif",
         "before": "#ifndef LEVEL\n#define LEVEL 2\n#endif\n#if 0\n#error never\n#endif",
     },
-    "comments": {"body": f'{V} types = {{{H}, /* {I}, "\n */ {F}}}; // types.clear(); \\\n types.clear();'},
+    "comments": {
+        "body": f'{V} types = {{{H}, /* {I}, "\n */ {F}}}; // types.clear(); \\\n types.clear();'
+    },
 }
 
 VALUES = {
@@ -166,6 +179,7 @@ VALUES = {
     "Int(std::numeric_limits<int32_t>::max())": 2**31 - 1,
     "Int()": 0,
     "Float(1 / 2)": 0.0,
+    "Float((true ? 1 : 2.0) / 2)": 0.5,
     "Float(1e-5f)": 1e-5,
     "Float(16777216.0f + 1 - 16777216.0f)": 0.0,
     "Float(-std::numeric_limits<float>::infinity())": float("-inf"),

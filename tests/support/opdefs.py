@@ -38,7 +38,18 @@ def line_of(text, piece):
 def mutants(text, count, seed):
     """Copies of a text with a few pieces deleted, repeated, moved or replaced."""
     generator = random.Random(seed)
-    noise = [*"{}()[]<>,;:.&*=\"'\\#/-\n", "::", "##", "0", "-1", "1e99", "null", "，", "auto ", "{}"]
+    noise = [
+        *"{}()[]<>,;:.&*=\"'\\#/-\n",
+        "::",
+        "##",
+        "0",
+        "-1",
+        "1e99",
+        "null",
+        "，",
+        "auto ",
+        "{}",
+    ]
     for _ in range(count):
         mutant = text
         for _ in range(generator.randint(1, 3)):

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from opsmith.registry.errors import DefinitionError, Location, Problem
 from opsmith.registry.limits import CPP_STEPS
 
-_steps_left: ContextVar[list[int]] = ContextVar("steps_left")
+_steps_left: ContextVar[list[float]] = ContextVar("steps_left")
 
 
 class Refusal(Exception):
@@ -33,7 +33,8 @@ def step_budget() -> Iterator[None]:
         _steps_left.reset(token)
 
 
-def spend(steps: int = 1) -> None:
+def spend(steps: float = 1) -> None:
+    """Callers weigh their work so that every step takes about as long."""
     left = _steps_left.get()
     left[0] -= steps
     if left[0] < 0:

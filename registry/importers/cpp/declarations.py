@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from opsmith.registry.importers.cpp.budget import spend
 from opsmith.registry.importers.cpp.scope import Scope, handles
 from opsmith.registry.importers.cpp.syntax import (
     child,
@@ -67,6 +68,7 @@ class Variable:
 
 
 def read_variable(declaration: Node, declarator: Node | None, scope: Scope, base: Type) -> Variable:
+    spend(3)
     variable = Variable(base, is_const=has_word(declaration, "const", "constexpr"))
     for layer in declarators(declarator):
         kind = layer.type.removeprefix("abstract_")

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from opsmith.registry.importers.cpp import arithmetic
 from opsmith.registry.importers.cpp.arithmetic import binary, is_true
-from opsmith.registry.importers.cpp.budget import Refusal
+from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.classes import Class, InheritedMethod, Instance, bound
 from opsmith.registry.importers.cpp.declarations import create, read_only_variable
 from opsmith.registry.importers.cpp.library import call_method
@@ -53,7 +53,12 @@ def _keyword(node: Node, scope: Scope) -> bool | None:
 
 @handles("initializer_list")
 def _braces(node: Node, scope: Scope) -> Braces:
-    return Braces(scope.value(each) for each in node.named_children)
+    items = node.named_children
+    if all(each.type == "qualified_identifier" for each in items):
+        # Long lists repeat a few enumerators, and each needs looking up only once.
+        values = {text: scope.value(it) for text, it in {it.text: it for it in items}.items()}
+        return Braces(values[each.text] for each in items)
+    return Braces(scope.value(each) for each in items)
 
 
 @handles("compound_literal_expression")
@@ -64,7 +69,7 @@ def _typed_braces(node: Node, scope: Scope) -> Value:
 
 @handles("identifier", "type_identifier", "namespace_identifier", "primitive_type", "this")
 def _name(node: Node, scope: Scope) -> Value:
-    return scope.lookup(text_of(node))
+    return scope.lookup(text_of(node), node.start_byte)
 
 
 @handles("template_type", "template_function")
@@ -125,7 +130,12 @@ def _comma(node: Node, scope: Scope) -> Value:
 @handles("conditional_expression")
 def _conditional(node: Node, scope: Scope) -> Value:
     holds = is_true(scope.value(child(node, "condition")))
-    return scope.evaluate(child(node, "consequence" if holds else "alternative"))
+    branches = [child(node, "consequence"), child(node, "alternative")]
+    taken, other = branches if holds else reversed(branches)
+    result = scope.evaluate(taken)
+    if other.type == "number_literal" and isinstance(value := unwrap(result), int | float):
+        return arithmetic.common_type(value, scope.value(other)).convert(value)
+    return result
 
 
 @handles("unary_expression")
@@ -135,6 +145,7 @@ def _unary(node: Node, scope: Scope) -> Value:
 
 @handles("binary_expression")
 def _binary(node: Node, scope: Scope) -> Value:
+    spend()
     symbol, left = child(node, "operator").type, scope.value(child(node, "left"))
     if symbol in ("&&", "and"):
         return is_true(left) and is_true(scope.value(child(node, "right")))
@@ -249,6 +260,7 @@ def _field_of(owner: Value, name: Node, scope: Scope) -> Value:
 
 @handles("call_expression")
 def _call(node: Node, scope: Scope) -> Value:
+    spend(10)
     function, listed = child(node, "function"), child(node, "arguments")
     if function.type == "template_function" and _bare(function) in _CASTS:
         descriptor = child(function, "arguments").named_children[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from opsmith.registry.importers.cpp.budget import Mismatch, Refusal
+from opsmith.registry.importers.cpp.budget import Mismatch, Refusal, spend
 from opsmith.registry.importers.cpp.declarations import Variable, read_only_variable, read_variable
 from opsmith.registry.importers.cpp.macros import WORD
 from opsmith.registry.importers.cpp.scope import MISSING, Scope, handles
@@ -191,6 +191,7 @@ def _function(node: Node, scope: Scope) -> None:
 def _lambda(node: Node, scope: Scope) -> Overloads:
     if node.child_by_field_name("template_parameters"):
         raise unsupported(node)
+    spend(len(text_of(node)) / 8)
     captures = child(node, "captures")
     listed = [each.strip() for each in text_of(captures)[1:-1].split(",")]
     if "*this" in (each.replace(" ", "") for each in listed):

@@ -9,6 +9,7 @@ from itertools import count
 
 from opsmith.registry.importers.cpp.arithmetic import binary, is_true
 from opsmith.registry.importers.cpp.budget import Refusal
+from opsmith.registry.importers.cpp.tables import TableType
 from opsmith.registry.importers.cpp.values import (
     AUTO,
     BOOL,
@@ -30,7 +31,6 @@ from opsmith.registry.importers.cpp.values import (
     Pointer,
     SequenceType,
     Single,
-    TableType,
     TupleType,
     Type,
     ULong,
@@ -70,7 +70,7 @@ def call_method(receiver: Value, method: str, arguments: list[Value]) -> Value:
         case (("reserve" | "shrink_to_fit"), _):
             return None
     if isinstance(receiver.type, TableType):
-        return _table_method(receiver.type, receiver, method, arguments)
+        return receiver.type.call_method(receiver, method, arguments)
     if isinstance(receiver.type, SequenceType):
         return _sequence_method(receiver.type.element, receiver.cells, method, arguments)
     return NotImplemented
@@ -152,22 +152,6 @@ def _listed(arguments: list[Value]) -> list[Value]:
             return items.values()
     (value,) = arguments
     return [value]
-
-
-def _table_method(kind: TableType, table: Container, method: str, arguments: list[Value]) -> Value:
-    match method, arguments:
-        case "find", [key]:
-            return kind.find(table, key)
-        case (("count" | "contains"), [key]):
-            return ULong(kind.find(table, key).index < len(table.cells))
-        case "at", [key]:
-            return kind.find(table, key).target.value.cells[1]
-        case "[]", [key]:
-            return kind.insert(table, Braces([key, Braces()])).value.cells[1]
-        case (("insert" | "emplace"), _):
-            kind.insert(table, Braces(arguments))
-            return None
-    return NotImplemented
 
 
 @dataclass(frozen=True)

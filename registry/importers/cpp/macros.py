@@ -57,6 +57,7 @@ def parse_macro(definition: str, doubt: Location | None = None) -> Macro:
 
 def tokenise(text: str, line: int) -> list[Token]:
     found = _TOKEN.findall(" " + text.rstrip())
+    spend(len(found) / 4)
     return [Token(word, line, bool(space)) for space, word in found]
 
 
@@ -75,7 +76,7 @@ def expand(tokens: list[Token], macros: Mapping[str, Macro]) -> list[Token]:
             done.append(token._replace(doubt=token.doubt or macro.doubt))
         else:
             body = _substitute(macro, arguments, macros, token.line)
-            spend(len(body) + 1)
+            spend(1 + len(body) / 2)
             if doubt := token.doubt or macro.doubt:
                 done.append(Token("", token.line, doubt=doubt))
             hidden = token.hidden | {macro.name}
@@ -95,7 +96,7 @@ def _take_arguments(macro: Macro, waiting: list[Token]) -> dict[str, list[Token]
     arguments: list[list[Token]] = [[]]
     depth = 0
     for index in range(len(waiting) - 2, -1, -1):
-        spend()
+        spend(0.1)
         token = waiting[index]
         depth += (token.text == "(") - (token.text == ")")
         if depth < 0:
@@ -136,7 +137,7 @@ def _substitute(
             piece = argument if "##" in (before, after) else expand(argument, macros)
             first = piece[0] if piece else Token("", line)
             piece = [first._replace(spaced=token.spaced), *piece[1:]]
-            spend(len(piece))
+            spend(len(piece) / 8)
         if before == "##" and result:
             piece = _paste(result.pop(), piece)
         result += piece

@@ -88,6 +88,8 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
 
 def _simplify(match: re.Match[str]) -> str:
     breaks = _SOFT_BREAK * match[0].count("\n")
+    if match[0].startswith("/*") and not match[0][2:].endswith("*/"):
+        return "/*"
     if match[0][0] == "/":
         return " " + breaks
     if match[2] is None:
@@ -114,11 +116,14 @@ class Preprocessor:
 
     def read(self, path: Path) -> Source:
         text = read_text(path, SOURCE_BYTES)
-        spend(len(text) // 64)
+        spend(len(text) / 32 + text.count("\n") / 2)
         self._open_files.append(path)
         self._source.files[str(path)] = text.split("\n")
         depth = len(self._conditionals)
         lines = list(logical_lines(text))
+        if lines and lines[-1][1].endswith("/*"):
+            here = self._source.location(str(path), lines[-1][0])
+            raise DefinitionError(Problem("this comment never closes; add */", here))
         code: list[tuple[int, str]] = []
         for index, (number, line) in enumerate(lines):
             if directive := _DIRECTIVE.match(line):
@@ -200,10 +205,14 @@ class Preprocessor:
             raise Refusal(f"the directive #{name}", "remove it, or mend what leads to it")
 
     def _note_default(self, directive: str, following: str) -> None:
-        """`#ifndef X` then `#define X` is a guard or a default, so X starts out undefined."""
+        """`#ifndef X` then `#define X` is a guard or a default, so X starts out undefined.
+
+        A header that was not found may have given X a value, though, which then stays undecided.
+        """
         if guard := _GUARD.fullmatch(directive):
             name = guard[1] or guard[2]
-            if re.match(rf"#\s*define\s+{name}\b", following):
+            define = re.match(rf"#\s*define\s+{name}\b\s*(.*)", following)
+            if define and not (define[1] and self._source.missing_headers):
                 self._undefined.add(name)
 
     def _enter_branch(self, condition: str, here: Location) -> None:
@@ -250,6 +259,6 @@ class Preprocessor:
             above = [Path(os.path.abspath(file)).parents for file in reversed(self._open_files)]
             ancestors = dict.fromkeys(parent for parents in above for parent in parents)
             folders = [folder, *folders, *(a / sub for a in ancestors for sub in _HEADER_FOLDERS)]
-        spend(len(folders))
+        spend(len(folders) / 2)
         found = next((each / name for each in folders if os.path.isfile(each / name)), None)
         return found and (Path(os.path.realpath(found)) if ".." in name else found)

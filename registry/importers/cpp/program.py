@@ -14,15 +14,10 @@ from opsmith.registry.importers.cpp import expressions, statements  # noqa: F401
 from opsmith.registry.importers.cpp.arithmetic import is_true
 from opsmith.registry.importers.cpp.budget import Refusal, spend, step_budget
 from opsmith.registry.importers.cpp.library import STANDARD_NAMES
-from opsmith.registry.importers.cpp.macros import WORD
 from opsmith.registry.importers.cpp.preprocess import BuildOptions, Preprocessor, Source
 from opsmith.registry.importers.cpp.scope import Program, Scope
-from opsmith.registry.importers.cpp.syntax import Declaration, Unit, text_of, unsupported
+from opsmith.registry.importers.cpp.syntax import Unit, text_of, unsupported
 from opsmith.registry.importers.cpp.values import Value
-
-_NOT_A_VARIABLE = re.compile(r"(using|typedef|template|class|struct|enum|static_assert)\b")
-_CONSTANT = re.compile(r"[^=(<]*\bconst(expr)?\b[^*]*(\*\s*const\b|$|[=(;])")
-_STATIC_STATE = re.compile(r"\{.*\bstatic\s+(?!const)", re.DOTALL)
 
 
 @contextmanager
@@ -30,15 +25,16 @@ def open_program(
     path: Path, options: BuildOptions, library: Mapping[str, Value]
 ) -> Iterator[Program]:
     """A file's program. All evaluation happens inside the `with`, which holds the step limit."""
-    with step_budget():
-        try:
-            source = Preprocessor(options, _decide).read(path)
-            yield Program(Unit(source), {**STANDARD_NAMES, **library})
-        except Refusal as refusal:
-            raise refusal.at(Location(str(path))) from None
-        except RecursionError:
-            deep = Refusal("calls or expressions nested this deep", "look for endless recursion")
-            raise deep.at(Location(str(path))) from None
+    try:
+        with step_budget():
+            unit = Unit(Preprocessor(options, _decide).read(path))
+        with step_budget():
+            yield Program(unit, {**STANDARD_NAMES, **library})
+    except Refusal as refusal:
+        raise refusal.at(Location(str(path))) from None
+    except RecursionError:
+        deep = Refusal("calls or expressions nested this deep", "look for endless recursion")
+        raise deep.at(Location(str(path))) from None
 
 
 def evaluate_text(text: str, scope: Scope) -> Value:
@@ -52,7 +48,7 @@ def evaluate_text(text: str, scope: Scope) -> Value:
 
 
 def _decide(condition: str) -> bool | None:
-    spend(10)
+    spend(40)
     try:
         return is_true(
             evaluate_text(condition, Program(Unit(Source([""], [("", 0)])), {}).namespace(()))
@@ -74,48 +70,3 @@ def macro_calls(program: Program, macro: str) -> Iterator[tuple[Node, Scope]]:
                 declaration.location
             )
         yield statement.named_children[0], program.namespace(declaration.namespace)
-
-
-def initialise_globals(program: Program) -> None:
-    """Runs, in order, the initialisers that can read or change mutable state.
-
-    All other globals are evaluated when first used, which gives the same values.
-    """
-    declarations = program.unit.declarations
-    state = [each for each in declarations if _holds_state(each)]
-    words = {each: set(WORD.findall(each.text)) for each in declarations} if state else {}
-    users = {owner: _users(owner, words) for owner in state}
-    for user in declarations:
-        owners = [owner for owner in state if user in users[owner]]
-        if not owners or not _is_variable(user):
-            continue
-        try:
-            for name in user.names:
-                program.namespace(user.namespace).own(name)
-        except DefinitionError as error:
-            for owner in owners:
-                program.namespace(owner.namespace).names |= dict.fromkeys(owner.names, error)
-
-
-def _is_variable(declaration: Declaration) -> bool:
-    return (
-        declaration.text.endswith(";")
-        and not _NOT_A_VARIABLE.match(declaration.head)
-        and declaration.root.named_children[0].type == "declaration"
-    )
-
-
-def _holds_state(declaration: Declaration) -> bool:
-    if _STATIC_STATE.search(declaration.text):
-        return True
-    return not _CONSTANT.match(declaration.head) and _is_variable(declaration)
-
-
-def _users(owner: Declaration, words: dict[Declaration, set[str]]) -> set[Declaration]:
-    """The declarations that mention this one, directly or through others."""
-    found = [owner]
-    for used in found:
-        spend(len(words) // 8)
-        names = {word for name in used.names for word in WORD.findall(name)}
-        found += [each for each in words if names & words[each] and each not in found]
-    return set(found[1:])

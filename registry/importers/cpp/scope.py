@@ -104,8 +104,8 @@ class Scope:
     def locate(self, node: Node) -> Location:
         return self.program.unit.locate(node.start_byte)
 
-    def lookup(self, name: str) -> Value:
-        found = self.find(name)
+    def lookup(self, name: str, offset: int = 0) -> Value:
+        found = self.find(name, offset)
         if found is MISSING:
             raise self.unknown(name)
         return found
@@ -114,17 +114,20 @@ class Scope:
         fix = self.program.unit.header_hint()[2:] or "define it in this file or a local header"
         return Refusal(f"'{name}', which is not defined here and is not a name opsmith knows", fix)
 
-    def find(self, name: str) -> Value:
+    def find(self, name: str, offset: int = 0) -> Value:
+        """What a name means where it is used, at an offset in the text."""
         scope: Scope | None = self
         while scope is not None and scope.path is None:
             if (found := scope.own(name)) is not MISSING:
                 return found
             scope = scope.parent
+        if scope and any(node.start_byte < offset for node in scope._declarations_of(name)):
+            return scope.own(name)
         visible = list(self.program.used)
         while scope is not None:
             visible.append(scope)
             scope = scope.parent
-        # Which of two namespaces wins depends on the order of declarations, which is not kept.
+        # Which of two outer namespaces wins depends on where each `using` stands.
         matches = {id(found): found for s in visible if (found := s.own(name)) is not MISSING}
         if len(matches) > 1:
             raise Refusal(f"'{name}', which two namespaces declare", "qualify it with one")

@@ -15,7 +15,7 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Range
 
 from opsmith.registry.errors import DefinitionError, Location, Problem
-from opsmith.registry.importers.cpp.budget import Refusal
+from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.macros import CHARACTER, STRING, WORD
 from opsmith.registry.importers.cpp.preprocess import Source
 from opsmith.registry.limits import NESTING
@@ -24,7 +24,7 @@ from opsmith.registry.text import lookalike_hint
 Path = tuple[str, ...]  # of namespaces
 
 _PUNCTUATION = re.compile(rf"[(){{}};]|{STRING}|{CHARACTER}".encode())
-_NAMESPACE = re.compile(rb'\b(?:(inline\s+)?namespace\b([\w\s:]{0,999})|extern\s*"C"\s*)\Z')
+_NAMESPACE = re.compile(rb'\b(?:(inline\s+)?namespace\b([\w\s:]*)|extern\s*"C"\s*)\Z')
 _TYPE_WITH_BODY = re.compile(rb"\s*(?:(?:static|const|constexpr)\s+)*(class|struct|enum|typedef)\b")
 _GOES_ON = re.compile(rb"\s*[;,.({]")
 _NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
@@ -173,6 +173,7 @@ class Unit:
 
     def parse(self, start: int, end: int) -> Node:
         """The tree of a stretch of the text, read as if a semicolon followed it."""
+        spend((end - start) / 6)
         spans = [(start, end)]
         if self.data[end - 1 : end] != b"}":  # `void f() {};` would be read as a variable
             spans.append((len(self.data) - 1, len(self.data)))
@@ -204,9 +205,11 @@ class Unit:
         start = piece = 0
         head: list[bytes] = []
         for match in _PUNCTUATION.finditer(data):
+            spend(0.25)
             mark, offset, after = match[0], match.start(), match.end()
             ends = mark == b";" and not opened
-            if mark == b"{" and not opened and (named := _NAMESPACE.search(data, piece, offset)):
+            opens_block = mark == b"{" and not opened
+            if opens_block and (named := _NAMESPACE.search(data, max(piece, offset - 400), offset)):
                 # What comes before it can only be a macro call that needs no semicolon.
                 head.append(data[piece : named.start()])
                 yield from self._declaration(start, named.start(), namespaces[-1], head)
@@ -218,7 +221,7 @@ class Unit:
                         self.locate(offset)
                     )
             elif mark in (b"(", b"{"):
-                if mark == b"{" and not opened:
+                if opens_block:
                     head.append(data[piece:offset])
                 opened.append(offset)
             elif mark == b"}" and not opened and len(namespaces) > 1:
@@ -242,6 +245,7 @@ class Unit:
     def _declaration(
         self, start: int, end: int, namespace: Path, head: list[bytes]
     ) -> Iterator[Declaration]:
+        spend(2)
         end = min(end, len(self.data) - 1)
         if text := self.data[start:end].strip(b"; \t\n\f"):
             start = self.data.index(text[:1], start)

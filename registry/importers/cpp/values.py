@@ -224,7 +224,7 @@ POINTER = PointerType()
 class Container:
     """A vector, an array, a tuple, or a map or set with its cells sorted by key."""
 
-    type: "SequenceType | TupleType | TableType"
+    type: Type
     cells: list[Cell]
 
     def values(self) -> list[Value]:
@@ -282,7 +282,9 @@ class SequenceType(Type):
 
 
 def _is_count(value: Value) -> bool:
-    return not value.type.is_from_library if isinstance(value, Enumerator) else isinstance(value, int)
+    return (
+        not value.type.is_from_library if isinstance(value, Enumerator) else isinstance(value, int)
+    )
 
 
 def _is_one_sequence(items: Braces) -> bool:
@@ -322,49 +324,6 @@ class TupleType(Type):
             raise self.mismatch(Braces())
         cells = [Cell(t.convert(v), t) for t, v in zip(self.elements, arguments, strict=True)]
         return Container(TupleType(tuple(cell.type for cell in cells)), cells)
-
-
-@dataclass(frozen=True)
-class TableType(Type):
-    """A map, or a set if nothing is mapped."""
-
-    key: Type
-    mapped: Type | None
-    ordered: bool
-    name = "a map or set"
-
-    @property
-    def element(self) -> Type:
-        return self.key if self.mapped is None else TupleType((self.key, self.mapped))
-
-    def default(self) -> Value:
-        return Container(self, [])
-
-    def from_braces(self, items: Braces) -> Value:
-        table = Container(self, [])
-        for item in items:
-            self.insert(table, item)
-        return table
-
-    def find(self, table: Container, key: Value) -> Pointer:
-        keys = [self._key_of(entry) for entry in table.values()]
-        spend(len(keys) // 4)
-        wanted = plain(self.key.convert(key))
-        return Pointer(table.cells, keys.index(wanted) if wanted in keys else len(keys))
-
-    def insert(self, table: Container, item: Value) -> Cell:
-        """The entry with the item's key. One that is already there is kept."""
-        entry = self.element.convert(item)
-        key = self._key_of(entry)
-        keys = [self._key_of(each) for each in table.values()]
-        spend(len(keys) // 4)
-        position = sum(other < key for other in keys)
-        if key not in keys:
-            table.cells.insert(position, Cell(entry))
-        return table.cells[position]
-
-    def _key_of(self, entry: Value) -> Value:
-        return plain(entry if self.mapped is None else entry.cells[0].value)
 
 
 class Object:
