@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -171,3 +172,9 @@ def test_generated_projects_have_no_finding(cli, tmp_path, layout):
         opsmith.generate(ops[name], tmp_path / name, layout=layout)
     result = cli("lint", tmp_path)
     assert (result.stdout, result.stderr) == ("", "0 findings in 4 files\n")
+
+
+def test_the_manual_lists_every_kind():
+    page = (Path(__file__).parents[2] / "docs/import-and-lint.md").read_text(encoding="utf-8")
+    for name, kind in KINDS.items():
+        assert f"| `{name}` | {kind.severity} | {kind.summary} |" in page
