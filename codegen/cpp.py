@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from opsmith.registry.attr_values import shortest_float32
 from opsmith.registry.dtypes import DTYPES, DType
@@ -37,8 +37,7 @@ _INT64_MIN = -(2**63)
 _FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least number that rounds to infinity
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     """Part of a source file, with the headers that it needs, each as `<a>` or `"a.h"`."""
 
     code: str

@@ -1,8 +1,7 @@
 """How each output's dtype follows from a call. As in the simulator, the first matching row wins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from opsmith.codegen.target import Attribute, Parameter, Target
 from opsmith.registry.dtypes import DType
@@ -10,14 +9,12 @@ from opsmith.registry.dtypes import DType
 _Row: TypeAlias = dict[int, DType]  # by position in target.parameters
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(NamedTuple):
     keys: tuple[Parameter, ...]
     rows: tuple[tuple[DType, ...], ...]  # the keys' dtypes, then the output's
 
 
-@dataclass(frozen=True, slots=True)
-class DTypeRule:
+class DTypeRule(NamedTuple):
     output: Parameter
     selector: Attribute | None  # the attribute that is `of` this output
     # What holds where no attribute decides: a fixed dtype, another port's, or a table.

@@ -34,7 +34,7 @@ def eject(file: Path, out: Path | None = None) -> Path:
         manifest = read_manifest(folder)
         entry = manifest.files.get(relative, Entry("", ()))
         content = read_exactly(path)
-        files = manifest.files | {relative: replace(entry, hashes=())}
+        files = manifest.files | {relative: entry._replace(hashes=())}
         write_manifest(folder, replace(manifest, files=files))
         if is_unedited(content, entry):
             write_atomic(path, content.replace(BANNER, HANDOVER, 1))

@@ -1,7 +1,7 @@
 """A planned file, and the first line that says whose it is."""
 
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from opsmith.codegen import cpp
 
@@ -21,8 +21,7 @@ _COMMENT_LINES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(NamedTuple):
     path: str  # inside the output folder, with forward slashes
     text: str
     is_stub: bool = False  # the user's to fill in: written only while it is missing

@@ -4,8 +4,8 @@ import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from opsmith.codegen import cpp, readme, writer
 from opsmith.codegen.build_files import standalone_build
@@ -28,8 +28,7 @@ from opsmith.registry.model import Operator
 from opsmith.registry.text import StrPath, read_text
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+class Report(NamedTuple):
     """What a run did, or with `check` what it would do."""
 
     written: tuple[Path, ...]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from opsmith.codegen.files import MARK
 from opsmith.codegen.target import LAYOUTS, Layout
@@ -18,8 +18,7 @@ NAME = ".opsmith-manifest.json"
 VERSION = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     operator: str  # "" for a file that the project's operators share
     # What opsmith wrote: two while a run is replacing the file, none if the file is the user's.
     hashes: tuple[str, ...]

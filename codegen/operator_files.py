@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from opsmith.codegen import readme, stub
 from opsmith.codegen.build_files import in_tree_build
@@ -26,8 +26,7 @@ from opsmith.codegen.testing.sample import samples
 _REASONS_SHOWN = 5
 
 
-@dataclass(frozen=True, slots=True)
-class OperatorFiles:
+class OperatorFiles(NamedTuple):
     target: Target
     files: list[File]
     readme: str  # its section of the README

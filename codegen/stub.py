@@ -1,7 +1,7 @@
 """The files that the user fills in. Generated code calls them, so a stale one does not compile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from opsmith.codegen import cpp
 from opsmith.codegen.files import File, cpp_file
@@ -13,8 +13,7 @@ from opsmith.codegen.target import Attribute, Parameter, Target
 _FIELD_TYPES = {"bool": "bool", "int": "int64_t", "float": "float", "dtype": "int64_t"}
 
 
-@dataclass(frozen=True, slots=True)
-class _Tensor:
+class _Tensor(NamedTuple):
     parameter: Parameter
     element: str  # "" for a list of tensors
     guard: str  # a macro that is defined only when the port is present

@@ -134,7 +134,7 @@ def _in_progress(plan: Plan) -> Manifest:
     for file in plan.writes:
         path, entry = plan.folder / file.path, files[file.path]
         if path.exists():
-            files[file.path] = replace(entry, hashes=(*entry.hashes, _digest(read_exactly(path))))
+            files[file.path] = entry._replace(hashes=(*entry.hashes, _digest(read_exactly(path))))
     return replace(plan.after, files=files)
 
 

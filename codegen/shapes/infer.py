@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from opsmith.codegen import cpp
 from opsmith.codegen.host import function, get_input
@@ -18,16 +18,14 @@ from opsmith.registry.model import ChipConfig, Row
 _MOST_OPTIONAL_INPUTS = 5  # each doubles the work
 
 
-@dataclass(frozen=True, slots=True)
-class ShapeInference:
+class ShapeInference(NamedTuple):
     function: cpp.Section
     values_read: tuple[Parameter, ...]  # the inputs whose values decide a shape
 
 
-@dataclass(frozen=True, slots=True)
-class _Formulas:
-    shapes: dict[str, Term] = field(default_factory=dict)  # by output
-    conditions: dict[str, Term] = field(default_factory=dict)  # by message
+class _Formulas(NamedTuple):
+    shapes: dict[str, Term]  # by output
+    conditions: dict[str, Term]  # by message
 
 
 def infer_shape(target: Target) -> ShapeInference:
@@ -47,7 +45,7 @@ def _followed(target: Target, translator: Translator) -> _Formulas:
         if follow is None or follow.type not in ("all", "shape"):
             raise Unprintable("it has no compute:")
         shapes[output.port.name] = translator.input_shape(follow.port)
-    return _Formulas(shapes)
+    return _Formulas(shapes, {})
 
 
 def _computed(target: Target, translator: Translator) -> _Formulas:
@@ -116,7 +114,7 @@ def _of_row(
 
 
 def _of_program(translator: Translator, chip: ChipConfig, program: Program) -> _Formulas:
-    formulas = _Formulas()
+    formulas = _Formulas({}, {})
     for port, value in zip(chip.outputs, program.outputs, strict=False):
         if value is not None:
             formulas.shapes[port.name] = translator.term(value)

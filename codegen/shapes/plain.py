@@ -106,6 +106,8 @@ def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
         return terms.call("At", _MEMBERS[types[0]], *args)
     if name == "contains" and types[1] in _MEMBERS:
         return terms.call("Contains", "bool", *reversed(args))
+    if name == "same_pads":
+        return terms.call("SamePads", DIMS, *args)
     if name == "lower":
         return terms.call("Lowercase", TYPES["str"], *args)
     raise Unprintable(f"there is no C++ for {name} of values known only at the call")

@@ -111,6 +111,12 @@ def _array(to: "Translator", values: Value, _dtype: Value) -> Term:
     )
 
 
+def _avg_pool(to: "Translator", x: Value, kernel: Value, *rest: Value) -> Term:
+    strides, pads, ceil_mode = rest[:3]
+    dilations = to.call("Repeated", (1,), to.call("Count", kernel, type=INT))
+    return to.call("Pooled", x, kernel, strides, pads, dilations, ceil_mode)
+
+
 RULES: dict[str, Callable[..., Term]] = {
     "reduce": _reduce,
     "arg_reduce": _arg_reduce,
@@ -135,4 +141,8 @@ RULES: dict[str, Callable[..., Term]] = {
     "pad": _pad,
     "arange": _arange,
     "array": _array,
+    "conv": _direct("Convolved"),
+    "max_pool": _direct("Pooled"),
+    "avg_pool": _avg_pool,
+    "ravel_index": lambda to, indices, _shape: to.call("Part", indices, 0, -1),
 }

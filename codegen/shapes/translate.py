@@ -92,7 +92,7 @@ class Translator:
         pairs = zip(primitive.params, args, strict=True)
         listed = [(a,) if p.kind == "ints" and _is_int(a) else a for p, a in pairs]
         name = primitive.shape.__name__ if primitive.shape else ""
-        if name in ("same", "convert", "along", "flip", "triangle"):
+        if name in ("same", "convert", "along", "flip", "triangle", "put_along_axis"):
             return self.term(args[0])
         if name == "broadcast":
             return self._broadcast([self.term(arg) for arg in args if is_tensor(arg)])

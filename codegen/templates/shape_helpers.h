@@ -317,3 +317,49 @@ Dims Padded(Dims x, const Dims& widths, const Dims& axes)
     }
     return x;
 }
+
+// How many windows fit along each spatial axis. `pads` has a (before, after) pair for each.
+Dims WindowCounts(Dims sizes, const Dims& kernel, const Dims& strides, const Dims& pads, const Dims& dilations, bool ceil)
+{
+    const size_t rank = sizes.size();
+    const bool match = kernel.size() == rank && strides.size() == rank && dilations.size() == rank;
+    Check(rank > 0 && match && pads.size() == 2 * rank, "the window does not match the spatial axes");
+    Check(Sorted(Join(Join(kernel, strides), dilations))[0] > 0 && Sorted(pads)[0] >= 0, "the window is not valid");
+    for (size_t i = 0; i < rank; ++i) {
+        if (sizes[i] != UNKNOWN) {
+            const int64_t end = pads[2 * i] + sizes[i];
+            const int64_t room = end + pads[2 * i + 1] - (kernel[i] - 1) * dilations[i] - 1;
+            const int64_t count = FloorDivide(ceil ? room + strides[i] - 1 : room, strides[i]) + 1;
+            sizes[i] = ceil && (count - 1) * strides[i] >= end ? count - 1 : count;
+            Check(sizes[i] > 0, "the window does not fit");
+        }
+    }
+    return sizes;
+}
+
+Dims Pooled(const Dims& x, const Dims& kernel, const Dims& strides, const Dims& pads, const Dims& dilations, bool ceil)
+{
+    return Join(Part(x, 0, 2), WindowCounts(Part(x, 2), kernel, strides, pads, dilations, ceil));
+}
+
+Dims Convolved(
+    const Dims& x, const Dims& filter, const Dims& strides, const Dims& pads, const Dims& dilations, int64_t groups)
+{
+    const Dims result = Pooled(x, Known(Part(filter, 2)), strides, pads, dilations, false);
+    Check(groups > 0 && filter[0] % groups <= 0, "the filters do not divide into the groups");
+    Agree(x[1], filter[1] == UNKNOWN ? UNKNOWN : filter[1] * groups, "the filter does not suit the channels");
+    return Replaced(result, 1, {filter[0]});
+}
+
+// Pads that give each axis size / stride windows. An odd one goes after, unless `lower`.
+Dims SamePads(const Dims& sizes, const Dims& kernel, const Dims& strides, const Dims& dilations, bool lower)
+{
+    Dims pads;
+    for (int64_t i = 0; i < Count(sizes); ++i) {
+        const int64_t reach = (At(kernel, i) - 1) * At(dilations, i);
+        const int64_t total = std::max<int64_t>(reach - FloorModulo(sizes[i] - 1, At(strides, i)), 0);
+        const int64_t before = (total + lower) / 2;
+        pads.insert(pads.end(), {before, total - before});
+    }
+    return pads;
+}

@@ -3,8 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.compute import specialise
@@ -29,8 +28,7 @@ _ATTRIBUTES: dict[str, tuple[AttrValue, ...]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
+class Sample(NamedTuple):
     chip: ChipConfig
     row: Row
     attrs: Mapping[str, AttrValue]
@@ -44,7 +42,8 @@ def samples(target: Target, values_read: Sequence[Parameter]) -> list[Sample]:
     op = target.op
     rows = {row: chip for chip in op.chips for row in chip.rows}
     plain = [(chip, r) for r, chip in rows.items() if all(slot.format in UNBLOCKED for slot in r)]
-    read = {p.port.name for p in target.inputs if p.port.value_depend or p in values_read}
+    read = {port.name for chip in op.chips for port in chip.inputs if port.value_depend}
+    read |= {parameter.port.name for parameter in values_read}
     found: list[Sample] = []
     for chip, row in plain if op.compute else ():
         if found and found[-1].chip.inputs == chip.inputs:
@@ -60,7 +59,7 @@ def samples(target: Target, values_read: Sequence[Parameter]) -> list[Sample]:
 
 def _like(target: Target, other: Sample, chip: ChipConfig, row: Row) -> Sample | None:
     selecting = {a.name: _choices(a, chip, row)[0] for a in target.op.attrs if a.of or a.format_of}
-    sample = replace(other, chip=chip, row=row, attrs={**other.attrs, **selecting})
+    sample = other._replace(chip=chip, row=row, attrs={**other.attrs, **selecting})
     may_refuse = target.op.require or (
         target.op.compute and "unsupported" in target.op.compute.text
     )
@@ -69,7 +68,7 @@ def _like(target: Target, other: Sample, chip: ChipConfig, row: Row) -> Sample |
 
 def _unchecked(guess: Sample) -> Sample:
     outputs = (_for_port(port, _SHAPES[0]) for port in guess.chip.outputs)
-    return replace(guess, shapes=(*guess.shapes, *outputs), is_checked=False)
+    return guess._replace(shapes=(*guess.shapes, *outputs), is_checked=False)
 
 
 def _completed(target: Target, sample: Sample) -> Sample | None:
@@ -87,7 +86,7 @@ def _completed(target: Target, sample: Sample) -> Sample | None:
         tensors = [shape for it in outputs for shape in (it if isinstance(it, list) else [it])]
         given = [shape for shape in tensors if shape is not None]
         if given and all(size > 0 for shape in given for size in shape):
-            return replace(sample, shapes=(*shapes, *outputs))
+            return sample._replace(shapes=(*shapes, *outputs))
     return None
 
 

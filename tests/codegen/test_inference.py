@@ -50,6 +50,8 @@ FORMULAS = [
     "take_along_axis(x, xs[0], n)",
     "pad(x, [(1, abs(m))], axis=ns)",
     "zeros([x.size // max(n, 1), x.ndim % 3, len(xs)], int32)",
+    "max_pool(x[None, None], [abs(n)] * x.ndim, [2] * x.ndim, ns * 2, [1] * x.ndim, flag)",
+    "conv(x[None], xs[0][None], ns, same_pads(x.shape[1:], xs[0].shape[1:], ns, ns, flag), ns)",
     "arange(n, x.shape[0] * 2, m, int32)",
 ]
 REQUIRE = ['n != 2 or x.ndim in (1, 2), "two takes a vector or a matrix"', "w.shape != [3]"]

@@ -1,5 +1,7 @@
 """`opsmith gen`."""
 
+import atexit
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,6 +62,7 @@ def command(
     if out is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
 
+    _pause_collector()
     from opsmith.codegen.eject import find_file
     from opsmith.codegen.generate import generate
     from opsmith.codegen.manifest import recorded_layout
@@ -73,6 +76,13 @@ def command(
     report = generate(chosen[0] if is_one else chosen, out, layout, chips, ops, check=check)
     _eject([file for file in ejected if file not in present], out)
     _show(report, out, check)
+
+
+def _pause_collector() -> None:
+    """A run frees little, and looking for cycles during it and at exit takes a seventh of it."""
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+    atexit.register(gc.freeze)
 
 
 def _eject(files: Sequence[Path], out: Path | None) -> None:
