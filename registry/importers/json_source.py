@@ -11,6 +11,7 @@ from opsmith.registry.errors import DefinitionError, Location, Problem
 from opsmith.registry.limits import NESTING, SOURCE_BYTES
 from opsmith.registry.text import lookalike_hint, read_text
 
+_USUAL_CAUSES = "; look for a comment, a comma too many or too few, or an open bracket"
 _BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\]|\\.)*"')
 
 
@@ -28,7 +29,7 @@ class JsonFile:
             self.data = json.loads(self._text, object_pairs_hook=self._object)
         except json.JSONDecodeError as error:
             where = self._at(error.pos)
-            hint = lookalike_hint(where.source_line) or "; check the commas, brackets and quotes"
+            hint = lookalike_hint(where.source_line) or _USUAL_CAUSES
             raise DefinitionError(Problem(f"not valid JSON: {error.msg}{hint}", where)) from None
         except RecursionError:
             raise self.error(None, f"nested past the limit of {NESTING} levels") from None

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from opsmith.registry import limits
 from opsmith.registry.attr_values import as_stored, typed_value
 from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
-from opsmith.registry.errors import InputError, suggestion
+from opsmith.registry.errors import InputError, nearest, suggestion
 from opsmith.registry.formats import ND, parse_format
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.json_source import JsonFile, JsonObject
@@ -106,13 +106,18 @@ class _Reader:
     def _entry(self, given: Any, keys: tuple[str, ...], parent: Any) -> JsonObject:
         if not isinstance(given, JsonObject):
             raise self._file.error(parent, f"expected an object with the keys {', '.join(keys)}")
+        if len(given) > limits.PORTS:
+            raise self._file.error(given, f"too many keys; keep to {', '.join(keys)}")
         if given.repeated is not None:
             raise self._file.error(given, f"'{given.repeated}' is given twice; keep one")
         entry = JsonObject({key.strip().lower(): value for key, value in given.items()})
         entry.number = given.number
-        for key in entry.keys() - keys:
-            hint = lookalike_hint(key) or suggestion(key, keys)
-            raise self._file.error(given, f"msopgen has no key '{key[:80]}' here{hint}")
+        for key in (key for key in entry if key not in keys):
+            cause = f"msopgen has no key '{key[:80]}' here"
+            if nearest(key, [each for each in keys if each not in entry]):
+                raise self._file.error(given, cause + suggestion(key, keys))
+            where = self._file.locate(given)
+            self._traps.append(Finding("ignored_call", f"{cause}, so it is left out", where))
         return entry
 
     def _entries(self, parent: JsonObject, key: str, keys: tuple[str, ...]) -> list[JsonObject]:

@@ -72,7 +72,7 @@ def test_defaults(from_json, kind, written, default):
         ({"type": ["fp16", "fp32"]}, "'y' has 2 dtypes but 'x' has 1"),
         ({"type": ["fp16", "fp32"], "format": ["ND"] * 3}, "2 types but 3 formats"),
         ({"param_type": "optinal"}, "did you mean 'optional'"),
-        ({"formats": ["ND"]}, "did you mean 'format'"),
+        ({"param_typ": "optional"}, "did you mean 'param_type'"),
         ({"name": "../y"}, "identifier"),
     ],
 )
@@ -95,3 +95,8 @@ def test_a_mistake_is_refused_at_its_port(from_json, y, says):
 def test_bad_json_is_refused(from_json, text, says):
     with pytest.raises(opsmith.DefinitionError, match=says):
         from_json(text)
+
+
+def test_a_key_that_msopgen_ignores_is_a_warning(from_json):
+    with pytest.warns(UserWarning, match="no key 'remarks'"):
+        assert rows(from_json(description({"remarks": "left"}))) == ["float16 float16"]
