@@ -92,6 +92,12 @@ WRAPPED_INTEGER = (
     "low = convert(convert(small, whole, rounding, True), dtype)\n"
     "where(isinf(wide), convert(wide, dtype, rounding, True), low)"
 )
+# Cast goes through int64, which older chips lack. Between the limits of int32 and int64, a
+# float's low byte is 0.
+BYTE_WITHOUT_INT64 = (
+    "small = where((x >= 2.0**31) & (x < 2.0**63), 0, x)\n"
+    "convert(convert(small, int32, None, True), dtype)"
+)
 
 
 def expand(builder: Builder, formula: str, **names: Value) -> Node:

@@ -6,7 +6,6 @@ from opsmith.codegen.lowering.vectors import (
     HALF,
     INT8,
     INT32,
-    INT64,
     MASK,
     Operand,
     Scalar,
@@ -63,8 +62,10 @@ def truth(unit: VectorUnit, operand: Operand) -> Vector:
         is_scalar = isinstance(operand, Scalar)
         operand = unit.held(operand, HALF) if is_scalar else unit.view(operand, INT8)
     vector = unit.vector(operand)
-    if vector.dtype is INT64 and not unit.has("Compare", INT64):
-        vector = unit.exact(vector, FLOAT)  # rounding keeps it off zero
+    dtype = vector.dtype
+    if dtype.is_integer and dtype.bits > 8 and not unit.has("Compare", dtype):
+        signed = unit.view(vector, integer_type("int", dtype.bits))
+        vector = unit.exact(signed, HALF if dtype.bits == 16 else FLOAT)  # no integer rounds to 0
     return compare(unit, "NE", vector, constant(0, vector.dtype))
 
 

@@ -13,6 +13,7 @@ from opsmith.codegen.lowering.vectors import (
     FLOAT,
     HALF,
     INT8,
+    INT64,
     MASK,
     Operand,
     Scalar,
@@ -46,8 +47,13 @@ class Selector:
         for node in tensors_of([root], known=self._selected):
             if node.op != "unsupported":
                 operand = self._selected[node] = self._select(node)
-                if isinstance(operand, Vector) and node in self._flow.program.names:
-                    self.names.setdefault(operand.stored, self._flow.program.names[node])
+                program = self._flow.program
+                if (
+                    isinstance(operand, Vector)
+                    and node in program.names
+                    and node not in program.outputs
+                ):
+                    self.names.setdefault(operand.stored, program.names[node])
         return self._selected[root]
 
     def _select(self, node: Node) -> Operand:
@@ -130,6 +136,10 @@ class Selector:
             return sides[0] if len(sides) == 1 else None
         if node.op == "convert":
             return self._plain_conversion(node)
+        if node.op == "cast" and operands[0].dtype is FLOAT and node.dtype.bits == 8:
+            stops = [step.target for step in cast_route(self._chip, FLOAT, node.dtype)]
+            if INT64 in stops and (FLOAT, INT64) not in self._chip.conversions:
+                return self._expanded(node, expansions.BYTE_WITHOUT_INT64)
         if node.op in ("input", "cast", "view"):
             return None
         dtype = operands[-1].dtype

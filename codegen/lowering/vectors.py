@@ -144,6 +144,8 @@ class VectorUnit:
         works_as = None if self.has(call, dtype) else UINT16
         if not self.has(call, works_as or dtype):
             raise self.lacks(call)
+        if dtype is MASK:
+            return self.emit(f"Mask{call}", dtype, *operands)
         return self.emit(call, dtype, *map(self.vector, operands), works_as=works_as)
 
     def binary(self, call: str, a: Operand, b: Operand) -> Vector:
