@@ -1,0 +1,52 @@
+"""Small models for the ONNX tests, and onnxruntime as their oracle."""
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import helper, numpy_helper
+
+
+def parse(graph, opset=17, functions="", **weights):
+    """A model from ONNX's text form. It also imports the domain `my`."""
+    head = f'<ir_version: 10, opset_import: ["": {opset}, "my": 1]>'
+    model = onnx.parser.parse_model(f"{head}\nmain {graph}\n{functions}")
+    model.graph.initializer.extend(
+        numpy_helper.from_array(np.asarray(value), name) for name, value in weights.items()
+    )
+    return model
+
+
+def one_node(op_type, inputs, opset=17, outputs=1, **attrs):
+    """A model of one node, and its feeds. None is an absent input."""
+    names = ["" if value is None else f"x{place}" for place, value in enumerate(inputs)]
+    feeds = {name: np.asarray(value) for name, value in zip(names, inputs, strict=True) if name}
+    results = [f"y{place}" for place in range(outputs)]
+    graph = helper.make_graph(
+        [helper.make_node(op_type, names, results, name="only", **attrs)],
+        "main",
+        [
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(it.dtype), it.shape)
+            for name, it in feeds.items()
+        ],
+        list(map(helper.make_empty_tensor_value_info, results)),
+    )
+    opsets = [helper.make_opsetid("", opset)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=10), feeds
+
+
+def onnxruntime_outputs(model, feeds):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(None, feeds), strict=True))
+
+
+def assert_same(actual, expected, tolerance=1e-5):
+    assert list(actual) == list(expected)
+    for name, value in expected.items():
+        np.testing.assert_allclose(actual[name], value, tolerance, tolerance, strict=True)
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
