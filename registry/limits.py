@@ -24,3 +24,4 @@ KERNEL_SECONDS = 60  # the default time limit of a launch
 COMPILE_SECONDS = 120
 BLOCK_DIM = 65_535
 CASE_ELEMENTS = 1 << 24  # the default cap on the inputs, or the outputs, of one test case
+ONNX_NODES = 1_000_000  # that the functions of one model expand to

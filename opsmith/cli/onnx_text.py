@@ -8,10 +8,10 @@ from opsmith.cli.tables import counted, table
 from opsmith.simulator.onnx.compare import Comparison, NodeError
 from opsmith.simulator.onnx.report import OpType, Report
 from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import tensor_text
+from opsmith.simulator.tensor_files import plain_values, tensor_text
 
 _NAMES_SHOWN = 3
-_HEADINGS = {"no_mapping": "no mapping", "opset": "opset", "no_row": "no row", "meaning": "meaning"}
+_VALUES_SHOWN = 64
 
 
 def report_text(report: Report, model: Path) -> str:
@@ -22,7 +22,7 @@ def report_text(report: Report, model: Path) -> str:
         lines += ["", str(each)] if each.gaps else []
         for gap in each.gaps.values():
             lines += [
-                f"  {_HEADINGS[gap.kind]} ({gap.status}): {gap.message}",
+                f"  {gap.kind.replace('_', ' ')} ({gap.status}): {gap.message}",
                 f"    {counted(len(gap.nodes), 'node')}: {_some(gap.nodes)}",
                 f"    remedy: {gap.remedy}",
             ]
@@ -52,9 +52,16 @@ def _some(names: Iterable[str]) -> str:
 def run_text(
     tensors: Mapping[str, Tensor], comparison: Comparison | None, written: Sequence[Path]
 ) -> str:
-    lines = [tensor_text(name, tensor) for name, tensor in tensors.items()]
+    lines = [_output(name, tensor) for name, tensor in tensors.items()]
     lines += _comparison_lines(comparison) if comparison else []
     return "\n".join([*lines, *(f"wrote {path}" for path in written)])
+
+
+def _output(name: str, tensor: Tensor) -> str:
+    if tensor.size <= _VALUES_SHOWN:
+        return tensor_text(name, tensor)
+    values = plain_values(tensor)
+    return f"{name}: {tensor.dtype}{list(tensor.shape)}, from {values.min()!s} to {values.max()!s}"
 
 
 def run_json(

@@ -20,7 +20,7 @@ from opsmith.simulator.onnx.model_file import Model
 from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap, Report, Unmapped
 from opsmith.simulator.onnx.routes import NoMapping, Route, Router
 from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch
-from opsmith.simulator.onnx.step import FLOAT32, Value
+from opsmith.simulator.onnx.step import FLOAT32
 
 _ATTRIBUTE_REMEDY = "change the node, or map an operator of yours to it with --ops"
 
@@ -47,7 +47,7 @@ def check_model(model: Model, device: Device, precision: object = None) -> Repor
 
 class _Checker:
     def __init__(self, model: Model, device: Device, precision: DType | None) -> None:
-        self.router, self.precision = Router(model, device), precision
+        self.router = Router(model, device, precision)
         self.report = Report(device.chip.family)
         self._dry_steps: dict[object, DryStep] = {}
 
@@ -125,8 +125,8 @@ class _Checker:
         if composition.on_host:
             return [_Typed(it.type, stays_on_host) for it in found]
         values = [_sketch(it.type) for it in inputs]
-        if self.precision and not on_host:
-            values[: composition.narrows] = map(self._narrowed, values[: composition.narrows])
+        for place, value in enumerate(values[: composition.narrows]):
+            values[place] = replace(value, dtype=step.narrowed(value.dtype)) if value else None
         encoded = [it.SerializeToString() for it in node.proto.attribute]
         key = node.origin, on_host, *values, *encoded, tuple(map(bool, node.proto.output))
         if key not in self._dry_steps:
@@ -169,9 +169,6 @@ class _Checker:
                 typed = typed._replace(type=stated.get(name, assumed))
             results.append(typed)
         return results
-
-    def _narrowed(self, value: Value) -> Value:
-        return replace(value, dtype=self.precision) if value and value.dtype is FLOAT32 else value
 
     def _note(self, node: Node, context: _Context, gap: Gap) -> None:
         blamed = context.blamed or node

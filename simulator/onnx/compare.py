@@ -5,13 +5,15 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 
 from opsmith.registry.float_formats import largest_finite
-from opsmith.simulator.convert import convert
+from opsmith.simulator.numerics import convert_array
 from opsmith.simulator.onnx.execute import Execution
 from opsmith.simulator.onnx.graph import Node
-from opsmith.simulator.onnx.step import FLOAT32, FLOAT64
+from opsmith.simulator.onnx.step import FLOAT32
 from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensor_files import plain_values
 
 _WORST_SHOWN = 10
 
@@ -106,10 +108,12 @@ def _measure(
 
 
 def _values(tensor: Tensor) -> Any:
-    if tensor.dtype is FLOAT32 or tensor.dtype.kind == "complex":
-        return np.asarray(tensor, np.result_type(tensor.storage, np.float64)).ravel()
-    return convert(tensor, FLOAT64).storage.ravel()
+    if tensor.dtype.is_float and tensor.dtype.bits <= 32:
+        return convert_array(tensor.storage, tensor.dtype, FLOAT32).ravel()
+    values = plain_values(tensor)
+    return values.astype(np.result_type(values, np.float64)).ravel()
 
 
 def _norm(values: Any) -> float:
-    return float(np.linalg.norm(values))
+    """BLAS's, which does not overflow on the way."""
+    return float(linalg.norm(values, check_finite=False))

@@ -1,6 +1,6 @@
 """A Step that computes nothing, and notes which rows a node would need."""
 
-from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from opsmith.registry.compute.check import row_problems
@@ -9,19 +9,17 @@ from opsmith.registry.errors import UnsupportedError
 from opsmith.registry.model import Attr, Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, read_inputs, slots_of
-from opsmith.simulator.onnx.graph import Node
 from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap
 from opsmith.simulator.onnx.routes import host
 from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data
 from opsmith.simulator.onnx.step import Step, Value
 
 
+@dataclass
 class DryStep(Step):
-    def __init__(self, node: Node, device: Device, operator: Callable[[str], Operator]) -> None:
-        super().__init__(node, device, operator)
-        self.operators: list[Operator] = []
-        self.gaps: list[Gap] = []
-        self.results: list[Value] = []
+    operators: list[Operator] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    results: list[Value] = field(default_factory=list)
 
     def differs(self, meaning: str, remedy: str) -> None:
         if not self.on_reference:

@@ -42,8 +42,8 @@ class Execution:
         precision: object = None,
         ignore_opsets: bool = False,
     ) -> None:
-        self.model, self.router = model, Router(model, device)
         self.precision, self.ignore_opsets = read_precision(precision), ignore_opsets
+        self.model, self.router = model, Router(model, device, self.precision)
         self.graph = Graph(model.proto.graph, imported_opsets(model.proto))
         self.clamped: dict[str, float] = {}  # constants too large for `precision`, by name
         fed = {name: Held(it) for name, it in read_feeds(model.proto.graph, feeds).items()}

@@ -1,5 +1,6 @@
 """A graph's nodes in running order, and functions as graphs."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -67,6 +68,8 @@ class Graph:
             raise InputError(f"subgraphs and functions nest more than {limits.NESTING} deep")
         if proto.sparse_initializer:
             raise UnsupportedError("sparse initializers are not implemented; make them dense")
+        if not all(isinstance(name, str) for name in _names(proto)):
+            raise InputError("a name in the model is not UTF-8; it is damaged, so export it again")
         self.proto = proto
         self.outputs = [output.name for output in proto.output]
         self.nodes = [Node(node, opsets, owner) for node in _in_order(proto.node)]
@@ -106,6 +109,28 @@ def schema_defaults(node: Node) -> dict[str, onnx.AttributeProto]:
 def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
     for attr in node.attribute:
         yield from [attr.g] if attr.HasField("g") else attr.graphs
+
+
+def own_functions(model: onnx.ModelProto) -> dict[tuple[str, str, str], onnx.FunctionProto]:
+    """By domain, name and overload. A few can call each other into billions of nodes."""
+    functions = {(it.domain or ONNX_DOMAIN, it.name, it.overload): it for it in model.functions}
+
+    def calls(nodes: Sequence[onnx.NodeProto]) -> Iterator[tuple[str, str, str]]:
+        for node in nodes:
+            yield node.domain or ONNX_DOMAIN, node.op_type, node.overload
+            for graph in subgraphs(node):
+                yield from calls(graph.node)
+
+    called = {key: list(calls(it.node)) for key, it in functions.items()}
+    sizes: Counter[tuple[str, str, str]] = Counter()
+    try:
+        for key in TopologicalSorter(called).static_order():
+            sizes[key] = sum(1 + sizes[inner] for inner in called.get(key, ()))
+    except CycleError as error:
+        raise InputError(f"the function {error.args[1][0][1]} calls itself") from None
+    if functions and sum(sizes[key] for key in calls(model.graph.node)) > limits.ONNX_NODES:
+        raise InputError(f"its functions expand past the limit of {limits.ONNX_NODES:,} nodes")
+    return functions
 
 
 def standard_function(node: Node, types: Sequence[onnx.TypeProto]) -> onnx.FunctionProto:
@@ -167,6 +192,14 @@ def _schema(domain: str, op_type: str, opset: int) -> OpSchema | None:
         return onnx.defs.get_schema(op_type, opset, "" if domain == ONNX_DOMAIN else domain)
     except (onnx.defs.SchemaError, TypeError):
         return None
+
+
+def _names(graph: onnx.GraphProto) -> Iterator[object]:
+    """Protobuf gives bytes for one that is not text."""
+    yield from (it.name for it in (*graph.input, *graph.output))
+    for node in graph.node:
+        yield from (node.name, node.op_type, node.domain, *node.output)
+        yield from (attr.name for attr in node.attribute)
 
 
 def _reads(node: onnx.NodeProto) -> Iterator[str]:

@@ -10,6 +10,7 @@ from opsmith.simulator.onnx.compare import Comparison, NodeError
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 960, 70, 930, 70, 350
 _LINE_HEIGHT = 19
 _LABELLED = 5
+_LONGEST_LINE = 125
 _STYLE = """
 text { font: 13px sans-serif; fill: #222 }
 .title { font-size: 16px; font-weight: bold }
@@ -63,7 +64,7 @@ def _grid(axes: _Axes, count: int) -> Iterator[str]:
         y = axes.y(10.0**decade)
         yield f'<line class="grid" x1="{_LEFT}" x2="{_RIGHT}" y1="{y}" y2="{y}"/>'
         yield _text(_LEFT - 8, y + 4, f"1e{decade}", "note", "end")
-    label = f"{count:,} nodes in running order; exact ones lie on the bottom line"
+    label = f"{count:,} nodes in running order. On the floor: exact. Red: overflow or NaN."
     yield _text((_LEFT + _RIGHT) / 2, _BOTTOM + 24, label, "note", "middle")
 
 
@@ -83,7 +84,8 @@ def _marks(axes: _Axes, comparison: Comparison) -> Iterator[str]:
 def _legend(comparison: Comparison) -> Iterator[tuple[str, str]]:
     for what, first in (("overflow", comparison.first_overflow), ("NaN", comparison.first_nan)):
         if first:
-            yield f"First {what} (dashed): {_label(first)}", "alarm"
+            cause = first.cause and f": {first.cause}"
+            yield f"First {what} (dashed): {_label(first)}{cause}"[:_LONGEST_LINE], "alarm"
     for rank, node in enumerate(comparison.worst[:_LABELLED], 1):
         yield f"{rank}. {_label(node)} adds {node.added:.1e}, for an error of {node.error:.1e}", ""
 

@@ -12,6 +12,7 @@ import onnx
 import yaml
 
 from opsmith import opdefs
+from opsmith.registry.dtypes import DType
 from opsmith.registry.errors import InputError, UnsupportedError
 from opsmith.registry.mapping_schema import parse_opsets
 from opsmith.registry.mappings import ONNX_DOMAIN, OnnxMapping
@@ -20,7 +21,7 @@ from opsmith.registry.summary import opset_spans
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx import control
 from opsmith.simulator.onnx.direct import run_mapped
-from opsmith.simulator.onnx.graph import Graph, Node, expand, standard_function
+from opsmith.simulator.onnx.graph import Graph, Node, expand, own_functions, standard_function
 from opsmith.simulator.onnx.model_file import Model
 from opsmith.simulator.onnx.nodes import COMPOSITIONS, Composition
 from opsmith.simulator.onnx.step import Step, Value
@@ -66,11 +67,9 @@ class Route:
 
 
 class Router:
-    def __init__(self, model: Model, device: Device) -> None:
-        self.device = device
-        self._functions = {
-            (it.domain or ONNX_DOMAIN, it.name, it.overload): it for it in model.proto.functions
-        }
+    def __init__(self, model: Model, device: Device, precision: DType | None) -> None:
+        self.device, self.precision = device, precision
+        self._functions = own_functions(model.proto)
         users = device.ops.user_definitions()
         self._user_entries = _entries(users)
         self._users: dict[str, list[Operator]] = defaultdict(list)
@@ -85,7 +84,7 @@ class Router:
     def step(self, node: Node, on_host: bool, kind: type[_Step]) -> _Step:
         if on_host:
             return kind(node, host(), host().ops.__getitem__)
-        return kind(node, self.device, self.operator)
+        return kind(node, self.device, self.operator, self.precision)
 
     def route(self, node: Node) -> Route:
         key = node.domain, node.op_type

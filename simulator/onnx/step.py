@@ -1,7 +1,7 @@
 """What a composition has to work with: operators on the device, and a little help from the host."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.errors import InputError
 from opsmith.registry.formats import ND, UNBLOCKED
-from opsmith.registry.model import Operator
+from opsmith.registry.model import ChipConfig, Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.graph import Node
 from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data, needs_data
@@ -23,12 +23,21 @@ BOOL, INT32, INT64, FLOAT32, FLOAT64 = (
 Value = Any  # a Tensor, or a Sketch under `check`; a list for a sequence; None where absent
 
 
+@dataclass
 class Step:
     """One node, being carried out on one device."""
 
-    def __init__(self, node: Node, device: Device, operator: Callable[[str], Operator]) -> None:
-        self.node, self.device, self.operator = node, device, operator
-        self.on_reference = device.chip.is_reference
+    node: Node
+    device: Device
+    operator: Callable[[str], Operator]
+    precision: DType | None = None
+
+    @property
+    def on_reference(self) -> bool:
+        return self.device.chip.is_reference
+
+    def narrowed(self, dtype: DType) -> DType:
+        return self.precision if self.precision and dtype is FLOAT32 else dtype
 
     def run(self, name: str, /, *inputs: Value, **attrs: Any) -> Value:
         """An operator of the registry. Integers and lists of them may stand in for inputs."""
@@ -36,7 +45,7 @@ class Step:
         for attr in op.attrs:  # an imported definition knows a dtype only as CANN's number
             if attr.type == "int" and isinstance(attrs.get(attr.name), DType):
                 attrs[attr.name] = attrs[attr.name].code
-        return self._launch(op, inputs, attrs)
+        return self._launch(op, _laid_out(op.chip(self.device.chip.family), inputs), attrs)
 
     def _launch(self, op: Operator, inputs: tuple[Value, ...], attrs: dict[str, Any]) -> Value:
         return _unlabelled(self.device.run(op, *inputs, **attrs))
@@ -52,6 +61,24 @@ class Step:
 
     def wants(self, output: int) -> bool:
         return any(self.node.proto.output[output : output + 1])
+
+
+def _laid_out(config: ChipConfig | None, inputs: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Where a chip has only blocked rows, its compiler puts a TransData before the operator."""
+    if config is None or any(UNBLOCKED.issuperset(it.format for it in row) for row in config.rows):
+        return inputs
+    tensors = {place: it for place, it in enumerate(inputs) if isinstance(it, Tensor | Sketch)}
+    for row in config.rows:
+        if all(x.dtype is row[place].dtype for place, x in tensors.items()):
+            formats = {place: row[place].format for place in tensors}
+            return tuple(_blocked(x, formats.get(place, ND)) for place, x in enumerate(inputs))
+    return inputs
+
+
+def _blocked(x: Value, format: str) -> Value:
+    if format in UNBLOCKED:
+        return x
+    return labelled(x, format) if isinstance(x, Sketch) else x.to_format(format)
 
 
 def _unlabelled(result: Value) -> Value:

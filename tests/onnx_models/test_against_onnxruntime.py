@@ -115,6 +115,7 @@ def small_network():
         ("ascend950", None, 1e-6),
         ("ascend910b", None, 1e-6),
         ("ascend950", "float16", 2e-3),
+        ("ascend310p", "float16", 2e-3),
         ("ascend950", "bfloat16", 2e-2),
     ],
 )
@@ -123,6 +124,7 @@ def test_a_convolutional_network(chip, precision, tolerance):
     actual = opsmith.onnx.run(model, feeds, chip=chip, precision=precision)
     expected = onnxruntime_outputs(model, feeds)
     assert_same(actual, expected, tolerance)
+    assert check_model(read_model(model), opsmith.Device(chip), precision).ok
     if precision:
         assert np.abs(actual["y"] - expected["y"]).max() > 1e-5
 
@@ -156,5 +158,8 @@ Shifted <by> (x) => (y) { c = Constant <value_float: float = @by> () y = Add (x,
 
 @pytest.mark.parametrize("trips", [0, 3])
 def test_subgraphs_and_the_models_own_functions(trips):
-    model, feeds = parse(CONTROL_FLOW, functions=SHIFTED), {"x": normal(3), "trips": np.array(trips)}
+    model, feeds = (
+        parse(CONTROL_FLOW, functions=SHIFTED),
+        {"x": normal(3), "trips": np.array(trips)},
+    )
     assert_same(opsmith.onnx.run(model, feeds, chip="ascend950"), onnxruntime_outputs(model, feeds))

@@ -128,7 +128,9 @@ def test_precision_and_the_chip_decide_the_rows(check):
     assert check(model, "--precision", "float16", chip="ascend310p")["ok"]
     report = check(model, "--precision", "bfloat16", chip="ascend310p")
     assert gaps(report) == [("Sqrt", "no_row", "not supported", ["y"])]
-    assert gaps(check(model, chip="ascend310b")) == [("Sqrt", "no_row", "not in this registry", ["y"])]
+    assert gaps(check(model, chip="ascend310b")) == [
+        ("Sqrt", "no_row", "not in this registry", ["y"])
+    ]
 
 
 def test_imported_operators_give_their_rows_with_no_onnx_section(check, write):

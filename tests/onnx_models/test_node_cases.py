@@ -4,14 +4,12 @@ import warnings
 from collections import Counter
 
 import pytest
-from onnx import TensorProto, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
-from onnx.backend.test.runner import Runner
-from onnx.reference import ReferenceEvaluator
 
 import opsmith
 from opsmith.simulator.onnx.check import check_model
 from opsmith.simulator.onnx.model_file import read_model
+from support.onnx_models import node_case_outcome
 
 REFERENCE = opsmith.Device("reference")
 
@@ -25,33 +23,9 @@ def cases():
     return [case for case in every if "_expanded" not in case.name or "cast" in case.name]
 
 
-def arrays(values):
-    return [numpy_helper.to_array(it) if isinstance(it, TensorProto) else it for it in values]
-
-
-def passes(case, run):
-    try:
-        for inputs, outputs in case.data_sets:
-            Runner.assert_similar_outputs(arrays(outputs), run(arrays(inputs)), case.rtol, case.atol)
-    except (AssertionError, TypeError):
-        return False
-    return True
-
-
-def outcome(case):
-    try:
-        if passes(case, opsmith.onnx.Backend.prepare(case.model).run):
-            return "passed"
-    except opsmith.UnsupportedError:
-        return "refused"
-    names, evaluator = [it.name for it in case.model.graph.input], ReferenceEvaluator(case.model)
-    agreed = passes(case, lambda inputs: evaluator.run(None, dict(zip(names, inputs, strict=True))))
-    return "wrong" if agreed else "the reference evaluator fails too"
-
-
 @pytest.fixture(scope="module")
 def outcomes(cases):
-    return {case.name: outcome(case) for case in cases}
+    return {case.name: node_case_outcome(case) for case in cases}
 
 
 def test_no_case_gets_a_wrong_answer(outcomes):

@@ -30,7 +30,9 @@ def test_type_checks_on_every_row(name):
 def test_rows_and_flags_are_what_cann_declares(shared):
     files = (shared / "data" / "opdefs").glob("ops-*.jsonl")
     every = (json.loads(line) for path in files for line in path.read_bytes().splitlines())
-    vendor = {it["op"]: it for it in every if it.get("chips") and "/experimental/" not in it["source"]}
+    vendor = {
+        it["op"]: it for it in every if it.get("chips") and "/experimental/" not in it["source"]
+    }
     for name in NAMES:
         ours = OPS[name].to_dict()
         assert ours["attrs"] == vendor[name]["attrs"], name
@@ -51,21 +53,29 @@ def test_convolution_with_channels_last():
         data_format="NHWC",
         pad_mode="SAME",
     )
-    assert_is_node(result, "Conv", [IMAGE, weight, bias], strides=[2, 1], group=2, auto_pad="SAME_UPPER")
+    assert_is_node(
+        result, "Conv", [IMAGE, weight, bias], strides=[2, 1], group=2, auto_pad="SAME_UPPER"
+    )
 
 
-@pytest.mark.parametrize(("name", "op_type"), [("MaxPoolV3", "MaxPool"), ("AvgPoolV2", "AveragePool")])
+@pytest.mark.parametrize(
+    ("name", "op_type"), [("MaxPoolV3", "MaxPool"), ("AvgPoolV2", "AveragePool")]
+)
 def test_pooling_with_channels_last(name, op_type):
     window = {"ksize": [1, 3, 2, 1], "strides": [1, 2, 1, 1], "data_format": "NHWC"}
     same = DEVICE.run(name, CHANNELS_LAST, padding_mode="SAME", **window)
-    assert_is_node(same, op_type, [IMAGE], kernel_shape=[3, 2], strides=[2, 1], auto_pad="SAME_UPPER")
+    assert_is_node(
+        same, op_type, [IMAGE], kernel_shape=[3, 2], strides=[2, 1], auto_pad="SAME_UPPER"
+    )
     whole = DEVICE.run(name, CHANNELS_LAST, global_pooling=True, **window)
     assert_is_node(whole, f"Global{op_type}", [IMAGE])
 
 
 def test_batch_norm_in_training_moves_the_running_statistics():
     x, ones = np.float32([[1], [3]]), np.float32([1])
-    outputs = DEVICE.run("BatchNorm", x, ones * 2, ones, ones * 10, ones * 4, epsilon=0, exponential_avg_factor=0.25)
+    outputs = DEVICE.run(
+        "BatchNorm", x, ones * 2, ones, ones * 10, ones * 4, epsilon=0, exponential_avg_factor=0.25
+    )
     y, mean, variance, *_ = (np.asarray(it).ravel().tolist() for it in outputs)
     assert (y, mean, variance) == ([-1, 3], [8], [3.5])
 

@@ -74,7 +74,13 @@ def test_a_mistake_in_a_mapping_is_located(write, old, new, message):
 @pytest.mark.parametrize(
     ("op_type", "opset", "inputs", "attrs", "message"),
     [
-        ("Det", 17, [normal(2, 2)], {}, "no operator in this registry is mapped to ai.onnx::17::Det"),
+        (
+            "Det",
+            17,
+            [normal(2, 2)],
+            {},
+            "no operator in this registry is mapped to ai.onnx::17::Det",
+        ),
         ("Add", 6, [normal(2, 2), X], {"broadcast": 1, "axis": 0}, "'axis' is not mapped"),
         ("Resize", 18, [X, None, X[1:]], {"antialias": 1}, "antialias=1 is not implemented"),
         ("MaxPool", 17, [normal(1, 1, 4)], {"kernel_shape": [2], "outputs": 2}, "Indices"),
@@ -129,6 +135,33 @@ def test_a_wrong_feed(feeds, message):
 def test_a_broken_graph(nodes, message):
     with pytest.raises(InputError, match=message):
         opsmith.onnx.run(parse(f"(float[2] x) => (float[2] y) {{ {nodes} }}"), {"x": X})
+
+
+@pytest.mark.parametrize(
+    ("last", "message"), [("Neg", "past the limit"), ("my.F0", "calls itself")]
+)
+def test_functions_that_expand_without_end_are_refused(last, message):
+    head = '<domain: "my", opset_import: ["": 17, "my": 1]>'
+    functions = [
+        f"{head} F{n} (x) => (y) {{ a = my.F{n + 1} (x) y = my.F{n + 1} (a) }}" for n in range(40)
+    ]
+    functions.append(f"{head} F40 (x) => (y) {{ y = {last} (x) }}")
+    model = parse("(float[2] x) => (float[2] y) { y = my.F0 (x) }", functions="\n".join(functions))
+    with pytest.raises(InputError, match=message):
+        opsmith.onnx.run(model, {"x": X})
+
+
+def test_a_damaged_model_ends_in_a_result_or_an_error_of_ours(write, cli):
+    nodes = "s = Shape (x) b = Reshape (x, s) y = Softmax <axis = 0> (b) a = my.Odd <n = 1> (x)"
+    whole = parse(f"(float[2] x) => (float[2] y) {{ {nodes} }}").SerializeToString()
+    generator, refused = np.random.default_rng(0), 0
+    for place in range(len(whole)):
+        damaged = bytearray(whole)
+        damaged[place] = generator.choice([0, 1, 7, 255])
+        path = write("damaged.onnx", bytes(damaged))
+        for command in (["check", path], ["run", path, "x=1,2"]):
+            refused += "cut short" in cli("onnx", *command, "--chip", "ascend950").stderr
+    assert refused > 10
 
 
 def test_nodes_out_of_order_and_feeds_as_lists():

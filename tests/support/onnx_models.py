@@ -4,6 +4,10 @@ import numpy as np
 import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
+from onnx.backend.test.runner import Runner
+from onnx.reference import ReferenceEvaluator
+
+import opsmith
 
 
 def parse(graph, opset=17, functions="", **weights):
@@ -50,3 +54,32 @@ def assert_same(actual, expected, tolerance=1e-5):
 
 def normal(*shape, seed=0):
     return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
+
+
+def _arrays(values):
+    return [numpy_helper.to_array(it) if isinstance(it, onnx.TensorProto) else it for it in values]
+
+
+def _passes(case, run):
+    try:
+        for inputs, outputs in case.data_sets:
+            Runner.assert_similar_outputs(
+                _arrays(outputs), run(_arrays(inputs)), case.rtol, case.atol
+            )
+    except (AssertionError, TypeError):
+        return False
+    return True
+
+
+def node_case_outcome(case):
+    """How one of ONNX's node tests ends through the Backend."""
+    try:
+        if _passes(case, opsmith.onnx.Backend.prepare(case.model).run):
+            return "passed"
+    except opsmith.UnsupportedError:
+        return "refused"
+    names, evaluator = [it.name for it in case.model.graph.input], ReferenceEvaluator(case.model)
+    agreed = _passes(
+        case, lambda inputs: evaluator.run(None, dict(zip(names, inputs, strict=True)))
+    )
+    return "wrong" if agreed else "the reference evaluator fails too"

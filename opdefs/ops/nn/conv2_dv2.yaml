@@ -49,6 +49,9 @@ chips:
       aclnnSupport.value: support_aclnn
       jitCompile.flag: "false"
   ascend910b: &ascend910b
-    inferred: dtypes from aclnnConvolution, whose operator on this chip (Conv2D) is not public
+    inferred: &conv2d dtypes from aclnnConvolution, whose operator here (Conv2D) is not public
     only: {x: [bfloat16, float16, float32]}
   ascend910_93: *ascend910b
+  ascend310p:
+    inferred: *conv2d
+    only: {x: [float16]}

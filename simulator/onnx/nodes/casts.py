@@ -25,7 +25,7 @@ _E8M0_ROUNDINGS = {"up": "ceil", "down": "floor", "nearest": "round"}
 
 @composition("Cast")
 def cast(step: Step, x: Value, *, to: int, saturate: int = 1, round_mode: str = "up") -> Value:
-    return _cast(step, x, onnx_dtype(to), saturate, round_mode)
+    return _cast(step, x, step.narrowed(onnx_dtype(to)), saturate, round_mode)
 
 
 @composition("CastLike")
@@ -54,11 +54,6 @@ def _cast(step: Step, x: Value, dtype: DType, saturate: int, round_mode: str = "
             f"put a Clip to ±{largest_finite(dtype):g} before the node, and set saturate=0",
         )
         x = _clip(step, step.widen(x), -largest_finite(dtype), largest_finite(dtype))
-    elif dtype.is_float and dtype.bits < 32 and step.device.chip.overflow == "saturate":
-        step.differs(
-            f"ONNX overflows to infinity and keeps NaN, but this chip clamps {dtype} and gives 0",
-            "make sure that the values are finite and in range",
-        )
     return step.cast(x, dtype)
 
 

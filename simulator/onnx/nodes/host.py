@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from opsmith.registry.dtypes import DType
 from opsmith.registry.errors import InputError
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import check_size, is_native
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
+from opsmith.simulator.onnx.sketch import Sketch, lacks_data
 from opsmith.simulator.onnx.step import (
     BOOL,
     FLOAT32,
@@ -49,13 +51,15 @@ def constant_of_shape(step: Step, shape: Value, *, value: Value = None) -> Value
 
 @composition("Range", on_host=True)
 def range_(step: Step, start: Value, limit: Value, delta: Value) -> Value:
-    dtype = start.dtype
-    first, last, stride = (scalar(it) for it in (start, limit, delta))
-    count = max(
-        0, math.ceil((last - first) / stride) if dtype.is_float else -((first - last) // stride)
-    )
+    return counting(scalar(start), scalar(limit), scalar(delta), start.dtype)
+
+
+def counting(start: float, limit: float, delta: float, dtype: DType) -> Value:
+    if lacks_data(limit):
+        return Sketch(dtype)
+    count = math.ceil((limit - start) / delta if dtype.is_float else -((start - limit) // delta))
     check_size((count,), 8)
-    return numbers(first + np.arange(count) * stride, dtype)
+    return numbers(start + np.arange(count) * delta, dtype)
 
 
 @composition("EyeLike", on_host=True, reads_shapes=True)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opsmith.registry.errors import InputError
+from opsmith.simulator.onnx.nodes.host import counting
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.onnx.sketch import needs_data
 from opsmith.simulator.onnx.step import (
@@ -203,7 +204,7 @@ def scatter_nd(step: Step, x: Value, indices: Value, updates: Value) -> Value:
 def one_hot(step: Step, indices: Value, depth: Value, values: Value, *, axis: int = -1) -> Value:
     count, place = needs_data(int)(scalar(depth)), from_front(axis, indices.ndim + 1)
     indices = reshape(step.cast(indices, INT64), _with_new_axis(indices.shape, place))
-    classes = reshape(numbers(needs_data(range)(count), INT64), along(place, indices.ndim))
+    classes = reshape(counting(0, count, 1, INT64), along(place, indices.ndim))
     from_end = step.run("Sub", classes, numbers(count, INT64))
     is_hot = step.run("LogicalOr", *(step.run("Equal", indices, it) for it in (classes, from_end)))
     off, on = (step.run("GatherV2", values, numbers(it, INT64), 0) for it in (0, 1))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opsmith.simulator.numerics import check_size
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.onnx.sketch import UNKNOWN, needs_data
 from opsmith.simulator.onnx.step import INT64, Step, Value, along, listed, numbers, reshape
@@ -102,6 +103,7 @@ def _changed_axes(shape: Sequence[int], axes: Any, scales: Any, sizes: Any) -> l
 
 @needs_data
 def _source_positions(each: _Axis, transform: str) -> Any:
+    check_size((each.size, 4), 8)
     places = np.arange(each.size, dtype=np.float64)
     if transform == "asymmetric":
         at = places / each.scale
