@@ -70,6 +70,7 @@ class Router:
     def __init__(self, model: Model, device: Device, precision: DType | None) -> None:
         self.device, self.precision = device, precision
         self._functions = own_functions(model.proto)
+        self._routes: dict[tuple[str, str], Route] = {}
         users = device.ops.user_definitions()
         self._user_entries = _entries(users)
         self._users: dict[str, list[Operator]] = defaultdict(list)
@@ -87,6 +88,12 @@ class Router:
         return kind(node, self.device, self.operator, self.precision)
 
     def route(self, node: Node) -> Route:
+        key = node.origin, node.proto.overload
+        if key not in self._routes:
+            self._routes[key] = self._find_route(node)
+        return self._routes[key]
+
+    def _find_route(self, node: Node) -> Route:
         key = node.domain, node.op_type
         built_in = _built_in_entries(node.op_type).get(key, [])
         entries = self._user_entries.get(key, [])

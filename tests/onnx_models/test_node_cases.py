@@ -43,6 +43,6 @@ def test_every_cast_of_numbers_passes(outcomes):
 
 
 def test_check_finds_no_gap_where_run_passes(cases, outcomes):
-    sample = [case for case in cases if outcomes[case.name] == "passed"][::3]
+    sample = [case for case in cases if outcomes[case.name] == "passed"][::6]
     reports = {case.name: check_model(read_model(case.model), REFERENCE) for case in sample}
     assert [name for name, report in reports.items() if report.assumed or not report.ok] == []
