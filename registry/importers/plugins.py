@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from opsmith.registry.errors import DefinitionError, InputError, Location
@@ -79,8 +80,19 @@ def _evaluate(file: Path, options: BuildOptions) -> list[Value]:
         return [scope.value(call) for call, scope in macro_calls(program, _REGISTER)]
 
 
+@lru_cache(maxsize=64)
+def _evaluate_alone(
+    file: Path, text: str, defines: tuple[tuple[str, str | None], ...]
+) -> list[Value]:
+    """Without the large headers that a registration hardly ever needs.
+
+    The result then follows from the text, and is kept because one plugin may serve many operators.
+    """
+    return _evaluate(file, BuildOptions(defines=dict(defines), reads_headers=False))
+
+
 class Plugins:
-    """Finds the plugins of a definition, reading each folder and each file once."""
+    """Finds the plugins of a definition, reading each folder once."""
 
     def __init__(self, options: BuildOptions) -> None:
         self._options = options
@@ -132,10 +144,9 @@ class Plugins:
         return [each for each in found if isinstance(each, Registration) and each.op == op_name]
 
     def _read(self, file: Path, text: str) -> list[Value]:
-        # Plugins include large headers that their registrations hardly ever need.
         if _REGISTER in text:
             with suppress(DefinitionError):
-                return _evaluate(file, replace(self._options, reads_headers=False))
+                return _evaluate_alone(file, text, tuple(self._options.defines.items()))
         return _evaluate(file, self._options)
 
     def _candidates(self, path: Path) -> dict[Path, str]:
