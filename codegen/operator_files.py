@@ -14,7 +14,7 @@ from opsmith.codegen.kernel import kernel_files
 from opsmith.codegen.lowered import Lowered
 from opsmith.codegen.lowering import lower
 from opsmith.codegen.plugins import plugin_files
-from opsmith.codegen.prototype import prototype_file
+from opsmith.codegen.prototype import prototype_files
 from opsmith.codegen.shapes.infer import ShapeInference, infer_shape
 from opsmith.codegen.shapes.terms import Unprintable
 from opsmith.codegen.target import Target
@@ -46,7 +46,7 @@ def operator_files(target: Target) -> OperatorFiles:
     files = [
         *host_sources(target, lowered, shapes, rules),
         *(kernel_files(target, lowered, notes) if op.chips else ()),
-        prototype_file(target),
+        *prototype_files(target, notes),
         *(file for chip in op.chips for file in chip_files(target, chip)),
         *plugin_files(target, notes),
         *_test_files(target, shapes, rules or [], notes),

@@ -5,26 +5,26 @@ from opsmith.codegen.definition import attr_type_name, default_literal
 from opsmith.codegen.files import File
 from opsmith.codegen.host import host_file
 from opsmith.codegen.render import render
-from opsmith.codegen.target import Attribute, Parameter, Target
+from opsmith.codegen.target import Parameter, Target
+from opsmith.registry.model import Attr
 
 
-def prototype_file(target: Target) -> File:
+def prototype_files(target: Target, notes: list[str]) -> list[File]:
     described = [(p.port.name, p.port.description) for p in target.parameters]
     described += [(attr.name, attr.description) for attr in target.op.attrs]
-    notes = [target.op.description, *(f"{name}: {text}" for name, text in described if text)]
+    # The macros only paste and quote a name, so a keyword will do, but punctuation will not.
+    if odd := [name for name, _ in described if not name.isidentifier()]:
+        notes.append(f"{target.op.name} gets no REG_OP prototype, which cannot name {odd[0]!r}")
+        return []
+    remarks = [target.op.description, *(f"{name}: {text}" for name, text in described if text)]
     code = render(
         "prototype.h.j2",
         name=target.op.name,
-        notes=[note for note in notes if note],
-        clauses=[*(_port(target, p) for p in target.parameters), *map(_attr, target.attrs)],
+        notes=[remark for remark in remarks if remark],
+        clauses=[*(_port(target, p) for p in target.parameters), *map(_attr, target.op.attrs)],
     )
     section = cpp.Section(code, ('"graph/operator_reg.h"', '"graph/types.h"'))
-    return host_file(f"op_graph/{target.stem}_proto.h", section)
-
-
-def _token(name: str, renamed: str) -> str:
-    """The macros only paste and quote a name, so even a keyword will do."""
-    return name if cpp.is_identifier(name) else renamed
+    return [host_file(f"op_graph/{target.stem}_proto.h", section)]
 
 
 def _port(target: Target, parameter: Parameter) -> str:
@@ -34,12 +34,11 @@ def _port(target: Target, parameter: Parameter) -> str:
         macro = f"DYNAMIC_{macro}"
     elif kind != "required" and not parameter.is_output:
         macro = "OPTIONAL_INPUT"
-    opening = f".{macro}({_token(parameter.port.name, parameter.name)}, TensorType"
+    opening = f".{macro}({parameter.port.name}, TensorType"
     dtypes = [cpp.ge_dtype(dtype).removeprefix("ge::") for dtype in target.dtypes(parameter)]
     return cpp.wrapped(f"{opening}({{", dtypes, "}))", 4) if dtypes else f"{opening}::ALL())"
 
 
-def _attr(attribute: Attribute) -> str:
-    attr = attribute.attr
-    head = f"{_token(attr.name, attribute.name)}, {attr_type_name(attr.type)}"
+def _attr(attr: Attr) -> str:
+    head = f"{attr.name}, {attr_type_name(attr.type)}"
     return f".REQUIRED_ATTR({head})" if attr.required else f".ATTR({head}, {default_literal(attr)})"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from opsmith.codegen import cpp
 from opsmith.codegen.host import function, get_input
+from opsmith.codegen.shapes import plain
 from opsmith.codegen.shapes.plain import DIMS_LIST
 from opsmith.codegen.shapes.printer import Statement, print_block
 from opsmith.codegen.shapes.terms import Term, Unprintable
@@ -13,6 +14,7 @@ from opsmith.codegen.shapes.translate import Translator
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor, specialise
 from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.formats import ND, UNBLOCKED
 from opsmith.registry.model import ChipConfig, Row
 
 _MOST_OPTIONAL_INPUTS = 5  # each doubles the work
@@ -56,17 +58,20 @@ def _computed(target: Target, translator: Translator) -> _Formulas:
     if len(optional) > _MOST_OPTIONAL_INPUTS:
         raise Unprintable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
     rows = {(len(chip.inputs), row): chip for chip in target.tables for row in chip.rows}
-    found = [
-        _of_row(target, translator, chip, row, optional, ()) for (_, row), chip in rows.items()
-    ]
-    found = [formulas for formulas in found if formulas.shapes]
+    by_row = {
+        row: formulas
+        for (_, row), chip in rows.items()
+        if (formulas := _of_row(target, translator, chip, row, optional, ())).shapes
+    }
+    found = list(by_row.values())
     if not found and target.outputs:
         raise Unprintable("its compute: has a meaning for no row")
-    shapes: dict[str, Term] = {}
-    for formulas in found:
-        for name, shape in formulas.shapes.items():
-            if shapes.setdefault(name, shape) is not shape:
-                raise Unprintable(f"the shape of {name} depends on the dtypes")
+    shapes = {
+        name: _for_every_row(
+            translator, name, {r: it.shapes[name] for r, it in by_row.items() if name in it.shapes}
+        )
+        for name in dict.fromkeys(name for formulas in found for name in formulas.shapes)
+    }
     conditions = {
         message: condition
         for first in found[:1]
@@ -74,6 +79,34 @@ def _computed(target: Target, translator: Translator) -> _Formulas:
         if all(other.conditions.get(message) is condition for other in found)
     }
     return _Formulas(shapes, conditions)
+
+
+def _for_every_row(translator: Translator, output: str, shapes: dict[Row, Term]) -> Term:
+    """The rows' shape, chosen by the format or dtype of one input where they do not agree."""
+    if len(set(shapes.values())) == 1:
+        return next(iter(shapes.values()))
+    terms, target = translator.terms, translator.target
+    # Only the operator's own inputs have the same place in every chip's rows.
+    for parameter in target.inputs[: len(target.op.inputs)]:
+        slots = [row[parameter.index] for row in shapes]
+        # Inference sees original formats, and the ND rows are those that take any.
+        formats = [it.format if it.format in UNBLOCKED else ND for it in slots]
+        for reader, keys in (
+            ("OriginFormat", [cpp.ge_format(name) for name in formats]),
+            ("DataType", [cpp.ge_dtype(slot.dtype) for slot in slots]),
+        ):
+            cases = dict.fromkeys(zip(keys, shapes.values(), strict=True))
+            if parameter.port.kind == "required" and len(cases) == len(set(keys)):
+                read = terms.make(
+                    f"Described({get_input(parameter, 'Desc')}).Get{reader}()", "auto"
+                )
+                translator.names[read] = parameter.name + reader
+                (_, shape), *others = sorted(cases, key=lambda case: case[0] != cpp.ge_format(ND))
+                for key, other in [case for case in others if case[1] is not shape]:
+                    test = plain.apply(terms, "equal", "bool", [read, terms.make(key, "auto")])
+                    shape = terms.choice(test, other, shape)
+                return shape
+    raise Unprintable(f"no single input says which of its shapes {output} has")
 
 
 def _of_row(

@@ -146,6 +146,13 @@ const gert::Shape* OriginShape(const gert::StorageShape* shapes)
     return shapes == nullptr ? nullptr : &shapes->GetOriginShape();
 }
 
+template <typename Description>
+const Description& Described(const Description* description)
+{
+    Check(description != nullptr, "an input is missing");
+    return *description;
+}
+
 Dims ToDims(const gert::Shape* shape)
 {
     Check(shape != nullptr, "an input is missing");

@@ -14,7 +14,7 @@ from opsmith.registry.model import Attr, AttrValue, ChipConfig, Port, Row
 Dims: TypeAlias = tuple[int, ...]
 
 _MOST_TRIES = 400  # for each shape of the first input
-_SHAPES = ((33, 130), (64, 64), (2, 16, 16, 16), (1,))  # the first is aligned to nothing
+_SHAPES = ((33, 130), (64, 64), (2, 16, 16, 16), (8,) * 5, (1,))  # the first is aligned to nothing
 _LIST_LENGTH = 2
 _ATTRIBUTES: dict[str, tuple[AttrValue, ...]] = {
     "bool": (False,),
@@ -22,7 +22,7 @@ _ATTRIBUTES: dict[str, tuple[AttrValue, ...]] = {
     "float": (0.5,),
     "str": ("",),
     "list_bool": ((False,),),
-    "list_int": ((1,), (1, 0), (1, 1), (1, 1, 1, 1), (0, 0, 0, 0)),
+    "list_int": ((1,), (1, 0), (1, 1), (1,) * 4, (0,) * 4, (1,) * 5, (0,) * 6),
     "list_float": ((0.5,),),
     "list_list_int": (((1, 1), (1, 1)),),
 }

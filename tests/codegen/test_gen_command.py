@@ -124,7 +124,7 @@ def test_mistakes(cli, arguments, code, message):
 
 def test_two_processes_give_the_same_bytes_without_loading_numpy(tmp_path):
     for seed in "12":
-        command = [sys.executable, "-X", "importtime", "-m", "opsmith", "gen", "Cast", "-o", seed]
+        command = [sys.executable, "-X", "importtime", "-m", "opsmith", "gen", "ops", "-o", seed]
         environment = os.environ | {"PYTHONHASHSEED": seed}
         done = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
         assert " numpy\n" not in done.stderr

@@ -14,7 +14,7 @@ from support.codegen import BARE, declare
 
 BUILT_IN = opsmith.load()
 NAMES = """
-    AscendQuantV2 ConcatD DynamicMxQuant DynamicQuant Erf FloorMod GatherV2 IsClose LayerNormV3
+    ConcatD DynamicMxQuant DynamicQuant Erf FloorMod GatherV2 IsClose LayerNormV3
     MatMulV3 Muls Pow ReduceSum Round Slice SplitV StridedSlice
 """
 

@@ -69,7 +69,7 @@ signatures:
   - {x: float32, scale: float32, y: int8, z: float32}
 compute: |
   y = cast(x, y.dtype)
-  z = cast(x, z.dtype)
+  z = cast(x if x.dtype == float16 else x[None], z.dtype)
 chips: [ascend950]
 """
 
@@ -218,7 +218,7 @@ def test_dtypes_follow_the_first_row_that_matches(infer):
         inputs = [[([2], codes[it], [])] if it else [] for it in (x, scale)]
         (found,) = infer([(op, inputs, {"narrow": narrow}, [1, 1])])
         expected = DEVICE.infer(op, (x, [2]), scale and (scale, [2]), narrow=narrow)
-        assert found == [[codes[it.dtype.name], 2] for it in expected]
+        assert found == [[codes[it.dtype.name], *it.shape] for it in expected]
     assert infer([(op, [[([2], 3, [])], []], {"narrow": False}, [1, 1])]) == [None]
 
 

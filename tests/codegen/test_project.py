@@ -194,7 +194,7 @@ def test_reserved_words_are_renamed(tmp_path):
 
 
 @needs_compiler
-def test_awkward_text_gives_valid_files(tmp_path):
+def test_awkward_text_gives_valid_files(cli, tmp_path):
     text = json.dumps(AWKWARD, ensure_ascii=False)
     op = declare(f"""
         op: Awkward
@@ -205,7 +205,8 @@ def test_awkward_text_gives_valid_files(tmp_path):
         onnx: {{op: Awkward, opsets: 1}}
         chips: [ascend910b]
     """)
-    opsmith.generate(op, tmp_path)
+    assert any("no REG_OP prototype" in note for note in opsmith.generate(op, tmp_path).notes)
+    assert json.loads(cli("lint", tmp_path, "--json").stdout) == []
 
     found = definition_in(tmp_path, "standalone")
     assert dataclasses.replace(found, onnx=op.onnx, origin=op.origin) == op

@@ -58,6 +58,11 @@ struct Context {
     const char* GetNodeType() const { return "node"; }
     const RuntimeAttrs* GetAttrs() const { return &attrs; }
     const Tensor* GetRequiredInputTensor(size_t i) const { return &inputs.at(i).at(0); }
+    struct Description {
+        ge::DataType dtype;
+        ge::DataType GetDataType() const { return dtype; }
+    } description;
+    const Description* GetRequiredInputDesc(size_t i) { return &(description = {inputs.at(i).at(0).dtype}); }
     const Shape* GetDynamicInputShape(size_t i, size_t n) const { return n < inputs[i].size() ? &inputs[i][n].shape : nullptr; }
     const Shape* GetRequiredInputShape(size_t i) const { return GetDynamicInputShape(i, 0); }
     const Shape* GetOptionalInputShape(size_t i) const { return GetDynamicInputShape(i, 0); }
