@@ -1,7 +1,6 @@
 """What a row's program needs of the host: the shapes that it walks, its scalars and its checks."""
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -40,8 +39,7 @@ class Check(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True, slots=True)
-class Reduced:
+class Reduced(NamedTuple):
     """The rows of a program that has reductions."""
 
     axes: Term

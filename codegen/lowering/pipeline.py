@@ -42,7 +42,7 @@ class _Formula(NamedTuple):
 
 
 def support(plan: Plan) -> cpp.Section:
-    calls = {call for entry in plan.entries for call in entry.lowered.calls}
+    calls = {call for entry in plan.entries for call in entry.lowered.code.calls}
     unpadded = [chip for chip in plan.chips if not chip.data_copy_pad]
     flushing = [
         it
@@ -77,7 +77,7 @@ def kernel(plan: Plan) -> cpp.Section:
     groups: dict[_Formula, list[Entry]] = {}
     for entry in plan.entries:
         types = tuple(_type(plan, entry, it.parameter) for it in plan.streams)
-        formula = _Formula(entry.lowered.methods, entry.lowered.work_bits, types)
+        formula = _Formula(entry.lowered.code.methods, entry.lowered.code.work_bits, types)
         groups.setdefault(formula, []).append(entry)
     is_selected = len(groups) > 1 or plan.has_stub
     formulas = [

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from opsmith.codegen.lowering.dataflow import Dataflow, TilingTranslator
 from opsmith.codegen.lowering.errors import Unlowerable
 from opsmith.codegen.lowering.fields import Field, Fields, capitalised
 from opsmith.codegen.lowering.presence import row_program
-from opsmith.codegen.lowering.rows import LoweredRow, Outline, lower_row
+from opsmith.codegen.lowering.rows import LoweredRow, Outline, RowLowerer
 from opsmith.codegen.lowering.vectors import MASK
 from opsmith.codegen.shapes.terms import Term, Unprintable
 from opsmith.codegen.target import Parameter, Target
@@ -41,8 +40,7 @@ class Entry(NamedTuple):
     lowered: LoweredRow
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(NamedTuple):
     target: Target
     translator: TilingTranslator
     entries: tuple[Entry, ...]
@@ -71,21 +69,20 @@ class Plan:
     def bits_per_element(self, entry: Entry) -> int:
         """What one element of a tile takes of the unified buffer."""
         queued = sum(entry.dtypes[it.parameter].bits for it in self.streams)
-        return QUEUE_BUFFERS * queued + sum(entry.lowered.work_bits)
+        return QUEUE_BUFFERS * queued + sum(entry.lowered.code.work_bits)
 
 
 def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedRow, ...]]:
     _check_ports(target)
     lowerer = _Lowerer(target)
     rows = [(chip, row) for chip in target.op.chips for row in chip.rows]
-    outcomes = [lowerer.outcome(chip, row) for chip, row in rows]
+    outcomes = [it for chip in target.op.chips for it in lowerer.outcomes(chip)]
     outlines = Counter(it.lowered.outline for it in outcomes if isinstance(it, Entry))
     keys = tuple(parameter for parameter in target.parameters if parameter.macro)
-    columns = [target.parameters.index(key) for key in keys]
     selectors = [
         (
-            profile.npu_arch if (profile := target.profiles.get(chip.name)) else 0,
-            *(row[at].dtype for at in columns),
+            it.npu_arch if (it := target.profiles.get(chip.name)) else chip.name,
+            *_dtypes(target, row),
         )
         for chip, row in rows
     ]
@@ -104,11 +101,16 @@ def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedRow, ...]]:
     return (lowerer.plan(entries, keys, bool(stubbed)) if entries else None), stubbed
 
 
+def _dtypes(target: Target, row: Row) -> list[DType]:
+    """Those that a build's macros give."""
+    return [slot.dtype for it, slot in zip(target.parameters, row, strict=False) if it.macro]
+
+
 def _shared(first: Entry | str, second: Entry | str) -> Entry | str:
     """Rows that a build cannot tell apart share one kernel, or else the stub."""
     if isinstance(first, str) or isinstance(second, str):
         return first if isinstance(first, str) else second
-    if first.dtypes == second.dtypes and first.lowered.methods == second.lowered.methods:
+    if first.dtypes == second.dtypes and first.lowered.code.methods == second.lowered.code.methods:
         return first
     return "it needs another kernel than a row that the dtype macros do not tell from it"
 
@@ -128,20 +130,23 @@ class _Lowerer:
         self._target = target
         self._translator = TilingTranslator(target)
         self._fields = Fields(self._translator)
-        self._flows: dict[Row, Dataflow] = {}
+        self._rows: dict[Row, RowLowerer] = {}
         self._outcomes: dict[tuple[int, Row], Entry | str] = {}
         self._by_arch = {chip.npu_arch: chip for chip in reversed(list(target.profiles.values()))}
 
-    def outcome(self, config: ChipConfig, row: Row) -> Entry | str:
+    def outcomes(self, config: ChipConfig) -> list[Entry | str]:
+        """For each row of a chip, its entry or the reason why it has none."""
         target, op = self._target, self._target.op
         if config.name not in target.profiles:
-            return f"there is no profile of {config.name} to say which calls it has"
+            return [f"there is no profile of {config.name} to list its calls"] * len(config.rows)
         ports = [(it.name, it.kind) for it in (*config.inputs, *config.outputs)]
-        if ports != [(it.port.name, it.port.kind) for it in target.parameters] or len(
-            target.parameters
-        ) != len(op.inputs) + len(op.outputs):
-            return "its chips have different ports"
+        shared = [(it.name, it.kind) for it in (*op.inputs, *op.outputs)]
+        if ports != shared or len(shared) != len(target.parameters):
+            return ["its chips have different ports"] * len(config.rows)
         chip = self._by_arch[target.profiles[config.name].npu_arch]
+        return [self._outcome(chip, row) for row in config.rows]
+
+    def _outcome(self, chip: Chip, row: Row) -> Entry | str:
         if (chip.npu_arch, row) not in self._outcomes:
             try:
                 outcome: Entry | str = self._entry(chip, row)
@@ -154,10 +159,11 @@ class _Lowerer:
 
     def _entry(self, chip: Chip, row: Row) -> Entry:
         target = self._target
-        if row not in self._flows:
-            self._flows[row] = Dataflow(row_program(target.op, row), self._translator)
+        if row not in self._rows:
+            flow = Dataflow(row_program(target.op, row), self._translator)
+            self._rows[row] = RowLowerer(target, row, flow, self._fields)
         slots = dict(zip(target.parameters, row, strict=True))
-        lowered = lower_row(target, chip, row, self._flows[row], self._fields)
+        lowered = self._rows[row].on(chip)
         outline = lowered.outline
         moved = [slots[it] for it in (*lowered.inputs, *outline.outputs, *outline.row_outputs)]
         layouts = {slot.format if slot.format not in UNBLOCKED else "" for slot in moved}
@@ -168,7 +174,9 @@ class _Lowerer:
                 raise Unlowerable(f"the chip has no {slot.dtype}")
         if any(slots[it].dtype.bits < 8 for it in (*outline.smaller, *outline.row_outputs)):
             raise Unlowerable("an output that is smaller than the others has less than 8 bits")
-        most_bits = QUEUE_BUFFERS * sum(slot.dtype.bits for slot in row) + sum(lowered.work_bits)
+        most_bits = QUEUE_BUFFERS * sum(slot.dtype.bits for slot in row) + sum(
+            lowered.code.work_bits
+        )
         if most_bits * GRANULE // 8 > chip.ub_size - chip.select_scratch:
             raise Unlowerable("its smallest tile does not fit in the unified buffer")
         return Entry(chip, {parameter: slot.dtype for parameter, slot in slots.items()}, lowered)
@@ -189,7 +197,7 @@ class _Lowerer:
             self._output(it, False)._replace(strides="") for it in outline.row_outputs
         )
         fields = [it.condition for it in (*inputs, *outputs, *row_outputs) if it.condition]
-        fields += [field for entry in entries for field in entry.lowered.fields]
+        fields += [field for entry in entries for field in entry.lowered.code.fields]
         formats = {slot.format for chip in target.op.chips for row in chip.rows for slot in row}
         return Plan(
             target,

@@ -39,7 +39,7 @@ class Scratch:
     bits: int  # for each element of a tile
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # never changed, but freezing makes each one slow to build
 class Vector:
     """The result of a call on a tile. `call` may also be one of these:
 

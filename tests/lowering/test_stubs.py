@@ -1,0 +1,62 @@
+"""What is left to the user's kernel, and why."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import opsmith
+from support.lowering import declare, lowered, problems, reasons
+
+OPS = opsmith.load()
+DOCS = Path(__file__).parents[2] / "docs" / "lowering.md"
+
+
+@pytest.mark.parametrize(
+    ("chip", "dtype", "formula", "reason"),
+    [
+        ("ascend910b", "int64", "a + a", "has no Add for int64"),
+        ("ascend950", "float32", "expm1(a)", "same bits as expm1"),
+        ("ascend950", "float32", "a @ a", "matmul is neither elementwise"),
+        ("ascend950", "float32", "sum(a, -2)", "an axis that is not the last"),
+        ("ascend950", "float32", "a - sum(a, -1)", "needs keepdims=True"),
+        ("ascend950", "float32", "a + a[:, None]", "read in one shape"),
+        ("ascend950", "int32", "a << a", "shift by a constant"),
+        ("ascend950", "int32", "a * int(a)", "lacks value_depend"),
+        ("ascend310p", "float16", "convert(widen(a), float16)", "saturates float16"),
+        ("kirin9030", "float32", "a + a", "no profile of kirin9030"),
+    ],
+)
+def test_each_stubbed_row_has_its_reason(tmp_path, chip, dtype, formula, reason):
+    op, ops = declare(tmp_path, {"a": dtype}, [(dtype, formula)], [chip])
+    (found,) = reasons(op, ops, chip).values()
+    assert reason in found
+
+
+def test_one_project_runs_its_lowered_rows_and_fails_on_the_others(tmp_path):
+    op, device = OPS["Add"], opsmith.Device("ascend910b")
+    opsmith.generate(op, tmp_path)
+    assert problems(device, tmp_path, op, [np.arange(40, dtype=np.int32)] * 2) == []
+    with pytest.raises(opsmith.KernelError, match="no kernel yet"):
+        device.launch(tmp_path, *[np.arange(40)] * 2)
+
+
+def test_the_docs_count_the_library_s_rows():
+    documented = re.findall(
+        r"^\| (ascend\w+) \| (\d+) \| (\d+) \| (\d+) \|", DOCS.read_text(), re.M
+    )
+    counts = {chip: [0, 0, 0] for chip, *_ in documented}
+    for op in (OPS[name] for name in OPS if OPS[name].chips):
+        stubbed = lowered(op, OPS).stubbed
+        for chip in (chip for chip in op.chips if chip.name in counts):
+            left = sum(it.chip == chip.name for it in stubbed)
+            row = [left < len(chip.rows), len(chip.rows) - left, left]
+            counts[chip.name] = [a + b for a, b in zip(counts[chip.name], row, strict=True)]
+    assert len(documented) >= 3
+    assert {chip: list(map(int, figures)) for chip, *figures in documented} == counts
+
+
+def test_every_pair_of_cast_is_lowered_on_ascend950():
+    assert len(OPS["Cast"].chip("ascend950").rows) == 159
+    assert reasons(OPS["Cast"], OPS, "ascend950") == {}
