@@ -35,7 +35,9 @@ class NodeError:
 @dataclass(frozen=True)
 class Comparison:
     nodes: list[NodeError]
-    outputs: dict[str, float]  # the error of each of the model's outputs
+    outputs: dict[
+        str, float
+    ]  # the error of each of the model's outputs; 1 or more if it overflowed
 
     @property
     def first_overflow(self) -> NodeError | None:
@@ -64,7 +66,7 @@ class Comparison:
 def compare_runs(run: Execution, reference: Execution) -> Comparison:
     """Both advance together, so no tensor is kept for longer than one run keeps it."""
     errors: dict[str, float] = {}
-    nodes = []
+    outputs, nodes = dict.fromkeys(run.graph.outputs, 0.0), []
     for (node, ours), (_, theirs) in zip(run, reference, strict=True):
         inherited = max((errors.get(name, 0.0) for name in node.proto.input), default=0.0)
         measured = []
@@ -72,10 +74,12 @@ def compare_runs(run: Execution, reference: Execution) -> Comparison:
             if name and isinstance(got.value, Tensor) and not got.on_host:
                 measured.append(_measure(node, got.value, expected.value, inherited, run))
                 errors[name] = measured[-1].error
+                if name in outputs:
+                    outputs[name] = max(errors[name], float(measured[-1].overflows > 0))
         run.clamped.clear()
         if measured:
             nodes.append(max(measured, key=lambda it: (it.nans, it.overflows, it.error)))
-    return Comparison(nodes, {name: errors.get(name, 0.0) for name in run.graph.outputs})
+    return Comparison(nodes, outputs)
 
 
 def _measure(
@@ -96,13 +100,13 @@ def _measure(
         if not comparable.all():
             nans = int(np.count_nonzero(np.isnan(ours) != np.isnan(theirs)))
             overflows = int(np.count_nonzero(~comparable & np.isfinite(theirs) & ~np.isnan(ours)))
+            if nans or np.isinf(ours[np.abs(theirs) <= limit]).any():
+                error = 1.0  # the elements that are left must not make it look accurate
             ours, theirs = ours[comparable], theirs[comparable]
         difference = ours - theirs
         largest = float(np.abs(difference).max(initial=0))
         if largest:
-            error = _norm(difference) / (_norm(theirs) or _norm(ours))
-        if nans:  # the few elements that are left must not make it look accurate
-            error = max(error, 1.0)
+            error = max(error, _norm(difference) / (_norm(theirs) or _norm(ours)))
     added = max(error - inherited, 0.0)
     return NodeError(node.name, node.op_type, error, added, largest, overflows, nans, cause)
 

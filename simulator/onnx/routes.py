@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -97,13 +97,12 @@ class Router:
         key = node.domain, node.op_type
         built_in = _built_in_entries(node.op_type).get(key, [])
         entries = self._user_entries.get(key, [])
-        # An operator that replaces a built-in stays a step of the built-in's composition.
-        own = [it for it in entries if it[0] not in dict(built_in)]
+        own = [it for it in entries if not self._replaces_built_in(it[0], node, built_in)]
         if any(node.opset in mapping.opsets for _, mapping in own):
             return _mapped(node, own, is_users=True)
         if function := self._functions.get((*key, node.proto.overload)):
             return Route((), function=function)
-        replacing = [it for it in entries if it not in own]
+        replacing = [_completed(*it, dict(built_in)) for it in entries if it not in own]
         if route := self._standard_route(node, replacing or built_in):
             return route
         if own:
@@ -113,6 +112,14 @@ class Router:
         if not node.opset:
             raise InputError(f"the model imports no opset of '{node.domain}'; export it again")
         raise NoMapping(node, node.op_type in self.device.ops)
+
+    def _replaces_built_in(
+        self, name: str, node: Node, built_in: list[tuple[str, OnnxMapping]]
+    ) -> bool:
+        """Then it keeps the built-in's part in a composition, and only its opsets are its own."""
+        has_meaning = self._users[name][0].compute or self.device.ops.implementation(name)
+        is_step = name in host().ops and node.domain == ONNX_DOMAIN and node.op_type in COMPOSITIONS
+        return name in dict(built_in) or (is_step and not has_meaning)
 
     def _standard_route(self, node: Node, entries: list[tuple[str, OnnxMapping]]) -> Route | None:
         schema = node.schema
@@ -145,7 +152,7 @@ class Router:
             f"the model needs {node.origin}, but the mapping covers opsets "
             f"{opset_spans(route.opsets)}, the nearest being "
             f"{OnnxMapping(node.op_type, (), node.domain).origin(nearest)}",
-            f"export the model at opset {nearest}, or add {node.opset} to the mapping's opsets",
+            f"export the model at opset {nearest}, or map an operator of yours to opset {node.opset}",
         )
 
 
@@ -153,6 +160,15 @@ class Router:
 def host() -> Device:
     """Where constants are folded."""
     return Device("reference")
+
+
+def _completed(
+    name: str, mapping: OnnxMapping, built_in: dict[str, OnnxMapping]
+) -> tuple[str, OnnxMapping]:
+    """An imported mapping has opsets, but not what its plugin's C++ does with attributes."""
+    if name in built_in and not (mapping.attrs or mapping.defaults or mapping.inputs):
+        return name, replace(built_in[name], opsets=mapping.opsets)
+    return name, mapping
 
 
 def _mapped(node: Node, entries: list[tuple[str, OnnxMapping]], is_users: bool = False) -> Route:

@@ -1,6 +1,7 @@
 """`opsmith onnx check`."""
 
 import json
+import re
 import tracemalloc
 
 import numpy as np
@@ -145,6 +146,16 @@ def test_imported_operators_give_their_rows_with_no_onnx_section(check, write):
     model = parse("(double[2, 2] x) => (double y) { a = Sqrt (x) y = Det (a) }")
     assert len(check(model)["gaps"]) == 2
     assert check(model, "--ops", folder)["ok"]
+
+
+def test_an_imported_mapping_gives_its_opsets_and_the_built_in_gives_the_rest(check, write):
+    for name in ("ReduceMean", "LeakyRelu"):
+        text = re.sub(r"(?m)^(compute|onnx):.*\n(  .*\n)*", "", opsmith.load()[name].to_yaml())
+        path = write(f"ops/{name}.yaml", f"{text}onnx: {{op: {name}, opsets: 21}}\n")
+    nodes = "a = LeakyRelu <alpha = 0.5> (x) y = ReduceMean <keepdims = 0> (a)"
+    model = parse(f"(float[2] x) => (float y) {{ {nodes} }}", opset=21)
+    assert len(check(model)["gaps"]) == 2
+    assert check(model, "--ops", path.parent)["ok"]
 
 
 def test_the_weights_are_not_read(write):

@@ -247,6 +247,7 @@ def test_compare_finds_the_first_overflow_and_the_first_nan(cli, write):
     found = compared(cli, write, "a = Abs (x) b = Mul (a, a) c = Sqrt (b) y = Div (c, b)", "3,300")
     assert (found["first_overflow"]["node"], found["first_overflow"]["overflows"]) == ("b", 1)
     assert found["first_nan"]["node"] == "y"
+    assert found["outputs"] == {"y": 1}
     assert [it["op_type"] for it in found["nodes"]] == ["Abs", "Mul", "Sqrt", "Div"]
 
 
