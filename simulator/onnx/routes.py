@@ -152,7 +152,7 @@ class Router:
             f"the model needs {node.origin}, but the mapping covers opsets "
             f"{opset_spans(route.opsets)}, the nearest being "
             f"{OnnxMapping(node.op_type, (), node.domain).origin(nearest)}",
-            f"export the model at opset {nearest}, or map an operator of yours to opset {node.opset}",
+            f"export the model at opset {nearest}, or map an operator to opset {node.opset}",
         )
 
 
