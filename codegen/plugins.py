@@ -14,8 +14,9 @@ from opsmith.registry.mappings import OnnxMapping, TensorFlowMapping
 from opsmith.registry.model import Attr, AttrValue
 
 _REGISTER = ('"graph/operator.h"', '"register/register.h"')
-# What TensorFlow usually calls the length of a list of inputs, and of outputs.
-_LENGTH_ATTRIBUTES = {False: ("N",), True: ("num_split", "num")}
+# What TensorFlow calls the length of a list of inputs, and what it may call that of outputs.
+_INPUT_COUNT = "N"
+_OUTPUT_COUNTS = ("num_split", "num", "N")
 
 
 class _Parser(NamedTuple):
@@ -42,7 +43,7 @@ def plugin_files(target: Target, notes: list[str]) -> Iterator[File]:
         if lists is None:
             notes.append(
                 f"{op.name}: write the plugin for TensorFlow {node.op}, "
-                "because no attribute gives the length of its list of tensors"
+                "because no attribute gives the length of its list of outputs"
             )
         else:
             name = scope.declare(f"Parse{node.op}", "Op")
@@ -120,7 +121,8 @@ def _tensorflow_lists(target: Target) -> list[str] | None:
     names = [attr.name for attr in target.op.attrs]
     lists = []
     for parameter in (it for it in target.parameters if it.port.kind == "dynamic"):
-        length = next((it for it in _LENGTH_ATTRIBUTES[parameter.is_output] if it in names), None)
+        declared = next((it for it in _OUTPUT_COUNTS if it in names), None)
+        length = declared if parameter.is_output else _INPUT_COUNT
         if length is None:
             return None
         texts = (f"{cpp.string(it)}, {len(it.encode())}" for it in (parameter.port.name, length))

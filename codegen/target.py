@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from opsmith.codegen import cpp
 from opsmith.registry.chips.model import Chip
+from opsmith.registry.compute import Program, specialise
 from opsmith.registry.dtypes import DType
-from opsmith.registry.model import Attr, ChipConfig, Operator, Port, snake_case
+from opsmith.registry.model import Attr, ChipConfig, Operator, Port, Row, snake_case
 
 Layout = Literal["standalone", "in-tree"]
 LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")
@@ -16,7 +18,7 @@ LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")
 _OWN_NAMES = ("workspace", "tiling", "tilingData", "context", "attrs", "op", "pipe")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Parameter:
     """A port as the kernel sees it."""
 
@@ -117,6 +119,18 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
         parameters(outputs, is_output=True),
         tuple(Attribute(a, i, scope.declare(a.name, "Attr")) for i, a in enumerate(op.attrs)),
     )
+
+
+@lru_cache(maxsize=512)
+def symbolic_program(
+    op: Operator,
+    inputs: tuple[Port, ...],
+    outputs: tuple[Port, ...],
+    row: Row,
+    absent: tuple[str, ...],
+) -> Program:
+    """A row's program for any call. Shape inference and lowering both need each one."""
+    return specialise(op, inputs, outputs, row, [port.name not in absent for port in inputs])
 
 
 def _merged(port_lists: Iterable[tuple[Port, ...]]) -> list[Port]:

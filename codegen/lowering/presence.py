@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from opsmith.codegen.lowering.errors import Unlowerable
-from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_tensor, specialise
+from opsmith.codegen.target import symbolic_program
+from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import Requirement, walk
 from opsmith.registry.compute.table import PRIMITIVES
@@ -60,9 +61,8 @@ class _Merger:
 
     def _specialised(self, absent: tuple[str, ...]) -> Program:
         op = self.op
-        present = [port.name not in absent for port in op.inputs]
         try:
-            return specialise(op, op.inputs, op.outputs, self.row, present)
+            return symbolic_program(op, op.inputs, op.outputs, self.row, absent)
         except DependsOnCall as error:
             raise Unlowerable(str(error)) from None
         except (InputError, UnsupportedError) as error:

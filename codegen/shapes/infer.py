@@ -11,8 +11,8 @@ from opsmith.codegen.shapes.plain import DIMS_LIST
 from opsmith.codegen.shapes.printer import Statement, print_block
 from opsmith.codegen.shapes.terms import Term, Unprintable
 from opsmith.codegen.shapes.translate import Translator
-from opsmith.codegen.target import Parameter, Target
-from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor, specialise
+from opsmith.codegen.target import Parameter, Target, symbolic_program
+from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
 from opsmith.registry.errors import InputError, UnsupportedError
 from opsmith.registry.formats import ND, UNBLOCKED
 from opsmith.registry.model import ChipConfig, Row
@@ -120,9 +120,8 @@ def _of_row(
     """The formulas of one row, choosing at run time on the presence of the `undecided` inputs."""
     terms = translator.terms
     if not undecided:
-        present = [port.name not in absent for port in chip.inputs]
         try:
-            program = specialise(target.op, chip.inputs, chip.outputs, row, present)
+            program = symbolic_program(target.op, chip.inputs, chip.outputs, row, absent)
         except DependsOnCall as error:
             raise Unprintable(str(error)) from None
         except (InputError, UnsupportedError) as error:
