@@ -16,6 +16,8 @@ from pathlib import Path
 import numpy as np
 
 import opsmith
+from opsmith.registry.model import snake_case
+from opsmith.simulator.kernel.launch import launch
 from opsmith.simulator.testing.data import make_inputs
 from opsmith.simulator.testing.made_cases import made_cases
 
@@ -95,6 +97,19 @@ def run_operator(device, op, project, passed, log, row_filter):
     return counts
 
 
+def run_huge(project):
+    """A kernel over more than 2^31 elements, so that any 32-bit offset would show."""
+    ops, random = opsmith.load(), np.random.default_rng(0)
+    opsmith.generate(ops["Maximum"], project)
+    shape = (33_001, 65_603)
+    x1 = np.resize(random.integers(-128, 128, 1_000_003, np.int8), shape)
+    x2 = random.integers(-128, 128, shape[1], np.int8)
+    run = launch(opsmith.Device("ascend950"), project, [x1, x2], {}, timeout=3600)
+    is_right = not run.faults and np.array_equal(run.outputs[0], np.maximum(x1, x2, out=x1))
+    print(f"Maximum of {x1.size:,} int8 elements: {'right' if is_right else run.faults or 'wrong'}")
+    return 0 if is_right else 1
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("operators", nargs="*", help="default: the whole library")
@@ -103,8 +118,11 @@ def main():
     parser.add_argument(
         "--work", type=Path, default=Path(tempfile.gettempdir(), "opsmith-lowering")
     )
+    parser.add_argument("--huge", action="store_true", help="run one kernel past 2^31 elements")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
+    if options.huge:
+        return run_huge(options.work / "maximum")
     ops, failed = opsmith.load(), 0
     with (options.work / "log.jsonl").open("a+") as log:
         log.seek(0)
@@ -112,7 +130,7 @@ def main():
         for chip in options.chip or ("ascend950", "ascend910b"):
             device, total, clean = opsmith.Device(chip, ops), Counter(), 0
             for op in (ops[name] for name in options.operators or ops if ops[name].chip(chip)):
-                project = options.work / opsmith.registry.model.snake_case(op.name)
+                project = options.work / snake_case(op.name)
                 counts = run_operator(
                     device, op, project, passed, log, lambda it: options.rows in it
                 )

@@ -80,6 +80,9 @@ class Dataflow:
         self.tensors = tensors_of(self._roots)
         for node in self.tensors:
             _check_form(node)
+        for node in self.tensors:
+            if node.op != "unsupported":
+                translator.term(node)  # in this order, so that a long chain does not recurse
         self._has_choices = any(node.op == "choose" for node in self.tensors)
         self.inputs = {node.args[0]: node for node in self.tensors if node.op == "input"}
         self.reductions = [node for node in self.tensors if node.op in REDUCTIONS]

@@ -149,6 +149,8 @@ def _walk(plan: Plan, row: str) -> Iterator[Statement]:
         if stream.strides and any(it.dtypes[stream.parameter].bits < 8 for it in plan.entries):
             stride = f"tiling->{stream.strides}[tiling->rank - 1]"
             yield _line(plan, f"CheckPacked({stride}, {row}.rowAlignment);")
+    for stream in (it for it in plan.outputs if it.strides):
+        yield _line(plan, f"CheckSmallerOutput({_get(stream.parameter, 'Shape')}, {operands});")
     for stream in plan.row_outputs:
         yield _line(plan, f"CheckRowOutput({_get(stream.parameter, 'Shape')}, tiling->total);")
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import opsmith
 from opsmith.cli import main
+from opsmith.simulator.kernel.host import Host
 from opsmith.simulator.kernel.launch import launch
 from support.lowering import declare, lowered, problems, random_expression, wild
 
@@ -75,6 +76,24 @@ def test_work_fills_the_cores_and_the_buffer(starter):
     assert report.block_dim == device.chip.kernel_cores
     free = device.chip.ub_size - device.chip.select_scratch
     assert 0.9 * free < report.ub_peak <= free
+
+
+def test_tiling_counts_past_32_bits(starter, monkeypatch):
+    """Only the tiling function runs here; `lowering_coverage.py --huge` runs such a kernel."""
+    op, ops, project = starter
+    tile = Host.tile
+
+    def stop_after_tiling(host, outputs):
+        raise StopIteration(tile(host, outputs))
+
+    monkeypatch.setattr(Host, "tile", stop_after_tiling)
+    column, row = np.ones((65_537, 1), np.float16), np.ones(32_771, np.float16)
+    with pytest.raises(StopIteration) as stopped:
+        launch(opsmith.Device("ascend310p", ops), project, [column, row], {}, op=op)
+    tiling = stopped.value.value
+    total, per_core = np.frombuffer(tiling.data, np.int64, 2).tolist()
+    assert total == 65_537 * 32_771 > 2**31
+    assert (tiling.block_dim - 1) * per_core < total <= tiling.block_dim * per_core
 
 
 @pytest.mark.parametrize(("chip", "seed"), list(zip(CHIPS, (1, 2, 3), strict=True)))
@@ -176,6 +195,10 @@ def test_outputs_of_different_shapes_and_inputs_that_are_reshaped(tmp_path, chip
     ]
     shapes = [[(37, 1), (21,), (37,)], [(5, 37, 21), (), (37,)], [(21,), (600, 21), (1,)]]
     check(tmp_path, chip, ports, formulas, shapes, calls=({}, {"flag": False}))
+    device = opsmith.Device(chip, opsmith.load(tmp_path / "Probe.yaml"))
+    a, b, c = np.ones((0, 3), np.float32), np.ones(3, np.float16), np.ones(1, np.float32)
+    with pytest.raises(opsmith.Error, match="an output has elements, but"):
+        device.launch(tmp_path / "project", a, b, c)
 
 
 def split(expressions):

@@ -176,6 +176,13 @@ void CheckPacked(int64_t rowStride, int64_t rowAlignment)
     Check(rowStride != 0 || rowAlignment <= 32, "an input of less than 8 bits cannot be broadcast along the last axis");
 }
 
+// An empty walk stores nothing.
+void CheckSmallerOutput(const gert::StorageShape* output, const std::vector<Operand>& operands)
+{
+    Check(output == nullptr || Product(StoredDims(output)) == 0 || Product(WalkedShape(operands)) != 0,
+        "an output has elements, but a tensor that it is broadcast with is empty");
+}
+
 void CheckRowOutput(const gert::StorageShape* output, int64_t rows)
 {
     Check(output == nullptr || Product(StoredDims(output)) == rows, "an output must have one element for each row");
