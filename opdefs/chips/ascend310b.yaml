@@ -96,6 +96,7 @@ instructions:
   BlockReduceMax: floats
   BlockReduceMin: floats
   PairReduceSum: floats
+  Sort: floats
   SetAtomicAdd: [floats, int16, int32]
   DataCacheCleanAndInvalid: uint8  # for any dtype
   # The high-level API.

@@ -105,6 +105,7 @@ instructions:
   BlockReduceMax: floats
   BlockReduceMin: floats
   PairReduceSum: floats
+  Sort: floats
   SetAtomicAdd: [floats, bfloat16, int8, int16, int32]
   SetAtomicMax: [floats, bfloat16, int8, int16, int32]
   SetAtomicMin: [floats, bfloat16, int8, int16, int32]

@@ -26,7 +26,7 @@ _NOT_MODELLED = {
     r"|CubeFormat|Nd2NzParams|Conv[23]D\w*|CrossCore\w+|.*lib/(matmul|conv).*",
     "the ATVOSS templates": r".*atvoss/.*",
     "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|set_(vector_mask|mask_\w+)|vconv_\w+",
-    "Ascend C": r"(Mrg)?Sort\d*|MrgSort\w+|Concat|Extract|TopK|Scatter|Gatherb|TransData\w*"
+    "Ascend C": r"MrgSort\w*|RpSort16|Proposal\w+|TopK|Scatter|Gatherb|TransData\w*"
     r"|(Simple|Log)?Soft[Mm]ax\w*|(Layer|Rms|Deep|Batch|Group)Norm\w*|Ascend(Anti|De)?[Qq]uant"
     r"|CumSum|IBSet|IBWait|(De)?Interleave|GetAccVal|Atomic(Add|Max|Min|Cas|Exch)",
 }
@@ -66,10 +66,17 @@ def _errors(printed: str, folder: Path) -> list[Problem]:
             # The chain of instantiations is listed from the innermost outward.
             cause = here if error or cause is None else cause
         if error:
-            hint = lookalike_hint(cause.source_line.partition("//")[0]) if cause else ""
+            hint = _hint(cause) if cause else ""
             problems.append(Problem(error[1] + hint, cause or Location(match["file"])))
             cause = None
     return problems
+
+
+def _hint(location: Location) -> str:
+    with suppress(OSError), open(location.file, "rb") as file:
+        if b"\0" in file.read(64):
+            return "; this file is UTF-16, which compilers do not read: save it as UTF-8"
+    return lookalike_hint(location.source_line.partition("//")[0])
 
 
 def _refusal(problem: Problem) -> Fault | None:

@@ -34,6 +34,7 @@ __all__ = ["KernelRun", "launch", "project_operators"]
 
 # Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
 _POISON, _OTHER_POISON = 0xFF, 0x3C
+_SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def launch(
     op: Operator | str | None = None,
     out_dtypes: Sequence[Any] | None = None,
     out_shapes: Sequence[Any] | None = None,
-    timeout: float = limits.KERNEL_SECONDS,
+    timeout: float | None = None,
 ) -> KernelRun:
     """Builds and runs a project. It raises only if no kernel could be started.
 
@@ -60,7 +61,7 @@ def launch(
     """
     if device.chip.is_reference or not device.chip.ub_size:
         raise UnsupportedError(f"{device.chip.family} has no cores to run a kernel; choose a chip")
-    if not isinstance(timeout, int | float) or not timeout > 0:
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
     files = read_project(project)
     op = calls.choose_operator(device, files, op, inputs, attrs)
@@ -75,7 +76,9 @@ def launch(
         chooses_dtypes = out_dtypes is None and calls.has_open_dtypes(call)
         if chooses_dtypes:
             sources += files.graph_sources(device.chip)
-        host = Host(build.host(sources), files.root, call, tensors, timeout)
+        host = Host(
+            build.host(sources), files.root, call, tensors, timeout or limits.KERNEL_SECONDS
+        )
         if chooses_dtypes:
             host = replace(host, call=calls.with_inferred_dtypes(host, given))
         specs = calls.output_specs(device, host, given, out_shapes)
@@ -89,7 +92,7 @@ def launch(
                 f"{tiling.block_dim:,}; call SetBlockDim with 1 to {limits.BLOCK_DIM:,}"
             )
         program = build.kernel(host.call, tiling)
-    return _run(program, files, host, specs, tiling)
+    return _run(program, files, host, specs, tiling, timeout)
 
 
 def _without_launch(call: Call, specs: Ports) -> KernelRun:
@@ -103,14 +106,19 @@ def _without_launch(call: Call, specs: Ports) -> KernelRun:
     return KernelRun(_by_port(call, specs, empty), [], report)
 
 
-def _run(program: Path, project: Project, host: Host, specs: Ports, tiling: Tiling) -> KernelRun:
+def _run(
+    program: Path, project: Project, host: Host, specs: Ports, tiling: Tiling, timeout: float | None
+) -> KernelRun:
     call = host.call
     layout = Layout(call, host.inputs, specs, tiling)
+
+    tensor_bytes = sum(it.size for it in layout.regions if it is not layout.system)
+    seconds = timeout or limits.KERNEL_SECONDS + _SECONDS_PER_MIB * (tensor_bytes // limits.MIB)
 
     def attempt(poison: int) -> tuple[State, Outcome, list[Output]]:
         with Memory(layout, poison) as memory:
             state = State(call.chip, memory)
-            outcome = run_kernel(program, project.root, state, host.seconds)
+            outcome = run_kernel(program, project.root, state, seconds)
         if outcome.fault and outcome.fault.kind == "crash" and layout.share_everything():
             return attempt(poison)
         outputs = [

@@ -29,6 +29,8 @@ _PLANNERS: dict[Callable[[State, Instruction], Step], str] = {
     rearrangements.plan_fixed_move: "Brcb Transpose Broadcast",
     rearrangements.plan_gather: "Gather",
     rearrangements.plan_gather_mask: "GatherMask",
+    rearrangements.plan_field_move: "Sort.field Extract",
+    rearrangements.plan_sort: "Sort",
     rearrangements.plan_progression: "Arange CreateVecIndex",
 }
 _PLANNER_OF = {name: planner for planner, names in _PLANNERS.items() for name in names.split()}

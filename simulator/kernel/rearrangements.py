@@ -3,6 +3,7 @@
 import numpy as np
 
 from opsmith.registry.compute.primitive import widened
+from opsmith.registry.dtypes import DTYPES
 from opsmith.simulator.kernel.lanewise import Scalar
 from opsmith.simulator.kernel.state import State, Step
 from opsmith.simulator.kernel.trace import BLOCK_BYTES, Instruction
@@ -88,6 +89,32 @@ def plan_gather_mask(state: State, instruction: Instruction) -> Step:
         target, source = fixed or ends(chooser.values() if chooser else lane)
         _move(state, instruction, target, source)
         state.result = target.size
+
+    return run
+
+
+def plan_field_move(state: State, instruction: Instruction) -> Step:
+    """One field of the records that Sort works on, into them or out of them."""
+    count, pitch, place, into_records = instruction.options
+    index = np.arange(count) * pitch + place
+    target = Window(state.memory.unified, instruction.operands[0], index if into_records else None)
+    source = Window(state.memory.unified, instruction.operands[1], None if into_records else index)
+    return lambda immediate: _move(state, instruction, target, source)
+
+
+def plan_sort(state: State, instruction: Instruction) -> Step:
+    """Sorts each group of records by its first field, largest first, keeping the order of ties."""
+    operand, (count, group) = instruction.operands[0], instruction.options[:2]
+    state.require(instruction, "Sort", operand.dtype)
+    scores = Window(state.memory.unified, operand, np.arange(count) * (64 // operand.bits))
+    whole = operand._replace(dtype=DTYPES["uint64"], bits=64, elements=count)
+    records = Window(state.memory.unified, whole)
+    widen = conversion(scores.dtype, DTYPES["float64"])
+
+    def run(immediate: int) -> None:
+        order = np.argsort(-widen(scores.values()).reshape(-1, group), kind="stable")
+        order += np.arange(0, count, group)[:, None]
+        _move(state, instruction, records, records.part(order.ravel()))
 
     return run
 

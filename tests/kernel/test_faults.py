@@ -245,6 +245,23 @@ def test_limits_come_from_the_chips_profile(tmp_path):
     marked_fault(tmp_path, run(tmp_path, body, X, "ascend910", blocks=2), "unsupported_instruction")
 
 
+@pytest.mark.parametrize(("chip", "fits"), [("ascend910b", True), ("ascend910", False)])
+def test_queue_buffers_on_one_position_share_the_event_ids(tmp_path, chip, fits):
+    body = f"""
+        pipe.InitBuffer(in, 5, 32);
+        for (int i = 0; i < 9; ++i) in.FreeTensor(in.AllocTensor<float>()); {MARK}
+        yGm.SetValue(0, 1);
+    """
+    result = run(tmp_path, body, X[:1], chip)
+    clean_output(result) if fits else marked_fault(tmp_path, result, "deadlock")
+
+
+def test_a_buffer_far_too_large_ends_the_core(tmp_path):
+    body = f"pipe.InitBuffer(spare, -32); {MARK}\nDuplicate(spare.Get<float>(), 0, 1 << 29);"
+    result = run(tmp_path, body, X)
+    assert result.faults == [marked_fault(tmp_path, result, "ub_overflow")]
+
+
 def test_padding_lanes_that_reach_no_output_are_no_fault(tmp_path):
     lines = """
         auto bits = spare.Get<uint8_t>();

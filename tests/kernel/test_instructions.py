@@ -165,6 +165,19 @@ def test_rearrangements(tmp_path):
     assert np.array_equal(y, square.reshape(16, 16).T.ravel())
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_sort_is_descending_and_stable(tmp_path, dtype):
+    x = np.round(A * 20).astype(dtype)
+    lines = """
+        auto indices = spare.Get<uint32_t>()[4096];
+        CreateVecIndex(spare.Get<int32_t>()[4096], 0, 64);
+        Sort<X, true>(t, x, indices, t, 2);
+        Extract(x, y, t, 2);
+    """
+    y = clean_output(run_tile(tmp_path, lines, x, to="uint32"))
+    assert y.tolist() == sorted(range(64), key=lambda index: -x[index])
+
+
 def test_reductions(tmp_path):
     zero = "Duplicate(r, 0.0f, 64); "
     index = np.array([X[:100].argmax()], np.uint32).view(np.float32)[0]

@@ -261,6 +261,21 @@ def test_a_crash_in_the_tiling_function_has_its_line(tmp_path):
     assert (fault.kind, fault.line) == ("crash", marked_line(tmp_path, "op_host/probe.cpp"))
 
 
+def test_sources_as_people_save_them(example):
+    kernel = example / "op_kernel/scale_add.cpp"
+    text = kernel.read_text()
+    kernel.write_bytes(f"// 中文注释\n{text}".replace("\n", "\r\n").encode("gbk"))
+    with pytest.raises(opsmith.KernelError) as caught:
+        DEVICE.launch(example, X[:3], X[:3])
+    assert caught.value.faults[0].line == 60
+    kernel.write_bytes(text.encode("utf-16"))
+    with pytest.raises(opsmith.KernelError, match=r"scale_add.cpp:1:.*is UTF-16"):
+        DEVICE.launch(example, X, X)
+    kernel.write_text(text.replace("Add(y, y,", "Add(y， y,"), "utf-8-sig")
+    with pytest.raises(opsmith.KernelError, match="full-width comma"):
+        DEVICE.launch(example, X, X)
+
+
 def test_a_missing_compiler_says_what_to_install(example, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.delenv("CXX", raising=False)

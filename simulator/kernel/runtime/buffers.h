@@ -257,6 +257,7 @@ void reportSelectScratch()
 bool checkBounds(Buffer& buffer, const Span& span, bool writes, const char* call, uint32_t site)
 {
     reportOverflow();
+    if (buffer.start + buffer.bytes > core->base + setup.slotBytes) stopCore();  // it overflowed by far
     long low = span.low() - buffer.start, high = span.high() - buffer.start;
     if (low < 0 || high > buffer.bytes) {
         fault("out_of_bounds", site, "%s %s bytes {n:%ld} to {n:%ld} of {buffer:%u}, which holds {n:%ld} B", call,

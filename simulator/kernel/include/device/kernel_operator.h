@@ -9,6 +9,7 @@
 #include "opsmith/rearrange.h"
 #include "opsmith/reduce.h"
 #include "opsmith/scalar.h"
+#include "opsmith/sort.h"
 #include "opsmith/system.h"
 
 __opsmith_host_structs__

@@ -7,6 +7,12 @@ extern "C" int printf(const char* format, ...);
 
 inline int64_t get_block_idx() { return opsmith::coreIndex(); }
 inline int64_t get_block_num() { return opsmith::coreCount(); }
+static struct {
+    operator int64_t() const { return get_block_idx(); }
+} block_idx;
+static struct {
+    operator int64_t() const { return get_block_num(); }
+} block_num;
 inline uint8_t* GetSysWorkSpacePtr() { return opsmith::systemWorkspace(); }
 
 namespace opsmith {
@@ -52,7 +58,6 @@ void dump(const Tensor& tensor, uint32_t label, uint32_t count, Site site)
 
 namespace AscendC {
 using ::GetSysWorkSpacePtr;
-using ::printf;
 
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
@@ -95,12 +100,28 @@ template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
 inline void ICachePreLoad(int64_t) {}
 
+template <typename T>
+T ReadGmByPassDCache(T* address, OPSMITH_SITE)
+{
+    return *static_cast<T*>(opsmith::globalScalar((uint8_t*)address, sizeof(T), opsmith::READ, site));
+}
+template <typename T>
+void WriteGmByPassDCache(T* address, opsmith::Same<T> value, OPSMITH_SITE)
+{
+    *static_cast<T*>(opsmith::globalScalar((uint8_t*)address, sizeof(T), opsmith::WRITTEN, site)) = value;
+}
+
 inline void Trap(OPSMITH_SITE) { opsmith::trap("the kernel called Trap", site); }
 
 template <typename... Values>
+void printf(const char* format, Values... values)
+{
+    ::printf(format, opsmith::printable(values)...);
+}
+template <typename... Values>
 void PRINTF(const char* format, Values... values)
 {
-    printf(format, opsmith::printable(values)...);
+    AscendC::printf(format, values...);
 }
 template <typename T>
 void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count, OPSMITH_SITE)
