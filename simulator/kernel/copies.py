@@ -1,6 +1,7 @@
 """Planning DataCopy and DataCopyPad: rows of bytes, each with its junk bits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -39,25 +40,16 @@ def plan_stored(state: State, instruction: Instruction) -> Step:
 
 def _plan_load(state: State, instruction: Instruction) -> Step:
     target, source = instruction.operands[:2]
-    filler, left, right = instruction.options[:3]
     length, size = instruction.length, max(source.bits // 8, 1)
-    width = -(-(left + length + right) // BLOCK_BYTES) * BLOCK_BYTES if filler else length
-    padded = _rows(
-        state.memory.unified, target.address, instruction.repeats, width, target.repeat_stride
-    )
-    local = Planes(*(plane[:, left : left + length] for plane in padded))
-    margins = [it for it in (slice(left), slice(left + length, width)) if padded.data[:, it].size]
-    value = np.frombuffer(instruction.mask.to_bytes(16, "little")[:size], np.uint8)
+    start = target._replace(address=target.address + instruction.options[1])
+    local, fill_margins = _local_rows(state, instruction, start), _plan_margins(state, instruction)
     region, memory = state.memory.layout.regions[source.buffer], state.memory.planes[source.buffer]
     place = f"{{region:{source.buffer}}}"
 
     def run(offset: int) -> None:
         if not _is_inside(instruction, source, offset, region.size):
-            _poison(
-                local,
-                state,
-                state.origin(instruction, f"past the end of {place}", max(region.size - offset, 0)),
-            )
+            inside = max(region.size - offset, 0)
+            _poison(local, state, state.origin(instruction, f"past the end of {place}", inside))
         for to, of in _pieces(instruction, source, offset, local, memory):
             if region.has_junk:
                 _notice_raw_writes(state, of, size)
@@ -65,16 +57,10 @@ def _plan_load(state: State, instruction: Instruction) -> Step:
             else:
                 to.data[...] = of.data
                 to.junk.fill(0)
-        for margin in margins:
-            edge = Planes(*(plane[:, margin] for plane in padded))
-            if filler == _JUNK:
-                _poison(edge, state, 0)
-                continue
-            cycle = np.arange(edge.data.shape[1]) % min(size, length)
-            edge.data[...] = value[cycle] if filler == _VALUE else local.data[:, cycle]
-            edge.junk.fill(0)
+        for fill in fill_margins:
+            fill()
 
-    if instruction.repeats > 1 or margins:
+    if instruction.repeats > 1:
         return run
     to, of, define = local.data[0].data, memory.data.data, local.junk.fill
     last = region.size - length
@@ -83,9 +69,36 @@ def _plan_load(state: State, instruction: Instruction) -> Step:
         if region.has_junk or not 0 <= offset <= last:
             return run(offset)
         to[:] = of[offset : offset + length]
+        for fill in fill_margins:
+            fill()
         return define(0)
 
     return run_one_row
+
+
+def _plan_margins(state: State, instruction: Instruction) -> list[Callable[[], None]]:
+    """What fills DataCopyPad's rows on the left, and on the right up to whole blocks."""
+    target, (filler, left, right) = instruction.operands[0], instruction.options[:3]
+    if filler == _NO_FILLER:
+        return []
+    end = left + instruction.length
+    width = -(-(end + right) // BLOCK_BYTES) * BLOCK_BYTES
+    shape = instruction.repeats, width, target.repeat_stride
+    rows = _rows(state.memory.unified, target.address, *shape)
+    sides = (
+        Planes(*(plane[:, side] for plane in rows)) for side in (slice(left), slice(end, None))
+    )
+    margins = [margin for margin in sides if margin.data.size]
+    if filler == _JUNK:
+        return [partial(_poison, margin, state, 0) for margin in margins]
+    value = np.frombuffer(instruction.mask.to_bytes(16, "little"), np.uint8)
+    element = (value[None] if filler == _VALUE else rows.data)[:, : max(target.bits // 8, 1)]
+
+    def repeat_element(margin: Planes) -> None:
+        margin.data[...] = element.take(range(margin.data.shape[1]), axis=1, mode="wrap")
+        margin.junk.fill(0)
+
+    return [partial(repeat_element, margin) for margin in margins]
 
 
 def _plan_store(state: State, instruction: Instruction) -> Step:

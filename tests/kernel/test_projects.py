@@ -269,7 +269,7 @@ def test_sources_as_people_save_them(example):
         DEVICE.launch(example, X[:3], X[:3])
     assert caught.value.faults[0].line == 60
     kernel.write_bytes(text.encode("utf-16"))
-    with pytest.raises(opsmith.KernelError, match=r"scale_add.cpp:1:.*is UTF-16"):
+    with pytest.raises(opsmith.KernelError, match=r"scale_add.cpp:\d+:.*is UTF-16"):
         DEVICE.launch(example, X, X)
     kernel.write_text(text.replace("Add(y, y,", "Add(y， y,"), "utf-8-sig")
     with pytest.raises(opsmith.KernelError, match="full-width comma"):

@@ -73,11 +73,17 @@ void issue(Instruction& instruction, Site site)
     long active = masked ? lastLane(lanes, perRepeat) + 1 : 0;
     long elements = masked ? active * lanes.repeats : lanes.count;
     if (elements == 0) return;
-    if (elements < 0) return fault("out_of_bounds", at, "%s is given a count of %ld", instruction.name, elements);
+    // With a stride of 0, an absurd count would stay in bounds.
+    if (elements < 0 || elements > setup.slotBytes) {
+        return fault("out_of_bounds", at, "%s is given a count of {n:%ld}", instruction.name, elements);
+    }
     bool runs = true;
     for (int i = 3; i >= 0; --i) {
         Operand& operand = instruction.operands[i];
         if (operand.role == UNUSED) continue;
+        if (operand.repeatStride < 0 || operand.blockStride < 0) {
+            return fault("out_of_bounds", at, "%s is given a negative stride", instruction.name);
+        }
         operand.address -= int64_t(setup.memory);
         int alignment = operand.alignment;
         auto visit = [&](const Span& span) {
