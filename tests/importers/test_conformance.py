@@ -42,7 +42,7 @@ def check_exact_and_round_trip(path, expected, folder):
     assert set(expected.get("hooks", ())) <= set(op.hooks)
     (loaded,) = parse_operators(op.to_yaml())
     opsmith.generate(loaded, folder, layout="in-tree")
-    assert opsmith.import_file(next(folder.rglob("*_def.cpp"))) == [op], path
+    assert opsmith.import_file(next(folder.glob("op_host/*_def.cpp"))) == [op], path
 
 
 def test_cast(shared, tmp_path):

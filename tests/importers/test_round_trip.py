@@ -121,7 +121,7 @@ def through_cpp(op, folder):
     opsmith.generate(op, folder, layout="in-tree")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        (back,) = opsmith.import_file(next(folder.rglob("*_def.cpp")))
+        (back,) = opsmith.import_file(next(folder.glob("op_host/*_def.cpp")))
     return back
 
 
