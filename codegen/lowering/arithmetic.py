@@ -13,6 +13,7 @@ from opsmith.codegen.lowering.vectors import (
     INT16,
     INT32,
     INT64,
+    MASK,
     Operand,
     Scalar,
     Scratch,
@@ -20,7 +21,9 @@ from opsmith.codegen.lowering.vectors import (
     VectorUnit,
     constant,
     integer_type,
+    literal,
 )
+from opsmith.registry.compute import PRIMITIVES
 from opsmith.registry.dtypes import DTYPES, DType
 from opsmith.registry.float_formats import holds
 
@@ -50,6 +53,25 @@ LIBRARY_CALLS = {
 _WITHOUT_WORK_BUFFER = ("Log10",)
 _LIBRARY_WORK_BITS = 64  # they loop over a tile in as many parts as their buffer requires
 _MOST_FACTORS = 8
+
+
+def folded(name: str, operands: Sequence[Operand]) -> Operand | None:
+    """What constants settle, such as the tests of the divisor in `x // 3`."""
+    values = [literal(operand) for operand in operands]
+    if name in COMPARISONS and None not in values:
+        host = PRIMITIVES[name].host
+        assert host is not None
+        return constant(host(*values), BOOL)
+    if operands[0].dtype not in (BOOL, MASK):
+        return None
+    if name == "where" and values[0] is not None:
+        return operands[1 if values[0] else 2]
+    if name == "invert" and values[0] is not None:
+        return constant(not values[0], BOOL)
+    if name in ("bitwise_and", "bitwise_or") and values != [None, None]:
+        known = int(values[0] is None)
+        return operands[known if values[known] == (name == "bitwise_or") else 1 - known]
+    return None
 
 
 def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> Vector:
@@ -111,14 +133,14 @@ def _shift(unit: VectorUnit, call: str, a: Operand, places: Operand) -> Vector:
     dtype = a.dtype
     if not unit.has(call, dtype):
         raise unit.lacks(f"{call} for {dtype}")
-    if _literal(places) not in range(dtype.bits):
+    if literal(places) not in range(dtype.bits):
         raise Unlowerable("only a shift by a constant is lowered")
     return unit.emit(call, dtype, unit.vector(a), places)
 
 
 def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> Vector:
     """What Div gives for a zero divisor is not documented, so it never sees one."""
-    if _literal(b):
+    if literal(b):
         return unit.binary("Div", a, b)
     divisor = unit.vector(b)
     is_usable = masks.truth(unit, divisor)
@@ -127,7 +149,7 @@ def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> Vector:
 
 
 def _power(unit: VectorUnit, base: Operand, exponent: Operand) -> Vector:
-    dtype, factors = base.dtype, _literal(exponent)
+    dtype, factors = base.dtype, literal(exponent)
     if factors is not None and factors in range(2, (_MOST_FACTORS if dtype.is_integer else 2) + 1):
         product = base = unit.vector(base)
         for _ in range(int(factors) - 1):
@@ -147,9 +169,3 @@ def _library(unit: VectorUnit, call: str, *operands: Operand) -> Vector:
         raise unit.lacks(f"{call} for {dtype}")
     work = [] if call in _WITHOUT_WORK_BUFFER else [Scratch(DTYPES["uint8"], _LIBRARY_WORK_BITS)]
     return unit.emit(call, dtype, *operands, *work)
-
-
-def _literal(operand: Operand) -> int | float | None:
-    if isinstance(operand, Scalar) and isinstance(operand.value, int | float):
-        return operand.value
-    return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opsmith.codegen import cpp
 from opsmith.codegen.lowering.dataflow import ROW_LENGTH, TilingTranslator
-from opsmith.codegen.lowering.vectors import BOOL, FLOAT, INT32, INT64, Scalar
+from opsmith.codegen.lowering.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
 from opsmith.codegen.shapes.terms import Term
 from opsmith.registry.dtypes import DType
 from opsmith.registry.float_formats import FLOAT_FORMATS, integer_range
@@ -36,10 +36,10 @@ class Fields:
         """A scalar's spelling in the kernel, with the field that it reads."""
         dtype, value, field = scalar.dtype, scalar.value, None
         if not isinstance(value, Term):
-            value = _rounded(value, scalar.meaning)
+            value = rounded(value, scalar.meaning)
             value = -value if scalar.is_negated else value
             if math.isfinite(value):
-                text = cpp.float32(value) if dtype.is_float else cpp.literal(_rounded(value, dtype))
+                text = cpp.float32(value) if dtype.is_float else cpp.literal(rounded(value, dtype))
                 return _as(dtype, text, FLOAT if dtype.is_float else INT32), None
             name = "notANumber" if math.isnan(value) else "infinity" if value > 0 else "lowest"
             field = self._field(self._translator.term(value), "float", name)
@@ -96,18 +96,3 @@ def capitalised(name: str) -> str:
 
 def _as(dtype: DType, text: str, written: DType) -> str:
     return text if dtype is written else f"static_cast<{dtype.ascend_c}>({text})"
-
-
-def _rounded(value: int | float, dtype: DType) -> int | float:
-    """A literal as `dtype` holds it: to the nearest float, ties to even, or its low bits."""
-    if dtype is BOOL:
-        return int(bool(value))
-    if dtype.is_integer:
-        low, high = integer_range(dtype)
-        return (int(value) - low) % (high - low + 1) + low
-    if not math.isfinite(value) or value == 0:
-        return float(value)
-    form = FLOAT_FORMATS[dtype]
-    step = max(math.frexp(value)[1] - 1, form.lowest_exponent) - form.mantissa_bits[0]
-    magnitude = round(math.ldexp(abs(value), -step)) * 2.0**step
-    return math.copysign(magnitude if magnitude <= form.largest else math.inf, value)

@@ -115,6 +115,13 @@ def _shared(first: Entry | str, second: Entry | str) -> Entry | str:
     return "it needs another kernel than a row that the dtype macros do not tell from it"
 
 
+def _has_kernel_type(chip: Chip, dtype: DType) -> bool:
+    """The complex types are declared only where some call takes them."""
+    if dtype.kind == "complex":
+        return any(dtype in dtypes for dtypes in chip.instructions.values())
+    return dtype in chip.dtypes and (dtype.ascend_c is not None or dtype is MASK)
+
+
 def _check_ports(target: Target) -> None:
     if target.op.compute is None:
         raise Unlowerable("it has no compute:")
@@ -170,8 +177,8 @@ class _Lowerer:
         if layouts != {""} and (len(layouts) > 1 or outline.reduced or outline.reshaped):
             raise Unlowerable("only elementwise operators in one blocked format are lowered")
         for slot in moved:
-            if slot.dtype not in chip.dtypes or not (slot.dtype.ascend_c or slot.dtype is MASK):
-                raise Unlowerable(f"the chip has no {slot.dtype}")
+            if not _has_kernel_type(chip, slot.dtype):
+                raise Unlowerable(f"a kernel for the chip has no type for {slot.dtype}")
         if any(slots[it].dtype.bits < 8 for it in (*outline.smaller, *outline.row_outputs)):
             raise Unlowerable("an output that is smaller than the others has less than 8 bits")
         most_bits = QUEUE_BUFFERS * sum(slot.dtype.bits for slot in row) + sum(

@@ -63,6 +63,8 @@ class Selector:
         if replacement := self._replacement(node):
             return self._operand(replacement)
         operands = self._aligned(operands_of(node))
+        if operands and (settled := arithmetic.folded(node.op, operands)):
+            return settled
         match node.op:
             case "input":
                 return unit.emit("input", node.dtype, node.args[0])

@@ -70,7 +70,7 @@ def function(plan: Plan) -> cpp.Section:
         has_rows=plan.has_rows,
         has_check_sets=len(check_sets) > 1,
         reduces=plan.outline.reduced is not None,
-        has_smaller_outputs=any(it.strides for it in plan.outputs),
+        output_strides=[f"tiling->{it.strides}" for it in plan.outputs if it.strides],
         reserved=max(chip.select_scratch for chip in plan.chips),
         unpadded=[chip.npu_arch for chip in plan.chips if not chip.data_copy_pad],
     )

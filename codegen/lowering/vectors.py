@@ -3,6 +3,7 @@
 Nothing is emitted until an output needs it, so a sequence can be tried and abandoned.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,7 +13,7 @@ from opsmith.codegen.lowering.errors import Unlowerable
 from opsmith.codegen.shapes.terms import Term
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import holds
+from opsmith.registry.float_formats import FLOAT_FORMATS, holds, integer_range
 
 BOOL, MASK = DTYPES["bool"], DTYPES["uint1"]
 HALF, BFLOAT16, FLOAT, DOUBLE = (DTYPES[n] for n in ("float16", "bfloat16", "float32", "float64"))
@@ -164,6 +165,28 @@ class VectorUnit:
 
 def constant(value: int | float, dtype: DType) -> Scalar:
     return Scalar(value, dtype, dtype)
+
+
+def rounded(value: int | float, dtype: DType) -> int | float:
+    """A literal as `dtype` holds it: to the nearest float, ties to even, or its low bits."""
+    if dtype is BOOL:
+        return int(bool(value))
+    if dtype.is_integer:
+        low, high = integer_range(dtype)
+        return (int(value) - low) % (high - low + 1) + low
+    if not math.isfinite(value) or value == 0:
+        return float(value)
+    form = FLOAT_FORMATS[dtype]
+    step = max(math.frexp(value)[1] - 1, form.lowest_exponent) - form.mantissa_bits[0]
+    magnitude = round(math.ldexp(abs(value), -step)) * 2.0**step
+    return math.copysign(magnitude if magnitude <= form.largest else math.inf, value)
+
+
+def literal(operand: Operand) -> int | float | None:
+    """The value of an operand that is a constant."""
+    if isinstance(operand, Scalar) and not isinstance(operand.value, Term):
+        return rounded(operand.value, operand.meaning)
+    return None
 
 
 def is_scalar_type(dtype: DType) -> bool:

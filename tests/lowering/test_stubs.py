@@ -25,6 +25,7 @@ DOCS = Path(__file__).parents[2] / "docs" / "lowering.md"
         ("ascend950", "int32", "a << a", "shift by a constant"),
         ("ascend950", "int32", "a * int(a)", "lacks value_depend"),
         ("ascend310p", "float16", "convert(widen(a), float16)", "saturates float16"),
+        ("ascend910b", "complex64", "a", "no type for complex64"),
         ("kirin9030", "float32", "a + a", "no profile of kirin9030"),
     ],
 )
