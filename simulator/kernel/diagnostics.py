@@ -25,7 +25,7 @@ _NOT_MODELLED = {
     "the cube unit": r"Mmad\w*|LoadData\w*|Fixpipe\w*|[Mm]atmul\w*|REGIST_MATMUL_OBJ|TCubeTiling"
     r"|CubeFormat|Nd2NzParams|Conv[23]D\w*|CrossCore\w+|.*lib/(matmul|conv).*",
     "the ATVOSS templates": r".*atvoss/.*",
-    "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|set_(vector_mask|mask_\w+)|vconv_\w+",
+    "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|set_(vector_mask|mask_\w+)|get_para_base",
     "Ascend C": r"MrgSort\w*|RpSort16|Proposal\w+|TopK|Scatter|Gatherb|TransData\w*"
     r"|(Simple|Log)?Soft[Mm]ax\w*|(Layer|Rms|Deep|Batch|Group)Norm\w*|Ascend(Anti|De)?[Qq]uant"
     r"|CumSum|IBSet|IBWait|(De)?Interleave|GetAccVal|Atomic(Add|Max|Min|Cas|Exch)",

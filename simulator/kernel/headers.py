@@ -15,6 +15,7 @@ _HOST_PATHS = """
     tiling/broadcast/broadcast_tiling.h graph/tensor.h register/device_op_impl_registry.h
     op_host/tiling_util.h op_host/tiling_base_util.h op_host/tiling_templates_registry.h
     op_host/math_tiling_templates_registry.h op_host/tiling_base.h op_host/tiling_base_class.h
+    kernel_tiling/kernel_tiling.h
     tiling_base/tiling_util.h tiling_base/tiling_templates_registry.h tiling_base/tiling_base.h
 """
 _RUNTIME_HEADERS = """
@@ -31,6 +32,7 @@ _DEVICE_PATHS = """
     kernel_vec_intf.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h kernel_common.h
     kernel_log.h lib/matmul_intf.h lib/pad/broadcast.h adv_api/pad/broadcast.h
     op_kernel/platform_util.h op_kernel/math_util.h
+    register/tilingdata_base.h register/op_impl_registry.h
 """
 _KEY_PATHS = """
     ascendc/host_api/tiling/template_argument.h tiling/template_argument.h graph/c_types.h

@@ -256,6 +256,18 @@ def test_scalars_convert_as_numpy_does(tmp_path, name, dtype):
     assert np.array_equal(clean_output(run(tmp_path, body, x)), expected, equal_nan=True)
 
 
+def test_scalar_and_vector_calls_take_effect_in_order(tmp_path):
+    lines = """
+        for (int i = 63; i >= 0; --i) Duplicate(y, x.GetValue(i), i + 1);
+        Add(y, y, x[64], 64);
+        PipeBarrier<PIPE_ALL>();
+        x.SetValue(64, 0);
+        y.SetValue(1, y.GetValue(0));
+    """
+    y = clean_output(run_tile(tmp_path, lines, X, size=64))
+    assert np.array_equal(y, (A + B)[[0, 0, *range(2, 64)]])
+
+
 def test_padding_values_and_gaps(tmp_path):
     body = """
         pipe.InitBuffer(spare, 256);

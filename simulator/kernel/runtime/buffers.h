@@ -281,6 +281,10 @@ bool accessLocal(Pipe pipe, int32_t index, const Span& span, bool writes, int al
     }
     if (!checkBounds(*buffer, span, writes, call, site)) return false;
     checkAndRecord(pipe, span, writes, call, {"buffer", buffer->site, buffer->start}, site);
+    // The whole buffer, since only the machine knows how far Gather and GatherMask go.
+    long low = least(span.low(), buffer->start), high = most(span.high(), buffer->start + buffer->bytes);
+    trace.toBeUsed.add(low, high);
+    if (writes) trace.toBeWritten.add(low, high);
     return true;
 }
 

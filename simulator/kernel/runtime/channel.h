@@ -95,6 +95,14 @@ __attribute__((format(printf, 3, 4))) void fault(const char* kind, uint32_t site
     logEvent("fault\t%s\t%u\t%ld\t%s\n", kind, site, runningCore, message);
 }
 
+// The least stretch of addresses that covers all that were added.
+struct Hull {
+    long low = __LONG_MAX__, high = 0;
+
+    void add(long start, long end) { low = least(low, start), high = most(high, end); }
+    bool meets(long start, long end) const { return start < high && low < end; }
+};
+
 // Instructions go to the machine in batches; the kernel waits only when it needs a value back.
 class Trace {
 public:
@@ -125,11 +133,13 @@ public:
         flush();
         if (read(setup.replyFile, &result, sizeof result) != sizeof result) _exit(1);
         pending = storesPending = false;
+        toBeUsed = toBeWritten = Hull();
         return result;
     }
 
     bool pending = false;  // the machine has yet to change memory
     bool storesPending = false;  // and some of it is global memory
+    Hull toBeUsed, toBeWritten;  // of the unified buffer
 
 private:
     static constexpr int BATCH = 128;

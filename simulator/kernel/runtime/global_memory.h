@@ -101,8 +101,9 @@ bool checkBounds(int index, const Span& span, bool writes, long slack, const cha
         fault("out_of_bounds", site, "%s is given a GlobalTensor with no memory; call SetGlobalBuffer first, "
               "and check that an optional input is present", call);
     } else {
-        fault("out_of_bounds", site, "%s %s bytes {n:%ld} to {n:%ld} of {region:%d}, which holds {n:%ld} B", call,
-              writes ? "writes" : "reads", low, high, index, region.bytes);
+        fault("out_of_bounds", site, "%s %s bytes {n:%ld} to {n:%ld} of {region:%d}, which holds {n:%ld} B%s", call,
+              writes ? "writes" : "reads", low, high, index, region.bytes,
+              high == wholeBlocks(region.bytes) ? "; the tail is rounded up to 32 B, so store it with DataCopyPad" : "");
     }
     return false;
 }

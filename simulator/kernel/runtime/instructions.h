@@ -214,7 +214,7 @@ void* localScalar(View view, int64_t offset, int bytes, Role role, Site site)
     Place place = {"buffer", buffer->site, buffer->start};
     checkScalar(span, writes, place, buffer->bytes, buffer->quietAt, at);
     ++core->work.scalarAccesses;
-    drain();
+    if ((role == READ ? trace.toBeWritten : trace.toBeUsed).meets(span.start, span.high())) drain();
     uint8_t* junk = setup.memory + setup.planeBytes() + span.start;
     if (role != WRITTEN && (junk[0] | junk[bytes - 1])) noteJunkRead(place, span.start, at);
     if (role != READ) memset(junk, 0, bytes);

@@ -55,10 +55,16 @@ struct AscendString : std::string {
     const char* GetString() const { return c_str(); }
 };
 
-struct TypeUtils {
 #define OPSMITH_NAME_OF(name, ...) if (value == name) return #name;
+inline const char* GetFormatName(Format value)
+{
+    const char* name = [=]() -> const char* { OPSMITH_FORMATS(OPSMITH_NAME_OF) return "FORMAT_RESERVED"; }();
+    return name + strlen("FORMAT_");
+}
+
+struct TypeUtils {
     static std::string DataTypeToSerialString(DataType value) { OPSMITH_DTYPES(OPSMITH_NAME_OF) return "UNDEFINED"; }
-    static std::string FormatToSerialString(Format value) { return formatName(value) + strlen("FORMAT_"); }
+    static std::string FormatToSerialString(Format value) { return GetFormatName(value); }
     static AscendString DataTypeToAscendString(DataType value) { return DataTypeToSerialString(value).c_str(); }
     static AscendString FormatToAscendString(Format value) { return FormatToSerialString(value).c_str(); }
     static bool GetDataTypeLength(DataType dtype, uint32_t& bytes)
@@ -66,9 +72,6 @@ struct TypeUtils {
         if (bitsOf(dtype)) bytes = GetSizeByDataType(dtype);
         return bitsOf(dtype);
     }
-
-private:
-    static const char* formatName(Format value) { OPSMITH_FORMATS(OPSMITH_NAME_OF) return "FORMAT_RESERVED"; }
 };
 
 }  // namespace ge
