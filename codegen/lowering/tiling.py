@@ -144,7 +144,10 @@ def _walk(plan: Plan, row: str) -> Iterator[Statement]:
         listed = {to.input_shape(it.parameter.port.name) for it in plan.inputs if not it.strides}
         members += [to.call("Spanning", it, type="") for it in reduced.operands if it not in listed]
         yield from _vector(plan, "Operand", operands, members)
-        yield Statement(f"WalkRows(*tiling, {operands}, ", reduced.axes, f", {row}.rowAlignment);")
+        axes = reduced.axes
+        if reduced.operands[0] is not plan.outline.space:
+            axes = to.call("FromEnd", axes, reduced.operands[0])
+        yield Statement(f"WalkRows(*tiling, {operands}, ", axes, f", {row}.rowAlignment);")
     for stream in plan.inputs:
         if stream.strides and any(it.dtypes[stream.parameter].bits < 8 for it in plan.entries):
             stride = f"tiling->{stream.strides}[tiling->rank - 1]"

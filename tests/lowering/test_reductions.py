@@ -61,3 +61,12 @@ def test_every_kind_of_reduction_in_one_formula(tmp_path, chip):
     for shapes in [((130, 21), (21,)), ((2, 9001), (2, 1))]:
         inputs = [mild("float32", shape, random) for shape in shapes]
         assert problems(device, tmp_path / "project", op, inputs, exact=False) == [], shapes
+
+
+def test_an_axis_is_the_operand_s_when_another_input_has_a_higher_rank(tmp_path):
+    formulas = [("float32", "a / sum(abs(a), 1, True) * b")]
+    op, ops = declare(tmp_path, {"a": "float32", "b": "float32"}, formulas, ["ascend910b"])
+    opsmith.generate(op, tmp_path / "project")
+    device, random = opsmith.Device("ascend910b", ops), np.random.default_rng(0)
+    inputs = [mild("float32", shape, random) for shape in ((1, 9), (1, 1, 9))]
+    assert problems(device, tmp_path / "project", op, inputs, exact=False) == []

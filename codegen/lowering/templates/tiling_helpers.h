@@ -147,6 +147,16 @@ void WalkElements(Tiling& tiling, const std::vector<Operand>& operands, int64_t 
     SetWalk(tiling, operands, tiling.total > 1 ? MergedAxes(operands, shape, 0, Count(shape)) : plain, rowAlignment);
 }
 
+// Axes counted from the end, which stay the same when a shape is broadcast to a higher rank.
+Dims FromEnd(Dims axes, const Dims& shape)
+{
+    const int64_t rank = std::max<int64_t>(Count(shape), 1);
+    for (int64_t& axis : axes) {
+        axis = Axis(axis, rank) - rank;
+    }
+    return axes;
+}
+
 // The reduced axes make a row.
 template <typename Tiling>
 void WalkRows(Tiling& tiling, const std::vector<Operand>& operands, const Dims& axes, int64_t rowAlignment)
