@@ -21,6 +21,14 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session", autouse=True)
+def kernel_cache(tmp_path_factory):
+    """Keeps builds out of the user's cache. Parallel workers share the folder above their own."""
+    own = tmp_path_factory.getbasetemp()
+    folder = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ.setdefault("OPSMITH_CACHE", str(folder / "kernel-cache"))
+
+
 @pytest.fixture
 def cli():
     """Runs the command line in this process. A traceback fails the test."""

@@ -77,7 +77,7 @@ def read_tensor(text: str, offered: Sequence[DType], files: list[Path]) -> Tenso
     if parts is None or not parts["source"]:
         raise InputError("give a .npy file, a .bin file with its dtype and shape, or numbers")
     dtype = parse_dtype(parts["dtype"]) if parts["dtype"] else None
-    shape = None if parts["shape"] is None else _shape(parts["shape"])
+    shape = None if parts["shape"] is None else read_shape(parts["shape"])
     if _NUMBERS.fullmatch(parts["source"]):
         tensor = _literal(parts["source"], dtype, offered)
     else:
@@ -90,7 +90,7 @@ def read_tensor(text: str, offered: Sequence[DType], files: list[Path]) -> Tenso
     return Tensor(storage, tensor.dtype, parse_format(parts["format"] or ND))
 
 
-def _shape(text: str) -> tuple[int, ...]:
+def read_shape(text: str) -> tuple[int, ...]:
     sizes = re.split(r"[x,]", text.strip("[]() ").rstrip(",")) if text.strip("[]() ") else []
     if not all(re.fullmatch(r"\s*[0-9]{1,15}\s*", size) for size in sizes):
         raise InputError(f"'{text}' is not a shape; write it as 2x3")

@@ -62,6 +62,11 @@ overflow_option = click.option(
     type=click.Choice(["inf_nan", "saturate"]),
     help="The float overflow mode, on a chip that has both.",
 )
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86400, min_open=True),
+    help="Seconds that a kernel, or a test case with a golden, may take.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

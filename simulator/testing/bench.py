@@ -21,10 +21,11 @@ from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensor import Tensor
 from opsmith.simulator.tensor_files import tensor_text
-from opsmith.simulator.testing.case import Case, CaseTensor, Result, each_tensor, map_tensors
+from opsmith.simulator.testing.case import Case, CaseTensor, Result, Skip, each_tensor, map_tensors
 from opsmith.simulator.testing.compare import Mismatch, compare, misses
 from opsmith.simulator.testing.data import case_seed, make_inputs, make_tensor
 from opsmith.simulator.testing.golden import Golden, GoldenFailure, from_golden, load_golden
+from opsmith.simulator.testing.kernel_runs import KernelRuns
 from opsmith.simulator.testing.shrink import shrink
 
 _PROBE_ELEMENTS = 1 << 12  # up to this, a probe runs the case, which also checks indices
@@ -39,13 +40,10 @@ class Setup:
     golden: Path | Callable[..., Any] | None = None
     kernel: Path | None = None
     overflow: str | None = None
+    timeout: float | None = None  # of one launch
     seed: int = 0
     strict: bool = False  # a documented difference fails too
     max_elements: int = limits.CASE_ELEMENTS
-
-
-class _Skip(Exception):
-    pass
 
 
 def run_in_worker(setup: Setup, case: Case, shrinking: bool) -> Result:
@@ -65,6 +63,7 @@ class Bench:
         self.setup, self.ops = setup, ops
         self._devices: dict[str, Device] = {"reference": Device("reference", ops)}
         self._operators: dict[Operator, Operator] = {}
+        self._kernel = setup.kernel and KernelRuns(setup.kernel, setup.timeout)
 
     def device(self, chip: str) -> Device:
         if chip not in self._devices:
@@ -104,7 +103,7 @@ class Bench:
             result = self._judge(case, inputs)
             if shrinking and result.status == "failed":
                 result = self._shrunk(case, inputs, result)
-        except (_Skip, GoldenFailure) as reason:
+        except (Skip, GoldenFailure) as reason:
             return case.result("skipped", str(reason))
         except MemoryError:
             return case.result("skipped", "out of memory")
@@ -125,11 +124,11 @@ class Bench:
 
     def _inputs(self, case: Case) -> list[Any]:
         if case.skip:
-            raise _Skip(case.skip)
+            raise Skip(case.skip)
         cap = self.setup.max_elements
         for specs in (case.inputs, case.outputs):
             if sum(max(math.prod(it.shape), 0) for it in each_tensor(specs)) > cap:
-                raise _Skip(f"past the size cap of {cap:,} elements; raise --max-elements")
+                raise Skip(f"past the size cap of {cap:,} elements; raise --max-elements")
         inputs = make_inputs(case, self.setup.seed)
         golden = self._golden(case)
         if not (golden and golden.customize_inputs and case.source):
@@ -143,8 +142,16 @@ class Bench:
         ]
 
     def _judge(self, case: Case, inputs: Sequence[Any]) -> Result:
-        actual, faults = self._actual(case, inputs)
-        expected, peer = self._expected(case, inputs, actual)
+        device = self.device(case.chip)
+        run = self._kernel.launch(device, case, inputs) if self._kernel else None
+        actual = run.outputs if run else _supported_outputs(device, case, inputs)
+        faults = run.faults if run else []
+        try:
+            expected, peer = self._expected(case, inputs, actual)
+        except (Skip, GoldenFailure):
+            if not faults:
+                raise
+            expected, peer = (), "nothing"
         mismatch, differences = self._compare(case, inputs, actual, expected)
         lines = [*map(str, faults), *([mismatch.text] if mismatch else [])]
         return dataclasses.replace(
@@ -153,24 +160,8 @@ class Bench:
             documented_differences=differences,
             worst=mismatch.worst if mismatch else None,
             faults=_fault_dicts(faults),
+            warnings=run.report.warnings if run else (),
         )
-
-    def _actual(self, case: Case, inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Fault]]:
-        device = self.device(case.chip)
-        if self.setup.kernel:
-            from opsmith.simulator.kernel.launch import launch
-
-            project = self.setup.kernel
-            run = launch(
-                device, project, inputs, case.attrs, op=case.op, out_dtypes=case.out_dtypes
-            )
-            return run.outputs, run.faults
-        try:
-            return _outputs(device, case.op, case, inputs), ()
-        except UnsupportedError as error:
-            # A case with no row fails here. One whose row has no meaning cannot be judged.
-            resolve(case.op, device.chip, slots_of(inputs), case.attrs, case.out_dtypes)
-            raise _Skip(error) from None
 
     def _expected(
         self, case: Case, inputs: Sequence[Any], actual: Sequence[Any]
@@ -185,7 +176,7 @@ class Bench:
         try:
             return _outputs(self.device("reference"), op, case, inputs), "reference"
         except UnsupportedError as error:
-            raise _Skip(error) from None
+            raise Skip(error) from None
 
     def _compare(
         self, case: Case, inputs: Sequence[Any], actual: Sequence[Any], expected: Sequence[Any]
@@ -241,7 +232,7 @@ class Bench:
         def fails(smaller: Sequence[Any]) -> bool:
             try:
                 other = self._judge(case, smaller)
-            except (Error, _Skip):
+            except (Error, Skip):
                 return False
             return other.status == "failed" and {it["kind"] for it in other.faults} == kinds
 
@@ -262,6 +253,15 @@ def _outputs(device: Device, op: Operator, case: Case, inputs: Sequence[Any]) ->
     """An entry for each output."""
     result = device.run(op, *inputs, out_dtypes=case.out_dtypes, **case.attrs)
     return [result] if len(chip_config(op, device.chip).outputs) == 1 else list(result)
+
+
+def _supported_outputs(device: Device, case: Case, inputs: Sequence[Any]) -> Sequence[Any]:
+    try:
+        return _outputs(device, case.op, case, inputs)
+    except UnsupportedError as error:
+        # A case with no row fails here. One whose row has no meaning cannot be judged.
+        resolve(case.op, device.chip, slots_of(inputs), case.attrs, case.out_dtypes)
+        raise Skip(error) from None
 
 
 def _described(spec: CaseTensor) -> Tensor | TensorSpec:

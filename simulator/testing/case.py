@@ -12,6 +12,10 @@ Shape: TypeAlias = tuple[int, ...]
 Status: TypeAlias = Literal["passed", "failed", "skipped"]
 
 
+class Skip(Exception):
+    """Why a case cannot be judged."""
+
+
 @dataclass(frozen=True)
 class CaseTensor:
     """How to make one input."""
@@ -75,6 +79,7 @@ class Result:
     documented_differences: int = 0
     worst: dict[str, Any] | None = None
     faults: tuple[dict[str, Any], ...] = ()
+    warnings: tuple[str, ...] = ()
     smallest: str = ""  # the shrunk inputs that still fail
     command: str = ""
 

@@ -62,6 +62,7 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
             f"some passed with a documented difference from reference ({chips}): saturation, "
             "flushed subnormals or Cast's routes; --strict fails and shows them"
         )
+    yield from {f"warning: {text}": None for it in results for text in it.warnings}
     yield from (_PEERS[peer] for peer in sorted({it.compared_with for it in results} - {""}))
     found = counts(results)
     if not (found["passed"] or found["failed"]):

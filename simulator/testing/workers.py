@@ -15,6 +15,7 @@ from opsmith.simulator.testing.case import Case, Result
 Finished = Iterator[tuple[int, Result]]  # each case's place with its result, in any order
 
 _CONNECT_SECONDS = 10
+_CASE_SECONDS = 300
 
 
 def _lost(setup: Setup, case: Case, cause: str) -> Result:
@@ -55,8 +56,11 @@ class _Worker:
 class LocalWorkers:
     """Worker processes on this machine. A dead or stuck one is replaced."""
 
-    def __init__(self, setup: Setup, jobs: int, seconds: float) -> None:
-        self._setup, self._jobs, self._seconds = setup, jobs, seconds
+    def __init__(self, setup: Setup, jobs: int) -> None:
+        self._setup, self._jobs = setup, jobs
+        self._seconds = setup.timeout or _CASE_SECONDS
+        if setup.kernel:  # a launch keeps its own time, after a build
+            self._seconds += _CASE_SECONDS
         self._idle: list[_Worker] = []
         self._busy: list[_Worker] = []
 

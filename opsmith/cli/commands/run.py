@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from opsmith.cli.assignments import read_assignments
+from opsmith.cli.assignments import read_assignments, read_shape
 from opsmith.cli.options import (
     chip_option,
     complete_operator,
@@ -13,6 +13,7 @@ from opsmith.cli.options import (
     overflow_option,
     plugin_option,
     select_for_kernel,
+    timeout_option,
 )
 from opsmith.registry.dispatch import chip_config
 from opsmith.registry.errors import Fault, InputError, KernelError
@@ -33,7 +34,9 @@ from opsmith.simulator.tensor_files import save_tensors, tensor_text
     help="Write each output to this folder as <name>.npy.",
 )
 @click.option("--out-dtypes", help="The outputs' dtypes, where rows differ only in those.")
+@click.option("--out-shapes", help="With --kernel, in place of its InferShape: 2x3,2.")
 @kernel_option
+@timeout_option
 @overflow_option
 @ops_option
 @plugin_option
@@ -43,7 +46,9 @@ def command(
     chip: str,
     output: Path | None,
     out_dtypes: str | None,
+    out_shapes: str | None,
     kernel: Path | None,
+    timeout: float | None,
     overflow: str | None,
     ops_paths: tuple[Path, ...],
     plugins: tuple[Path, ...],
@@ -79,7 +84,17 @@ def command(
         if kernel:
             from opsmith.simulator.kernel.launch import launch
 
-            run = launch(device, kernel, given.inputs, given.attrs, op=operator, out_dtypes=asked)
+            shapes = [*map(read_shape, out_shapes.split(","))] if out_shapes else None
+            run = launch(
+                device,
+                kernel,
+                given.inputs,
+                given.attrs,
+                op=operator,
+                out_dtypes=asked,
+                out_shapes=shapes,
+                timeout=timeout,
+            )
             click.echo(str(run.report), err=True)
             result, faults = run.outputs, [*faults, *run.faults]
         else:

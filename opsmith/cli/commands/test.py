@@ -47,13 +47,7 @@ _FILE = click.Path(path_type=Path)
     "-j", "--jobs", type=click.IntRange(1, 256), default=1, help="Local processes to use."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, 86400, min_open=True),
-    default=300,
-    show_default=True,
-    help="Seconds for one case in a local worker.",
-)
+@options.timeout_option
 @click.option("--junit", type=_FILE, help="Also write JUnit XML to this file.")
 @options.json_option
 @options.overflow_option
@@ -79,7 +73,7 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
         tuple(path.absolute() for path in given["plugins"]),
         golden and golden.absolute(),
         kernel and kernel.absolute(),
-        **{key: given[key] for key in ("overflow", "seed", "strict", "max_elements")},
+        **{key: given[key] for key in ("overflow", "timeout", "seed", "strict", "max_elements")},
     )
     bench = Bench(setup, ops)
     if cases:
@@ -87,7 +81,7 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     else:
         planned = plan_made(bench, operators, chip, given["case_names"])
     chosen = _chosen(planned, given["case_names"])
-    results = _run(bench, chosen, given["jobs"], given["scheduler"], given["timeout"])
+    results = _run(bench, chosen, given["jobs"], given["scheduler"])
     results = [
         dataclasses.replace(it, command=_repeat(op, cases, given, it))
         if it.status == "failed"
@@ -113,9 +107,7 @@ def _chosen(planned: Iterable[Case], names: Sequence[str]) -> list[Case]:
     return [case for case in cases if not names or case.name in names]
 
 
-def _run(
-    bench: Bench, cases: Sequence[Case], jobs: int, scheduler: str | None, seconds: float
-) -> list[Result]:
+def _run(bench: Bench, cases: Sequence[Case], jobs: int, scheduler: str | None) -> list[Result]:
     """Every case, then the first failures again to shrink them."""
 
     def here(cases: Sequence[Case], *, shrinking: bool) -> Finished:
@@ -128,7 +120,7 @@ def _run(
             workers = (
                 DaskWorkers(bench.setup, scheduler)
                 if scheduler
-                else LocalWorkers(bench.setup, jobs, seconds)
+                else LocalWorkers(bench.setup, jobs)
             )
             stack.callback(workers.close)
             run = workers.run

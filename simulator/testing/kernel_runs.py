@@ -1,0 +1,51 @@
+"""Launching a project's kernel for each case, without repeating what cannot work."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+from opsmith.registry.errors import KernelError
+from opsmith.simulator.device import Device
+from opsmith.simulator.kernel.launch import KernelRun, launch
+from opsmith.simulator.testing.case import Case, Skip, each_tensor, map_tensors
+
+
+class KernelRuns:
+    def __init__(self, project: Path, seconds: float | None) -> None:
+        self._project, self._seconds = project, seconds
+        self._last_error: dict[Hashable, str] = {}
+        self._given_up: dict[Hashable, str] = {}
+
+    def launch(self, device: Device, case: Case, inputs: Sequence[Any]) -> KernelRun:
+        """After a timeout, or one error twice running, the rest of that row is skipped."""
+        row = case.op.name, case.chip, case.out_dtypes, *(it.dtype for it in each_tensor(inputs))
+        if row in self._given_up:
+            raise Skip(f"an earlier case of its row {self._given_up[row]}")
+        try:
+            run = launch(
+                device,
+                self._project,
+                inputs,
+                case.attrs,
+                op=case.op,
+                out_dtypes=case.out_dtypes,
+                out_shapes=_stated_shapes(case),
+                timeout=self._seconds,
+            )
+        except KernelError as error:
+            if self._last_error.get(row) == str(error):
+                self._given_up[row] = "could not start"
+            self._last_error[row] = str(error)
+            raise
+        self._last_error.pop(row, None)
+        if any(fault.kind == "timeout" for fault in run.faults):
+            self._given_up[row] = "timed out"
+        return run
+
+
+def _stated_shapes(case: Case) -> list[Any] | None:
+    """A case file's output shapes, which TTK uses in place of the project's InferShape."""
+    is_whole = bool(case.outputs) and None not in case.outputs
+    if not is_whole or any(min(it.shape, default=0) < 0 for it in each_tensor(case.outputs)):
+        return None
+    return map_tensors(lambda spec: spec.shape, case.outputs)
