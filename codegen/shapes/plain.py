@@ -53,6 +53,7 @@ _OF_NUMBERS = {
     **{name: f"std::{name.replace('arc', 'a')}({{}})" for name in _UNARY.split()},
     **{name: f"std::{name.replace('arc', 'a')}({{}}, {{}})" for name in _BINARY.split()},
 }
+_ARITHMETIC = {"add", "subtract", "multiply", "negative", "abs", "maximum", "minimum", "power"}
 _OF_INTEGERS = {"floor_divide": "FloorDivide({}, {})", "mod": "FloorModulo({}, {})"}
 _OF_DIMS = {
     "sum": "Sum({})",
@@ -84,6 +85,9 @@ def listed(terms: Terms, members: Sequence[Term]) -> Term:
 def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
     """One of the language's functions on plain values. `type` is the result's."""
     types = [arg.type for arg in args]
+    may_be_negative = name == "power" and not args[1].form.isdecimal()
+    if type == INT and name in _ARITHMETIC and (may_be_negative or "double" in types):
+        type = "double"  # as in Python, a negative power of an integer is a fraction
     is_comparable = len(set(types)) == 1 and name in ("equal", "not_equal")
     if name in _OPERATORS and (set(types) <= _NUMBERS or is_comparable):
         form, binding = _OPERATORS[name]

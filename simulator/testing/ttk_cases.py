@@ -98,7 +98,8 @@ def _filled(case: Case, row: TtkRow, chip: Chip) -> Case:
 
 def _inputs(row: TtkRow, config: ChipConfig, given: Mapping[str, Any]) -> list[InputSpec]:
     # The older columns leave out the inputs whose values are among the attributes.
-    is_old = bool(row.text("const_input_indexes").strip("()[] "))
+    is_short = len(_shapes(row, "input_shapes")) < len(config.inputs)
+    is_old = is_short and bool(row.text("const_input_indexes").strip("()[] "))
     listed = [port for port in config.inputs if not (is_old and port.name in given)]
     specs = dict(zip(listed, _tensors(row, "input", listed), strict=True))
     inputs = []
