@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from opsmith.codegen.files import BANNER, File, text_file
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Target
+from opsmith.registry.lint.definition_checks import aclnn_accepts
 
 _STANDALONE = {
     "CMakeLists.txt": "project.cmake.j2",
@@ -25,6 +26,6 @@ def standalone_build(chips: Iterable[str]) -> list[File]:
 
 
 def in_tree_build(target: Target) -> File:
-    return text_file(
-        "CMakeLists.txt", f"add_all_modules_sources(OPTYPE {target.stem} ACLNNTYPE aclnn)"
-    )
+    kind = "aclnn" if aclnn_accepts(target.op) else "aclnn_exclude"
+    call = f"add_all_modules_sources(OPTYPE {target.stem} ACLNNTYPE {kind})"
+    return text_file("CMakeLists.txt", call)

@@ -22,6 +22,7 @@ from opsmith.codegen.testing.cases import case_file
 from opsmith.codegen.testing.example import example
 from opsmith.codegen.testing.golden import golden
 from opsmith.codegen.testing.sample import samples
+from opsmith.registry.lint.definition_checks import aclnn_accepts
 
 _REASONS_SHOWN = 5
 
@@ -41,6 +42,8 @@ def operator_files(target: Target) -> OperatorFiles:
     rules = dtype_rules(target)
     if rules is None:
         notes.append(f"{op.name} gets no dtype inference, because it declares no rows")
+    if op.chips and target.layout == "standalone" and not aclnn_accepts(op):
+        notes.append(f"{op.name}: CANN cannot generate its aclnn API; `opsmith lint` says why")
     if op.hooks:
         notes.append(f"{op.name}: add its C++ callbacks by hand: {', '.join(op.hooks)}")
     files = [
@@ -83,7 +86,7 @@ def _test_files(
         notes.append(f"{op.name}: eject tests/{assets}/golden.py and write it, because {reason}")
     if calls := samples(target, shapes.values_read if shapes else ()):
         yield File(f"tests/{cases}/ttk_kernel_{stem}_st.csv", case_file(target, calls))
-        if all(attr.type != "list_list_int" for attr in op.attrs):  # aclnn has no such argument
+        if aclnn_accepts(op):
             yield cpp_file(f"examples/test_aclnn_{stem}.cpp", example(target, calls[0]))
 
 

@@ -8,7 +8,7 @@ from opsmith.registry.dtypes import DTYPES
 from opsmith.registry.errors import suggestion
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.lint.ports import listing, sides, some_rows
-from opsmith.registry.model import ChipConfig, Port
+from opsmith.registry.model import ChipConfig, Operator, Port
 
 _INT64 = DTYPES["int64"]
 _WITHOUT_ACLNN_NAME = {DTYPES["undefined"], DTYPES["hifloat4"]}
@@ -35,7 +35,8 @@ def check_definition(definition: Definition, *, generates_aclnn: bool) -> Iterat
                 where = definition.place(side, port.name, chip.name)
                 yield Finding(kind, f"'{port.name}' {cause}", where, chips=(chip.name,))
     if generates_aclnn and op.chips:
-        yield from _aclnn_attr_faults(definition)
+        for name, cause in _aclnn_attr_faults(op):
+            yield Finding("aclnn_rejects", cause, definition.place("attr", name))
 
 
 def _list_faults(chip: ChipConfig, place: int, port: Port) -> Iterator[tuple[str, str]]:
@@ -95,16 +96,22 @@ def _without_int64_twin(chip: ChipConfig, place: int) -> str | None:
     return None
 
 
-def _aclnn_attr_faults(definition: Definition) -> Iterator[Finding]:
-    op = definition.operator
+def _aclnn_attr_faults(op: Operator) -> Iterator[tuple[str, str]]:
+    """Each attribute's name with its fault."""
     for attr in op.attrs:
-        where = definition.place("attr", attr.name)
         if attr.type == "list_list_int":
-            yield Finding("aclnn_rejects", f"aclnn cannot pass '{attr.name}', a ListListInt", where)
+            yield attr.name, f"aclnn cannot pass '{attr.name}', a ListListInt"
         if attr.version and attr.required:
-            cause = f"'{attr.name}' has a Version, which only an optional attribute may"
-            yield Finding("aclnn_rejects", cause, where)
+            yield attr.name, f"'{attr.name}' has a Version, which only an optional attribute may"
     for group in op.hccl_groups:
         if not any(attr.name == group and attr.type == "str" for attr in op.attrs):
-            cause = f"the HcclGroup '{group}' must be the name of a String attribute"
-            yield Finding("aclnn_rejects", cause, definition.place("attr", group))
+            yield group, f"the HcclGroup '{group}' must be the name of a String attribute"
+
+
+def aclnn_accepts(op: Operator) -> bool:
+    """Whether op_build could generate the operator's aclnn API."""
+    return not any(_aclnn_attr_faults(op)) and not any(
+        any(_aclnn_faults(chip, place, side, port))
+        for chip in op.chips
+        for place, (side, port) in enumerate(sides(chip))
+    )

@@ -11,8 +11,7 @@ sets:
   types: [bfloat16, float16, float32, uint8, int8, uint16, int16, uint32, int32, uint64, int64,
           bool, float64, complex64, float8_e4m3fn, float8_e5m2, hifloat8, float8_e8m0, float4_e1m2,
           float4_e2m1]
-signatures:  # CANN lists each row twice
-  - {x: types, y: x}
+signatures:  # once each, where CANN repeats them
   - {x: types, y: x}
 compute: y = concat(x, axis=concat_dim)
 chips:
