@@ -3,9 +3,8 @@
 import shutil
 from pathlib import Path
 
-from support.declarations import TWICE
-
 import opsmith
+from support.declarations import TWICE
 
 VERSION_1 = Path(__file__).parent / "released" / "1"
 

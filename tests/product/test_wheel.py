@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+
 from support.declarations import ROOT, SCALE_SHIFT
 
 ROOMS = ("opdefs", "registry", "codegen", "simulator")
