@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
+import numpy as np
+
 Index: TypeAlias = tuple[int | slice, ...]
 
 CHUNK = 1 << 16  # elements
 _CHUNKS_PER_THREAD = 16  # at least
 _MOST_THREADS = 4  # each holds a few MiB of temporaries, and more would queue for the GIL
+
+# glibc returns freed memory to the system at once, until it has seen a larger block freed. Without
+# this block, every chunk would pay for fresh pages for its temporaries.
+np.empty(16 << 20, np.uint8)
 
 
 def for_each_chunk(shape: tuple[int, ...], work: Callable[[Index], None]) -> None:
