@@ -24,6 +24,7 @@ lint: $(VENV)/.development
 	$(BIN)/lint-imports
 
 figures: $(VENV)/.development
+	$(BIN)/python -m pip install -q --disable-pip-version-check huggingface_hub
 	$(BIN)/python benchmarks/figures.py $(ARGS)
 
 clean:

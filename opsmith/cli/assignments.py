@@ -50,6 +50,8 @@ def read_assignments(op: Operator, config: ChipConfig, arguments: Sequence[str])
                 _assign_input(given, config, places[name], text)
             elif name in given.attrs:
                 raise InputError("given twice; keep one")
+            elif attrs[name].type == "int" and find_dtype(text):
+                given.attrs[name] = text  # a project's C++ declares a dtype as an Int
             else:
                 value = _nested(f"[{text}]") if attrs[name].type.startswith("list_") else text
                 if isinstance(value, list) and text.lstrip().startswith("[") and len(value) == 1:

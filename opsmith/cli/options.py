@@ -1,5 +1,6 @@
 """Options and arguments that several commands share."""
 
+import dataclasses
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -128,8 +129,19 @@ def select_for_kernel(
 
     ops = load_registry(paths, plugins)
     declared = {each.name for each in ops.user_definitions()}
-    own = [ops[it.name] if it.name in declared else it for it in project_operators(kernel)]
+    own = [
+        ops[it.name] if it.name in declared else _with_known_attrs(it, ops)
+        for it in project_operators(kernel)
+    ]
     return ops, [each for each in own if not op or each.name == op] or [ops[op or ""]]
+
+
+def _with_known_attrs(op: "Operator", ops: "Registry") -> "Operator":
+    """C++ cannot say that an Int selects a dtype, but a built-in with the same attributes can."""
+    known = ops.get(op.name)
+    if known and all(known.to_dict()[key] == op.to_dict()[key] for key in ("outputs", "attrs")):
+        return dataclasses.replace(op, attrs=known.attrs)
+    return op
 
 
 def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:

@@ -103,6 +103,14 @@ def test_a_plugin_implements_an_operator(cli, write):
     assert "broken.py:2: ZeroDivisionError" in cli(*run, "broken.py").stderr
 
 
+def test_a_project_with_no_yaml_takes_a_dtype_by_name(cli):
+    assert cli("gen", "Cast", "-o", "cast", "--chip", "ascend950").exit_code == 0
+    ran = cli(*CAST, "--kernel", "cast", "x=1.5,300,inf", "dst_type=int8")
+    assert ran.stdout == "y: int8[3] = [1, 44, -1]\n"
+    tested = cli("test", "--kernel", "cast", "--case", "float32,int8/typical")
+    assert "1 passed, 0 failed" in tested.stdout
+
+
 def test_bad_usage_exits_with_2(cli):
     assert [cli(*it).exit_code for it in (["rnu"], ["run", "Cast"], [*CAST, "x"])] == [2, 2, 2]
 
