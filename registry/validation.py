@@ -90,6 +90,8 @@ def validate(spec: type[SpecT], document: Document) -> SpecT | None:
             _report(spec, document, detail, quiet=not others and attempt > 0)
             for detail in others or details
         ]
+        if len(document.problems) >= limits.PROBLEMS:
+            break
         if not all([repair() for repair in repairs]):  # noqa: C419 - every repair must run
             break
     return None

@@ -46,7 +46,7 @@ AS_IN_NUMPY = [
         f"{name}(a, axis=-1)"
         for name in ("argmax", "argmin", "cumsum", "cumprod", "sort", "argsort")
     ),
-    *"""arccosh(b + 1); b ** a; 2 ** a; -a; ~i; gcd(i, j); floor(i); (a > 0) & ~(a > 1); 1 - a
+    *"""arccosh(b + 1); b ** a; 2 ** a; -a; ~i; gcd(i, j); (a > 0) & ~(a > 1); 1 - a
     clip(a, -1, b); clip(i, None, 3); round(a, 2); where(a > 0, a, b); isclose(a, b, atol=1)
     np.exp(a) * np.pi; a.astype(float64); a.view(int32); a.sum(); a.max(axis=(0, 2), keepdims=True)
     sum(a, axis=()); std(a, axis=0, ddof=1); argmax(a); argmax(a, 1, keepdims=True); a / a.shape[-1]
@@ -92,6 +92,7 @@ TRANSLATED = {
     "convert(a, int8, rounding='Floor')": "floor(a).astype(int8)",
     "a * sqrt(2 / pi) + float16.max": "a * float32(sqrt(2 / pi)) + 65504",
     "a * 0 + float16.eps * (bfloat16.tiny * 2.0**126)": "a * 0 + finfo(float16).eps",
+    "floor(i)": "i",  # numpy 2.0 gives floats
     "i * 0 + iinfo(i.dtype).min": "full(i.shape, -2**31, int32)",
 }
 CASES = {text.strip(): text.strip() for text in AS_IN_NUMPY if text.strip()} | TRANSLATED
