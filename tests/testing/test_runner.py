@@ -134,7 +134,7 @@ def test_a_dask_workers_death_loses_no_other_result(cli, write):
     one_worker = {"n_workers": 1, "threads_per_worker": 1, "silence_logs": 50}
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        LocalCluster(host="127.0.0.1", dashboard_address=None, **one_worker) as cluster,
+        LocalCluster(host="127.0.0.1", dashboard_address="127.0.0.1:0", **one_worker) as cluster,
     ):
         address = cluster.scheduler_address
         found = report(cli, op, "--golden", write("g.py", DIES_ON_ONE), "--scheduler", address)
