@@ -93,7 +93,8 @@ def declare(folder, inputs, formulas, chips, attrs="{}", name="Probe"):
     `inputs` maps names to dtypes; a name that ends in `?` is optional.
     """
     ports = [
-        f"{{name: {port.rstrip('?')}, dtype: {dtype}, kind: {'optional' if '?' in port else 'required'}}}"
+        f"{{name: {port.rstrip('?')}, dtype: {dtype}, "
+        f"kind: {'optional' if '?' in port else 'required'}}}"
         for port, dtype in inputs.items()
     ]
     outputs = [f"{{name: y{at}, dtype: {dtype}}}" for at, (dtype, _) in enumerate(formulas)]
@@ -120,7 +121,7 @@ def lowerable(folder, inputs, formulas, chip, attrs="{}"):
 
 
 def random_expression(random, dtype, depth):
-    """A well-typed expression over x, y (float16), z (float32), i (int32), m (bool) and attributes."""
+    """A well-typed formula over x, y (float16), z (float32), i (int32), m (bool), attributes."""
 
     def sub(of=dtype):
         return random_expression(random, of, depth - 1)
