@@ -92,7 +92,7 @@ def load_golden(path: Path, op_name: str) -> Golden:
     spec = _registered(names, names.get("__spec__"), op_name)
     if hasattr(spec, "golden"):
         with _users_code(path):
-            if isinstance(spec, type) and "self" in inspect.signature(spec.golden).parameters:
+            if "self" in inspect.signature(spec.golden).parameters:
                 spec = spec()
         customize = getattr(spec, "customize_inputs", None)
         return Golden(spec.golden, customize or _input_function(path, op_name), path)
