@@ -24,7 +24,7 @@ from opsmith.simulator.numerics import Array, convert_array, pack, packed_size, 
 from opsmith.simulator.numerics.storage import code_dtype, dtype_of, numpy_dtype, storage_dtype
 
 # What numpy is given for a dtype that neither it nor ml_dtypes has, by kind.
-_STAND_INS = {"float": DTYPES["float32"], "complex": DTYPES["complex64"], "uint": DTYPES["uint8"]}
+STAND_INS = {"float": DTYPES["float32"], "complex": DTYPES["complex64"], "uint": DTYPES["uint8"]}
 
 
 class Tensor:
@@ -181,7 +181,7 @@ class Tensor:
             return np.array(self.storage.view(own_type), dtype, copy=copy)
         if copy is False:
             raise ValueError(f"numpy has no {self.dtype}, so its values are always a copy")
-        values = convert_array(self.storage, self.dtype, _STAND_INS[self.dtype.kind])
+        values = convert_array(self.storage, self.dtype, STAND_INS[self.dtype.kind])
         return np.asarray(values, dtype)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:

@@ -14,17 +14,17 @@ from opsmith.registry.errors import InputError
 from opsmith.registry.files import atomic_file, path_inside, write_atomic
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array, convert_array, is_native
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensor import STAND_INS, Tensor
 
 # The numpy dtype that holds every value of the dtypes that numpy lacks, by kind.
-_HOLDERS = {"float": "float32", "complex": "complex64", "int": "int8", "uint": "uint8"}
+_HOLDERS = STAND_INS | {"int": DTYPES["int8"]}
 
 
 def plain_values(tensor: Tensor) -> Array:
     """The exact values, in a dtype of numpy's own."""
     if is_native(tensor.dtype):
         return tensor.storage
-    return convert_array(tensor.storage, tensor.dtype, DTYPES[_HOLDERS[tensor.dtype.kind]])
+    return convert_array(tensor.storage, tensor.dtype, _HOLDERS[tensor.dtype.kind])
 
 
 def tensor_text(name: str, tensor: Tensor) -> str:

@@ -7,16 +7,14 @@ from typing import Any
 import numpy as np
 
 from opsmith.registry.dispatch import Call
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.dtypes import DType
 from opsmith.registry.errors import DefinitionError, Error, InputError, Location, Problem
 from opsmith.registry.model import Port, Slot
 from opsmith.simulator.evaluate import layouts
 from opsmith.simulator.evaluate.inputs import members
 from opsmith.simulator.numerics import convert_array
 from opsmith.simulator.numerics.storage import numpy_dtype
-from opsmith.simulator.tensor import Tensor, as_tensor
-
-_STAND_INS = (DTYPES["float32"], DTYPES["complex64"], DTYPES["uint8"])
+from opsmith.simulator.tensor import STAND_INS, Tensor, as_tensor
 
 
 def run_implementation(function: Callable[..., Any], call: Call, inputs: Sequence[Any]) -> Any:
@@ -82,7 +80,7 @@ def _tensor(result: Any, port: Port, slot: Slot, inputs: Sequence[Tensor]) -> Te
     if result is None:
         raise InputError(f"'{port.name}' is None; return an array for it")
     tensor = as_tensor(result)
-    stands_in = numpy_dtype(slot.dtype) is None and tensor.dtype in _STAND_INS
+    stands_in = numpy_dtype(slot.dtype) is None and tensor.dtype in STAND_INS.values()
     if tensor.dtype is not slot.dtype and not stands_in:
         raise InputError(
             f"'{port.name}' is {tensor.dtype}, but the row has {slot.dtype}; convert it"

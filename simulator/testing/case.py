@@ -84,6 +84,11 @@ class Result:
     command: str = ""
 
 
+def folded_name(op_name: str) -> str:
+    """An operator's name without case or underscores, since CANN has three rules for snake case."""
+    return op_name.replace("_", "").lower()
+
+
 def each_tensor(values: Sequence[Any]) -> Iterator[Any]:
     """The members of per-port values, each of which is one thing, a list of them, or None."""
     for value in values:

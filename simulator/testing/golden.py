@@ -24,7 +24,7 @@ from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.numerics.storage import numpy_dtype
 from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.testing.case import Case, map_tensors
+from opsmith.simulator.testing.case import Case, folded_name, map_tensors
 
 Function = Callable[..., Any]
 
@@ -127,10 +127,10 @@ def _registered(names: Mapping[str, Any], table: Any, op_name: str) -> Any:
     """What a table gives for the operator, or for the only kernel that it has."""
     if not isinstance(table, dict):
         return None
-    kernels = {str(key).replace("_", "").lower(): it for key, it in table.items()}
+    kernels = {folded_name(str(key)): it for key, it in table.items()}
     kernels = {key: it for key, it in kernels.items() if not key.startswith(("aclnn", "torch."))}
     only = next(iter(kernels.values())) if len(kernels) == 1 else None
-    entry = kernels.get(op_name.replace("_", "").lower(), only)
+    entry = kernels.get(folded_name(op_name), only)
     return names.get(entry) if isinstance(entry, str) else entry
 
 

@@ -21,6 +21,7 @@ from opsmith.simulator.testing.case import (
     InputSpec,
     RowTolerance,
     Shape,
+    folded_name,
     map_tensors,
 )
 from opsmith.simulator.testing.ttk_file import TtkRow
@@ -30,8 +31,7 @@ _ENABLED = {"": True, "true": True, "1": True, "yes": True, "false": False, "0":
 
 
 def names_operator(row: TtkRow, op_name: str) -> bool:
-    """Compared without underscores, since CANN has three rules for snake case."""
-    return row.text("op_name").replace("_", "").lower() == op_name.replace("_", "").lower()
+    return folded_name(row.text("op_name")) == folded_name(op_name)
 
 
 def ttk_case(row: TtkRow, op: Operator, chip: Chip, chip_name: str) -> Case:
