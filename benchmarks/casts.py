@@ -19,7 +19,7 @@ from onnx.reference import ReferenceEvaluator
 from timing import best_times
 
 import opsmith
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 
 SIZE = 2**24
 NARROW = ("hifloat8", "float8_e5m2", "float8_e4m3fn", "float4_e2m1", "float4_e1m2")

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import opsmith
-from opsmith.registry.model import snake_case
+from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.kernel.launch import launch
 from opsmith.simulator.testing.data import make_inputs
 from opsmith.simulator.testing.made_cases import made_cases

@@ -10,9 +10,9 @@ from opsmith.codegen import cpp
 from opsmith.codegen.files import BANNER, File, text_file
 from opsmith.codegen.kernel import ENTRY_KEY, FILE_KEY
 from opsmith.codegen.target import Target
-from opsmith.registry.dtypes import DType
-from opsmith.registry.formats import ND
-from opsmith.registry.model import AttrValue, ChipConfig, InitValue, Port, Row, Slot
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import ND
+from opsmith.registry.model.definition import AttrValue, ChipConfig, InitValue, Port, Row, Slot
 
 
 def chip_files(target: Target, chip: ChipConfig) -> list[File]:

@@ -6,10 +6,10 @@ import textwrap
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opsmith.registry.attr_values import shortest_float32
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import UnsupportedError
-from opsmith.registry.model import AttrValue
+from opsmith.registry.common.errors import UnsupportedError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.model.attr_values import shortest_float32
+from opsmith.registry.model.definition import AttrValue
 
 WIDTH = 120  # CANN's line length
 INDENT = "    "

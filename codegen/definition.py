@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from opsmith.codegen import cpp
 from opsmith.codegen.render import render
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import DefinitionError, Problem
-from opsmith.registry.model import (
+from opsmith.registry.common.errors import DefinitionError, Problem
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.definition import (
     DEFAULT_CONFIG,
     FLAG_KEYS,
     Attr,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from opsmith.codegen.target import Attribute, Parameter, Target
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 _Row: TypeAlias = dict[int, DType]  # by position in target.parameters
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from opsmith.codegen.files import BANNER, HANDOVER
 from opsmith.codegen.manifest import NAME, Entry, read_manifest, write_manifest
 from opsmith.codegen.writer import is_unedited, locked, read_exactly
-from opsmith.registry.errors import InputError, suggestion
-from opsmith.registry.files import path_inside, write_atomic
+from opsmith.registry.common.errors import InputError, suggestion
+from opsmith.registry.common.files import path_inside, write_atomic
 
 
 def find_file(file: Path, out: Path | None) -> Path:

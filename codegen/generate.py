@@ -13,19 +13,19 @@ from opsmith.codegen.kernel import with_legal_entry
 from opsmith.codegen.manifest import Manifest, read_manifest
 from opsmith.codegen.operator_files import OperatorFiles, operator_files
 from opsmith.codegen.target import LAYOUTS, Layout, Target, make_target
-from opsmith.registry.catalog import Registry, defined_twice
+from opsmith.registry.catalog.registry import Registry, defined_twice
 from opsmith.registry.chips.names import CANN_CHIPS
-from opsmith.registry.errors import (
+from opsmith.registry.common.errors import (
     DefinitionError,
     InputError,
     Problem,
     UnsupportedError,
     suggestion,
 )
-from opsmith.registry.files import path_inside
-from opsmith.registry.limits import CASE_FILE_BYTES
-from opsmith.registry.model import Operator
-from opsmith.registry.text import StrPath, read_text
+from opsmith.registry.common.files import path_inside
+from opsmith.registry.common.limits import CASE_FILE_BYTES
+from opsmith.registry.common.text import StrPath, read_text
+from opsmith.registry.model.definition import Operator
 
 
 class Report(NamedTuple):

@@ -4,7 +4,7 @@ from opsmith.codegen import cpp
 from opsmith.codegen.dtype_rules import DTypeRule, Table
 from opsmith.codegen.host import function, get_input, read_attrs
 from opsmith.codegen.target import Parameter, Target
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 
 def infer_dtype(target: Target, rules: list[DTypeRule]) -> cpp.Section:

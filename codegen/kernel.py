@@ -9,8 +9,8 @@ from opsmith.codegen.files import File, cpp_file
 from opsmith.codegen.lowered import Lowered
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Target
-from opsmith.registry.errors import DefinitionError, Problem
-from opsmith.registry.model import ChipConfig, Operator, snake_case
+from opsmith.registry.common.errors import DefinitionError, Problem
+from opsmith.registry.model.definition import ChipConfig, Operator, snake_case
 
 FILE_KEY = "opFile.value"
 ENTRY_KEY = "opInterface.value"

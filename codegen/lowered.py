@@ -8,7 +8,7 @@ operator's name.
 from dataclasses import dataclass
 
 from opsmith.codegen.cpp import Section
-from opsmith.registry.model import Row
+from opsmith.registry.model.definition import Row
 
 
 @dataclass(frozen=True, slots=True)

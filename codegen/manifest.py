@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from opsmith.codegen.files import MARK
 from opsmith.codegen.target import LAYOUTS, Layout
-from opsmith.registry.errors import InputError
-from opsmith.registry.files import path_inside, write_atomic
-from opsmith.registry.limits import CASE_FILE_BYTES
-from opsmith.registry.model import Operator, snake_case
-from opsmith.registry.text import read_text
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.files import path_inside, write_atomic
+from opsmith.registry.common.limits import CASE_FILE_BYTES
+from opsmith.registry.common.text import read_text
+from opsmith.registry.model.definition import Operator, snake_case
 
 NAME = ".opsmith-manifest.json"
 VERSION = 1

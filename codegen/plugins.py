@@ -9,9 +9,9 @@ from opsmith.codegen.files import File
 from opsmith.codegen.host import attr_type, host_file
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Target
-from opsmith.registry.dtypes import BY_ONNX_CODE
-from opsmith.registry.mappings import OnnxMapping, TensorFlowMapping
-from opsmith.registry.model import Attr, AttrValue
+from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE
+from opsmith.registry.model.definition import Attr, AttrValue
+from opsmith.registry.model.mappings import OnnxMapping, TensorFlowMapping
 
 _REGISTER = ('"graph/operator.h"', '"register/register.h"')
 # What TensorFlow calls the length of a list of inputs, and what it may call that of outputs.

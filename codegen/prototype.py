@@ -6,7 +6,7 @@ from opsmith.codegen.files import File
 from opsmith.codegen.host import host_file
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Parameter, Target
-from opsmith.registry.model import Attr
+from opsmith.registry.model.definition import Attr
 
 
 def prototype_files(target: Target, notes: list[str]) -> list[File]:

@@ -9,8 +9,8 @@ from opsmith.codegen.files import File, text_file
 from opsmith.codegen.lowered import Lowered
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Layout, Target
-from opsmith.registry.model import ChipConfig
-from opsmith.registry.summary import attr_summary, mapping_summaries
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.printing.summary import attr_summary, mapping_summaries
 
 PATH = "README.md"
 _SECTION = re.compile(r"^<!-- operator (\w+) -->\n(.*?)\n*(?=^<!-- operator |\Z)", re.M | re.S)

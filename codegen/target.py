@@ -8,8 +8,8 @@ from typing import Literal
 from opsmith.codegen import cpp
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import Program, specialise
-from opsmith.registry.dtypes import DType
-from opsmith.registry.model import Attr, ChipConfig, Operator, Port, Row, snake_case
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.definition import Attr, ChipConfig, Operator, Port, Row, snake_case
 
 Layout = Literal["standalone", "in-tree"]
 LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")

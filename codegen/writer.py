@@ -14,8 +14,8 @@ from pathlib import Path
 
 from opsmith.codegen.files import MARK, File
 from opsmith.codegen.manifest import Entry, Manifest, write_manifest
-from opsmith.registry.errors import InputError
-from opsmith.registry.files import path_inside, remove_abandoned, write_atomic
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.files import path_inside, remove_abandoned, write_atomic
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ The names in `__all__` are the public interface; docs/python-api.md describes th
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from opsmith.registry.errors import (
+from opsmith.registry.common.errors import (
     DefinitionError,
     Error,
     InputError,
@@ -16,9 +16,9 @@ from opsmith.registry.errors import (
 
 if TYPE_CHECKING:
     from opsmith.codegen.generate import generate
-    from opsmith.registry.catalog import Registry, load
+    from opsmith.registry.catalog.registry import Registry, load
     from opsmith.registry.importers import import_file
-    from opsmith.registry.model import Operator
+    from opsmith.registry.model.definition import Operator
     from opsmith.simulator.convert import convert
     from opsmith.simulator.device import Device
     from opsmith.simulator.evaluate.inputs import TensorSpec
@@ -44,14 +44,14 @@ __all__ = [
 # Imported on first use, so that `check` and `gen` never load numpy.
 _HOMES = {
     "Device": "simulator.device",
-    "Operator": "registry.model",
-    "Registry": "registry.catalog",
+    "Operator": "registry.model.definition",
+    "Registry": "registry.catalog.registry",
     "Tensor": "simulator.tensor",
     "TensorSpec": "simulator.evaluate.inputs",
     "convert": "simulator.convert",
     "generate": "codegen.generate",
     "import_file": "registry.importers",
-    "load": "registry.catalog",
+    "load": "registry.catalog.registry",
 }
 _SUBMODULES = ("onnx", "testing")
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from opsmith.registry.catalog import Registry
-from opsmith.registry.text import StrPath
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.common.text import StrPath
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.backend import Backend
 from opsmith.simulator.onnx.execute import Execution

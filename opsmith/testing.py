@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.catalog import Registry, load
-from opsmith.registry.model import Operator
-from opsmith.registry.text import StrPath
+from opsmith.registry.catalog.registry import Registry, load
+from opsmith.registry.common.text import StrPath
+from opsmith.registry.model.definition import Operator
 from opsmith.simulator.tensor import as_tensor
 from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.case import Case

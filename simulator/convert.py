@@ -1,6 +1,6 @@
 """The public conversion between dtypes."""
 
-from opsmith.registry.dtypes import parse_dtype
+from opsmith.registry.datatypes.dtypes import parse_dtype
 from opsmith.simulator.numerics import convert_array
 from opsmith.simulator.tensor import Tensor, as_tensor
 

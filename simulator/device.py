@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.catalog import Registry, load
-from opsmith.registry.dispatch import resolve
-from opsmith.registry.errors import InputError, KernelError
-from opsmith.registry.model import Operator
-from opsmith.registry.text import StrPath
+from opsmith.registry.catalog.registry import Registry, load
+from opsmith.registry.common.errors import InputError, KernelError
+from opsmith.registry.common.text import StrPath
+from opsmith.registry.dispatch.resolve import resolve
+from opsmith.registry.model.definition import Operator
 from opsmith.simulator.evaluate.call import Prepared, fit_to_compute
 from opsmith.simulator.evaluate.implementation import run_implementation
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of

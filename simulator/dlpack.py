@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.numerics import Array
 
 _CPU = 1

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 import numpy as np
 
-from opsmith.registry.cast_routes import Step, cast_route
+from opsmith.registry.chips.cast_routes import Step, cast_route
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import FLOAT_FORMATS, holds, integer_range, part_dtype
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, integer_range, part_dtype
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics.exact import apply_step
 from opsmith.simulator.numerics.storage import numpy_dtype

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from opsmith.registry.layout_shapes import Shape, block_order, blocked_shape, blocking, part_sizes
+from opsmith.registry.datatypes.layout_shapes import (
+    Shape,
+    block_order,
+    blocked_shape,
+    blocking,
+    part_sizes,
+)
 from opsmith.simulator.numerics import Array, check_size
 
 

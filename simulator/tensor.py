@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
-from opsmith.registry.errors import InputError
-from opsmith.registry.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.layout_shapes import (
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
+from opsmith.registry.datatypes.layout_shapes import (
     BLOCKINGS,
     Shape,
     axis_order,

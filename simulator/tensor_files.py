@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from opsmith.registry import limits
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import InputError
-from opsmith.registry.files import atomic_file, path_inside, write_atomic
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.files import atomic_file, path_inside, write_atomic
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array, convert_array, is_native
 from opsmith.simulator.tensor import STAND_INS, Tensor

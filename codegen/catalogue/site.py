@@ -11,11 +11,11 @@ import jinja2
 from opsmith.codegen import writer
 from opsmith.codegen.files import MARK, File
 from opsmith.codegen.manifest import read_manifest
-from opsmith.registry import summary
 from opsmith.registry.chips.names import CANN_CHIPS
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import InputError
-from opsmith.registry.model import ChipConfig, Operator
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.printing import summary
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _OWNER = "(catalogue)"  # in the manifest, where no operator can have this name

@@ -24,8 +24,8 @@ from opsmith.codegen.lowering.vectors import (
     literal,
 )
 from opsmith.registry.compute import PRIMITIVES
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import holds
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import holds
 
 COMPARISONS = {
     "equal": "EQ",

@@ -22,9 +22,9 @@ from opsmith.codegen.lowering.vectors import (
     constant,
     integer_type,
 )
-from opsmith.registry.cast_routes import Step
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import holds, part_dtype
+from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import holds, part_dtype
 
 _UINT8 = DTYPES["uint8"]
 

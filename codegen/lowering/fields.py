@@ -7,8 +7,8 @@ from opsmith.codegen import cpp
 from opsmith.codegen.lowering.dataflow import ROW_LENGTH, TilingTranslator
 from opsmith.codegen.lowering.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
 from opsmith.codegen.shapes.terms import Term
-from opsmith.registry.dtypes import DType
-from opsmith.registry.float_formats import FLOAT_FORMATS, integer_range
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
 
 # The tiling struct's own fields.
 _TAKEN = ("total", "perCore", "tileLength", "tileRows", "pitch", "rank", "shape")

@@ -7,7 +7,7 @@ from opsmith.codegen.lowering.fields import Field, Fields
 from opsmith.codegen.lowering.schedule import COPY, ELSE, END, IF, Instruction, Variable
 from opsmith.codegen.lowering.vectors import BOOL, MASK, ROW_REDUCTIONS, Scalar, Scratch, Vector
 from opsmith.codegen.shapes.terms import Term
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 _BARRIER = "PipeBarrier<PIPE_V>();"
 _BODY_INDENT = 2 * len(cpp.INDENT)

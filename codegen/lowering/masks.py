@@ -15,8 +15,8 @@ from opsmith.codegen.lowering.vectors import (
     integer_type,
     is_scalar_type,
 )
-from opsmith.registry.dtypes import DType
-from opsmith.registry.float_formats import holds
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import holds
 
 _MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ", "NE": "NE"}
 _OPPOSITE = {"LT": "GE", "GT": "LE", "NE": "EQ"}

@@ -12,7 +12,7 @@ from opsmith.codegen.lowering.vectors import BOOL, MASK, ROW_REDUCTIONS
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Parameter
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 
 
 class _Port(NamedTuple):

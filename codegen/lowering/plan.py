@@ -15,9 +15,9 @@ from opsmith.codegen.lowering.vectors import MASK
 from opsmith.codegen.shapes.terms import Term, Unprintable
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DType
-from opsmith.registry.formats import UNBLOCKED
-from opsmith.registry.model import ChipConfig, Row
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import UNBLOCKED
+from opsmith.registry.model.definition import ChipConfig, Row
 
 GRANULE = 256  # elements: whole repeats for Compare, and whole blocks of a mask
 QUEUE_BUFFERS = 2

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 from opsmith.codegen.lowering.errors import Unlowerable
 from opsmith.codegen.target import symbolic_program
+from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import Requirement, walk
 from opsmith.registry.compute.table import PRIMITIVES
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.model import Operator, Row
+from opsmith.registry.model.definition import Operator, Row
 
 _MOST_OPTIONAL_INPUTS = 6  # each doubles the work
 

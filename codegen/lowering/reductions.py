@@ -18,8 +18,8 @@ from opsmith.codegen.lowering.vectors import (
     constant,
 )
 from opsmith.codegen.shapes.terms import Term
-from opsmith.registry.dtypes import DType
-from opsmith.registry.float_formats import holds, integer_range
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import holds, integer_range
 
 REDUCTIONS = ("sum", "mean", "max", "min", "all", "any")
 

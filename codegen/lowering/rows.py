@@ -13,7 +13,7 @@ from opsmith.codegen.lowering.vectors import ROW_REDUCTIONS, Scalar, Scratch, Ve
 from opsmith.codegen.shapes.terms import Term
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.model import Row
+from opsmith.registry.model.definition import Row
 
 _MOST_WORK_BUFFERS = 56  # a kernel has 64, and its queues take some
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from opsmith.codegen.lowering.arithmetic import LIBRARY_CALLS
 from opsmith.codegen.lowering.errors import Unlowerable
 from opsmith.codegen.lowering.vectors import ROW_REDUCTIONS, Scratch, Vector
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 COPY, IF, ELSE, END = "DataCopy", "if", "else", "end"
 _APART = {*LIBRARY_CALLS.values(), *ROW_REDUCTIONS, "LowHalves", "SpreadRows", "MulAddDst", COPY}

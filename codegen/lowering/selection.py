@@ -20,12 +20,12 @@ from opsmith.codegen.lowering.vectors import (
     Vector,
     VectorUnit,
 )
-from opsmith.registry.cast_routes import Step, cast_route, default_rounding, saturates
+from opsmith.registry.chips.cast_routes import Step, cast_route, default_rounding, saturates
 from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
-from opsmith.registry.dtypes import DType
-from opsmith.registry.float_formats import FLOAT_FORMATS, holds, largest_finite
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, largest_finite
 
 
 class Selector:

@@ -12,8 +12,8 @@ from typing import TypeAlias
 from opsmith.codegen.lowering.errors import Unlowerable
 from opsmith.codegen.shapes.terms import Term
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import FLOAT_FORMATS, holds, integer_range
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, integer_range
 
 BOOL, MASK = DTYPES["bool"], DTYPES["uint1"]
 HALF, BFLOAT16, FLOAT, DOUBLE = (DTYPES[n] for n in ("float16", "bfloat16", "float32", "float64"))

@@ -12,10 +12,10 @@ from opsmith.codegen.shapes.printer import Statement, print_block
 from opsmith.codegen.shapes.terms import Term, Unprintable
 from opsmith.codegen.shapes.translate import Translator
 from opsmith.codegen.target import Parameter, Target, symbolic_program
+from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.formats import ND, UNBLOCKED
-from opsmith.registry.model import ChipConfig, Row
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.model.definition import ChipConfig, Row
 
 _MOST_OPTIONAL_INPUTS = 5  # each doubles the work
 

@@ -9,7 +9,7 @@ from opsmith.codegen.chip_config import dtype_name
 from opsmith.codegen.files import BANNER
 from opsmith.codegen.target import Target
 from opsmith.codegen.testing.sample import Sample
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 
 def case_file(target: Target, samples: Sequence[Sample]) -> str:

@@ -8,8 +8,8 @@ from opsmith.codegen import cpp
 from opsmith.codegen.render import render
 from opsmith.codegen.target import Target
 from opsmith.codegen.testing.sample import Sample
-from opsmith.registry.dtypes import DType
-from opsmith.registry.model import Attr, AttrValue, Port, Slot
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.definition import Attr, AttrValue, Port, Slot
 
 # Of each kind of host array: its name in aclnn, and its elements' type.
 _ARRAYS = {"int": ("Int", "int64_t"), "float": ("Float", "float"), "bool": ("Bool", "bool")}

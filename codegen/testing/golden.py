@@ -18,7 +18,7 @@ from opsmith.codegen.testing.numpy_text import (
 )
 from opsmith.registry.compute.plain import highest, lowest
 from opsmith.registry.compute.specialise import parse_operator
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
 _ALWAYS = (
     "bool",

@@ -13,7 +13,7 @@ from opsmith.codegen import cpp
 from opsmith.registry.compute import PRIMITIVES, Value
 from opsmith.registry.compute.primitive import REQUIRED
 from opsmith.registry.compute.syntax import Expr, Parsed, parse
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 _CONDITIONAL, _COMPARISON, _ATOM = 0, 4, 12
 # Each operator with its precedence.

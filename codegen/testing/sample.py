@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 from opsmith.codegen.target import Parameter, Target
+from opsmith.registry.common.errors import Error
 from opsmith.registry.compute import specialise
-from opsmith.registry.errors import Error
-from opsmith.registry.formats import UNBLOCKED
-from opsmith.registry.model import Attr, AttrValue, ChipConfig, Port, Row
+from opsmith.registry.datatypes.formats import UNBLOCKED
+from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Port, Row
 
 Dims: TypeAlias = tuple[int, ...]
 

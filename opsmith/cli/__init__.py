@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from opsmith.registry.errors import DefinitionError, Error
+from opsmith.registry.common.errors import DefinitionError, Error
 
 _COMMANDS_PACKAGE = "opsmith.cli.commands"
 

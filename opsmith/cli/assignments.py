@@ -9,13 +9,13 @@ from typing import Any
 import click
 import numpy as np
 
-from opsmith.registry.attr_values import typed_value
-from opsmith.registry.dtypes import DTYPES, DType, find_dtype, parse_dtype
-from opsmith.registry.errors import DefinitionError, InputError, suggestion
-from opsmith.registry.formats import ND, parse_format
-from opsmith.registry.model import ChipConfig, Operator
-from opsmith.registry.text import lookalike_hint
-from opsmith.registry.yaml_source import parse_yaml
+from opsmith.registry.common.errors import DefinitionError, InputError, suggestion
+from opsmith.registry.common.text import lookalike_hint
+from opsmith.registry.datatypes.dtypes import DTYPES, DType, find_dtype, parse_dtype
+from opsmith.registry.datatypes.formats import ND, parse_format
+from opsmith.registry.declaration.yaml_source import parse_yaml
+from opsmith.registry.model.attr_values import typed_value
+from opsmith.registry.model.definition import ChipConfig, Operator
 from opsmith.simulator.convert import convert
 from opsmith.simulator.tensor import Tensor
 from opsmith.simulator.tensor_files import load_tensor

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from opsmith.cli.assignments import read_tensor
-from opsmith.registry.dtypes import BY_ONNX_CODE
-from opsmith.registry.errors import InputError
-from opsmith.registry.text import lookalike_hint
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.text import lookalike_hint
+from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE
 from opsmith.simulator.tensor import Tensor
 
 if TYPE_CHECKING:

@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
 
 if TYPE_CHECKING:
-    from opsmith.registry.catalog import Registry
-    from opsmith.registry.model import Operator
+    from opsmith.registry.catalog.registry import Registry
+    from opsmith.registry.model.definition import Operator
 
 T = TypeVar("T")
 
 
 def complete_operator(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    from opsmith.registry.catalog import load
+    from opsmith.registry.catalog.registry import load
 
     files = [str(path) for path in Path().glob("*.y*ml")]
     return [name for name in (*load(), *files) if name.startswith(start)]
 
 
 def complete_chip(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    from opsmith.registry.catalog import load
+    from opsmith.registry.catalog.registry import load
 
     profiles = list(load().chips)
     names = [it.default.family for it in profiles] + [soc.soc for it in profiles for soc in it.socs]
@@ -72,8 +72,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def load_registry(paths: Iterable[Path], plugins: Iterable[Path] = ()) -> "Registry":
-    from opsmith.registry.catalog import load
-    from opsmith.registry.plugins import run_plugin
+    from opsmith.registry.catalog.plugins import run_plugin
+    from opsmith.registry.catalog.registry import load
 
     ops = load(*paths)
     for plugin in plugins:
@@ -83,7 +83,7 @@ def load_registry(paths: Iterable[Path], plugins: Iterable[Path] = ()) -> "Regis
 
 def names_a_path(op: str) -> bool:
     """Whether OP is a file or folder. A bare word that is an operator's name is that operator."""
-    from opsmith.registry.loading import YAML_SUFFIXES
+    from opsmith.registry.catalog.loading import YAML_SUFFIXES
 
     return op.lower().endswith(YAML_SUFFIXES) or "/" in op or os.sep in op or op in (".", "..")
 

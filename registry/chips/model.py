@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import UnsupportedError
+from opsmith.registry.common.errors import UnsupportedError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
 Overflow = Literal["inf_nan", "saturate"]
 ROUNDINGS = ("rint", "floor", "ceil", "round", "trunc", "odd", "hybrid")

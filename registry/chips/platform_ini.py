@@ -4,11 +4,11 @@ import dataclasses
 import re
 from collections.abc import Callable
 
-from opsmith.registry import limits
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import InputError
-from opsmith.registry.text import StrPath, lookalike_hint, read_text
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.text import StrPath, lookalike_hint, read_text
+from opsmith.registry.datatypes.dtypes import DTYPES
 
 # What every AI Core has, for a file of an architecture with no profile here.
 _BASIC_DTYPES = ("float32", "float16", "int64", "int32", "int16", "int8", "uint8", "bool")

@@ -6,7 +6,8 @@ A wrong type raises `Mistyped`; a wrong shape or value raises InputError.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from opsmith.registry import limits
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.graph import Graph
 from opsmith.registry.compute.ir import Node, Shape, Span, Value, is_known, is_tensor
@@ -23,9 +24,8 @@ from opsmith.registry.compute.values import (
     is_plain,
     is_tensor_list,
 )
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import integer_range
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import integer_range
 
 BOOL, INT64, FLOAT32, FLOAT64 = (DTYPES[name] for name in ("bool", "int64", "float32", "float64"))
 # The dtype of plain numbers that meet no tensor. Among several, the first here wins.

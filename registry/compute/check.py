@@ -4,11 +4,11 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from opsmith.registry.common.errors import DefinitionError, InputError, Problem, UnsupportedError
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.specialise import parse_operator, specialise
 from opsmith.registry.compute.values import DependsOnCall
-from opsmith.registry.errors import DefinitionError, InputError, Problem, UnsupportedError
-from opsmith.registry.model import AttrValue, Operator, Port, Row
+from opsmith.registry.model.definition import AttrValue, Operator, Port, Row
 
 _Ports = tuple[Port, ...]
 _MOST_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.limits import EXPRESSION_NODES
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.ir import Node, Span, Value, is_known, is_tensor
 from opsmith.registry.compute.primitive import Param, Primitive
@@ -16,9 +18,7 @@ from opsmith.registry.compute.values import (
     identity,
     is_plain,
 )
-from opsmith.registry.dtypes import DType, parse_dtype
-from opsmith.registry.errors import InputError
-from opsmith.registry.limits import EXPRESSION_NODES
+from opsmith.registry.datatypes.dtypes import DType, parse_dtype
 
 _MOST_NODES = 4 * EXPRESSION_NODES  # once formulas and lists are expanded
 # These work on a list whose members are not all known.

@@ -2,9 +2,9 @@
 
 from typing import Any, TypeAlias
 
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute.ir import Span
 from opsmith.registry.compute.shapes import UNKNOWN, Dims, distinct_axes, show, span_length
-from opsmith.registry.errors import InputError
 
 Key: TypeAlias = tuple[Any, ...]  # of int, Span, None and Ellipsis
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from opsmith.registry.common.errors import Error, InputError, UnsupportedError
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import (
@@ -22,9 +23,8 @@ from opsmith.registry.compute.values import (
     is_plain,
     is_tensor_list,
 )
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import Error, InputError, UnsupportedError
-from opsmith.registry.model import Slot
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.definition import Slot
 
 
 class Absent(Mistyped):

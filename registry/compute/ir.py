@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 
 # A dimension of -1 is unknown, and None is an unknown rank.
 Shape: TypeAlias = tuple[int, ...] | None

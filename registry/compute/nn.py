@@ -7,6 +7,7 @@ each spatial axis, as one flat list.
 import operator
 from collections.abc import Sequence
 
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import shapes
 from opsmith.registry.compute.primitive import (
     FLOATS,
@@ -18,7 +19,6 @@ from opsmith.registry.compute.primitive import (
     to_index,
 )
 from opsmith.registry.compute.shapes import Dims, differ, show
-from opsmith.registry.errors import InputError
 
 _Ints = Sequence[int]
 

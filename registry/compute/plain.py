@@ -7,11 +7,16 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.limits import LIST_LENGTH, RANK
 from opsmith.registry.compute.ir import Node, Value
-from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
-from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import FLOAT_FORMATS, FloatFormat, integer_range, largest_finite
-from opsmith.registry.limits import LIST_LENGTH, RANK
+from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
+from opsmith.registry.datatypes.float_formats import (
+    FLOAT_FORMATS,
+    FloatFormat,
+    integer_range,
+    largest_finite,
+)
 
 _INT_BITS = 64
 # A value of each plain type. The type of a result that is not known yet comes from trying these.

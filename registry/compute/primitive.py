@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
 # "tensor" and "tensors" (a list) share one dtype; "mask" is a bool tensor and "indices" an integer
 # one. The rest are plain values; a single number passed as "ints" becomes a list.

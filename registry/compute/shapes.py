@@ -11,8 +11,8 @@ from itertools import pairwise, zip_longest
 from typing import Any, NoReturn, TypeAlias
 
 from opsmith.registry.chips.model import ROUNDINGS
-from opsmith.registry.errors import InputError, suggestion
-from opsmith.registry.limits import LIST_LENGTH
+from opsmith.registry.common.errors import InputError, suggestion
+from opsmith.registry.common.limits import LIST_LENGTH
 
 Dims: TypeAlias = tuple[int, ...]
 

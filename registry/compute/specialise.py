@@ -7,6 +7,13 @@ prepares a call (all known).
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from opsmith.registry.common.errors import (
+    DefinitionError,
+    Error,
+    InputError,
+    Problem,
+    UnsupportedError,
+)
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.interpreter import Absent, Failed, Interpreter, merged
@@ -20,9 +27,8 @@ from opsmith.registry.compute.ir import (
 )
 from opsmith.registry.compute.syntax import Expr, Parsed, parse, split_lines
 from opsmith.registry.compute.values import Mistyped, describe, dtypes_in, is_plain, is_tensor_list
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import DefinitionError, Error, InputError, Problem, UnsupportedError
-from opsmith.registry.model import AttrValue, Operator, Port, Row, Snippet
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.definition import AttrValue, Operator, Port, Row, Snippet
 
 
 def parse_operator(

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from opsmith.registry import limits
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import suggestion
 from opsmith.registry.compute.primitive import REQUIRED
 from opsmith.registry.compute.table import ALIASES, FUNCTIONS, PRIMITIVES
-from opsmith.registry.dtypes import DTYPES, find_dtype
-from opsmith.registry.errors import suggestion
+from opsmith.registry.datatypes.dtypes import DTYPES, find_dtype
 
 _LONGEST_TEXT = 20 * limits.EXPRESSION_NODES
 _TOO_DEEP = f"this nests past the limit of {limits.EXPRESSION_DEPTH} levels; name some of its parts"

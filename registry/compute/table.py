@@ -29,8 +29,8 @@ from opsmith.registry.compute.primitive import (
     to_complex,
     to_index,
 )
-from opsmith.registry.dtypes import DTYPES, parse_dtype
-from opsmith.registry.float_formats import part_dtype
+from opsmith.registry.datatypes.dtypes import DTYPES, parse_dtype
+from opsmith.registry.datatypes.float_formats import part_dtype
 
 BINARY = (Param("x1"), Param("x2"))
 TENSORS = Param("tensors", "tensors")

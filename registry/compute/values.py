@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from opsmith.registry.common.errors import Error, UnsupportedError
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.ir import Value, is_tensor, nodes_in
 from opsmith.registry.compute.primitive import Primitive
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import Error, UnsupportedError
+from opsmith.registry.datatypes.dtypes import DType
 
 NUMBER_TYPES = ("bool", "int", "float")
 

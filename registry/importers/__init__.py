@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from opsmith.registry.model import Operator
-from opsmith.registry.text import StrPath
+from opsmith.registry.common.text import StrPath
+from opsmith.registry.model.definition import Operator
 
 
 def import_file(

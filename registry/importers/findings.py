@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from opsmith.registry.errors import Location, Problem
-from opsmith.registry.model import Operator
+from opsmith.registry.common.errors import Location, Problem
+from opsmith.registry.model.definition import Operator
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from opsmith.registry.errors import DefinitionError, Location, Problem
+from opsmith.registry.common.errors import DefinitionError, Location, Problem
 from opsmith.registry.importers.cpp.budget import Refusal
 from opsmith.registry.importers.cpp.global_state import initialise_globals
 from opsmith.registry.importers.cpp.preprocess import BuildOptions

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from opsmith.registry.declare import parse_operators
-from opsmith.registry.dump import to_yaml
-from opsmith.registry.errors import DefinitionError, InputError, Location, Problem
+from opsmith.registry.common.errors import DefinitionError, InputError, Location, Problem
+from opsmith.registry.declaration.declare import parse_operators
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.findings import Definition
 from opsmith.registry.importers.host_source import read_definitions
 from opsmith.registry.importers.msopgen import DEFAULT_CHIPS, read_msopgen
 from opsmith.registry.importers.plugins import Plugins
 from opsmith.registry.importers.sources import is_json
+from opsmith.registry.printing.yaml import to_yaml
 
 T = TypeVar("T")
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.errors import DefinitionError, Location, Problem
-from opsmith.registry.limits import NESTING, SOURCE_BYTES
-from opsmith.registry.text import lookalike_hint, read_text
+from opsmith.registry.common.errors import DefinitionError, Location, Problem
+from opsmith.registry.common.limits import NESTING, SOURCE_BYTES
+from opsmith.registry.common.text import lookalike_hint, read_text
 
 _USUAL_CAUSES = "; look for a comment, a comma too many or too few, or an open bracket"
 _BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\]|\\.)*"')

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import Any
 
-from opsmith.registry.errors import Location
-from opsmith.registry.formats import ND
+from opsmith.registry.common.errors import Location
+from opsmith.registry.datatypes.formats import ND
 from opsmith.registry.importers.findings import Definition, Finding, across_chips
 from opsmith.registry.importers.opdef import OpCpuDef, OpDef, Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpAttrDef, OpParamDef
@@ -20,7 +20,7 @@ from opsmith.registry.importers.permutation import (
     without_placeholders,
     without_rows,
 )
-from opsmith.registry.model import Attr, ChipConfig, CpuEntry, Follow, Operator, Port
+from opsmith.registry.model.definition import Attr, ChipConfig, CpuEntry, Follow, Operator, Port
 
 _SIDES = ("input", "output")
 _TRAITS = [each.name for each in fields(Port) if each.name not in ("description", "follow")]

@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from opsmith.registry import limits
-from opsmith.registry.attr_values import as_stored, typed_value
-from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
-from opsmith.registry.errors import InputError, nearest, suggestion
-from opsmith.registry.formats import ND, parse_format
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError, nearest, suggestion
+from opsmith.registry.common.text import lookalike_hint
+from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
+from opsmith.registry.datatypes.formats import ND, parse_format
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.json_source import JsonFile, JsonObject
-from opsmith.registry.model import Attr, AttrType, ChipConfig, Operator, Port, Slot
-from opsmith.registry.text import lookalike_hint
+from opsmith.registry.model.attr_values import as_stored, typed_value
+from opsmith.registry.model.definition import Attr, AttrType, ChipConfig, Operator, Port, Slot
 
 T = TypeVar("T")
 

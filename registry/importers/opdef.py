@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from opsmith.registry.errors import Location
+from opsmith.registry.common.errors import Location
+from opsmith.registry.common.limits import PORTS
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.values import BOOL, TEXT, Braces, Object, SequenceType, Value
 from opsmith.registry.importers.findings import Finding
@@ -22,8 +23,7 @@ from opsmith.registry.importers.opdef_ports import (
     ScalarVar,
     word,
 )
-from opsmith.registry.limits import PORTS
-from opsmith.registry.model import DEFAULT_CONFIG, FLAG_KEYS, Port, snake_case
+from opsmith.registry.model.definition import DEFAULT_CONFIG, FLAG_KEYS, Port, snake_case
 
 _FLAG_SETTERS = {flag.title().replace("_", "") + "Flag": key for flag, key in FLAG_KEYS.items()}
 _CPU_TEXT_SETTERS = ("Engine", "ComputeCost", "OpKernelLib", "KernelSo", "FunctionName")

@@ -7,10 +7,9 @@ import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeVar
 
-from opsmith.registry.attr_values import shortest_float32
-from opsmith.registry.dtypes import BY_CODE, DTYPES, DType
-from opsmith.registry.errors import Location
-from opsmith.registry.formats import FORMATS
+from opsmith.registry.common.errors import Location
+from opsmith.registry.datatypes.dtypes import BY_CODE, DTYPES, DType
+from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.values import (
     BOOL,
@@ -29,7 +28,8 @@ from opsmith.registry.importers.cpp.values import (
     Value,
 )
 from opsmith.registry.importers.findings import Finding
-from opsmith.registry.model import AttrType, Follow, InitValue, Port
+from opsmith.registry.model.attr_values import shortest_float32
+from opsmith.registry.model.definition import AttrType, Follow, InitValue, Port
 
 T = TypeVar("T")
 

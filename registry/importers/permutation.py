@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from opsmith.registry import limits
-from opsmith.registry.dtypes import DType
-from opsmith.registry.formats import ND
+from opsmith.registry.common import limits
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import ND
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.findings import Finding
 from opsmith.registry.importers.opdef import Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpParamDef
-from opsmith.registry.model import Port, Row, Slot
+from opsmith.registry.model.definition import Port, Row, Slot
 
 AXES = {"dtypes": "DataType", "formats": "Format"}
 

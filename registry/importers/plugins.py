@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from opsmith.registry.errors import DefinitionError, InputError, Location
+from opsmith.registry.common.errors import DefinitionError, InputError, Location
+from opsmith.registry.common.limits import SOURCE_BYTES
+from opsmith.registry.common.text import read_text
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import macro_calls, open_program
 from opsmith.registry.importers.cpp.values import TEXT, Braces, Enum, Object, SequenceType, Value
@@ -15,9 +17,7 @@ from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.opdef import CANN_NAMES
 from opsmith.registry.importers.opdef_ports import cann_enum, word
 from opsmith.registry.importers.sources import CPP_SUFFIXES, operator_folder
-from opsmith.registry.limits import SOURCE_BYTES
-from opsmith.registry.mappings import OnnxMapping, TensorFlowMapping
-from opsmith.registry.text import read_text
+from opsmith.registry.model.mappings import OnnxMapping, TensorFlowMapping
 
 _REGISTER = "REGISTER_CUSTOM_OP"
 _SHARED_FOLDER = "common/src/framework"

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from opsmith.registry.errors import InputError
-from opsmith.registry.limits import SOURCE_BYTES
-from opsmith.registry.text import read_text
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.limits import SOURCE_BYTES
+from opsmith.registry.common.text import read_text
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc")
 # Folders of mock definitions, of build products, and of code that holds no definition.

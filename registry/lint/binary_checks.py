@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from opsmith.registry.dtypes import DType, find_dtype
-from opsmith.registry.errors import Location
+from opsmith.registry.common.errors import Location
+from opsmith.registry.datatypes.dtypes import DType, find_dtype
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.json_source import JsonFile
 from opsmith.registry.lint.ports import sides, some_rows
-from opsmith.registry.model import ChipConfig
+from opsmith.registry.model.definition import ChipConfig
 
 
 class _Tensor(NamedTuple):

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from opsmith.registry.chips.names import CANN_CHIPS
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import suggestion
+from opsmith.registry.common.errors import suggestion
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.lint.ports import listing, sides, some_rows
-from opsmith.registry.model import ChipConfig, Operator, Port
+from opsmith.registry.model.definition import ChipConfig, Operator, Port
 
 _INT64 = DTYPES["int64"]
 _WITHOUT_ACLNN_NAME = {DTYPES["undefined"], DTYPES["hifloat4"]}

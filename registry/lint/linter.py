@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from opsmith.registry.errors import DefinitionError, InputError, Location
+from opsmith.registry.common.errors import DefinitionError, InputError, Location
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.findings import Definition, Finding, across_chips
 from opsmith.registry.importers.host_source import read_definitions

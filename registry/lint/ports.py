@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from opsmith.registry.model import ChipConfig, Operator, Port
+from opsmith.registry.model.definition import ChipConfig, Operator, Port
 
 _SHOWN = 4
 

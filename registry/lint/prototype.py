@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import DefinitionError, Location
+from opsmith.registry.common.errors import DefinitionError, Location
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.importers.cpp.budget import Refusal
 from opsmith.registry.importers.cpp.macros import STRING, WORD
 from opsmith.registry.importers.cpp.preprocess import BuildOptions

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.lint.ports import listing, sides
 from opsmith.registry.lint.prototype import ProtoAttr, Prototype
-from opsmith.registry.model import Attr, Operator, Port
-from opsmith.registry.yaml_layout import inline
+from opsmith.registry.model.definition import Attr, Operator, Port
+from opsmith.registry.printing.yaml_layout import inline
 
 
 def check_prototype(definition: Definition, prototype: Prototype) -> Iterator[Finding]:

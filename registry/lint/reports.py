@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from opsmith.registry.errors import Location
+from opsmith.registry.common.errors import Location
 from opsmith.registry.importers.findings import Finding
 from opsmith.registry.lint.kinds import KINDS, severity_of
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import Node, Program, specialise
 from opsmith.registry.compute.check import row_label, row_problems
 from opsmith.registry.compute.specialise import computed_dtypes
-from opsmith.registry.dispatch import Call
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.model import AttrValue
-from opsmith.registry.output_rules import all_rows
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
+from opsmith.registry.dispatch.output_rules import all_rows
+from opsmith.registry.dispatch.resolve import Call
+from opsmith.registry.model.definition import AttrValue
 from opsmith.simulator.evaluate import layouts
 from opsmith.simulator.evaluate.inputs import Described, Input, TensorSpec, members
 from opsmith.simulator.evaluate.layouts import Layout

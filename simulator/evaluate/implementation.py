@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dispatch import Call
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import DefinitionError, Error, InputError, Location, Problem
-from opsmith.registry.model import Port, Slot
+from opsmith.registry.common.errors import DefinitionError, Error, InputError, Location, Problem
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.dispatch.resolve import Call
+from opsmith.registry.model.definition import Port, Slot
 from opsmith.simulator.evaluate import layouts
 from opsmith.simulator.evaluate.inputs import members
 from opsmith.simulator.numerics import convert_array

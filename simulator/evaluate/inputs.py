@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dispatch import Given, chip_config
-from opsmith.registry.dtypes import DTYPES, DType, parse_dtype
-from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import integer_range
-from opsmith.registry.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.model import Operator, Row, Slot
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
+from opsmith.registry.datatypes.float_formats import integer_range
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
+from opsmith.registry.dispatch.resolve import Given, chip_config
+from opsmith.registry.model.definition import Operator, Row, Slot
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensor import Tensor, as_tensor
 

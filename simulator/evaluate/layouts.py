@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from opsmith.registry.compute import Node, walk
-from opsmith.registry.dtypes import DType
-from opsmith.registry.formats import ND, UNBLOCKED
-from opsmith.registry.layout_shapes import BLOCKINGS, axis_order, blocked_shape, default_c0
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.datatypes.layout_shapes import (
+    BLOCKINGS,
+    axis_order,
+    blocked_shape,
+    default_c0,
+)
 from opsmith.simulator.evaluate.inputs import UNKNOWN_RANK, Described, TensorSpec
 from opsmith.simulator.evaluate.program import is_elementwise
 from opsmith.simulator.numerics import Array

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opsmith.registry.chips.model import Chip
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import PRIMITIVES, Node, walk
 from opsmith.registry.compute.ir import nodes_in
-from opsmith.registry.errors import InputError
 from opsmith.simulator.numerics import (
     CHUNK,
     Array,

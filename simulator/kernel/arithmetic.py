@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opsmith.registry.cast_routes import saturates
+from opsmith.registry.chips.cast_routes import saturates
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute.primitive import widened
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.numerics import Array, chip_conversion, conversion, round_to_whole
 from opsmith.simulator.numerics.storage import code_dtype
 from opsmith.simulator.primitives import Kernel, constant, kernel

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from opsmith.registry.dispatch import Call
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import KernelError
-from opsmith.registry.formats import FORMATS
+from opsmith.registry.common.errors import KernelError
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.datatypes.formats import FORMATS
+from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.kernel.compiler import find_compiler
 from opsmith.simulator.kernel.entry import wrap
 from opsmith.simulator.kernel.host import Tiling

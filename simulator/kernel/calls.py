@@ -6,12 +6,18 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from opsmith.registry.dispatch import Call, chip_config, resolve
-from opsmith.registry.dtypes import DType, parse_dtype
-from opsmith.registry.errors import Error, InputError, KernelError, UnsupportedError, suggestion
-from opsmith.registry.formats import ND, UNBLOCKED
-from opsmith.registry.layout_shapes import blocked_shape, default_c0
-from opsmith.registry.model import Operator, Port, Slot
+from opsmith.registry.common.errors import (
+    Error,
+    InputError,
+    KernelError,
+    UnsupportedError,
+    suggestion,
+)
+from opsmith.registry.datatypes.dtypes import DType, parse_dtype
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.datatypes.layout_shapes import blocked_shape, default_c0
+from opsmith.registry.dispatch.resolve import Call, chip_config, resolve
+from opsmith.registry.model.definition import Operator, Port, Slot
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
 from opsmith.simulator.kernel.host import Host, Ports

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from opsmith.registry.errors import Fault, KernelError
+from opsmith.registry.common.errors import Fault, KernelError
 
 _GRACE_SECONDS = 1.0  # for the child to say where it is, once its time is up
 _SHOWN_BYTES = 1 << 16

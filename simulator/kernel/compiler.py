@@ -18,9 +18,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from opsmith.registry import limits
-from opsmith.registry.errors import InputError, KernelError
-from opsmith.registry.files import write_atomic
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError, KernelError
+from opsmith.registry.common.files import write_atomic
 from opsmith.simulator.kernel.diagnostics import build_error
 from opsmith.simulator.kernel.headers import table_headers
 

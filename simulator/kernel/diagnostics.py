@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from opsmith.registry.errors import Error, Fault, KernelError, Location, Problem
-from opsmith.registry.limits import SOURCE_BYTES
-from opsmith.registry.text import lookalike_hint, read_text
+from opsmith.registry.common.errors import Error, Fault, KernelError, Location, Problem
+from opsmith.registry.common.limits import SOURCE_BYTES
+from opsmith.registry.common.text import lookalike_hint, read_text
 
 _PLACE = re.compile(r"(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::(?P<column>\d+))?: +(?P<text>.*)")
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")

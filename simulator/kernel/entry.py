@@ -6,7 +6,7 @@ This works on preprocessed text, where keywords.h has left markers and every #if
 import re
 from collections.abc import Sequence
 
-from opsmith.registry.errors import KernelError
+from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.kernel.host import Tiling
 
 # Preprocessed text has line markers wherever it has spaces.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.formats import FORMATS
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.datatypes.formats import FORMATS
 
 # CANN spreads its API over many headers. Here each of them leads to one of ours.
 _HOST_PATHS = """

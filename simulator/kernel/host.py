@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.dispatch import Call
-from opsmith.registry.dtypes import BY_CODE, DType
-from opsmith.registry.errors import InputError, KernelError
-from opsmith.registry.formats import FORMATS
-from opsmith.registry.model import Attr, Port
+from opsmith.registry.common.errors import InputError, KernelError
+from opsmith.registry.datatypes.dtypes import BY_CODE, DType
+from opsmith.registry.datatypes.formats import FORMATS
+from opsmith.registry.dispatch.resolve import Call
+from opsmith.registry.model.definition import Attr, Port
 from opsmith.simulator.evaluate.inputs import Described, TensorSpec
 from opsmith.simulator.kernel.child import Outcome, run_child
 from opsmith.simulator.tensor import Tensor

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.kernel import arithmetic
 from opsmith.simulator.kernel.arithmetic import BITWISE, CAST_MODES, COMPARISONS, WITH_SCALAR
 from opsmith.simulator.kernel.state import State, Step

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry import limits
-from opsmith.registry.dispatch import Call, resolve
-from opsmith.registry.errors import Fault, InputError, KernelError, UnsupportedError
-from opsmith.registry.model import Operator
-from opsmith.registry.text import StrPath
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
+from opsmith.registry.common.text import StrPath
+from opsmith.registry.dispatch.resolve import Call, resolve
+from opsmith.registry.model.definition import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
 from opsmith.simulator.kernel import calls

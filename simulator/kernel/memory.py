@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dispatch import Call
-from opsmith.registry.errors import InputError
-from opsmith.registry.limits import MIB
-from opsmith.registry.model import InitValue, Port
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.limits import MIB
+from opsmith.registry.dispatch.resolve import Call
+from opsmith.registry.model.definition import InitValue, Port
 from opsmith.simulator.evaluate.inputs import Described
 from opsmith.simulator.kernel.host import Ports, Tiling
 from opsmith.simulator.numerics import Array, check_size, pack, packed_size, unpack

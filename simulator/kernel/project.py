@@ -9,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.limits import SOURCE_BYTES
+from opsmith.registry.common.text import StrPath, read_text
 from opsmith.registry.importers import import_file
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
-from opsmith.registry.limits import SOURCE_BYTES
-from opsmith.registry.model import Operator, snake_case
-from opsmith.registry.text import StrPath, read_text
+from opsmith.registry.model.definition import Operator, snake_case
 
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".inc")
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from opsmith.registry.compute.primitive import widened
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.kernel.lanewise import Scalar
 from opsmith.simulator.kernel.state import State, Step
 from opsmith.simulator.kernel.trace import BLOCK_BYTES, Instruction

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from opsmith.registry.compute.primitive import widened
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 from opsmith.simulator.kernel.state import State, Step
 from opsmith.simulator.kernel.trace import BY_LANES, Instruction
 from opsmith.simulator.kernel.windows import Window, active_lanes, lane_window

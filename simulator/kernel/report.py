@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.dispatch import Call
-from opsmith.registry.errors import Fault
+from opsmith.registry.common.errors import Fault
+from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.kernel.child import Outcome
 from opsmith.simulator.kernel.diagnostics import source_line
 from opsmith.simulator.kernel.host import Tiling

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DType
+from opsmith.registry.datatypes.dtypes import DType
 from opsmith.simulator.kernel.memory import Memory
 from opsmith.simulator.kernel.trace import Instruction
 from opsmith.simulator.kernel.windows import Window

@@ -4,7 +4,7 @@ import struct
 from enum import IntEnum
 from typing import NamedTuple
 
-from opsmith.registry.dtypes import BY_CODE, DTYPES, DType
+from opsmith.registry.datatypes.dtypes import BY_CODE, DTYPES, DType
 
 BY_LANES = -1
 BLOCK_BYTES = 32

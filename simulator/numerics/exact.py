@@ -8,9 +8,14 @@ from functools import cache
 
 import numpy as np
 
-from opsmith.registry.cast_routes import Step
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import FLOAT_FORMATS, FloatFormat, integer_range, part_dtype
+from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import (
+    FLOAT_FORMATS,
+    FloatFormat,
+    integer_range,
+    part_dtype,
+)
 from opsmith.simulator.numerics.storage import Array, code_dtype, is_native, storage_dtype
 
 _FLOAT64_PRECISION = 53

@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from opsmith.registry.cast_routes import Step
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import FLOAT_FORMATS, holds, part_dtype
+from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, part_dtype
 from opsmith.simulator.numerics import shortcuts
 from opsmith.simulator.numerics.exact import apply_step
 from opsmith.simulator.numerics.shortcuts import FEW, Loop, quietly

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from opsmith.registry import limits
-from opsmith.registry.cast_routes import Step, cast_route, default_rounding
+from opsmith.registry.chips.cast_routes import Step, cast_route, default_rounding
 from opsmith.registry.chips.model import ROUNDINGS, Chip
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import InputError, suggestion
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError, suggestion
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
 from opsmith.simulator.numerics.loops import build_loop, is_one_pass
 from opsmith.simulator.numerics.storage import Array, storage_dtype

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import ml_dtypes
 import numpy as np
 
-from opsmith.registry.cast_routes import Step
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.float_formats import FLOAT_FORMATS, integer_range
+from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
 from opsmith.simulator.numerics.exact import apply_step, round_to_whole
 from opsmith.simulator.numerics.storage import Array, storage_dtype
 

@@ -12,8 +12,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import UnsupportedError
+from opsmith.registry.common.errors import UnsupportedError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
 Array: TypeAlias = NDArray[Any]
 

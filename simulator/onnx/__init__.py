@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from opsmith.registry.errors import UnsupportedError
+from opsmith.registry.common.errors import UnsupportedError
 
 
 class _MissingExtra(UnsupportedError, ImportError):

@@ -6,9 +6,9 @@ from typing import Any
 import onnx
 from onnx.backend import base
 
-from opsmith.registry.catalog import Registry
-from opsmith.registry.errors import InputError
-from opsmith.registry.text import StrPath
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.text import StrPath
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.execute import Execution
 from opsmith.simulator.onnx.interface import required_inputs

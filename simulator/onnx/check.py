@@ -10,8 +10,8 @@ import onnx
 from onnx import TypeProto
 from onnx.helper import make_tensor_type_proto
 
-from opsmith.registry.dtypes import BY_ONNX_CODE, DType
-from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE, DType
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.dry_step import DryStep
 from opsmith.simulator.onnx.graph import Graph, Node, imported_opsets, subgraphs

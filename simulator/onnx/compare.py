@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from opsmith.registry.float_formats import largest_finite
+from opsmith.registry.datatypes.float_formats import largest_finite
 from opsmith.simulator.numerics import convert_array
 from opsmith.simulator.onnx.execute import Execution
 from opsmith.simulator.onnx.graph import Node

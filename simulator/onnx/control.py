@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 import onnx
 
-from opsmith.registry.errors import UnsupportedError
+from opsmith.registry.common.errors import UnsupportedError
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.onnx.model_file import onnx_dtype

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dispatch import chip_config
-from opsmith.registry.errors import UnsupportedError
-from opsmith.registry.mappings import OnnxMapping
-from opsmith.registry.model import Operator, Port
+from opsmith.registry.common.errors import UnsupportedError
+from opsmith.registry.dispatch.resolve import chip_config
+from opsmith.registry.model.definition import Operator, Port
+from opsmith.registry.model.mappings import OnnxMapping
 from opsmith.simulator.evaluate.inputs import members
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults
 from opsmith.simulator.onnx.model_file import onnx_dtype

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.compute.check import row_problems
-from opsmith.registry.dispatch import Call, resolve
-from opsmith.registry.errors import UnsupportedError
-from opsmith.registry.model import Attr, Operator
+from opsmith.registry.dispatch.resolve import Call, resolve
+from opsmith.registry.model.definition import Attr, Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, read_inputs, slots_of
 from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap

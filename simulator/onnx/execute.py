@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnx
 
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.float_formats import largest_finite
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import largest_finite
 from opsmith.simulator.device import Device
 from opsmith.simulator.numerics import chip_cast
 from opsmith.simulator.onnx import control

@@ -10,9 +10,9 @@ from typing import Any
 import onnx
 from onnx.defs import OpSchema
 
-from opsmith.registry import limits
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.mappings import ONNX_DOMAIN
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.model.mappings import ONNX_DOMAIN
 
 Opsets = Mapping[str, int]
 

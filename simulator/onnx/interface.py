@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from opsmith.registry.dtypes import DType, parse_dtype
-from opsmith.registry.errors import InputError, UnsupportedError, suggestion
+from opsmith.registry.common.errors import InputError, UnsupportedError, suggestion
+from opsmith.registry.datatypes.dtypes import DType, parse_dtype
 from opsmith.simulator.convert import convert
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.step import FLOAT32, Value

@@ -10,11 +10,11 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import numpy_helper
 
-from opsmith.registry import limits
-from opsmith.registry.dtypes import BY_ONNX_CODE, DType
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.files import path_inside
-from opsmith.registry.text import StrPath
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.common.files import path_inside
+from opsmith.registry.common.text import StrPath
+from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE, DType
 from opsmith.simulator.tensor import Tensor
 
 ModelSource = StrPath | bytes | onnx.ModelProto

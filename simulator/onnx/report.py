@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from opsmith.registry.dtypes import DType
-from opsmith.registry.mappings import ONNX_DOMAIN
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.mappings import ONNX_DOMAIN
 from opsmith.simulator.onnx.graph import Node
 
 GapKind = Literal["no_mapping", "opset", "no_row", "meaning"]

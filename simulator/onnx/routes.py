@@ -12,12 +12,12 @@ import onnx
 import yaml
 
 from opsmith import opdefs
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.mapping_schema import parse_opsets
-from opsmith.registry.mappings import ONNX_DOMAIN, OnnxMapping
-from opsmith.registry.model import Operator
-from opsmith.registry.summary import opset_spans
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.declaration.mapping_schema import parse_opsets
+from opsmith.registry.model.definition import Operator
+from opsmith.registry.model.mappings import ONNX_DOMAIN, OnnxMapping
+from opsmith.registry.printing.summary import opset_spans
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx import control
 from opsmith.simulator.onnx.direct import run_mapped

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec
 
-from opsmith.registry.dtypes import DType
-from opsmith.registry.formats import ND
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import ND
 
 _Params = ParamSpec("_Params")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from onnx import AttributeProto
 
-from opsmith.registry.catalog import Registry
-from opsmith.registry.dtypes import DType
-from opsmith.registry.mappings import ONNX_DOMAIN
-from opsmith.registry.model import snake_case
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.model.definition import snake_case
+from opsmith.registry.model.mappings import ONNX_DOMAIN
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults
 from opsmith.simulator.onnx.report import OpType, Report
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import InputError
-from opsmith.registry.formats import ND, UNBLOCKED
-from opsmith.registry.model import ChipConfig, Operator
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.model.definition import ChipConfig, Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.graph import Node
 from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data, needs_data

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.cast_routes import saturates
+from opsmith.registry.chips.cast_routes import saturates
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import PRIMITIVES
 from opsmith.registry.compute.primitive import Primitive, widened
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.numerics import Array, conversion, convert_array
 from opsmith.simulator.primitives.subnormals import flushing
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import Span, indexing, shapes
 from opsmith.registry.compute.shapes import Dims
-from opsmith.registry.errors import InputError
 from opsmith.simulator.numerics import Array
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import nn
 from opsmith.registry.compute.shapes import Dims
-from opsmith.registry.errors import InputError
 from opsmith.simulator.numerics import Array, check_size
 
 _COLUMN_BYTES = 64 << 20  # of the windows that a convolution copies out at a time

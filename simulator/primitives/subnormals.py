@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.numerics import Array
 
 # The code of the smallest normal number, in the dtypes that these instructions have.

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry import limits
-from opsmith.registry.catalog import Registry, load
-from opsmith.registry.dispatch import chip_config, resolve
-from opsmith.registry.errors import Error, Fault, KernelError, UnsupportedError
-from opsmith.registry.model import Operator
-from opsmith.registry.plugins import run_plugin
+from opsmith.registry.catalog.plugins import run_plugin
+from opsmith.registry.catalog.registry import Registry, load
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import Error, Fault, KernelError, UnsupportedError
+from opsmith.registry.dispatch.resolve import chip_config, resolve
+from opsmith.registry.model.definition import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
 from opsmith.simulator.numerics import Array

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from opsmith.registry.dtypes import DType
-from opsmith.registry.formats import ND
-from opsmith.registry.model import Operator
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import ND
+from opsmith.registry.model.definition import Operator
 
 Shape: TypeAlias = tuple[int, ...]
 Status: TypeAlias = Literal["passed", "failed", "skipped"]

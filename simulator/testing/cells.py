@@ -7,9 +7,9 @@ import re
 import warnings
 from typing import Any
 
-from opsmith.registry import limits
-from opsmith.registry.errors import InputError
-from opsmith.registry.text import lookalike_hint
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.text import lookalike_hint
 
 _WORDS = {
     "inf": math.inf,

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opsmith.registry.dtypes import DType
-from opsmith.registry.float_formats import part_dtype
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import part_dtype
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensor import Tensor
 from opsmith.simulator.tensor_files import plain_values

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import integer_range, largest_finite, part_dtype
-from opsmith.registry.formats import UNBLOCKED
-from opsmith.registry.layout_shapes import BLOCKINGS
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import integer_range, largest_finite, part_dtype
+from opsmith.registry.datatypes.formats import UNBLOCKED
+from opsmith.registry.datatypes.layout_shapes import BLOCKINGS
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensor import Tensor

@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry import limits
+from opsmith.registry.catalog.plugins import describe_failure
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.errors import Error, InputError
-from opsmith.registry.model import snake_case
-from opsmith.registry.plugins import describe_failure
-from opsmith.registry.text import read_text
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import Error, InputError
+from opsmith.registry.common.text import read_text
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.numerics.storage import numpy_dtype

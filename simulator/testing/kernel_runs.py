@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.errors import KernelError
+from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.device import Device
 from opsmith.simulator.kernel.launch import KernelRun, launch
 from opsmith.simulator.testing.case import Case, Skip, each_tensor, map_tensors

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dispatch import chip_config
-from opsmith.registry.errors import DefinitionError, Error, UnsupportedError
-from opsmith.registry.model import Attr, Operator, Row
+from opsmith.registry.common.errors import DefinitionError, Error, UnsupportedError
+from opsmith.registry.dispatch.resolve import chip_config
+from opsmith.registry.model.definition import Attr, Operator, Row
 from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
 from opsmith.simulator.testing.data import SPECIALS
 from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, row_attrs

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.model import Operator
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.model.definition import Operator
 from opsmith.simulator.testing.bench import Bench
 from opsmith.simulator.testing.case import Case
 from opsmith.simulator.testing.made_cases import made_cases

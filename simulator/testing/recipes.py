@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from opsmith.registry.errors import InputError
-from opsmith.registry.formats import ND, UNBLOCKED
-from opsmith.registry.layout_shapes import BLOCKINGS, blocked_shape, default_c0
-from opsmith.registry.model import ChipConfig, Operator, Port, Row, Slot
-from opsmith.registry.output_rules import selected_dtype
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.datatypes.layout_shapes import BLOCKINGS, blocked_shape, default_c0
+from opsmith.registry.dispatch.output_rules import selected_dtype
+from opsmith.registry.model.definition import ChipConfig, Operator, Port, Row, Slot
 from opsmith.simulator.testing.case import CaseTensor, InputSpec, Shape
 
 _TRIES_FOR_EACH_PROBE = 900

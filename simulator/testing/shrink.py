@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from opsmith.registry.formats import UNBLOCKED
+from opsmith.registry.datatypes.formats import UNBLOCKED
 from opsmith.simulator.tensor import Tensor
 from opsmith.simulator.testing.case import each_tensor, map_tensors
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.attr_values import typed_value
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dispatch import chip_config
-from opsmith.registry.dtypes import parse_dtype
-from opsmith.registry.errors import InputError
-from opsmith.registry.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.model import Attr, ChipConfig, Operator, Port
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import parse_dtype
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
+from opsmith.registry.dispatch.resolve import chip_config
+from opsmith.registry.model.attr_values import typed_value
+from opsmith.registry.model.definition import Attr, ChipConfig, Operator, Port
 from opsmith.simulator.testing.case import (
     Case,
     CaseTensor,

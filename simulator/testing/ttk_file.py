@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry import limits
-from opsmith.registry.errors import InputError
-from opsmith.registry.text import lookalike_hint, read_text
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.text import lookalike_hint, read_text
 from opsmith.simulator.testing.cells import read_cell
 
 _OLD_COLUMNS = {

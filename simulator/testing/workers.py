@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
-from opsmith.registry.errors import Error, InputError, UnsupportedError
+from opsmith.registry.common.errors import Error, InputError, UnsupportedError
 from opsmith.simulator.testing.bench import Setup, run_in_worker
 from opsmith.simulator.testing.case import Case, Result
 

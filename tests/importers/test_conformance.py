@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import opsmith
-from opsmith.registry.declare import parse_operators
+from opsmith.registry.declaration.declare import parse_operators
 from support.opdefs import rows
 
 pytestmark = [pytest.mark.conformance, pytest.mark.filterwarnings("ignore::UserWarning")]

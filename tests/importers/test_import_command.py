@@ -1,7 +1,7 @@
 import json
 
 import opsmith
-from opsmith.registry.mappings import OnnxMapping, TensorFlowMapping
+from opsmith.registry.model.mappings import OnnxMapping, TensorFlowMapping
 from support.opdefs import ADD_CHIP, PLAIN_PORTS, opdef
 
 GOOD = opdef(PLAIN_PORTS + ADD_CHIP)

@@ -3,8 +3,8 @@
 import pytest
 
 import opsmith
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.model import DEFAULT_CONFIG, Follow, InitValue
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.model.definition import DEFAULT_CONFIG, Follow, InitValue
 from support.opdefs import ADD_CHIP, PLAIN_PORTS, opdef, rows
 
 ADD_CONFIG = 'AICore().AddConfig("ascend910b", c);'

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 import opsmith
-from opsmith.registry.declare import parse_operators
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.model import (
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.declaration.declare import parse_operators
+from opsmith.registry.model.definition import (
     DEFAULT_CONFIG,
     Attr,
     ChipConfig,

@@ -3,7 +3,7 @@
 import pytest
 
 from opsmith.registry.compute import check_operator, specialise
-from opsmith.registry.declare import parse_operators
+from opsmith.registry.declaration.declare import parse_operators
 from support.language import declare
 
 PORTS = {"x": "float32", "h": "float16", "i": "int8", "bias?": "float32", "xs*": "float32"}

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from opsmith.registry.errors import DefinitionError, InputError, UnsupportedError
+from opsmith.registry.common.errors import DefinitionError, InputError, UnsupportedError
 from opsmith.simulator.evaluate.inputs import TensorSpec
 from opsmith.simulator.tensor import Tensor
 from support.language import declare, device_for, evaluate, values

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 import scipy.special
 
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute.table import FUNCTIONS
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.device import Device
 from opsmith.simulator.primitives import kernel
 from opsmith.simulator.tensor import Tensor

@@ -8,11 +8,11 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from opsmith.registry.common.errors import Error
 from opsmith.registry.compute import check_operator
 from opsmith.registry.compute.primitive import REQUIRED
 from opsmith.registry.compute.table import FUNCTIONS
-from opsmith.registry.errors import Error
-from opsmith.registry.model import Snippet
+from opsmith.registry.model.definition import Snippet
 from opsmith.simulator.device import Device
 from support.language import declare
 

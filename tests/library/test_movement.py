@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import opsmith
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 from support.library import DEVICES, INTEGERS, OPS, cases
 
 SHAPE = (3, 4, 6)

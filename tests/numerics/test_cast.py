@@ -8,7 +8,7 @@ import pytest
 
 import opsmith
 from opsmith import Tensor
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.numerics import chip_cast
 from support import exact_numbers as oracle
 from support.boundaries import codes_to_try

@@ -8,7 +8,7 @@ import pytest
 
 import opsmith
 from opsmith import Tensor, convert
-from opsmith.registry.formats import UNBLOCKED
+from opsmith.registry.datatypes.formats import UNBLOCKED
 
 DEVICE = opsmith.Device("ascend950")
 INF, NAN = np.inf, np.nan

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import opsmith
-from opsmith.registry.cast_routes import cast_route
-from opsmith.registry.catalog import load
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.catalog.registry import load
+from opsmith.registry.chips.cast_routes import cast_route
+from opsmith.registry.datatypes.dtypes import DTYPES
 
 OPS = load()
 COUNTS = {

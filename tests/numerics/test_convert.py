@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.convert import convert
 from opsmith.simulator.tensor import Tensor
 from support import exact_numbers as oracle

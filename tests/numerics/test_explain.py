@@ -1,7 +1,7 @@
 import pytest
 
-from opsmith.registry.catalog import load
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.catalog.registry import load
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.explain import explain, read_value
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opsmith.registry.errors import InputError, UnsupportedError
-from opsmith.registry.layout_shapes import blocked_shape
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.datatypes.layout_shapes import blocked_shape
 from opsmith.simulator.convert import convert
 from opsmith.simulator.tensor import Tensor
 

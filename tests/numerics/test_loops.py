@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from opsmith.registry.cast_routes import Step
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import InputError
-from opsmith.registry.float_formats import part_dtype
+from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.datatypes.float_formats import part_dtype
 from opsmith.simulator.numerics import conversion, convert_array, storage_dtype
 from opsmith.simulator.numerics.exact import apply_step
 from opsmith.simulator.tensor import Tensor

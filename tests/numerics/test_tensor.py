@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opsmith.registry.dtypes import DTYPES
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.convert import convert
 from opsmith.simulator.tensor import Tensor
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import opsmith
-from opsmith.registry.declare import parse_operators
+from opsmith.registry.declaration.declare import parse_operators
 from support.declarations import SCALE_SHIFT, TWICE
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import opsmith
-from opsmith.registry.files import atomic_file, path_inside, remove_abandoned
+from opsmith.registry.common.files import atomic_file, path_inside, remove_abandoned
 
 
 @pytest.mark.parametrize(

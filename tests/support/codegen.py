@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from opsmith.registry.declare import parse_operators
+from opsmith.registry.declaration.declare import parse_operators
 
 MOCK_CANN = Path(__file__).with_name("mock_cann")
 

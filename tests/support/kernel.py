@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 import opsmith
-from opsmith.registry.declare import parse_operators
+from opsmith.registry.declaration.declare import parse_operators
 from opsmith.simulator.kernel.launch import launch
 
 MARK = "// <-"

@@ -3,9 +3,9 @@
 import numpy as np
 import yaml
 
-from opsmith.registry.catalog import Registry
+from opsmith.registry.catalog.registry import Registry
 from opsmith.registry.compute import check_operator
-from opsmith.registry.declare import parse_operators
+from opsmith.registry.declaration.declare import parse_operators
 from opsmith.simulator.device import Device
 from opsmith.simulator.tensor import as_tensor
 

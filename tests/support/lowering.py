@@ -5,7 +5,7 @@ import numpy as np
 import opsmith
 from opsmith.codegen.lowering import lower
 from opsmith.codegen.target import make_target
-from opsmith.registry.dtypes import parse_dtype
+from opsmith.registry.datatypes.dtypes import parse_dtype
 from opsmith.simulator.kernel.launch import launch
 
 _EDGES = [0.0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2.5, 2, 3, 127.5, 128, -129, 255.5, 256, 300.7]

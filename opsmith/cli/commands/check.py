@@ -4,10 +4,10 @@ import click
 
 from opsmith.cli.options import ops_option
 from opsmith.cli.tables import counted
-from opsmith.registry.advice import advice
-from opsmith.registry.catalog import Registry
-from opsmith.registry.errors import InputError
-from opsmith.registry.loading import read_paths
+from opsmith.registry.catalog.advice import advice
+from opsmith.registry.catalog.loading import read_paths
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.common.errors import InputError
 
 
 @click.command("check")

@@ -8,7 +8,7 @@ import click
 from opsmith.cli.options import complete_chip, json_option, load_registry, ops_option
 from opsmith.cli.tables import table
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 
 
 @click.command("chips")

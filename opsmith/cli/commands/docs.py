@@ -5,7 +5,7 @@ import click
 from opsmith.cli.options import load_registry, ops_option
 from opsmith.cli.tables import counted
 from opsmith.codegen.catalogue.site import write_site
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
 
 
 @click.command("docs")

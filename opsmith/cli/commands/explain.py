@@ -31,9 +31,9 @@ def command(
 
     Each value is a number (0.1, -inf, nan) or its bits (0x3C00).
     """
-    from opsmith.registry.dispatch import chip_config, resolve
-    from opsmith.registry.dtypes import parse_dtype
-    from opsmith.registry.model import Slot
+    from opsmith.registry.datatypes.dtypes import parse_dtype
+    from opsmith.registry.dispatch.resolve import chip_config, resolve
+    from opsmith.registry.model.definition import Slot
     from opsmith.simulator.explain import explain, read_value
 
     if misspelt := next((word for word in (source, target, *values) if word[:2] == "--"), None):

@@ -7,8 +7,8 @@ from opsmith.cli.build_options import build_options, with_build_options
 from opsmith.cli.options import progress
 from opsmith.cli.tables import counted
 from opsmith.registry.chips.names import CANN_CHIPS
-from opsmith.registry.errors import InputError
-from opsmith.registry.files import path_inside, remove_abandoned, write_atomic
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.files import path_inside, remove_abandoned, write_atomic
 
 
 @click.command("import")

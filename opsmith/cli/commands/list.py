@@ -5,7 +5,7 @@ import click
 
 from opsmith.cli.options import complete_chip, json_option, load_registry, ops_option
 from opsmith.cli.tables import table
-from opsmith.registry.dtypes import parse_dtype
+from opsmith.registry.datatypes.dtypes import parse_dtype
 
 
 @click.command("list")

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from opsmith.registry import limits
-from opsmith.registry.errors import InputError
-from opsmith.registry.files import write_atomic
-from opsmith.registry.model import snake_case
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.files import write_atomic
+from opsmith.registry.model.definition import snake_case
 
 _STARTER = """\
 # An Ascend operator, declared once. Next:

@@ -11,7 +11,7 @@ from opsmith.cli.options import (
     overflow_option,
     plugin_option,
 )
-from opsmith.registry.files import path_inside, write_atomic
+from opsmith.registry.common.files import path_inside, write_atomic
 
 _model_argument = click.argument("model", type=click.Path(path_type=Path))
 _precision_option = click.option(

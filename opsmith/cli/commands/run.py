@@ -15,9 +15,9 @@ from opsmith.cli.options import (
     select_for_kernel,
     timeout_option,
 )
-from opsmith.registry.dispatch import chip_config
-from opsmith.registry.errors import Fault, InputError, KernelError
-from opsmith.registry.model import Port
+from opsmith.registry.common.errors import Fault, InputError, KernelError
+from opsmith.registry.dispatch.resolve import chip_config
+from opsmith.registry.model.definition import Port
 from opsmith.simulator.device import Device
 from opsmith.simulator.tensor import Tensor
 from opsmith.simulator.tensor_files import save_tensors, tensor_text

@@ -2,8 +2,8 @@ import json
 
 import click
 
-from opsmith.registry.chips.profile import ProfileSpec
-from opsmith.registry.schema import OperatorSpec
+from opsmith.registry.declaration.profile import ProfileSpec
+from opsmith.registry.declaration.schema import OperatorSpec
 
 
 @click.command("schema")

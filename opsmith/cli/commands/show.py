@@ -14,9 +14,9 @@ from opsmith.cli.options import (
     select_one,
 )
 from opsmith.cli.tables import counted, table
-from opsmith.registry.model import ChipConfig, Operator
-from opsmith.registry.refusals import undeclared_chip
-from opsmith.registry.summary import (
+from opsmith.registry.dispatch.refusals import undeclared_chip
+from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.printing.summary import (
     attr_summary,
     chip_groups,
     conversion_matrix,

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from opsmith.cli import options
-from opsmith.registry import limits
-from opsmith.registry.errors import InputError, suggestion
-from opsmith.registry.files import write_atomic
+from opsmith.registry.common import limits
+from opsmith.registry.common.errors import InputError, suggestion
+from opsmith.registry.common.files import write_atomic
 from opsmith.simulator.testing import report
 from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.case import Case, Result

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from opsmith.registry.errors import DefinitionError, Location, Problem
-from opsmith.registry.limits import CPP_STEPS
+from opsmith.registry.common.errors import DefinitionError, Location, Problem
+from opsmith.registry.common.limits import CPP_STEPS
 
 _steps_left: ContextVar[list[float]] = ContextVar("steps_left")
 

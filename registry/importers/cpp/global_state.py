@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from opsmith.registry.errors import DefinitionError
+from opsmith.registry.common.errors import DefinitionError
 from opsmith.registry.importers.cpp.budget import spend
 from opsmith.registry.importers.cpp.macros import WORD
 from opsmith.registry.importers.cpp.scope import Program

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from opsmith.registry.errors import Location
+from opsmith.registry.common.errors import Location
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 
 STRING = r'"(?:[^"\\\n]|\\.)*"'

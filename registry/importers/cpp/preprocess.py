@@ -11,7 +11,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from opsmith.registry.errors import DefinitionError, InputError, Location, Problem
+from opsmith.registry.common.errors import DefinitionError, InputError, Location, Problem
+from opsmith.registry.common.limits import NESTING, SOURCE_BYTES
+from opsmith.registry.common.text import read_text
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.macros import (
     CHARACTER,
@@ -22,8 +24,6 @@ from opsmith.registry.importers.cpp.macros import (
     spell,
     tokenise,
 )
-from opsmith.registry.limits import NESTING, SOURCE_BYTES
-from opsmith.registry.text import read_text
 
 # Stands for a line break inside a comment or a raw string, which does not end a directive.
 _SOFT_BREAK = "\v"

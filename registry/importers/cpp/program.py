@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from opsmith.registry.errors import DefinitionError, Location
+from opsmith.registry.common.errors import DefinitionError, Location
 
 # Importing these registers their handlers.
 from opsmith.registry.importers.cpp import expressions, statements  # noqa: F401

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from opsmith.registry.errors import DefinitionError, Location
+from opsmith.registry.common.errors import DefinitionError, Location
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.syntax import Path, Unit, declared_names, unsupported
 from opsmith.registry.importers.cpp.values import Type, Value, unwrap

@@ -14,12 +14,12 @@ from itertools import accumulate
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Range
 
-from opsmith.registry.errors import DefinitionError, Location, Problem
+from opsmith.registry.common.errors import DefinitionError, Location, Problem
+from opsmith.registry.common.limits import NESTING
+from opsmith.registry.common.text import lookalike_hint
 from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.cpp.macros import CHARACTER, STRING, WORD
 from opsmith.registry.importers.cpp.preprocess import Source
-from opsmith.registry.limits import NESTING
-from opsmith.registry.text import lookalike_hint
 
 Path = tuple[str, ...]  # of namespaces
 

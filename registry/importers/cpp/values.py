@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
-from opsmith.registry.errors import Location
+from opsmith.registry.common.errors import Location
 from opsmith.registry.importers.cpp.budget import Mismatch, Refusal, spend
 
 Value: TypeAlias = Any

@@ -3,8 +3,8 @@
 import ml_dtypes
 import numpy as np
 
-from opsmith.registry.dtypes import DTYPES, DType
-from opsmith.registry.float_formats import integer_range, largest_finite
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import integer_range, largest_finite
 from opsmith.simulator.convert import convert
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented

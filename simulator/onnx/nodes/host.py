@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.registry.dtypes import DType
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.datatypes.dtypes import DType
 from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import check_size, is_native
 from opsmith.simulator.onnx.model_file import onnx_dtype

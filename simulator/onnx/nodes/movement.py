@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opsmith.registry.errors import InputError
+from opsmith.registry.common.errors import InputError
 from opsmith.simulator.onnx.nodes.host import counting
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.onnx.sketch import needs_data

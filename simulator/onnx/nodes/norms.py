@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from opsmith.registry.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.onnx.sketch import needs_data

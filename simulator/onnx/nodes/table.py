@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from opsmith.registry.errors import InputError, UnsupportedError
+from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults
 from opsmith.simulator.onnx.step import Step, Value
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute.nn import same_pads
-from opsmith.registry.errors import InputError
 from opsmith.simulator.onnx.nodes.matrix import centred
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.onnx.sketch import needs_data

@@ -1,0 +1,1 @@
+"""What every part uses: errors, limits on size, and reading and writing files."""

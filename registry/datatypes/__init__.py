@@ -1,0 +1,1 @@
+"""Dtypes and tensor formats, as tables."""

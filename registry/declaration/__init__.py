@@ -1,0 +1,1 @@
+"""From YAML to an operator or a chip profile."""

@@ -1,0 +1,154 @@
+"""Chip profiles in YAML: a family, and each of its SoCs."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from opsmith.registry.chips.model import ROUNDINGS, Chip, Overflow
+from opsmith.registry.common.errors import Location
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.declaration.rows import Budget, Vocabulary
+from opsmith.registry.declaration.validation import (
+    FORMAT_VERSION,
+    AnyCase,
+    Spec,
+    Text,
+    Version,
+    Words,
+    one_or_many,
+    unknown_word,
+    validate,
+)
+from opsmith.registry.declaration.yaml_source import Document
+
+_CAST_MODES = ("none", *ROUNDINGS)
+_COPIED_KEYS = frozenset(
+    {
+        "description",
+        "flushes_subnormals",
+        "npu_arch",
+        "ai_cores",
+        "vector_cores",
+        "split_cores",
+        "ub_size",
+        "event_ids",
+        "data_copy_pad",
+        "system_workspace",
+        "select_scratch",
+        "sums_repeats_in_sequence",
+        "cast_routes",
+        "cast_routes_inferred",
+    }
+)
+
+Cores = Annotated[int, Field(ge=0, le=1024)]
+Bytes = Annotated[int, Field(ge=0, le=1 << 28)]
+
+
+class SocSpec(Spec):
+    """What a SoC may change in its family."""
+
+    ai_cores: Annotated[Cores, Field(ge=1)] = 1
+    vector_cores: Cores = 0
+    ub_size: Bytes = Field(0, description="The unified buffer of one core, in bytes.")
+
+
+class ProfileSpec(SocSpec):
+    """A chip family, described for opsmith."""
+
+    version: Version = FORMAT_VERSION
+    chip: str = Field(description="The family's name in declarations.")
+    like: str | None = Field(None, description="A profile that gives every key left out here.")
+    description: Text = ""
+    reference: bool = Field(False, description="Match no rows: run whatever compute: accepts.")
+    sets: dict[str, Words] = Field({}, description="Names for groups of dtypes.")
+    dtypes: Words = Field([], description="The dtypes that the chip has; all if absent.")
+    overflow: Annotated[
+        list[Annotated[Overflow, AnyCase]],
+        BeforeValidator(one_or_many, json_schema_input_type=Overflow | list[Overflow]),
+    ] = Field(["inf_nan"], min_length=1, description="The overflow modes, the default first.")
+    flushes_subnormals: bool = False
+    npu_arch: Annotated[int, Field(ge=0, le=99999)] = 0
+    split_cores: bool = Field(False, description="Vector kernels run on the vector cores.")
+    event_ids: Annotated[int, Field(ge=1, le=8)] = 8
+    data_copy_pad: bool = True
+    system_workspace: Bytes = 0
+    select_scratch: Bytes = 0
+    sums_repeats_in_sequence: bool = False
+    cast_routes: Literal["ascend950"] | None = None
+    cast_routes_inferred: bool = False
+    conversions: dict[str, dict[str, Words]] = Field(
+        {}, description="The Cast instruction: source, target, rounding modes."
+    )
+    instructions: dict[str, Words] = Field({}, description="Each Ascend C call's dtypes.")
+    socs: dict[str, SocSpec] = Field({}, description="The first is the family's default.")
+
+
+@dataclass(frozen=True)
+class Profile:
+    socs: tuple[Chip, ...]  # the first stands for the family
+    location: Location
+
+    @property
+    def default(self) -> Chip:
+        return self.socs[0]
+
+
+def declare_profile(document: Document, find: Callable[[str], Chip | None]) -> Profile | None:
+    """The document's profile. Mistakes go to `document.problems`."""
+    spec = validate(ProfileSpec, document)
+    if spec is None:
+        return None
+    family = spec.chip.strip().lower()
+    if not re.fullmatch(r"[a-z0-9_][a-z0-9_-]{0,63}", family):
+        document.report(("chip",), "this is not a chip name; use letters, digits, '_' and '-'")
+    base = find(spec.like) if spec.like else None
+    if spec.like and base is None:
+        document.report(
+            ("like",), f"no profile of '{spec.like}' comes before this; see `opsmith chips`"
+        )
+    base = base or Chip(family, family)
+    changes: dict[str, Any] = {
+        key: getattr(spec, key) for key in spec.model_fields_set & _COPIED_KEYS
+    }
+    vocabulary = Vocabulary(document, spec.sets, Budget())
+    if spec.dtypes:
+        changes["dtypes"] = frozenset(vocabulary.dtypes(spec.dtypes, ("dtypes",)))
+    if "overflow" in spec.model_fields_set:
+        changes |= {"overflow": spec.overflow[0], "overflow_modes": tuple(spec.overflow)}
+    if "conversions" in spec.model_fields_set:
+        changes["conversions"] = _conversions(spec.conversions, vocabulary)
+    changes["instructions"] = dict(base.instructions) | {
+        name: frozenset(vocabulary.dtypes(words, ("instructions", name)))
+        for name, words in spec.instructions.items()
+    }
+    chip = dataclasses.replace(
+        base, family=family, soc=family, is_reference=spec.reference, **changes
+    )
+    socs = [
+        dataclasses.replace(chip, soc=name, **soc.model_dump(exclude_unset=True))
+        for name, soc in spec.socs.items()
+    ]
+    return Profile(tuple(socs) or (chip,), document.locate(("chip",)))
+
+
+def _conversions(
+    table: Mapping[str, Mapping[str, list[str]]], vocabulary: Vocabulary
+) -> dict[tuple[DType, DType], tuple[str, ...]]:
+    conversions = {}
+    for source, targets in table.items():
+        for target, words in targets.items():
+            path = ("conversions", source, target)
+            modes = tuple(word.lower() for word in words)
+            for index, mode in enumerate(modes):
+                if mode not in _CAST_MODES:
+                    message = unknown_word("rounding", mode, _CAST_MODES)
+                    vocabulary.document.report((*path, index), message)
+            for src in vocabulary.dtypes([source], path[:2]):
+                for dst in vocabulary.dtypes([target], path):
+                    conversions[src, dst] = modes
+    return conversions

@@ -1,0 +1,123 @@
+"""Saying why a call has no row, and what would work."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from opsmith.registry.common.errors import UnsupportedError
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.model.definition import ChipConfig, Operator, Row, Slot
+
+
+class Wanted(NamedTuple):
+    """What a call needs of one port. None leaves it open."""
+
+    port: str
+    dtype: DType | None = None
+    format: str | None = None
+    is_output: bool = False
+
+    def __str__(self) -> str:
+        blocked = f"@{self.format}" if self.format not in (None, ND) else ""
+        return f"{self.port}={self.dtype or 'any'}{blocked}"
+
+    def accepts(self, slot: Slot) -> bool:
+        return self.accepts_dtype(slot) and self.accepts_format(slot)
+
+    def accepts_dtype(self, slot: Slot) -> bool:
+        return self.dtype is None or self.dtype is slot.dtype
+
+    def accepts_format(self, slot: Slot) -> bool:
+        return self.format in (None, slot.format) or (
+            slot.format == ND and self.format in UNBLOCKED
+        )
+
+
+def undeclared_chip(op: Operator, family: str) -> UnsupportedError:
+    declared = ", ".join(chip.name for chip in op.chips) or "no chip"
+    return UnsupportedError(
+        f"{op.name} on {family} is not declared in this registry; it is declared for {declared}. "
+        f"Run it on one of those or on reference, or add {family} under 'chips:'"
+    )
+
+
+def no_row(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> UnsupportedError:
+    given = [each for each in wanted if each.dtype or each.format]
+    lines = [f"{op.name} on {config.name}: {_call(given)} is not declared in this registry"]
+    if config.rows:
+        lines += _alternatives(config.rows, wanted) or [_nearest_row(config.rows, wanted)]
+    others = [
+        chip.name
+        for chip in op.chips
+        if any(
+            len(row) == len(wanted) and all(map(Wanted.accepts, wanted, row)) for row in chip.rows
+        )
+    ]
+    if others:
+        lines.append(f"chips that have it: {', '.join(others)}")
+    return UnsupportedError("\n  ".join(lines))
+
+
+def _call(wanted: Iterable[Wanted]) -> str:
+    inputs = ", ".join(str(each) for each in wanted if not each.is_output)
+    outputs = ", ".join(str(each) for each in wanted if each.is_output)
+    return f"{inputs} -> {outputs}" if outputs else inputs
+
+
+def _alternatives(rows: Sequence[Row], wanted: Sequence[Wanted]) -> list[str]:
+    """What would work, where one input's dtype or only the outputs are at fault."""
+    lines = []
+    inputs = [each for each in wanted if not each.is_output]
+    for place, each in enumerate(inputs):
+        offered = _dtypes_at(rows, place)
+        if each.dtype and each.dtype not in offered:
+            lines.append(
+                f"'{each.port}' can be {_names(offered)}; nothing is converted silently, "
+                f"so convert '{each.port}' to {_nearest_dtype(each.dtype, offered)} first"
+            )
+    matching = [row for row in rows if all(map(Wanted.accepts, inputs, row))]
+    for place, each in enumerate(wanted):
+        offered = _dtypes_at(matching, place)
+        if matching and each.dtype and each.dtype not in offered:
+            present = _call([it for it in inputs if it.dtype]) or "no inputs"
+            lines.append(f"with {present}, '{each.port}' can be {_names(offered)}")
+            if [it.dtype for it in inputs] == [each.dtype]:
+                lines.append(f"'{inputs[0].port}' is {each.dtype} already")
+    return lines
+
+
+def _nearest_row(rows: Sequence[Row], wanted: Sequence[Wanted]) -> str:
+    def differences(row: Row) -> list[tuple[str, str, object, object]]:
+        pairs = list(zip(wanted, row, strict=True))
+        dtypes = [(w.port, "dtype", w.dtype, s.dtype) for w, s in pairs if not w.accepts_dtype(s)]
+        formats = [
+            (w.port, "format", w.format, s.format) for w, s in pairs if not w.accepts_format(s)
+        ]
+        return [*dtypes, *formats]
+
+    # A change of format loses nothing, so it counts as nearer than a change of dtype.
+    row = min(rows, key=lambda it: sum(3 if d[1] == "dtype" else 2 for d in differences(it)))
+    shown = [Wanted(it.port, *slot, it.is_output) for it, slot in zip(wanted, row, strict=True)]
+    fields = "; ".join(
+        f"the {field} of '{port}' is {theirs} there, not {ours}"
+        for port, field, ours, theirs in differences(row)
+    )
+    return f"nearest row: {_call(shown)}\n  {fields}"
+
+
+def _dtypes_at(rows: Iterable[Row], place: int) -> list[DType]:
+    found = {row[place].dtype for row in rows}
+    return [dtype for dtype in DTYPES.values() if dtype in found]
+
+
+def _names(dtypes: Iterable[DType]) -> str:
+    return ", ".join(dtype.name for dtype in dtypes)
+
+
+def _nearest_dtype(dtype: DType, offered: Sequence[DType]) -> DType:
+    """The narrowest of the same kind that is wider, else the widest."""
+    alike = [it for it in offered if it.kind == dtype.kind or (it.is_integer and dtype.is_integer)]
+    wider = [it for it in alike if it.bits > dtype.bits]
+    if wider:
+        return min(wider, key=lambda it: it.bits)
+    return max(alike or offered, key=lambda it: (it.is_float, it.bits))
