@@ -7,11 +7,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from opsmith.codegen import cpp, readme, writer
-from opsmith.codegen.build_files import standalone_build
-from opsmith.codegen.kernel import with_legal_entry
-from opsmith.codegen.manifest import Manifest, read_manifest
-from opsmith.codegen.operator_files import OperatorFiles, operator_files
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.kernel.entry import with_legal_entry
+from opsmith.codegen.output import writer
+from opsmith.codegen.output.manifest import Manifest, read_manifest
+from opsmith.codegen.project import readme
+from opsmith.codegen.project.build_files import standalone_build
+from opsmith.codegen.project.operator_files import OperatorFiles, operator_files
 from opsmith.codegen.target import LAYOUTS, Layout, Target, make_target
 from opsmith.registry.catalog.registry import Registry, defined_twice
 from opsmith.registry.chips.names import CANN_CHIPS
@@ -82,7 +84,7 @@ def _listed(op: Operator | Iterable[Operator]) -> list[Operator]:
         raise InputError('give an operator or a list of them, such as opsmith.load()["Cast"]')
     by_name: dict[str, Operator] = {}
     for each in given:
-        if not cpp.is_identifier(each.name) or each.name in cpp.RESERVED:
+        if not spelling.is_identifier(each.name) or each.name in spelling.RESERVED:
             message = f"{each.name!r} cannot name a C++ class; choose a name such as MyOperator"
             raise DefinitionError(Problem(message, each.location))
         if by_name.setdefault(each.name, each) is not each:

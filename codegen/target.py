@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from opsmith.codegen import cpp
+from opsmith.codegen.cpp import spelling
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import Program, specialise
 from opsmith.registry.datatypes.dtypes import DType
@@ -86,10 +86,10 @@ class Target:
             found += cpu.dtypes[column] if cpu.dtypes else ()
         return list(dict.fromkeys(found))
 
-    def scope(self) -> cpp.Scope:
+    def scope(self) -> spelling.Scope:
         """A scope for more variables, in which the ports and attributes are already declared."""
         declared = [p.name for p in self.parameters] + [a.name for a in self.attrs]
-        return cpp.Scope([*_OWN_NAMES, *declared])
+        return spelling.Scope([*_OWN_NAMES, *declared])
 
 
 def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> Target:
@@ -99,7 +99,7 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
     build_names = [port.name for port in inputs]
     build_names += [p.name + "_ref" if p.name in input_names else p.name for p in outputs]
     macros = [name.upper() for name in build_names]
-    scope = cpp.Scope(_OWN_NAMES)
+    scope = spelling.Scope(_OWN_NAMES)
 
     def parameters(ports: list[Port], is_output: bool) -> tuple[Parameter, ...]:
         start = len(inputs) if is_output else 0
@@ -107,7 +107,7 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
         for index, port in enumerate(ports):
             name, macro = build_names[start + index], macros[start + index]
             variable = scope.declare(name, "Output" if is_output else "Input")
-            usable = cpp.is_identifier(name) and macros.count(macro) == 1
+            usable = spelling.is_identifier(name) and macros.count(macro) == 1
             declared.append(Parameter(port, is_output, index, variable, macro if usable else None))
         return tuple(declared)
 

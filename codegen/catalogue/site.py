@@ -8,9 +8,9 @@ from pathlib import Path
 
 import jinja2
 
-from opsmith.codegen import writer
-from opsmith.codegen.files import MARK, File
-from opsmith.codegen.manifest import read_manifest
+from opsmith.codegen.output import writer
+from opsmith.codegen.output.files import MARK, File
+from opsmith.codegen.output.manifest import read_manifest
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DTYPES

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from opsmith.codegen import cpp
-from opsmith.codegen.render import render
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.render import render
 from opsmith.codegen.target import Target
 from opsmith.codegen.testing.sample import Sample
 from opsmith.registry.datatypes.dtypes import DType
@@ -16,10 +16,10 @@ _ARRAYS = {"int": ("Int", "int64_t"), "float": ("Float", "float"), "bool": ("Boo
 _NUMBERS = {"int": "int64_t", "float": "double", "bool": "bool"}
 
 
-def example(target: Target, sample: Sample) -> cpp.Section:
+def example(target: Target, sample: Sample) -> spelling.Section:
     """Arguments are inputs, attributes, then outputs. An in-place pair is one argument."""
     chip = sample.chip
-    scope = cpp.Scope(["device", "stream", "executor", "workspace", "workspaceSize"])
+    scope = spelling.Scope(["device", "stream", "executor", "workspace", "workspaceSize"])
     ports = list(zip(chip.inputs + chip.outputs, sample.row, sample.shapes, strict=True))
     inputs = [(it[0].name, "Input", _port(sample, *it)) for it in ports[: len(chip.inputs)]]
     attrs = [(a.name, "Attr", _attr(a, sample.attrs[a.name])) for a in target.op.attrs]
@@ -42,7 +42,7 @@ def example(target: Target, sample: Sample) -> cpp.Section:
         cleanup=list(_cleanup(arguments)),
     )
     includes = ("<cstdio>", "<cstdlib>", "<vector>", '"acl/acl.h"', f'"aclnn_{target.stem}.h"')
-    return cpp.Section(code, includes + ("<limits>",) * ("numeric_limits" in code))
+    return spelling.Section(code, includes + ("<limits>",) * ("numeric_limits" in code))
 
 
 def _port(sample: Sample, port: Port, slot: Slot, shape: Any) -> tuple[str, str]:
@@ -64,7 +64,7 @@ def _tensors(port: Port, slot: Slot, shape: Any) -> tuple[str, str]:
     def zeros(dims: tuple[int, ...]) -> str:
         size = max(-(-math.prod(dims) * slot.dtype.bits // 8), 1)
         kind = f"{_acl_dtype(slot.dtype)}, {_acl_format(slot.format)}"
-        return f"device.Zeros({cpp.literal(dims)}, {kind}, {size})"
+        return f"device.Zeros({spelling.literal(dims)}, {kind}, {size})"
 
     if port.kind != "dynamic":
         return "aclTensor*", "nullptr" if shape is None else zeros(shape)
@@ -79,7 +79,7 @@ def _acl_dtype(dtype: DType) -> str:
     """acl numbers dtypes as ge does, but has no name for those that it cannot compute with."""
     if dtype.kind == "opaque" or dtype.bits == 2:
         return f"static_cast<aclDataType>({dtype.code})"
-    return cpp.ge_dtype(dtype).replace("ge::DT_", "ACL_")
+    return spelling.ge_dtype(dtype).replace("ge::DT_", "ACL_")
 
 
 def _acl_format(name: str) -> str:
@@ -88,7 +88,7 @@ def _acl_format(name: str) -> str:
 
 def _array(kind: str, values: tuple[AttrValue, ...]) -> tuple[str, str]:
     name, element = _ARRAYS[kind]
-    listed = cpp.literal(tuple(map(bool, values)) if kind == "bool" else values)
+    listed = spelling.literal(tuple(map(bool, values)) if kind == "bool" else values)
     data = f"std::initializer_list<{element}>({listed}).begin()" if values else "nullptr"
     return f"acl{name}Array*", f"aclCreate{name}Array({data}, {len(values)})"
 
@@ -99,8 +99,8 @@ def _attr(attr: Attr, value: AttrValue) -> tuple[str, str]:
     if isinstance(value, DType):
         return "const int64_t", _acl_dtype(value)
     if attr.type == "str":
-        return "char*", f"const_cast<char*>({cpp.literal(value)})"
-    return f"const {_NUMBERS[attr.type]}", cpp.literal(value)
+        return "char*", f"const_cast<char*>({spelling.literal(value)})"
+    return f"const {_NUMBERS[attr.type]}", spelling.literal(value)
 
 
 def _cleanup(arguments: list[tuple[str, str, str]]) -> Iterator[str]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from opsmith.codegen.chip_config import dtype_name
-from opsmith.codegen.dtype_rules import DTypeRule, Table
-from opsmith.codegen.helpers import helpers_for
-from opsmith.codegen.render import render
+from opsmith.codegen.cpp.helpers import helpers_for
+from opsmith.codegen.cpp.render import render
+from opsmith.codegen.host.dtype_rules import DTypeRule, Table
+from opsmith.codegen.project.chip_config import dtype_name
 from opsmith.codegen.target import Parameter, Target
 from opsmith.codegen.testing.numpy_text import (
     Body,

@@ -9,7 +9,7 @@ import keyword
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from opsmith.codegen import cpp
+from opsmith.codegen.cpp import spelling
 from opsmith.registry.compute import PRIMITIVES, Value
 from opsmith.registry.compute.primitive import REQUIRED
 from opsmith.registry.compute.syntax import Expr, Parsed, parse
@@ -78,7 +78,7 @@ class NoNumpyForm(Exception):
 
 def variable(name: str, taken: set[str]) -> str:
     """A name that hides no builtin, module or helper."""
-    result = cpp.identifier(name, "value")
+    result = spelling.identifier(name, "value")
     reserved = {"np", "math", "kwargs", *keyword.kwlist, *dir(builtins)}
     while result in reserved or result in taken:
         result += "_"

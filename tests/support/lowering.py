@@ -3,7 +3,7 @@
 import numpy as np
 
 import opsmith
-from opsmith.codegen.lowering import lower
+from opsmith.codegen.kernel.lowering import lower
 from opsmith.codegen.target import make_target
 from opsmith.registry.datatypes.dtypes import parse_dtype
 from opsmith.simulator.kernel.launch import launch

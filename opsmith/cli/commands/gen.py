@@ -63,9 +63,9 @@ def command(
         raise click.UsageError("Missing option '-o' / '--output'.")
 
     _pause_collector()
-    from opsmith.codegen.eject import find_file
     from opsmith.codegen.generate import generate
-    from opsmith.codegen.manifest import recorded_layout
+    from opsmith.codegen.output.eject import find_file
+    from opsmith.codegen.output.manifest import recorded_layout
 
     ops, chosen = select(op, ops_paths)
     is_one = len(chosen) == 1 and (op in ops or not Path(op).is_dir())
@@ -86,7 +86,7 @@ def _pause_collector() -> None:
 
 
 def _eject(files: Sequence[Path], out: Path | None) -> None:
-    from opsmith.codegen.eject import eject
+    from opsmith.codegen.output.eject import eject
 
     for file in files:
         click.echo(f"ejected {eject(file, out)}: it is yours now")

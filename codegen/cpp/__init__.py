@@ -1,0 +1,1 @@
+"""Writing C++: spellings, expressions, templates and helper libraries."""

@@ -1,0 +1,36 @@
+"""Libraries of helper functions, from which a generated file takes only what it names."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from opsmith.codegen.cpp.render import source
+
+_DEFINED_NAME = re.compile(r"^(?!template|//|#)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
+# Strings, C++ comments and members are matched only to be passed over.
+_USED_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|(?<![\w)] )//.*|(?:\.|->|::)\w+|(\w+)')
+
+
+class _Helper(NamedTuple):
+    name: str
+    code: str
+
+
+def helpers_for(code: str, libraries: tuple[str, ...]) -> list[str]:
+    """The helpers that `code` needs, directly or not, in the libraries' order.
+
+    A library's blocks are set apart by blank lines. Each defines one name, after those it uses.
+    """
+    named = set(_USED_NAME.findall(code))
+    needed = []
+    for helper in reversed([helper for library in libraries for helper in _read(library)]):
+        if helper.name in named:
+            needed.append(helper.code)
+            named.update(_USED_NAME.findall(helper.code))
+    return needed[::-1]
+
+
+@cache
+def _read(library: str) -> list[_Helper]:
+    _, *blocks = re.split(r"\n\n+", source(library).strip())
+    return [_Helper(_DEFINED_NAME.findall(block)[0], block) for block in blocks]

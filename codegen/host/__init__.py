@@ -1,0 +1,1 @@
+"""An operator's host code: registration, inference and parser plugins."""

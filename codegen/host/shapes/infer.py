@@ -1,0 +1,204 @@
+"""The InferShape function: one formula for each output, which must serve every row."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.expressions import Term, Unprintable
+from opsmith.codegen.host.context import function, get_input
+from opsmith.codegen.host.shapes import plain
+from opsmith.codegen.host.shapes.plain import DIMS_LIST
+from opsmith.codegen.host.shapes.printer import Statement, print_block
+from opsmith.codegen.host.shapes.translate import Translator
+from opsmith.codegen.target import Parameter, Target, symbolic_program
+from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.model.definition import ChipConfig, Row
+
+_MOST_OPTIONAL_INPUTS = 5  # each doubles the work
+
+
+class ShapeInference(NamedTuple):
+    function: spelling.Section
+    values_read: tuple[Parameter, ...]  # the inputs whose values decide a shape
+
+
+class _Formulas(NamedTuple):
+    shapes: dict[str, Term]  # by output
+    conditions: dict[str, Term]  # by message
+
+
+def infer_shape(target: Target) -> ShapeInference:
+    """Raises Unprintable if the shapes are the user's to write."""
+    translator = Translator(target)
+    try:
+        formulas = (_computed if target.op.compute else _followed)(target, translator)
+        return _print(target, translator, formulas)
+    except RecursionError:
+        raise Unprintable("its compute: is too long a chain") from None
+
+
+def _followed(target: Target, translator: Translator) -> _Formulas:
+    shapes = {}
+    for output in target.outputs:
+        follow = output.port.follow
+        if follow is None or follow.type not in ("all", "shape"):
+            raise Unprintable("it has no compute:")
+        shapes[output.port.name] = translator.input_shape(follow.port)
+    return _Formulas(shapes, {})
+
+
+def _computed(target: Target, translator: Translator) -> _Formulas:
+    op = target.op
+    text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
+    optional = [p.port.name for p in target.inputs if p.port.kind == "optional"]
+    optional = [name for name in optional if name in text]
+    if len(optional) > _MOST_OPTIONAL_INPUTS:
+        raise Unprintable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
+    rows = {(len(chip.inputs), row): chip for chip in target.tables for row in chip.rows}
+    by_row = {
+        row: formulas
+        for (_, row), chip in rows.items()
+        if (formulas := _of_row(target, translator, chip, row, optional, ())).shapes
+    }
+    found = list(by_row.values())
+    if not found and target.outputs:
+        raise Unprintable("its compute: has a meaning for no row")
+    shapes = {
+        name: _for_every_row(
+            translator, name, {r: it.shapes[name] for r, it in by_row.items() if name in it.shapes}
+        )
+        for name in dict.fromkeys(name for formulas in found for name in formulas.shapes)
+    }
+    conditions = {
+        message: condition
+        for first in found[:1]
+        for message, condition in first.conditions.items()
+        if all(other.conditions.get(message) is condition for other in found)
+    }
+    return _Formulas(shapes, conditions)
+
+
+def _for_every_row(translator: Translator, output: str, shapes: dict[Row, Term]) -> Term:
+    """The rows' shape, chosen by the format or dtype of one input where they do not agree."""
+    if len(set(shapes.values())) == 1:
+        return next(iter(shapes.values()))
+    terms, target = translator.terms, translator.target
+    # Only the operator's own inputs have the same place in every chip's rows.
+    for parameter in target.inputs[: len(target.op.inputs)]:
+        slots = [row[parameter.index] for row in shapes]
+        # Inference sees original formats, and the ND rows are those that take any.
+        formats = [it.format if it.format in UNBLOCKED else ND for it in slots]
+        for reader, keys in (
+            ("OriginFormat", [spelling.ge_format(name) for name in formats]),
+            ("DataType", [spelling.ge_dtype(slot.dtype) for slot in slots]),
+        ):
+            cases = dict.fromkeys(zip(keys, shapes.values(), strict=True))
+            if parameter.port.kind == "required" and len(cases) == len(set(keys)):
+                read = terms.make(
+                    f"Described({get_input(parameter, 'Desc')}).Get{reader}()", "auto"
+                )
+                translator.names[read] = parameter.name + reader
+                (_, shape), *others = sorted(
+                    cases, key=lambda case: case[0] != spelling.ge_format(ND)
+                )
+                for key, other in [case for case in others if case[1] is not shape]:
+                    test = plain.apply(terms, "equal", "bool", [read, terms.make(key, "auto")])
+                    shape = terms.choice(test, other, shape)
+                return shape
+    raise Unprintable(f"no single input says which of its shapes {output} has")
+
+
+def _of_row(
+    target: Target,
+    translator: Translator,
+    chip: ChipConfig,
+    row: Row,
+    undecided: Sequence[str],
+    absent: tuple[str, ...],
+) -> _Formulas:
+    """The formulas of one row, choosing at run time on the presence of the `undecided` inputs."""
+    terms = translator.terms
+    if not undecided:
+        try:
+            program = symbolic_program(target.op, chip.inputs, chip.outputs, row, absent)
+        except DependsOnCall as error:
+            raise Unprintable(str(error)) from None
+        except (InputError, UnsupportedError) as error:
+            return _Formulas({}, {str(error): terms.false})
+        return _of_program(translator, chip, program)
+    name, *rest = undecided
+    given = _of_row(target, translator, chip, row, rest, absent)
+    missing = _of_row(target, translator, chip, row, rest, (*absent, name))
+    test = translator.is_present(name)
+    return _Formulas(
+        {
+            key: terms.choice(test, given.shapes.get(key, shape), missing.shapes.get(key, shape))
+            for key, shape in (given.shapes | missing.shapes).items()
+        },
+        {
+            key: terms.choice(
+                test, given.conditions.get(key, terms.true), missing.conditions.get(key, terms.true)
+            )
+            for key in given.conditions | missing.conditions
+        },
+    )
+
+
+def _of_program(translator: Translator, chip: ChipConfig, program: Program) -> _Formulas:
+    formulas = _Formulas({}, {})
+    for port, value in zip(chip.outputs, program.outputs, strict=False):
+        if value is not None:
+            formulas.shapes[port.name] = translator.term(value)
+    for requirement in program.requirements:
+        with suppress(Unprintable):  # the simulator still checks it
+            formulas.conditions[requirement.text] = translator.term(requirement.condition)
+    for node, name in program.names.items():
+        _name(translator, node, name)
+    return formulas
+
+
+def _name(translator: Translator, node: Node, name: str) -> None:
+    term = translator.translated(node)
+    if term is not None and term.args and node.op != "input":
+        translator.names.setdefault(term, f"{name}Shape" if is_tensor(node) else name)
+
+
+def _print(target: Target, translator: Translator, formulas: _Formulas) -> ShapeInference:
+    name = f"InferShape{target.op.name}"
+    outputs = [
+        (p, formulas.shapes[p.port.name]) for p in target.outputs if p.port.name in formulas.shapes
+    ]
+    sources = [translator.shapes_read.get(shape) for _, shape in outputs]
+    copied = [source for source in sources if source and source.port.kind == "required"]
+    is_simple = all(p.port.kind == "required" for p in target.outputs) and not formulas.conditions
+    if is_simple and len(copied) == len(target.outputs):
+        return ShapeInference(function(name, "InferShapeContext", _copies(copied)), ())
+
+    statements = [_assignment(target, output, shape) for output, shape in outputs]
+    block = print_block(translator, formulas.conditions, statements)
+    return ShapeInference(function(name, "InferShapeContext", block.lines), block.values_read)
+
+
+def _assignment(target: Target, output: Parameter, shape: Term) -> Statement:
+    is_list = shape.type == DIMS_LIST
+    if is_list != (output.port.kind == "dynamic"):
+        raise Unprintable(f"only one of {output.port.name} and the input it follows is a list")
+    if all(other.port.kind != "dynamic" for other in target.outputs):
+        return Statement(f"SetShape(context->GetOutputShape({output.index}), ", shape, ");")
+    opening, closing = ("", ");") if is_list else ("{", "});")
+    return Statement(f"SetShapes(context, {output.index}, {opening}", shape, closing)
+
+
+def _copies(sources: Sequence[Parameter]) -> list[str]:
+    return [
+        line
+        for index, source in enumerate(sources)
+        for line in (
+            f"if (!CopyShape({get_input(source, 'Shape')}, context->GetOutputShape({index}))) {{",
+            '    return Fail(context, "an input or output is missing");',
+            "}",
+        )
+    ]

@@ -1,0 +1,119 @@
+"""The language's plain values (numbers, strings and lists) as C++ terms."""
+
+import math
+from collections.abc import Sequence
+
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.expressions import Binding, Term, Terms, Unprintable
+from opsmith.registry.compute import Value
+
+INT, DIMS, DIMS_LIST = "int64_t", "Dims", "std::vector<Dims>"
+TYPES = {
+    "bool": "bool",
+    "int": INT,
+    "float": "double",
+    "str": "std::string",
+    "dtype": "ge::DataType",
+    "list_bool": "std::vector<bool>",
+    "list_int": DIMS,
+    "list_float": "std::vector<float>",
+    "list_list_int": DIMS_LIST,
+}
+
+_OPERATORS = {
+    "add": ("{} + {}", Binding.SUM),
+    "subtract": ("{} - {}", Binding.SUM),
+    "multiply": ("{} * {}", Binding.PRODUCT),
+    "negative": ("-{}", Binding.PREFIX),
+    "logical_not": ("!{}", Binding.PREFIX),
+    "logical_and": ("{} && {}", Binding.LOGIC),
+    "logical_or": ("{} || {}", Binding.LOGIC),
+    "equal": ("{} == {}", Binding.COMPARISON),
+    "not_equal": ("{} != {}", Binding.COMPARISON),
+    "less": ("{} < {}", Binding.COMPARISON),
+    "less_equal": ("{} <= {}", Binding.COMPARISON),
+    "greater": ("{} > {}", Binding.COMPARISON),
+    "greater_equal": ("{} >= {}", Binding.COMPARISON),
+    "divide": ("static_cast<double>({}) / {}", Binding.PRODUCT),
+}
+_UNARY = """
+    sqrt exp exp2 expm1 log log2 log10 log1p erf erfc isnan isinf isfinite
+    sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh
+"""
+_BINARY = "arctan2 hypot copysign fmod"
+# TYPE is the type of the result.
+_OF_NUMBERS = {
+    "abs": "std::abs({})",
+    "maximum": "std::max<TYPE>({}, {})",
+    "minimum": "std::min<TYPE>({}, {})",
+    "power": "static_cast<TYPE>(std::pow({}, {}))",
+    "rint": "static_cast<TYPE>(std::nearbyint({}))",
+    **{name: f"static_cast<TYPE>(std::{name}({{}}))" for name in ("floor", "ceil", "trunc")},
+    **dict.fromkeys(("int", "float", "bool"), "static_cast<TYPE>({})"),
+    **{name: f"std::{name.replace('arc', 'a')}({{}})" for name in _UNARY.split()},
+    **{name: f"std::{name.replace('arc', 'a')}({{}}, {{}})" for name in _BINARY.split()},
+}
+_ARITHMETIC = {"add", "subtract", "multiply", "negative", "abs", "maximum", "minimum", "power"}
+_OF_INTEGERS = {"floor_divide": "FloorDivide({}, {})", "mod": "FloorModulo({}, {})"}
+_OF_DIMS = {
+    "sum": "Sum({})",
+    "prod": "Product({})",
+    "min": "At(Sorted({}), 0)",
+    "max": "At(Sorted({}), -1)",
+}
+_NUMBERS = {"bool", INT, "double"}
+_MEMBERS = {DIMS: INT, DIMS_LIST: DIMS, TYPES["list_bool"]: "bool", TYPES["list_float"]: "double"}
+
+
+def constant(terms: Terms, value: Value) -> Term:
+    if isinstance(value, float):
+        return terms.make(
+            repr(value) if math.isfinite(value) else spelling.float32(value), "double"
+        )
+    if value is None or value is ...:
+        raise Unprintable("there is no C++ for a value that may be None")
+    kind = {bool: "bool", int: "int", str: "str"}.get(type(value), "dtype")
+    text = {2**63 - 1: "INT64_MAX", -(2**63): "INT64_MIN"}.get(value) or spelling.literal(value)
+    return terms.make(text, TYPES[kind], binding=Binding.PREFIX if text[0] == "-" else Binding.CALL)
+
+
+def listed(terms: Terms, members: Sequence[Term]) -> Term:
+    types = {member.type for member in members}
+    if types <= {INT} or types == {DIMS}:
+        return terms.listed(DIMS_LIST if DIMS in types else DIMS, members)
+    raise Unprintable("there is no C++ for a list that does not hold integers")
+
+
+def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
+    """One of the language's functions on plain values. `type` is the result's."""
+    types = [arg.type for arg in args]
+    may_be_negative = name == "power" and not args[1].form.isdecimal()
+    if type == INT and name in _ARITHMETIC and (may_be_negative or "double" in types):
+        type = "double"  # as in Python, a negative power of an integer is a fraction
+    is_comparable = len(set(types)) == 1 and name in ("equal", "not_equal")
+    if name in _OPERATORS and (set(types) <= _NUMBERS or is_comparable):
+        form, binding = _OPERATORS[name]
+        return terms.make(form, type, *args, binding=binding)
+    if name in _OF_NUMBERS and set(types) <= _NUMBERS:
+        if types == [type] and name in ("int", "float", "bool"):
+            return args[0]
+        return terms.make(_OF_NUMBERS[name].replace("TYPE", type), type, *args)
+    if name in _OF_INTEGERS and set(types) == {INT}:
+        return terms.make(_OF_INTEGERS[name], type, *args)
+    if name in _OF_DIMS and types == [DIMS]:
+        return terms.make(_OF_DIMS[name], type, *args)
+    if name == "add" and types == [DIMS, DIMS]:
+        return terms.call("Join", DIMS, *args)
+    if name == "multiply" and set(types) == {DIMS, INT}:
+        return terms.call("Repeated", DIMS, *sorted(args, key=lambda arg: arg.type == INT))
+    if name == "len" and types[0] in _MEMBERS:
+        return terms.call("Count", INT, *args)
+    if name == "index" and types[0] in _MEMBERS:
+        return terms.call("At", _MEMBERS[types[0]], *args)
+    if name == "contains" and types[1] in _MEMBERS:
+        return terms.call("Contains", "bool", *reversed(args))
+    if name == "same_pads":
+        return terms.call("SamePads", DIMS, *args)
+    if name == "lower":
+        return terms.call("Lowercase", TYPES["str"], *args)
+    raise Unprintable(f"there is no C++ for {name} of values known only at the call")

@@ -1,0 +1,148 @@
+"""How each shape rule of the language calls its C++ twin in templates/shape_helpers.h.
+
+A function here takes the primitive's arguments in order, and fills in what None stands for.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from opsmith.codegen.cpp.expressions import Term, Unprintable
+from opsmith.codegen.host.shapes.plain import DIMS_LIST, INT
+from opsmith.registry.compute import Span, Value
+
+if TYPE_CHECKING:
+    from opsmith.codegen.host.shapes.translate import Translator
+
+OPEN = 2**63 - 1  # the end of a slice that has none
+
+
+def _direct(function: str) -> Callable[..., Term]:
+    return lambda to, *args: to.call(function, *args)
+
+
+def _axes(to: "Translator", axes: Value, one_for_each: Value) -> Value:
+    return to.call("Range", 0, to.call("Count", one_for_each, type=INT)) if axes is None else axes
+
+
+def _reduce(to: "Translator", x: Value, axes: Value, keepdims: Value) -> Term:
+    return to.call("Reduce", x, _axes(to, axes, x), keepdims)
+
+
+def _arg_reduce(to: "Translator", x: Value, axis: Value, keepdims: Value) -> Term:
+    return _reduce(to, x, None if axis is None else (axis,), keepdims)
+
+
+def _squeeze(to: "Translator", x: Value, axes: Value) -> Term:
+    return to.call("WithoutOnes", x) if axes is None else to.call("Squeezed", x, axes)
+
+
+def _transpose(to: "Translator", x: Value, axes: Value) -> Term:
+    return (
+        to.call("Part", x, OPEN, -OPEN - 1, -1) if axes is None else to.call("Transposed", x, axes)
+    )
+
+
+def _split(to: "Translator", x: Value, sections: Value, axis: Value, sizes: Value) -> Term:
+    if sizes is not None:
+        return to.call("SplitBySizes", x, sizes, axis, type=DIMS_LIST)
+    function = "SplitEvenly" if to.term(sections).type == INT else "SplitAt"
+    return to.call(function, x, sections, axis, type=DIMS_LIST)
+
+
+def _slice(
+    to: "Translator", x: Value, start: Value, stop: Value, step: Value, axes: Value, size: Value
+) -> Term:
+    def each(value: int) -> Term:
+        return to.call("Repeated", (value,), to.call("Count", start, type=INT))
+
+    if step is not None and stop is None:
+        raise Unprintable("there is no C++ shape rule for a slice with a step and no stop")
+    if size is not None:
+        return to.call("SlicedBySize", x, start, size, _axes(to, axes, start))
+    stop, step = each(OPEN) if stop is None else stop, each(1) if step is None else step
+    return to.call("Sliced", x, start, stop, step, _axes(to, axes, start))
+
+
+def _subscript(to: "Translator", x: Value, key: tuple[Value, ...]) -> Term:
+    spans = [it if isinstance(it, Span) else Span(0 if it in (None, ...) else it, 0) for it in key]
+    lists = [
+        tuple(default if span[field] is None else span[field] for span in spans)
+        for field, default in enumerate((0, 0, 1))
+    ]
+    masks = (
+        [span.start is None for span in spans],
+        [span.stop is None for span in spans],
+        [item is ... for item in key],
+        [item is None for item in key],
+        [item not in (None, ...) and not isinstance(item, Span) for item in key],
+    )
+    numbers = (sum(bit << at for at, bit in enumerate(mask)) for mask in masks)
+    return to.call("StridedSliced", x, *lists, *numbers)
+
+
+def _take(to: "Translator", x: Value, indices: Value, axis: Value, batch: Value, *_: Value) -> Term:
+    return to.term(indices) if axis is None else to.call("Taken", x, indices, axis, batch)
+
+
+def _pad(
+    to: "Translator", x: Value, widths: Value, _mode: Value, _fill: Value, axes: Value
+) -> Term:
+    flat = to.term(widths)
+    if flat.type == INT:
+        flat = to.term((widths, widths))
+    elif flat.type == DIMS_LIST:
+        flat = to.call("Flattened", flat)
+    return to.call("Padded", x, flat, _axes(to, axes, x))
+
+
+def _arange(to: "Translator", start: Value, stop: Value, step: Value, _dtype: Value) -> Term:
+    bounds = [to.term(it) for it in ((0, start, step) if stop is None else (start, stop, step))]
+    if any(bound.type != INT for bound in bounds):
+        raise Unprintable("there is no C++ shape rule for arange over floats")
+    return to.term((to.call("RangeLength", *bounds, type=INT),))
+
+
+def _array(to: "Translator", values: Value, _dtype: Value) -> Term:
+    term = to.term(values)
+    if term.type == DIMS_LIST:
+        raise Unprintable("there is no C++ shape rule for an array of lists")
+    return to.term(
+        () if term.type in (INT, "bool", "double") else (to.call("Count", term, type=INT),)
+    )
+
+
+def _avg_pool(to: "Translator", x: Value, kernel: Value, *rest: Value) -> Term:
+    strides, pads, ceil_mode = rest[:3]
+    dilations = to.call("Repeated", (1,), to.call("Count", kernel, type=INT))
+    return to.call("Pooled", x, kernel, strides, pads, dilations, ceil_mode)
+
+
+RULES: dict[str, Callable[..., Term]] = {
+    "reduce": _reduce,
+    "arg_reduce": _arg_reduce,
+    "matmul": _direct("MatrixProduct"),
+    "reshape": _direct("Reshaped"),
+    "expand_dims": _direct("Expanded"),
+    "squeeze": _squeeze,
+    "transpose": _transpose,
+    "swapaxes": _direct("Swapped"),
+    "moveaxis": _direct("Moved"),
+    "broadcast_to": _direct("Stretched"),
+    "tile": _direct("Tiled"),
+    "repeat": _direct("RepeatedAlong"),
+    "concat": _direct("Concatenated"),
+    "stack": _direct("Stacked"),
+    "split": _split,
+    "slice": _slice,
+    "subscript": _subscript,
+    "strided_slice": _direct("StridedSliced"),
+    "take": _take,
+    "take_along_axis": _direct("TakenAlong"),
+    "pad": _pad,
+    "arange": _arange,
+    "array": _array,
+    "conv": _direct("Convolved"),
+    "max_pool": _direct("Pooled"),
+    "avg_pool": _avg_pool,
+    "ravel_index": lambda to, indices, _shape: to.call("Part", indices, 0, -1),
+}

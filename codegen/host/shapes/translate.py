@@ -1,0 +1,189 @@
+"""From the nodes of a program to C++ terms: shapes for tensors, values for the rest."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from opsmith.codegen.cpp.expressions import Binding, Term, Terms, Unprintable
+from opsmith.codegen.host.context import get_input
+from opsmith.codegen.host.shapes import plain, rules
+from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT, TYPES
+from opsmith.codegen.target import Attribute, Parameter, Target
+from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
+
+
+class Translator:
+    """One translator serves every row, so that shapes that agree come out as the same term."""
+
+    def __init__(self, target: Target, *, in_tiling: bool = False) -> None:
+        self.in_tiling = in_tiling  # the context is a TilingContext, not an InferShapeContext
+        self.terms = Terms()
+        self.names: dict[Term, str] = {}
+        self.attributes: dict[Term, Attribute] = {}
+        self.shapes_read: dict[Term, Parameter] = {}
+        self.values_read: dict[Term, Parameter] = {}
+        self.inputs: list[Term] = []  # what can be read of the inputs in any call
+        self.target = target
+        self._parameters = {parameter.port.name: parameter for parameter in target.inputs}
+        self._done: dict[Node, Term] = {}
+        for parameter in target.inputs:
+            shape = self.input_shape(parameter.port.name)
+            term = self.shape_pointer(parameter) if parameter.port.kind == "optional" else shape
+            self.shapes_read[shape] = parameter
+            self.names[term] = f"{parameter.name}Shape{'s' if term.type == DIMS_LIST else ''}"
+            self.inputs.append(term)
+
+    def term(self, value: Value) -> Term:
+        if isinstance(value, Term):
+            return value
+        if isinstance(value, tuple):
+            return plain.listed(self.terms, [self.term(member) for member in value])
+        if not isinstance(value, Node):
+            return plain.constant(self.terms, value)
+        if value not in self._done:
+            self._done[value] = self._shape(value) if is_tensor(value) else self._plain(value)
+        return self._done[value]
+
+    def translated(self, node: Node) -> Term | None:
+        return self._done.get(node)
+
+    def call(self, function: str, *args: Value, type: str = DIMS) -> Term:
+        return self.terms.call(function, type, *map(self.term, args))
+
+    def input_shape(self, name: str) -> Term:
+        parameter = self._parameters[name]
+        if parameter.port.kind == "dynamic":
+            return self.terms.make(f"ListShapes(context, {parameter.index})", DIMS_LIST)
+        return self.call("ToDims", self.shape_pointer(parameter))
+
+    def is_present(self, name: str) -> Term:
+        pointer = self.shape_pointer(self._parameters[name])
+        return self.terms.make("{} != nullptr", "bool", pointer, binding=Binding.COMPARISON)
+
+    def shape_pointer(self, parameter: Parameter) -> Term:
+        shape = get_input(parameter, "Shape")
+        return self.terms.make(f"OriginShape({shape})" if self.in_tiling else shape, "gert::Shape*")
+
+    def _choice(self, condition: Value, *sides: Value) -> Term:
+        live = [it for it in sides if not (isinstance(it, Node) and it.op == "unsupported")]
+        terms = [self.term(side) for side in live]
+        return terms[0] if len(set(terms)) == 1 else self.terms.choice(self.term(condition), *terms)
+
+    def _shape(self, node: Node) -> Term:
+        if node.shape is not None and -1 not in node.shape:
+            return self.term(node.shape)
+        match node.op:
+            case "input":
+                return self.input_shape(node.args[0])
+            case "choose":
+                return self._choice(*(arg for arg in node.args if arg is not None))
+            case "index" | "span":
+                return self._plain(node)
+        return self._by_rule(node, node.args)
+
+    def _by_rule(self, node: Node, args: Sequence[Value]) -> Term:
+        # A rule must see whether an argument is None, a number or a list, so it is applied to each.
+        for at, arg in enumerate(args):
+            if isinstance(arg, Node) and arg.op == "choose" and _differ_in_kind(*arg.args[1:]):
+                sides = (
+                    self._by_rule(node, [*args[:at], it, *args[at + 1 :]]) for it in arg.args[1:]
+                )
+                return self._choice(arg.args[0], *sides)
+        primitive = PRIMITIVES[node.op]
+        pairs = zip(primitive.params, args, strict=True)
+        listed = [(a,) if p.kind == "ints" and _is_int(a) else a for p, a in pairs]
+        name = primitive.shape.__name__ if primitive.shape else ""
+        if name in ("same", "convert", "along", "flip", "triangle", "put_along_axis"):
+            return self.term(args[0])
+        if name == "broadcast":
+            return self._broadcast([self.term(arg) for arg in args if is_tensor(arg)])
+        if name not in rules.RULES or (node.is_list and not primitive.gives_list):
+            raise Unprintable(f"there is no C++ shape rule for {node.op}")
+        return rules.RULES[name](self, *listed)
+
+    def _broadcast(self, shapes: Sequence[Term]) -> Term:
+        parts = dict.fromkeys(part for shape in shapes for part in _broadcast_parts(shape))
+        parts.pop(self.term(()), None)
+        # What is reduced with its dimensions kept adds nothing to what it was reduced from.
+        kept = [
+            part
+            for part in sorted(parts, key=lambda part: part.serial)
+            if not part.form.startswith("Reduce(")
+            or part.args[2] is not self.terms.true
+            or not parts.keys() >= set(_broadcast_parts(part.args[0]))
+        ]
+        if len(kept) > 1 and any(part.type == DIMS_LIST for part in kept):
+            raise Unprintable("there is no C++ shape rule for broadcasting a list of tensors")
+        return reduce(lambda a, b: self.call("Broadcast", a, b), kept or [self.term(())])
+
+    def _plain(self, node: Node) -> Term:
+        args = node.args
+        of_shape = isinstance(args[0], Node) and args[0].op == "shape"
+        match node.op:
+            case "attr":
+                attribute = next(a for a in self.target.attrs if a.attr.name == args[0])
+                term = self.terms.make(attribute.name, TYPES[attribute.attr.type])
+                self.attributes[term] = attribute
+                return term
+            case "choose":
+                return self._choice(*args)
+            case "present":
+                return self.is_present(args[0])
+            case "tolist" if node.type == "list_int":
+                parameter = self._parameters[args[0].args[0]]
+                term = self.terms.make(f"Values({get_input(parameter, 'Tensor')})", DIMS)
+                self.values_read[term], self.names[term] = parameter, f"{parameter.name}Values"
+                return term
+            # Reading part of a shape needs only that part to be known.
+            case "shape":
+                return self.call("Known", args[0])
+            case "len" if of_shape:
+                return self.call("Count", args[0].args[0], type=INT)
+            case "index" if of_shape:
+                size = self.call("At", args[0].args[0], args[1], type=INT)
+                return self.call("KnownSize", size, type=INT)
+            case "span" if of_shape:
+                return self.call("Known", self._part(args[0].args[0], *args[1:]))
+            case "span":
+                return self._part(*args)
+            case "range":
+                bounds = (0, args[0]) if args[1] is None else args[:2]
+                return self.call("Range", *bounds, *([] if args[2] == 1 else [args[2]]))
+            case "contains" if isinstance(args[1], tuple):
+                tests = [self._apply("equal", "bool", args[0], member) for member in args[1]]
+                either = self.terms.false if not tests else tests[0]
+                return reduce(
+                    lambda a, b: self._apply("logical_or", "bool", a, b), tests[1:], either
+                )
+            case "sum" | "prod" | "min" | "max":
+                args = args[:1]
+        return self._apply(node.op, TYPES.get(str(node.type), DIMS), *args)
+
+    def _apply(self, name: str, type: str, *args: Value) -> Term:
+        return plain.apply(self.terms, name, type, [self.term(arg) for arg in args])
+
+    def _part(self, members: Value, start: Value, stop: Value, step: Value) -> Term:
+        if isinstance(step, Node):
+            raise Unprintable("a shape depends on a slice of a list whose step is not a constant")
+        first, last = (rules.OPEN, -rules.OPEN - 1) if step and step < 0 else (0, rules.OPEN)
+        bounds = [first if start is None else start, last if stop is None else stop, step or 1]
+        if bounds[2] == 1:
+            del bounds[1 if stop is None else 2 :]
+        return self.call("Part", members, *bounds, type=self.term(members).type)
+
+
+def _broadcast_parts(shape: Term) -> list[Term]:
+    if not shape.form.startswith("Broadcast("):
+        return [shape]
+    return [*_broadcast_parts(shape.args[0]), shape.args[1]]
+
+
+def _is_int(value: Value) -> bool:
+    return isinstance(value, int) or (isinstance(value, Node) and value.type == "int")
+
+
+def _differ_in_kind(a: Value, b: Value) -> bool:
+    if is_tensor(a) or is_tensor(b):
+        return False
+    nested = (it for it in (a, b) if isinstance(it, Node) and it.op == "choose")
+    differs = a is None or b is None or _is_int(a) != _is_int(b)
+    return differs or any(_differ_in_kind(*it.args[1:]) for it in nested)

@@ -1,0 +1,33 @@
+"""From `compute:` to a finished Ascend C kernel and its tiling function.
+
+For each row and chip, `selection` turns the row's program into calls that the chip has, `schedule`
+orders them and gives them buffers, and `listing` prints them. `plan` gathers the rows, around
+which `pipeline` prints the kernel and `tiling` its host function.
+"""
+
+from opsmith.codegen.kernel.lowering import pipeline, tiling
+from opsmith.codegen.kernel.lowering.errors import Unlowerable
+from opsmith.codegen.kernel.lowering.plan import make_plan
+from opsmith.codegen.kernel.result import GeneratedKernel, Lowered, StubbedRow
+from opsmith.codegen.target import Target
+
+
+def lower(target: Target) -> Lowered:
+    try:
+        plan, stubbed = make_plan(target)
+        if plan is None:
+            return Lowered(None, stubbed)
+        kernel = GeneratedKernel(
+            tiling_data=tiling.struct(plan),
+            tiling=tiling.function(plan),
+            support=pipeline.support(plan),
+            kernel=pipeline.kernel(plan),
+            launch=pipeline.launch(plan),
+            condition=pipeline.condition(plan),
+        )
+        return Lowered(kernel, stubbed)
+    except Unlowerable as reason:
+        chips = target.op.chips
+        return Lowered(
+            None, tuple(StubbedRow(c.name, r, str(reason)) for c in chips for r in c.rows)
+        )

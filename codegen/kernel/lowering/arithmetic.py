@@ -1,0 +1,171 @@
+"""The calls that compute each elementwise primitive, through a wider dtype where they must."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from opsmith.codegen.kernel.lowering import masks
+from opsmith.codegen.kernel.lowering.conversions import wrapped
+from opsmith.codegen.kernel.lowering.errors import Unlowerable
+from opsmith.codegen.kernel.lowering.vectors import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT16,
+    INT32,
+    INT64,
+    MASK,
+    Operand,
+    Scalar,
+    Scratch,
+    Vector,
+    VectorUnit,
+    constant,
+    integer_type,
+    literal,
+)
+from opsmith.registry.compute import PRIMITIVES
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import holds
+
+COMPARISONS = {
+    "equal": "EQ",
+    "not_equal": "NE",
+    "less": "LT",
+    "less_equal": "LE",
+    "greater": "GT",
+    "greater_equal": "GE",
+}
+_WRAPPING = {"add": "Add", "subtract": "Sub", "multiply": "Mul"}
+_BINARY = {**_WRAPPING, "divide": "Div", "maximum": "Max", "minimum": "Min"}
+_UNARY = {"abs": "Abs", "exp": "Exp", "log": "Ln", "sqrt": "Sqrt", "rsqrt": "Rsqrt"}
+BASIC_CALLS = _BINARY | _UNARY
+_BITWISE = {"bitwise_and": "And", "bitwise_or": "Or", "invert": "Not"}
+_SHIFTS = {"left_shift": "ShiftLeft", "right_shift": "ShiftRight"}
+_CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+# The high-level API, whose calls take a work buffer and may not write over their sources.
+LIBRARY_CALLS = {
+    **{name: name.title() for name in (*_CIRCULAR, "erf", "erfc", "digamma", "log2", "log10")},
+    **{name: name.title() for name in ("floor", "ceil", "trunc", "fmod", "hypot", "power")},
+    **{f"arc{name}": f"A{name}" for name in _CIRCULAR},
+    "gammaln": "Lgamma",
+    "rint": "Round",
+}
+_WITHOUT_WORK_BUFFER = ("Log10",)
+_LIBRARY_WORK_BITS = 64  # they loop over a tile in as many parts as their buffer requires
+_MOST_FACTORS = 8
+
+
+def folded(name: str, operands: Sequence[Operand]) -> Operand | None:
+    """What constants settle, such as the tests of the divisor in `x // 3`."""
+    values = [literal(operand) for operand in operands]
+    if name in COMPARISONS and None not in values:
+        host = PRIMITIVES[name].host
+        assert host is not None
+        return constant(host(*values), BOOL)
+    if operands[0].dtype not in (BOOL, MASK):
+        return None
+    if name == "where" and values[0] is not None:
+        return operands[1 if values[0] else 2]
+    if name == "invert" and values[0] is not None:
+        return constant(not values[0], BOOL)
+    if name in ("bitwise_and", "bitwise_or") and values != [None, None]:
+        known = int(values[0] is None)
+        return operands[known if values[known] == (name == "bitwise_or") else 1 - known]
+    return None
+
+
+def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> Vector:
+    """A primitive on operands of one dtype, which is float32 or float16 if it is a float."""
+    first = operands[0]
+    if name in COMPARISONS:
+        return masks.compare(unit, COMPARISONS[name], *operands)
+    if name in _BITWISE:
+        bits = [masks.truth(unit, it) if it.dtype is BOOL else it for it in operands]
+        return unit.bitwise(_BITWISE[name], *bits)
+    if name in _BINARY:
+        return _binary(unit, name, *operands)
+    if name in _UNARY and unit.has(_UNARY[name], first.dtype):
+        return unit.emit(_UNARY[name], first.dtype, unit.vector(first))
+    if name in _SHIFTS:
+        return _shift(unit, _SHIFTS[name], *operands)
+    if name == "trunc_divide" and unit.has("Div", first.dtype):
+        return _quotient(unit, *operands)
+    if name == "fma" and unit.has("MulAddDst", first.dtype):
+        a, b, addend = map(unit.vector, operands)
+        return unit.emit("MulAddDst", first.dtype, addend, a, b)
+    if name == "power":
+        return _power(unit, *operands)
+    if name in LIBRARY_CALLS:
+        return _library(unit, LIBRARY_CALLS[name], *map(unit.vector, operands))
+    raise unit.lacks(f"call that gives the same bits as {name} of {first.dtype}")
+
+
+def _binary(unit: VectorUnit, name: str, a: Operand, b: Operand) -> Vector:
+    call, dtype = _BINARY[name], a.dtype
+    if unit.has(call, dtype) or not dtype.is_integer:
+        return unit.binary(call, a, b)
+    signed = integer_type("int", dtype.bits)
+    if name in _WRAPPING and unit.has(call, signed):
+        same_bits = (
+            replace(it, dtype=signed) if isinstance(it, Scalar) else unit.view(it, signed)
+            for it in (a, b)
+        )
+        return unit.view(unit.binary(call, *same_bits), dtype)
+    for holder in (INT16, INT32, INT64) if name in _WRAPPING else (HALF, FLOAT, INT32, INT64):
+        if holds(holder, dtype) and unit.has(call, holder):
+            try:
+                result = unit.binary(call, _widened(unit, a, holder), _widened(unit, b, holder))
+                if holder.is_float:
+                    return unit.exact(result, dtype, within=dtype)
+                return wrapped(unit, result, dtype)
+            except Unlowerable:
+                continue
+    raise unit.lacks(f"{call} for {dtype}")
+
+
+def _widened(unit: VectorUnit, operand: Operand, holder: DType) -> Operand:
+    if isinstance(operand, Vector) and holder.is_integer:
+        return wrapped(unit, operand, holder)
+    return unit.held(operand, holder)
+
+
+def _shift(unit: VectorUnit, call: str, a: Operand, places: Operand) -> Vector:
+    dtype = a.dtype
+    if not unit.has(call, dtype):
+        raise unit.lacks(f"{call} for {dtype}")
+    if literal(places) not in range(dtype.bits):
+        raise Unlowerable("only a shift by a constant is lowered")
+    return unit.emit(call, dtype, unit.vector(a), places)
+
+
+def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> Vector:
+    """What Div gives for a zero divisor is not documented, so it never sees one."""
+    if literal(b):
+        return unit.binary("Div", a, b)
+    divisor = unit.vector(b)
+    is_usable = masks.truth(unit, divisor)
+    safe = masks.select(unit, is_usable, divisor, constant(1, b.dtype))
+    return masks.select(unit, is_usable, unit.binary("Div", a, safe), constant(0, b.dtype))
+
+
+def _power(unit: VectorUnit, base: Operand, exponent: Operand) -> Vector:
+    dtype, factors = base.dtype, literal(exponent)
+    if factors is not None and factors in range(2, (_MOST_FACTORS if dtype.is_integer else 2) + 1):
+        product = base = unit.vector(base)
+        for _ in range(int(factors) - 1):
+            product = _binary(unit, "multiply", product, base)
+        return product
+    if dtype.is_integer and dtype.bits < 32 and not unit.has("Power", dtype):
+        wide = _power(unit, _widened(unit, base, INT32), _widened(unit, exponent, INT32))
+        return wrapped(unit, wide, dtype)
+    return _library(
+        unit, "Power", unit.vector(base) if isinstance(exponent, Scalar) else base, exponent
+    )
+
+
+def _library(unit: VectorUnit, call: str, *operands: Operand) -> Vector:
+    dtype = operands[0].dtype
+    if not unit.has(call, dtype):
+        raise unit.lacks(f"{call} for {dtype}")
+    work = [] if call in _WITHOUT_WORK_BUFFER else [Scratch(DTYPES["uint8"], _LIBRARY_WORK_BITS)]
+    return unit.emit(call, dtype, *operands, *work)

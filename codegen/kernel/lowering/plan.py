@@ -1,0 +1,242 @@
+"""Lowers every row of every chip, and gathers what their one kernel class must do."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
+from opsmith.codegen.cpp.expressions import Term, Unprintable
+from opsmith.codegen.kernel.lowering.dataflow import Dataflow, TilingTranslator
+from opsmith.codegen.kernel.lowering.errors import Unlowerable
+from opsmith.codegen.kernel.lowering.fields import Field, Fields, capitalised
+from opsmith.codegen.kernel.lowering.presence import row_program
+from opsmith.codegen.kernel.lowering.rows import LoweredRow, Outline, RowLowerer
+from opsmith.codegen.kernel.lowering.vectors import MASK
+from opsmith.codegen.kernel.result import StubbedRow
+from opsmith.codegen.target import Parameter, Target
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import UNBLOCKED
+from opsmith.registry.model.definition import ChipConfig, Row
+
+GRANULE = 256  # elements: whole repeats for Compare, and whole blocks of a mask
+QUEUE_BUFFERS = 2
+
+
+class Stream(NamedTuple):
+    """A port that the kernel moves through the unified buffer."""
+
+    parameter: Parameter
+    shape: Term | None  # where `compute:` reshapes it
+    strides: str  # its field in the tiling struct; "" if it spans the whole walk
+    condition: Field | None  # under which a call has it and needs it
+
+
+class Entry(NamedTuple):
+    """A lowered row, as the kernel's build and the tiling function tell it from the others."""
+
+    chip: Chip
+    dtypes: Mapping[Parameter, DType]
+    lowered: LoweredRow
+
+
+class Plan(NamedTuple):
+    target: Target
+    translator: TilingTranslator
+    entries: tuple[Entry, ...]
+    keys: tuple[Parameter, ...]  # the ports whose dtypes select an entry
+    has_stub: bool
+    has_blocked_formats: bool
+    outline: Outline
+    inputs: tuple[Stream, ...]
+    outputs: tuple[Stream, ...]
+    row_outputs: tuple[Stream, ...]
+    fields: tuple[Field, ...]
+
+    @property
+    def streams(self) -> tuple[Stream, ...]:
+        return self.inputs + self.outputs + self.row_outputs
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether a tile is some rows of a matrix, and not just a run of elements."""
+        return self.outline.reduced is not None or any(it.strides for it in self.streams)
+
+    @property
+    def chips(self) -> list[Chip]:
+        return sorted({entry.chip for entry in self.entries}, key=lambda chip: chip.npu_arch)
+
+    def bits_per_element(self, entry: Entry) -> int:
+        """What one element of a tile takes of the unified buffer."""
+        queued = sum(entry.dtypes[it.parameter].bits for it in self.streams)
+        return QUEUE_BUFFERS * queued + sum(entry.lowered.code.work_bits)
+
+
+def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedRow, ...]]:
+    _check_ports(target)
+    lowerer = _Lowerer(target)
+    rows = [(chip, row) for chip in target.op.chips for row in chip.rows]
+    outcomes = [it for chip in target.op.chips for it in lowerer.outcomes(chip)]
+    outlines = Counter(it.lowered.outline for it in outcomes if isinstance(it, Entry))
+    keys = tuple(parameter for parameter in target.parameters if parameter.macro)
+    selectors = [
+        (
+            it.npu_arch if (it := target.profiles.get(chip.name)) else chip.name,
+            *_dtypes(target, row),
+        )
+        for chip, row in rows
+    ]
+    settled: dict[tuple[object, ...], Entry | str] = {}
+    outline = max(outlines, key=outlines.__getitem__, default=None)
+    for selector, outcome in zip(selectors, outcomes, strict=True):
+        if isinstance(outcome, Entry) and outcome.lowered.outline != outline:
+            outcome = "its compute: walks other shapes there than in most rows"
+        settled[selector] = _shared(settled.get(selector, outcome), outcome)
+    stubbed = tuple(
+        StubbedRow(chip.name, row, reason)
+        for (chip, row), selector in zip(rows, selectors, strict=True)
+        if isinstance(reason := settled[selector], str)
+    )
+    entries = tuple(it for it in settled.values() if isinstance(it, Entry))
+    return (lowerer.plan(entries, keys, bool(stubbed)) if entries else None), stubbed
+
+
+def _dtypes(target: Target, row: Row) -> list[DType]:
+    """Those that a build's macros give."""
+    return [slot.dtype for it, slot in zip(target.parameters, row, strict=False) if it.macro]
+
+
+def _shared(first: Entry | str, second: Entry | str) -> Entry | str:
+    """Rows that a build cannot tell apart share one kernel, or else the stub."""
+    if isinstance(first, str) or isinstance(second, str):
+        return first if isinstance(first, str) else second
+    if first.dtypes == second.dtypes and first.lowered.code.methods == second.lowered.code.methods:
+        return first
+    return "it needs another kernel than a row that the dtype macros do not tell from it"
+
+
+def _has_kernel_type(chip: Chip, dtype: DType) -> bool:
+    """The complex types are declared only where some call takes them."""
+    if dtype.kind == "complex":
+        return any(dtype in dtypes for dtypes in chip.instructions.values())
+    return dtype in chip.dtypes and (dtype.ascend_c is not None or dtype is MASK)
+
+
+def _check_ports(target: Target) -> None:
+    if target.op.compute is None:
+        raise Unlowerable("it has no compute:")
+    for parameter in target.parameters:
+        if parameter.port.kind in ("dynamic", "virtual"):
+            raise Unlowerable(f"{parameter.port.name} is a {parameter.port.kind} port")
+
+
+class _Lowerer:
+    """Shares the work on a row between chips."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._translator = TilingTranslator(target)
+        self._fields = Fields(self._translator)
+        self._rows: dict[Row, RowLowerer] = {}
+        self._outcomes: dict[tuple[int, Row], Entry | str] = {}
+        self._by_arch = {chip.npu_arch: chip for chip in reversed(list(target.profiles.values()))}
+
+    def outcomes(self, config: ChipConfig) -> list[Entry | str]:
+        """For each row of a chip, its entry or the reason why it has none."""
+        target, op = self._target, self._target.op
+        if config.name not in target.profiles:
+            return [f"there is no profile of {config.name} to list its calls"] * len(config.rows)
+        ports = [(it.name, it.kind) for it in (*config.inputs, *config.outputs)]
+        shared = [(it.name, it.kind) for it in (*op.inputs, *op.outputs)]
+        if ports != shared or len(shared) != len(target.parameters):
+            return ["its chips have different ports"] * len(config.rows)
+        chip = self._by_arch[target.profiles[config.name].npu_arch]
+        return [self._outcome(chip, row) for row in config.rows]
+
+    def _outcome(self, chip: Chip, row: Row) -> Entry | str:
+        if (chip.npu_arch, row) not in self._outcomes:
+            try:
+                outcome: Entry | str = self._entry(chip, row)
+            except (Unlowerable, Unprintable) as reason:
+                outcome = str(reason)
+            except RecursionError:
+                outcome = "its compute: is too long a chain"
+            self._outcomes[chip.npu_arch, row] = outcome
+        return self._outcomes[chip.npu_arch, row]
+
+    def _entry(self, chip: Chip, row: Row) -> Entry:
+        target = self._target
+        if row not in self._rows:
+            flow = Dataflow(row_program(target.op, row), self._translator)
+            self._rows[row] = RowLowerer(target, row, flow, self._fields)
+        slots = dict(zip(target.parameters, row, strict=True))
+        lowered = self._rows[row].on(chip)
+        outline = lowered.outline
+        moved = [slots[it] for it in (*lowered.inputs, *outline.outputs, *outline.row_outputs)]
+        layouts = {slot.format if slot.format not in UNBLOCKED else "" for slot in moved}
+        if layouts != {""} and (len(layouts) > 1 or outline.reduced or outline.reshaped):
+            raise Unlowerable("only elementwise operators in one blocked format are lowered")
+        for slot in moved:
+            if not _has_kernel_type(chip, slot.dtype):
+                raise Unlowerable(f"a kernel for the chip has no type for {slot.dtype}")
+        if any(slots[it].dtype.bits < 8 for it in (*outline.smaller, *outline.row_outputs)):
+            raise Unlowerable("an output that is smaller than the others has less than 8 bits")
+        most_bits = QUEUE_BUFFERS * sum(slot.dtype.bits for slot in row) + sum(
+            lowered.code.work_bits
+        )
+        if most_bits * GRANULE // 8 > chip.ub_size - chip.select_scratch:
+            raise Unlowerable("its smallest tile does not fit in the unified buffer")
+        return Entry(chip, {parameter: slot.dtype for parameter, slot in slots.items()}, lowered)
+
+    def plan(self, entries: tuple[Entry, ...], keys: tuple[Parameter, ...], has_stub: bool) -> Plan:
+        target, to, outline = self._target, self._translator, entries[0].lowered.outline
+        needs: dict[Parameter, dict[Term, None]] = {}
+        for entry in entries:
+            for parameter, condition in entry.lowered.inputs.items():
+                needs.setdefault(parameter, {})[condition] = None
+        inputs = tuple(
+            self._input(it, outline, reduce(to.either, needs[it]))
+            for it in target.inputs
+            if it in needs
+        )
+        outputs = tuple(self._output(it, it in outline.smaller) for it in outline.outputs)
+        row_outputs = tuple(
+            self._output(it, False)._replace(strides="") for it in outline.row_outputs
+        )
+        fields = [it.condition for it in (*inputs, *outputs, *row_outputs) if it.condition]
+        fields += [field for entry in entries for field in entry.lowered.code.fields]
+        formats = {slot.format for chip in target.op.chips for row in chip.rows for slot in row}
+        return Plan(
+            target,
+            to,
+            entries,
+            keys,
+            has_stub,
+            not formats <= UNBLOCKED,
+            outline,
+            inputs,
+            outputs,
+            row_outputs,
+            tuple(dict.fromkeys(fields)),
+        )
+
+    def _input(self, parameter: Parameter, outline: Outline, needed: Term) -> Stream:
+        to, name = self._translator, parameter.port.name
+        shape = dict(outline.reshaped).get(name)
+        is_certain = needed is to.terms.true
+        spans = is_certain and (shape or to.input_shape(name)) is outline.space
+        is_presence = parameter.port.kind == "optional" and needed is to.is_present(name)
+        label = f"{'has' if is_presence else 'reads'}{capitalised(parameter.name)}"
+        condition = None if is_certain else self._fields.condition(needed, label)
+        return Stream(parameter, shape, "" if spans else self._strides(parameter), condition)
+
+    def _output(self, parameter: Parameter, is_smaller: bool) -> Stream:
+        if parameter.port.kind == "required":
+            return Stream(parameter, None, self._strides(parameter) if is_smaller else "", None)
+        test = f"context->GetOutputShape({parameter.index}) != nullptr"
+        given = self._translator.terms.make(test, "bool")
+        condition = self._fields.condition(given, f"has{capitalised(parameter.name)}")
+        return Stream(parameter, None, self._strides(parameter), condition)
+
+    def _strides(self, parameter: Parameter) -> str:
+        return self._fields.scope.declare(f"{parameter.name}Strides")

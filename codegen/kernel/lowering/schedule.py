@@ -1,0 +1,209 @@
+"""Puts vectors in order, and gives each a buffer for as long as it is live."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from opsmith.codegen.kernel.lowering.arithmetic import LIBRARY_CALLS
+from opsmith.codegen.kernel.lowering.errors import Unlowerable
+from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scratch, Vector
+from opsmith.registry.datatypes.dtypes import DType
+
+COPY, IF, ELSE, END = "DataCopy", "if", "else", "end"
+_APART = {*LIBRARY_CALLS.values(), *ROW_REDUCTIONS, "LowHalves", "SpreadRows", "MulAddDst", COPY}
+_MOST_INSTRUCTIONS = 20_000  # a value that several branches need is computed in each
+
+
+@dataclass(eq=False, slots=True)
+class Variable:
+    """A LocalTensor: a port's part of a queue's buffer, or a work buffer."""
+
+    dtype: DType
+    bits: int
+    name: str = ""
+    is_port: bool = False
+    buffer: int | None = None  # its place among the work buffers
+    merged_into: "Variable | None" = None
+
+    @property
+    def own(self) -> "Variable":
+        variable = self
+        while variable.merged_into:
+            variable = variable.merged_into
+        return variable
+
+    @property
+    def is_placed(self) -> bool:
+        return self.is_port or self.buffer is not None
+
+
+@dataclass(eq=False, slots=True)
+class Instruction:
+    """A call, a copy, or one of the three lines of a branch."""
+
+    call: str
+    vector: Vector  # what it makes, copies or chooses
+    result: Variable | None = None
+    sources: dict[Vector | Scratch, Variable] = field(default_factory=dict)
+    last: "Instruction | None" = None  # of a copy: where the branch or call that needs it ends
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [it.own for it in (self.result, *self.sources.values()) if it]
+
+    def may_overwrite(self, source: Variable) -> bool:
+        assert self.result is not None
+        return self.call not in _APART and source.bits == self.result.bits
+
+
+class Buffers:
+    """The work buffers of a kernel, as bits for each element of a tile."""
+
+    def __init__(self) -> None:
+        self.bits: list[int] = []
+        self._busy: set[int] = set()
+
+    def take(self, bits: int) -> int:
+        free = [at for at in range(len(self.bits)) if at not in self._busy]
+        # Masks keep to their own buffers, which are much smaller than any other.
+        alike = [at for at in free if (self.bits[at] == 1) == (bits == 1)]
+        at = min(
+            alike, key=lambda at: (self.bits[at] < bits, abs(self.bits[at] - bits)), default=-1
+        )
+        if at < 0:
+            at = len(self.bits)
+            self.bits.append(0)
+        self.bits[at] = max(self.bits[at], bits)
+        self._busy.add(at)
+        return at
+
+    def release(self, buffer: int) -> None:
+        self._busy.remove(buffer)
+
+
+def schedule(
+    targets: Sequence[tuple[Vector, Variable]],
+    ready: Mapping[Vector, Variable],
+    names: Mapping[Vector, str],
+    buffers: Buffers,
+) -> list[Instruction]:
+    """The instructions that put each target's vector in its variable."""
+    order = _Order(names)
+    order.block(targets, dict(ready))
+    code = _without_needless_copies(order.code)
+    _allocate(code, buffers)
+    return code
+
+
+class _Order:
+    def __init__(self, names: Mapping[Vector, str]) -> None:
+        self.code: list[Instruction] = []
+        self._names = names
+        self._in_both_sides: dict[Vector, set[Vector]] = {}
+
+    def block(
+        self, targets: Sequence[tuple[Vector, Variable]], ready: dict[Vector, Variable]
+    ) -> list[Instruction]:
+        """Returns the copies that it ends with."""
+        places = {vector.stored: variable for vector, variable in reversed(targets)}
+        totals = [v for v, place in targets if v.call in ROW_REDUCTIONS and ready[v] is place]
+        needed = self._certain([*places, *(total.operands[1] for total in totals)])
+        for vector in sorted((needed - ready.keys()) | set(totals), key=lambda it: it.serial):
+            dtype, name = vector.dtype, self._names.get(vector, "")
+            ready[vector] = places.get(vector) or Variable(dtype, dtype.bits, name)
+            self._make(vector, ready)
+        return [
+            self._copy(vector, variable, ready)
+            for vector, variable in targets
+            if ready[vector.stored] is not variable
+        ]
+
+    def _certain(self, roots: Iterable[Vector]) -> set[Vector]:
+        """What the roots need whichever way the conditions go."""
+        found: set[Vector] = set()
+        pending = [root.stored for root in roots]
+        while pending:
+            vector = pending.pop()
+            if vector in found:
+                continue
+            found.add(vector)
+            if vector.call == "choose":
+                if vector not in self._in_both_sides:
+                    a, b = (self._certain([side]) for side in vector.operands)
+                    self._in_both_sides[vector] = a & b
+                found |= self._in_both_sides[vector]
+            elif vector.call not in ROW_REDUCTIONS:
+                pending += [operand.stored for operand in vector.operands]
+        return found
+
+    def _make(self, vector: Vector, ready: dict[Vector, Variable]) -> None:
+        result, operands = ready[vector], vector.operands
+        if len(self.code) > _MOST_INSTRUCTIONS:
+            raise Unlowerable(f"its kernel would be more than {_MOST_INSTRUCTIONS} calls")
+        copies = []
+        if vector.call == "choose":
+            for marker, side in zip((IF, ELSE), operands, strict=True):
+                self.code.append(Instruction(marker, vector))
+                outer = {known: place for known, place in ready.items() if known is not vector}
+                copies += self.block([(side, result)], outer)
+            self.code.append(Instruction(END, vector))
+        else:
+            if vector.call == "MulAddDst":
+                copies.append(self._copy(operands[0], result, ready))
+            if vector.call == "MulAddDst" or vector.call in ROW_REDUCTIONS:
+                del operands[0]  # what the result starts from
+            sources: dict[Vector | Scratch, Variable] = {it: ready[it.stored] for it in operands}
+            sources |= {
+                it: Variable(it.dtype, it.bits) for it in vector.args if isinstance(it, Scratch)
+            }
+            self.code.append(Instruction(vector.call, vector, result, sources))
+        for copy in copies:
+            copy.last = self.code[-1]
+
+    def _copy(self, vector: Vector, to: Variable, ready: Mapping[Vector, Variable]) -> Instruction:
+        self.code.append(Instruction(COPY, vector, to, {vector: ready[vector.stored]}))
+        return self.code[-1]
+
+
+def _last_uses(code: Sequence[Instruction]) -> dict[Variable, int]:
+    return {it: at for at, instruction in enumerate(code) for it in instruction.variables}
+
+
+def _without_needless_copies(code: list[Instruction]) -> list[Instruction]:
+    """A value that is copied and then never used again is made in the copy's place."""
+    merged: set[Variable] = set()  # the sides of a branch cannot both be made in its result
+    for copy in [instruction for instruction in code if instruction.last]:
+        assert copy.result is not None and copy.last is not None
+        result, source = copy.variables
+        readers = (it for it in code if it is not copy and it.result and it.result.own is result)
+        if (
+            not source.is_placed
+            and result not in merged
+            and _last_uses(code)[source] <= code.index(copy.last)
+            and all(it.may_overwrite(source) for it in readers if source in it.variables)
+        ):
+            source.merged_into, result.name = result, result.name or source.name
+            merged.add(result)
+            code.remove(copy)
+    return code
+
+
+def _allocate(code: Sequence[Instruction], buffers: Buffers) -> None:
+    last_use = _last_uses(code)
+    borrowed = {variable for variable in last_use if variable.is_placed}
+    for at, instruction in enumerate(code):
+        if instruction.result is None:
+            continue
+        result, *sources = instruction.variables
+        for scratch in (it for it in sources if not it.is_placed):
+            scratch.buffer = buffers.take(scratch.bits)
+        dying = [it for it in dict.fromkeys(sources) if last_use[it] == at and it not in borrowed]
+        if not result.is_placed:
+            reused = next((it for it in dying if instruction.may_overwrite(it)), None)
+            result.buffer = reused.buffer if reused else buffers.take(result.bits)
+            if reused:
+                dying.remove(reused)
+                if reused.dtype is result.dtype and not reused.name:
+                    reused.merged_into = result  # so that a chain of calls has one name
+        for variable in dying:
+            assert variable.buffer is not None
+            buffers.release(variable.buffer)

@@ -1,0 +1,1 @@
+"""Writing a project to disk, and knowing whose each file is."""

@@ -1,0 +1,101 @@
+"""The record of which files in a folder are opsmith's. It is read as untrusted input."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from opsmith.codegen.output.files import MARK
+from opsmith.codegen.target import LAYOUTS, Layout
+from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.files import path_inside, write_atomic
+from opsmith.registry.common.limits import CASE_FILE_BYTES
+from opsmith.registry.common.text import read_text
+from opsmith.registry.model.definition import Operator, snake_case
+
+NAME = ".opsmith-manifest.json"
+VERSION = 1
+
+
+class Entry(NamedTuple):
+    operator: str  # "" for a file that the project's operators share
+    # What opsmith wrote: two while a run is replacing the file, none if the file is the user's.
+    hashes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    layout: Layout = "standalone"
+    operators: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each with its chips
+    files: dict[str, Entry] = field(default_factory=dict)
+
+    def text(self) -> str:
+        """JSON with one line for each operator and file, so that merges are easy."""
+        files = {
+            path: {"operator": entry.operator, "sha256": entry.hashes}
+            for path, entry in self.files.items()
+        }
+        return (
+            f'{{"about": "{MARK}. Commit it with the files that it lists.",\n'
+            f'  "version": {VERSION},\n'
+            f'  "layout": "{self.layout}",\n'
+            f'  "operators": {_by_lines(self.operators)},\n'
+            f'  "files": {_by_lines(files)}\n}}\n'
+        )
+
+
+def _by_lines(items: dict[str, Any]) -> str:
+    lines = [f"\n    {json.dumps(key)}: {json.dumps(items[key])}" for key in sorted(items)]
+    return "{" + ",".join(lines) + "\n  }"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The folder's manifest, or an empty one."""
+    path = path_inside(folder, NAME)
+    if not path.is_file():
+        return Manifest()
+    try:
+        data = json.loads(read_text(path, CASE_FILE_BYTES))
+        if data["version"] > VERSION:
+            raise InputError(f"{path}: written by a newer opsmith; upgrade opsmith")
+        manifest = _parse(data)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(
+            f"{path}{line}: the manifest is damaged; restore it from version control, or delete it "
+            "and generate again (files that are up to date are taken back)"
+        ) from None
+    for relative in manifest.files:
+        try:
+            path_inside(folder, relative)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_atomic(folder / NAME, manifest.text())
+
+
+def recorded_layout(folder: Path, operators: Iterable[Operator]) -> Layout:
+    """The layout that a folder was generated in, or the folders of these operators under it."""
+    candidates = [folder, *(folder / snake_case(op.name) for op in operators)]
+    return read_manifest(next((it for it in candidates if (it / NAME).is_file()), folder)).layout
+
+
+def _parse(data: Any) -> Manifest:
+    operators = {name: _strings(chips) for name, chips in data["operators"].items()}
+    files = {
+        path: Entry(str(entry["operator"]), _strings(entry["sha256"]))
+        for path, entry in data["files"].items()
+    }
+    if any(PurePosixPath(path).as_posix() != path for path in files):
+        raise ValueError("a file could be listed under two spellings")
+    return Manifest(LAYOUTS[LAYOUTS.index(data["layout"])], operators, files)
+
+
+def _strings(values: object) -> tuple[str, ...]:
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise TypeError(values)
+    return tuple(values)

@@ -1,0 +1,113 @@
+"""Everything that is generated for one operator. Nothing here touches the disk."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opsmith.codegen.cpp.expressions import Unprintable
+from opsmith.codegen.host.dtype_rules import DTypeRule, dtype_rules
+from opsmith.codegen.host.parser_plugins import plugin_files
+from opsmith.codegen.host.prototype import prototype_files
+from opsmith.codegen.host.shapes.infer import ShapeInference, infer_shape
+from opsmith.codegen.kernel import stub
+from opsmith.codegen.kernel.entry import kernel_files
+from opsmith.codegen.kernel.lowering import lower
+from opsmith.codegen.kernel.result import Lowered
+from opsmith.codegen.output.files import File, cpp_file, text_file
+from opsmith.codegen.project import readme
+from opsmith.codegen.project.build_files import in_tree_build
+from opsmith.codegen.project.chip_config import chip_files
+from opsmith.codegen.project.host_sources import host_sources
+from opsmith.codegen.target import Target
+from opsmith.codegen.testing.cases import case_file
+from opsmith.codegen.testing.example import example
+from opsmith.codegen.testing.golden import golden
+from opsmith.codegen.testing.sample import samples
+from opsmith.registry.lint.definition_checks import aclnn_accepts
+
+_REASONS_SHOWN = 5
+
+
+class OperatorFiles(NamedTuple):
+    target: Target
+    files: list[File]
+    readme: str  # its section of the README
+    notes: list[str]  # what is left to the user, and why
+
+
+def operator_files(target: Target) -> OperatorFiles:
+    op = target.op
+    lowered = lower(target) if op.chips else Lowered(None, ())
+    notes = _stub_notes(target, lowered)
+    shapes = _shapes(target, notes)
+    rules = dtype_rules(target)
+    if rules is None:
+        notes.append(f"{op.name} gets no dtype inference, because it declares no rows")
+    if op.chips and target.layout == "standalone" and not aclnn_accepts(op):
+        notes.append(f"{op.name}: CANN cannot generate its aclnn API; `opsmith lint` says why")
+    if op.hooks:
+        notes.append(f"{op.name}: add its C++ callbacks by hand: {', '.join(op.hooks)}")
+    files = [
+        *host_sources(target, lowered, shapes, rules),
+        *(kernel_files(target, lowered, notes) if op.chips else ()),
+        *prototype_files(target, notes),
+        *(file for chip in op.chips for file in chip_files(target, chip)),
+        *plugin_files(target, notes),
+        *_test_files(target, shapes, rules or [], notes),
+        *([in_tree_build(target)] if target.layout == "in-tree" else ()),
+    ]
+    stubs = [file.path for file in files if file.is_stub]
+    return OperatorFiles(target, files, readme.section(target, lowered, stubs), notes)
+
+
+def _shapes(target: Target, notes: list[str]) -> ShapeInference | None:
+    name = target.op.name
+    try:
+        shapes = infer_shape(target)
+    except Unprintable as reason:
+        header = stub.header(target, "infershape")
+        notes.append(f"{name}: write the output shapes in op_host/{header}, because {reason}")
+        return None
+    notes += [
+        f"{name}: the values of {it.port.name} decide a shape; give it value_depend: required"
+        for it in shapes.values_read
+        if not it.port.value_depend
+    ]
+    return shapes
+
+
+def _test_files(
+    target: Target, shapes: ShapeInference | None, rules: list[DTypeRule], notes: list[str]
+) -> Iterator[File]:
+    op, stem = target.op, target.stem
+    assets, cases = (stem, stem) if target.layout == "standalone" else ("assets", "st")
+    text, reason = golden(target, rules)
+    yield text_file(f"tests/{assets}/golden.py", text)
+    if reason and op.compute:
+        notes.append(f"{op.name}: eject tests/{assets}/golden.py and write it, because {reason}")
+    if calls := samples(target, shapes.values_read if shapes else ()):
+        yield File(f"tests/{cases}/ttk_kernel_{stem}_st.csv", case_file(target, calls))
+        if aclnn_accepts(op):
+            yield cpp_file(f"examples/test_aclnn_{stem}.cpp", example(target, calls[0]))
+
+
+def _stub_notes(target: Target, lowered: Lowered) -> list[str]:
+    op = target.op
+    if not op.chips:
+        return [f"{op.name} gets no kernel, because it names no chip under chips:"]
+    if not lowered.stubbed:
+        return []
+    total = sum(len(chip.rows) for chip in op.chips)
+    counts = Counter(it.reason for it in lowered.stubbed)
+    examples = {it.reason: it for it in reversed(lowered.stubbed)}
+    head = f"{op.name}: write the kernel in op_kernel/{stub.header(target, 'kernel')}"
+    if lowered.kernel is None and len(counts) == 1:
+        return [f"{head}, because {next(iter(counts))}"]
+    lines = [f"{head} for {len(lowered.stubbed)} of {total} rows ({readme.PATH} lists them):"]
+    for reason, count in counts.most_common(_REASONS_SHOWN):
+        example = examples[reason]
+        more = f" and {count - 1} more" if count > 1 else ""
+        lines.append(f"  ({', '.join(map(str, example.row))}) on {example.chip}{more}: {reason}")
+    if len(counts) > _REASONS_SHOWN:
+        lines.append(f"  and {len(counts) - _REASONS_SHOWN} other reasons")
+    return ["\n".join(lines)]

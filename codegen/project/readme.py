@@ -1,0 +1,88 @@
+"""The README: each operator's ports, attributes and support tables, and how to build."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.render import render
+from opsmith.codegen.kernel.result import Lowered
+from opsmith.codegen.output.files import File, text_file
+from opsmith.codegen.target import Layout, Target
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.printing.summary import attr_summary, mapping_summaries
+
+PATH = "README.md"
+_SECTION = re.compile(r"^<!-- operator (\w+) -->\n(.*?)\n*(?=^<!-- operator |\Z)", re.M | re.S)
+
+
+class _Support(NamedTuple):
+    chips: str
+    table: str
+    remark: str
+
+
+def readme_file(layout: Layout, sections: Mapping[str, str]) -> File:
+    values = {"standalone": layout == "standalone", "sections": sorted(sections.items())}
+    return text_file(PATH, render("readme.md.j2", **values))
+
+
+def sections_of(readme: str) -> dict[str, str]:
+    """The operators' parts of an earlier README, so that generating one keeps the others."""
+    return dict(_SECTION.findall(readme))
+
+
+def section(target: Target, lowered: Lowered, stubs: Sequence[str]) -> str:
+    op = target.op
+    ports = [
+        (p.port.name, f"{p.port.kind} {'output' if p.is_output else 'input'}", p.port.description)
+        for p in target.parameters
+    ]
+    attrs = [(attr.name, attr_summary(attr), attr.description) for attr in op.attrs]
+    return render(
+        "readme_operator.md.j2",
+        name=op.name,
+        description=_text(op.description),
+        compute=op.compute.text.strip("\n").splitlines() if op.compute else [],
+        ports=_table(("Port", "Kind", "Description"), ports),
+        attrs=_table(("Attribute", "Type", "Description"), attrs),
+        frameworks=[_text(" ".join(summary)) for summary in mapping_summaries(op)],
+        stubs=stubs,
+        supports=_supports(target, lowered),
+    )
+
+
+def _supports(target: Target, lowered: Lowered) -> list[_Support]:
+    """One table for each group of chips that would have the same one."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for chip in target.op.chips:
+        groups.setdefault((_support_table(chip, lowered), chip.inferred), []).append(chip.name)
+    return [
+        _Support(", ".join(chips), table, _text(inferred))
+        for (table, inferred), chips in groups.items()
+    ]
+
+
+def _support_table(chip: ChipConfig, lowered: Lowered) -> str:
+    """Rows that differ only in the last port share a line."""
+    reasons = {it.row: it.reason for it in lowered.stubbed if it.chip == chip.name}
+    last_slots: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for row in dict.fromkeys(chip.rows):
+        kernel = f"yours, because {reasons[row]}" if row in reasons else "generated"
+        last_slots.setdefault((tuple(map(str, row[:-1])), kernel), []).extend(map(str, row[-1:]))
+    lines = [(*first, ", ".join(last), kernel) for (first, kernel), last in last_slots.items()]
+    return _table([*(port.name for port in chip.inputs + chip.outputs), "Kernel"], lines)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    used = [at for at in range(len(header)) if any(row[at] for row in rows)]
+    lines = [[_text(row[at]) for at in used] for row in (header, *rows)]
+    lines.insert(1, ["---"] * len(used))
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _text(text: str) -> str:
+    """Users' text on one line, with nothing that Markdown would act on."""
+    return re.sub(r"[\\`*<>\[\]|#&~]|\b_|_\b", r"\\\g<0>", spelling.one_line(text))
