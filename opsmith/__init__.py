@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from opsmith.registry.catalog.registry import Registry, load
     from opsmith.registry.importers import import_file
     from opsmith.registry.model.definition import Operator
-    from opsmith.simulator.convert import convert
     from opsmith.simulator.device import Device
     from opsmith.simulator.evaluate.inputs import TensorSpec
-    from opsmith.simulator.tensor import Tensor
+    from opsmith.simulator.tensors.convert import convert
+    from opsmith.simulator.tensors.tensor import Tensor
 
 __all__ = [
     "DefinitionError",
@@ -46,9 +46,9 @@ _HOMES = {
     "Device": "simulator.device",
     "Operator": "registry.model.definition",
     "Registry": "registry.catalog.registry",
-    "Tensor": "simulator.tensor",
+    "Tensor": "simulator.tensors.tensor",
     "TensorSpec": "simulator.evaluate.inputs",
-    "convert": "simulator.convert",
+    "convert": "simulator.tensors.convert",
     "generate": "codegen.generate",
     "import_file": "registry.importers",
     "load": "registry.catalog.registry",

@@ -8,7 +8,7 @@ from typing import Any
 from opsmith.registry.catalog.registry import Registry, load
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.model.definition import Operator
-from opsmith.simulator.tensor import as_tensor
+from opsmith.simulator.tensors.tensor import as_tensor
 from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.case import Case
 from opsmith.simulator.testing.compare import compare

@@ -13,7 +13,7 @@ from opsmith.registry.model.definition import Operator
 from opsmith.simulator.evaluate.call import Prepared, fit_to_compute
 from opsmith.simulator.evaluate.implementation import run_implementation
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 _MOST_PLANS = 4096
 _LAUNCH_OPTIONS = ("op", "out_dtypes", "out_shapes", "timeout")

@@ -16,9 +16,9 @@ from opsmith.registry.datatypes.formats import ND, parse_format
 from opsmith.registry.declaration.yaml_source import parse_yaml
 from opsmith.registry.model.attr_values import typed_value
 from opsmith.registry.model.definition import ChipConfig, Operator
-from opsmith.simulator.convert import convert
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import load_tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import load_tensor
 
 # A Windows drive's colon is followed by a slash, so it is never taken for a dtype.
 _TENSOR = re.compile(

@@ -7,8 +7,8 @@ from pathlib import Path
 from opsmith.cli.tables import counted, table
 from opsmith.simulator.onnx.compare import Comparison, NodeError
 from opsmith.simulator.onnx.report import OpType, Report
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import plain_values, tensor_text
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import plain_values, tensor_text
 
 _NAMES_SHOWN = 3
 _VALUES_SHOWN = 64

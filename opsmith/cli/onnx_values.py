@@ -11,7 +11,7 @@ from opsmith.cli.assignments import read_tensor
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.text import lookalike_hint
 from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 if TYPE_CHECKING:
     import onnx

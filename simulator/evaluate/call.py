@@ -20,7 +20,7 @@ from opsmith.simulator.evaluate import layouts
 from opsmith.simulator.evaluate.inputs import Described, Input, TensorSpec, members
 from opsmith.simulator.evaluate.layouts import Layout
 from opsmith.simulator.evaluate.program import Executable
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 _LONGEST_SHOWN = 8  # values of an input, in a message
 

@@ -14,7 +14,7 @@ from opsmith.simulator.evaluate import layouts
 from opsmith.simulator.evaluate.inputs import members
 from opsmith.simulator.numerics import convert_array
 from opsmith.simulator.numerics.storage import numpy_dtype
-from opsmith.simulator.tensor import STAND_INS, Tensor, as_tensor
+from opsmith.simulator.tensors.tensor import STAND_INS, Tensor, as_tensor
 
 
 def run_implementation(function: Callable[..., Any], call: Call, inputs: Sequence[Any]) -> Any:

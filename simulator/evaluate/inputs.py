@@ -15,7 +15,7 @@ from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.dispatch.resolve import Given, chip_config
 from opsmith.registry.model.definition import Operator, Row, Slot
 from opsmith.simulator.primitives import constant
-from opsmith.simulator.tensor import Tensor, as_tensor
+from opsmith.simulator.tensors.tensor import Tensor, as_tensor
 
 UNKNOWN_RANK = (-2,)
 

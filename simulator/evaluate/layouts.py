@@ -15,7 +15,7 @@ from opsmith.registry.datatypes.layout_shapes import (
 from opsmith.simulator.evaluate.inputs import UNKNOWN_RANK, Described, TensorSpec
 from opsmith.simulator.evaluate.program import is_elementwise
 from opsmith.simulator.numerics import Array
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 
 class Layout(NamedTuple):

@@ -17,18 +17,18 @@ from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.model.definition import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
-from opsmith.simulator.kernel import calls
-from opsmith.simulator.kernel.build import Build
-from opsmith.simulator.kernel.child import Outcome
-from opsmith.simulator.kernel.host import Host, Ports, Tiling
-from opsmith.simulator.kernel.machine import run_kernel
-from opsmith.simulator.kernel.memory import Layout, Memory
-from opsmith.simulator.kernel.outputs import Output, junk_findings, scalar_junk_reads
-from opsmith.simulator.kernel.project import Project, project_operators, read_project
-from opsmith.simulator.kernel.report import Report, Sources, make_report
-from opsmith.simulator.kernel.state import Finding, State
+from opsmith.simulator.kernel.build.build import Build
+from opsmith.simulator.kernel.build.project import Project, project_operators, read_project
+from opsmith.simulator.kernel.report.outputs import Output, junk_findings, scalar_junk_reads
+from opsmith.simulator.kernel.report.report import Report, Sources, make_report
+from opsmith.simulator.kernel.run import calls
+from opsmith.simulator.kernel.run.child import Outcome
+from opsmith.simulator.kernel.run.host import Host, Ports, Tiling
+from opsmith.simulator.kernel.run.machine import run_kernel
+from opsmith.simulator.kernel.run.memory import Layout, Memory
+from opsmith.simulator.kernel.run.state import Finding, State
 from opsmith.simulator.numerics import storage_dtype
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 __all__ = ["KernelRun", "launch", "project_operators"]
 

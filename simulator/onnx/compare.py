@@ -12,8 +12,8 @@ from opsmith.simulator.numerics import convert_array
 from opsmith.simulator.onnx.execute import Execution
 from opsmith.simulator.onnx.graph import Node
 from opsmith.simulator.onnx.step import FLOAT32
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import plain_values
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import plain_values
 
 _WORST_SHOWN = 10
 

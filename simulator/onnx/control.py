@@ -8,12 +8,12 @@ import numpy as np
 import onnx
 
 from opsmith.registry.common.errors import UnsupportedError
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes import Composition
 from opsmith.simulator.onnx.step import BOOL, INT64, Step, Value, numbers, scalar
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from opsmith.simulator.onnx.interface import as_output, read_feeds, read_precisi
 from opsmith.simulator.onnx.model_file import Model
 from opsmith.simulator.onnx.routes import Route, Router
 from opsmith.simulator.onnx.step import FLOAT32, Step, Value
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 
 class Held(NamedTuple):

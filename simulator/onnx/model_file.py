@@ -15,7 +15,7 @@ from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.common.files import path_inside
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE, DType
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 ModelSource = StrPath | bytes | onnx.ModelProto
 

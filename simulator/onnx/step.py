@@ -14,7 +14,7 @@ from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.graph import Node
 from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data, needs_data
 from opsmith.simulator.primitives import constant
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 BOOL, INT32, INT64, FLOAT32, FLOAT64 = (
     DTYPES[name] for name in ("bool", "int32", "int64", "float32", "float64")

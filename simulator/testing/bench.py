@@ -19,8 +19,8 @@ from opsmith.registry.model.definition import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
 from opsmith.simulator.numerics import Array
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import tensor_text
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import tensor_text
 from opsmith.simulator.testing.case import Case, CaseTensor, Result, Skip, each_tensor, map_tensors
 from opsmith.simulator.testing.compare import Mismatch, compare, misses
 from opsmith.simulator.testing.data import case_seed, make_inputs, make_tensor

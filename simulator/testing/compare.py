@@ -8,8 +8,8 @@ import numpy as np
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import part_dtype
 from opsmith.simulator.numerics import Array
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import plain_values
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import plain_values
 from opsmith.simulator.testing.case import RowTolerance
 
 

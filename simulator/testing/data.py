@@ -12,10 +12,10 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import integer_range, largest_finite, part_dtype
 from opsmith.registry.datatypes.formats import UNBLOCKED
 from opsmith.registry.datatypes.layout_shapes import BLOCKINGS
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import plain_values
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import plain_values
 from opsmith.simulator.testing.case import Case, CaseTensor, map_tensors
 
 

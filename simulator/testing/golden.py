@@ -20,10 +20,10 @@ from opsmith.registry.common.errors import Error, InputError
 from opsmith.registry.common.text import read_text
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.model.definition import snake_case
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.numerics.storage import numpy_dtype
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.testing.case import Case, folded_name, map_tensors
 
 Function = Callable[..., Any]

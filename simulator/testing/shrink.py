@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from opsmith.registry.datatypes.formats import UNBLOCKED
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.testing.case import each_tensor, map_tensors
 
 _TRIES = 200

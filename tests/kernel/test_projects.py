@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import opsmith
-from opsmith.simulator.kernel.compiler import Compiler
+from opsmith.simulator.kernel.build.compiler import Compiler
 from opsmith.simulator.kernel.launch import launch
 from support.kernel import (
     HOST,

@@ -8,7 +8,7 @@ import pytest
 
 from opsmith.registry.common.errors import DefinitionError, InputError, UnsupportedError
 from opsmith.simulator.evaluate.inputs import TensorSpec
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 from support.language import declare, device_for, evaluate, values
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)

@@ -16,7 +16,7 @@ from opsmith.registry.compute.table import FUNCTIONS
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.device import Device
 from opsmith.simulator.primitives import kernel
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 from support.language import declare, device_for, evaluate, values
 
 RNG = np.random.default_rng(0)

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 import opsmith
 from opsmith.cli import main
-from opsmith.simulator.kernel.host import Host
 from opsmith.simulator.kernel.launch import launch
+from opsmith.simulator.kernel.run.host import Host
 from support.lowering import declare, lowered, problems, random_expression, wild
 
 CHIPS = ("ascend950", "ascend910b", "ascend310p")

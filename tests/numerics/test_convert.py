@@ -7,8 +7,8 @@ import pytest
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.convert import convert
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 from support import exact_numbers as oracle
 from support.boundaries import codes_to_try
 

@@ -2,7 +2,7 @@ import pytest
 
 from opsmith.registry.catalog.registry import load
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.explain import explain, read_value
+from opsmith.simulator.tensors.explain import explain, read_value
 
 
 def words(result):

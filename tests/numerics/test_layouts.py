@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.datatypes.layout_shapes import blocked_shape
-from opsmith.simulator.convert import convert
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 C0 = {"int4": 64, "int8": 32, "float16": 16, "bfloat16": 16, "float32": 8, "int64": 4}
 dtypes = st.sampled_from(list(C0))

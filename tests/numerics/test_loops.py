@@ -13,7 +13,7 @@ from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.float_formats import part_dtype
 from opsmith.simulator.numerics import conversion, convert_array, storage_dtype
 from opsmith.simulator.numerics.exact import apply_step
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 from support.boundaries import codes_to_try
 from support.exact_numbers import assert_same, values_of
 

@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from opsmith.simulator.convert import convert
+from opsmith.simulator.tensors.convert import convert
 from support.boundaries import codes_to_try
 from support.exact_numbers import assert_same, values_of
 

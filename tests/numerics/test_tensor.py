@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.convert import convert
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 SIMULATED = [dtype for dtype in DTYPES.values() if dtype.kind != "opaque"]
 

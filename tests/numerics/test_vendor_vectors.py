@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import round_to_whole
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 pytestmark = pytest.mark.conformance
 

@@ -7,7 +7,7 @@ from opsmith.registry.catalog.registry import Registry
 from opsmith.registry.compute import check_operator
 from opsmith.registry.declaration.declare import parse_operators
 from opsmith.simulator.device import Device
-from opsmith.simulator.tensor import as_tensor
+from opsmith.simulator.tensors.tensor import as_tensor
 
 CHIPS = ["ascend950", "ascend910b", "ascend310p"]
 _KINDS = {"?": "optional", "*": "dynamic"}

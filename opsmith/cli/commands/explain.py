@@ -34,7 +34,7 @@ def command(
     from opsmith.registry.datatypes.dtypes import parse_dtype
     from opsmith.registry.dispatch.resolve import chip_config, resolve
     from opsmith.registry.model.definition import Slot
-    from opsmith.simulator.explain import explain, read_value
+    from opsmith.simulator.tensors.explain import explain, read_value
 
     if misspelt := next((word for word in (source, target, *values) if word[:2] == "--"), None):
         raise click.NoSuchOption(misspelt)

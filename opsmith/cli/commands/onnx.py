@@ -111,7 +111,7 @@ def run(
     from opsmith.simulator.onnx.execute import Execution
     from opsmith.simulator.onnx.model_file import read_model
     from opsmith.simulator.onnx.plot import comparison_svg
-    from opsmith.simulator.tensor_files import save_tensors
+    from opsmith.simulator.tensors.tensor_files import save_tensors
 
     if plot and plot.suffix.lower() != ".svg":
         raise click.UsageError(f"--plot writes SVG; name the file {plot.stem}.svg")

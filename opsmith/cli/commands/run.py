@@ -19,8 +19,8 @@ from opsmith.registry.common.errors import Fault, InputError, KernelError
 from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.model.definition import Port
 from opsmith.simulator.device import Device
-from opsmith.simulator.tensor import Tensor
-from opsmith.simulator.tensor_files import save_tensors, tensor_text
+from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_text
 
 
 @click.command("run")

@@ -5,7 +5,6 @@ import numpy as np
 
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import integer_range, largest_finite
-from opsmith.simulator.convert import convert
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.onnx.sketch import needs_data
@@ -17,7 +16,8 @@ from opsmith.simulator.onnx.step import (
     numbers,
     reshape,
 )
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 _E8M0 = DTYPES["float8_e8m0"]
 _E8M0_ROUNDINGS = {"up": "ceil", "down": "floor", "nearest": "round"}

@@ -7,7 +7,6 @@ import numpy as np
 
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import check_size, is_native
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
@@ -24,7 +23,8 @@ from opsmith.simulator.onnx.step import (
     reshape,
     scalar,
 )
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 
 @composition("Constant", on_host=True)

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from opsmith.simulator.kernel import rearrangements, reductions
-from opsmith.simulator.kernel.child import Outcome, run_child
-from opsmith.simulator.kernel.copies import plan_copy, plan_stored
-from opsmith.simulator.kernel.lanewise import plan_lanewise
-from opsmith.simulator.kernel.state import State, Step
-from opsmith.simulator.kernel.trace import RECORD, Instruction, decode
+from opsmith.simulator.kernel.run import rearrangements, reductions
+from opsmith.simulator.kernel.run.child import Outcome, run_child
+from opsmith.simulator.kernel.run.copies import plan_copy, plan_stored
+from opsmith.simulator.kernel.run.lanewise import plan_lanewise
+from opsmith.simulator.kernel.run.state import State, Step
+from opsmith.simulator.kernel.run.trace import RECORD, Instruction, decode
 
 _MOST_PLANS = 50_000
 _PLANNERS: dict[Callable[[State, Instruction], Step], str] = {

@@ -7,9 +7,9 @@ import numpy as np
 
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.simulator.kernel.memory import Memory
-from opsmith.simulator.kernel.trace import Instruction
-from opsmith.simulator.kernel.windows import Window
+from opsmith.simulator.kernel.run.memory import Memory
+from opsmith.simulator.kernel.run.trace import Instruction
+from opsmith.simulator.kernel.run.windows import Window
 from opsmith.simulator.numerics import Array
 
 # An instruction that is ready to run. It takes the record's scalar or global offset.

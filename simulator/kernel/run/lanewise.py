@@ -6,11 +6,11 @@ from functools import reduce
 import numpy as np
 
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
-from opsmith.simulator.kernel import arithmetic
-from opsmith.simulator.kernel.arithmetic import BITWISE, CAST_MODES, COMPARISONS, WITH_SCALAR
-from opsmith.simulator.kernel.state import State, Step
-from opsmith.simulator.kernel.trace import BY_LANES, Instruction, Role
-from opsmith.simulator.kernel.windows import Window, active_lanes, lane_window
+from opsmith.simulator.kernel.run import arithmetic
+from opsmith.simulator.kernel.run.arithmetic import BITWISE, CAST_MODES, COMPARISONS, WITH_SCALAR
+from opsmith.simulator.kernel.run.state import State, Step
+from opsmith.simulator.kernel.run.trace import BY_LANES, Instruction, Role
+from opsmith.simulator.kernel.run.windows import Window, active_lanes, lane_window
 from opsmith.simulator.numerics import Array, storage_dtype
 from opsmith.simulator.primitives import Kernel, kernel
 

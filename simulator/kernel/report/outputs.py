@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opsmith.simulator.kernel.child import Outcome
-from opsmith.simulator.kernel.copies import define_raw_writes
-from opsmith.simulator.kernel.memory import Region
-from opsmith.simulator.kernel.state import Finding, State
+from opsmith.simulator.kernel.run.child import Outcome
+from opsmith.simulator.kernel.run.copies import define_raw_writes
+from opsmith.simulator.kernel.run.memory import Region
+from opsmith.simulator.kernel.run.state import Finding, State
 from opsmith.simulator.numerics import Array, unpack
 from opsmith.simulator.numerics.storage import code_dtype
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 
 @dataclass(frozen=True)

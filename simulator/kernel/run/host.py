@@ -12,8 +12,8 @@ from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import Attr, Port
 from opsmith.simulator.evaluate.inputs import Described, TensorSpec
-from opsmith.simulator.kernel.child import Outcome, run_child
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.kernel.run.child import Outcome, run_child
+from opsmith.simulator.tensors.tensor import Tensor
 
 _MOST_AXES = 25  # that a gert::Shape holds
 _SMALL_TENSOR = 4096  # elements; projects read such inputs without declaring that they do

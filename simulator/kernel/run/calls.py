@@ -20,8 +20,8 @@ from opsmith.registry.dispatch.resolve import Call, chip_config, resolve
 from opsmith.registry.model.definition import Operator, Port, Slot
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
-from opsmith.simulator.kernel.host import Host, Ports
-from opsmith.simulator.kernel.project import Project
+from opsmith.simulator.kernel.build.project import Project
+from opsmith.simulator.kernel.run.host import Host, Ports
 
 Shapes = list[list[tuple[int, ...]]]  # for each output port
 

@@ -20,10 +20,10 @@ from opsmith.registry.common.limits import MIB
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import InitValue, Port
 from opsmith.simulator.evaluate.inputs import Described
-from opsmith.simulator.kernel.host import Ports, Tiling
+from opsmith.simulator.kernel.run.host import Ports, Tiling
 from opsmith.simulator.numerics import Array, check_size, pack, packed_size, unpack
 from opsmith.simulator.primitives import constant
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.tensor import Tensor
 
 ALL_JUNK = 0xFF
 # Between regions. It costs only addresses, and an overrun lands in no other tensor.

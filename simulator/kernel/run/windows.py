@@ -5,8 +5,8 @@ import copy
 import numpy as np
 
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
-from opsmith.simulator.kernel.memory import Planes
-from opsmith.simulator.kernel.trace import BLOCK_BYTES, BY_LANES, Instruction, Operand
+from opsmith.simulator.kernel.run.memory import Planes
+from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, BY_LANES, Instruction, Operand
 from opsmith.simulator.numerics import Array, pack, packed_size, storage_dtype, unpack
 from opsmith.simulator.numerics.storage import code_dtype
 

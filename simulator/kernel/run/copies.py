@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from opsmith.simulator.kernel.memory import ALL_JUNK, Planes
-from opsmith.simulator.kernel.state import State, Step
-from opsmith.simulator.kernel.trace import BLOCK_BYTES, Instruction, Operand
+from opsmith.simulator.kernel.run.memory import ALL_JUNK, Planes
+from opsmith.simulator.kernel.run.state import State, Step
+from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, Instruction, Operand
 from opsmith.simulator.numerics import Array, storage_dtype
 from opsmith.simulator.primitives import kernel
 

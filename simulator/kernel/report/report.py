@@ -10,11 +10,11 @@ from typing import Any
 
 from opsmith.registry.common.errors import Fault
 from opsmith.registry.dispatch.resolve import Call
-from opsmith.simulator.kernel.child import Outcome
-from opsmith.simulator.kernel.diagnostics import source_line
-from opsmith.simulator.kernel.host import Tiling
-from opsmith.simulator.kernel.memory import Region
-from opsmith.simulator.kernel.state import Finding
+from opsmith.simulator.kernel.build.diagnostics import source_line
+from opsmith.simulator.kernel.run.child import Outcome
+from opsmith.simulator.kernel.run.host import Tiling
+from opsmith.simulator.kernel.run.memory import Region
+from opsmith.simulator.kernel.run.state import Finding
 
 _LINE_BITS = 20  # of a site; the rest is the number of its file
 _PLACEHOLDER = re.compile(r"\{(at|buffer|region|n):(-?\d+)\}")

@@ -18,10 +18,10 @@ from opsmith.registry.datatypes.layout_shapes import (
     blocking,
     default_c0,
 )
-from opsmith.simulator.dlpack import from_dlpack
-from opsmith.simulator.layouts import block, unblock
 from opsmith.simulator.numerics import Array, convert_array, pack, packed_size, unpack
 from opsmith.simulator.numerics.storage import code_dtype, dtype_of, numpy_dtype, storage_dtype
+from opsmith.simulator.tensors.dlpack import from_dlpack
+from opsmith.simulator.tensors.layouts import block, unblock
 
 # What numpy is given for a dtype that neither it nor ml_dtypes has, by kind.
 STAND_INS = {"float": DTYPES["float32"], "complex": DTYPES["complex64"], "uint": DTYPES["uint8"]}

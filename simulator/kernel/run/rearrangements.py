@@ -4,10 +4,10 @@ import numpy as np
 
 from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.kernel.lanewise import Scalar
-from opsmith.simulator.kernel.state import State, Step
-from opsmith.simulator.kernel.trace import BLOCK_BYTES, Instruction
-from opsmith.simulator.kernel.windows import Window, lane_window, strided
+from opsmith.simulator.kernel.run.lanewise import Scalar
+from opsmith.simulator.kernel.run.state import State, Step
+from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, Instruction
+from opsmith.simulator.kernel.run.windows import Window, lane_window, strided
 from opsmith.simulator.numerics import Array, conversion
 
 # GatherMask's fixed patterns keep one lane in each period: 1 the even lanes, 2 the odd, and so on.

@@ -2,7 +2,7 @@
 
 from opsmith.registry.datatypes.dtypes import parse_dtype
 from opsmith.simulator.numerics import convert_array
-from opsmith.simulator.tensor import Tensor, as_tensor
+from opsmith.simulator.tensors.tensor import Tensor, as_tensor
 
 
 def convert(

@@ -12,9 +12,9 @@ from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.files import atomic_file, path_inside, write_atomic
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics import Array, convert_array, is_native
-from opsmith.simulator.tensor import STAND_INS, Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import STAND_INS, Tensor
 
 # The numpy dtype that holds every value of the dtypes that numpy lacks, by kind.
 _HOLDERS = STAND_INS | {"int": DTYPES["int8"]}

@@ -11,10 +11,10 @@ from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, integer_range, part_dtype
-from opsmith.simulator.convert import convert
 from opsmith.simulator.numerics.exact import apply_step
 from opsmith.simulator.numerics.storage import numpy_dtype
-from opsmith.simulator.tensor import Tensor
+from opsmith.simulator.tensors.convert import convert
+from opsmith.simulator.tensors.tensor import Tensor
 
 _METHODS = {
     "reinterpret": "the same bits",

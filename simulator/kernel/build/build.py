@@ -10,10 +10,10 @@ from opsmith.registry.common.errors import KernelError
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.registry.dispatch.resolve import Call
-from opsmith.simulator.kernel.compiler import find_compiler
-from opsmith.simulator.kernel.entry import wrap
-from opsmith.simulator.kernel.host import Tiling
-from opsmith.simulator.kernel.project import Project
+from opsmith.simulator.kernel.build.compiler import find_compiler
+from opsmith.simulator.kernel.build.entry import wrap
+from opsmith.simulator.kernel.build.project import Project
+from opsmith.simulator.kernel.run.host import Tiling
 
 # Projects lean on what CANN's headers happen to include. Including all of that would triple the
 # time of a build, so a standard header comes in only where one of these words appears.

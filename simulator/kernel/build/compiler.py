@@ -21,10 +21,10 @@ from pathlib import Path
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, KernelError
 from opsmith.registry.common.files import write_atomic
-from opsmith.simulator.kernel.diagnostics import build_error
-from opsmith.simulator.kernel.headers import table_headers
+from opsmith.simulator.kernel.build.diagnostics import build_error
+from opsmith.simulator.kernel.build.headers import table_headers
 
-HOME = Path(__file__).parent
+HOME = Path(__file__).parents[1]
 _FLAGS = (
     *("-std=gnu++17", "-w", "-fpermissive", "-Wno-narrowing", "-fPIE", "-pipe"),
     *("-fwrapv", "-fsigned-char", "-fno-strict-aliasing", "-ffp-contract=off"),

@@ -6,9 +6,9 @@ import numpy as np
 
 from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.simulator.kernel.state import State, Step
-from opsmith.simulator.kernel.trace import BY_LANES, Instruction
-from opsmith.simulator.kernel.windows import Window, active_lanes, lane_window
+from opsmith.simulator.kernel.run.state import State, Step
+from opsmith.simulator.kernel.run.trace import BY_LANES, Instruction
+from opsmith.simulator.kernel.run.windows import Window, active_lanes, lane_window
 from opsmith.simulator.numerics import Array, conversion
 from opsmith.simulator.primitives import Kernel, constant, kernel
 

@@ -1,0 +1,1 @@
+"""From a project's sources to programs that run on this machine."""

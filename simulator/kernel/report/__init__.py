@@ -1,0 +1,1 @@
+"""What a launch did, in the user's terms."""

@@ -1,0 +1,1 @@
+"""Tensors: their layouts, their files, and conversions between dtypes."""
