@@ -126,7 +126,7 @@ def test_agrees_with_numpy(expression):
 
 
 def test_the_reference_page_names_every_function():
-    page = (Path(__file__).parents[2] / "docs" / "compute.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "compute.md").read_text()
     assert set(FUNCTIONS) <= set(re.findall(r"\w+", page))
 
 

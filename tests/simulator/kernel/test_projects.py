@@ -21,7 +21,7 @@ from support.kernel import (
     write_project,
 )
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "scale_add"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "scale_add"
 X = np.arange(8192, dtype=np.float32)
 DEVICE = opsmith.Device("ascend910b")
 

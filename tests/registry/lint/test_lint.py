@@ -175,6 +175,6 @@ def test_generated_projects_have_no_finding(cli, tmp_path, layout):
 
 
 def test_the_manual_lists_every_kind():
-    page = (Path(__file__).parents[2] / "docs/import-and-lint.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/import-and-lint.md").read_text(encoding="utf-8")
     for name, kind in KINDS.items():
         assert f"| `{name}` | {kind.severity} | {kind.summary} |" in page

@@ -10,7 +10,7 @@ import opsmith
 from support.lowering import declare, lowered, problems, reasons
 
 OPS = opsmith.load()
-DOCS = Path(__file__).parents[2] / "docs" / "lowering.md"
+DOCS = Path(__file__).parents[3] / "docs" / "lowering.md"
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_trans_data_refuses_what_it_does_not_simulate():
 
 @pytest.fixture(scope="module")
 def tensorflow():
-    return opsmith.load(Path(__file__).parents[2] / "examples" / "tensorflow_float8")
+    return opsmith.load(Path(__file__).parents[3] / "examples" / "tensorflow_float8")
 
 
 @pytest.mark.parametrize(("chip", "count"), [("tf_cpu", 34), ("tf_gpu", 10)])
