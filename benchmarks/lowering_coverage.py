@@ -74,7 +74,7 @@ def run_operator(device, op, project, passed, log, row_filter):
     """A count of the operator's rows by outcome."""
     chip = device.chip.family
     stubbed = reasons(op, device.ops, chip)
-    rows = [row for row in dict.fromkeys(op.chip(chip).rows) if row not in stubbed]
+    rows = [row for row in dict.fromkeys(op.chip(chip).signatures) if row not in stubbed]
     counts = Counter(stubbed=len(stubbed))
     if not rows:
         return counts
@@ -132,7 +132,7 @@ def main():
             for op in (ops[name] for name in options.operators or ops if ops[name].chip(chip)):
                 project = options.work / snake_case(op.name)
                 counts = run_operator(
-                    device, op, project, passed, log, lambda it: options.rows in it
+                    device, op, project, passed, log, lambda it: options.signatures in it
                 )
                 print(f"{op.name} on {chip}: {dict(+counts)}", flush=True)
                 total += counts

@@ -9,7 +9,14 @@ from opsmith.codegen.cpp import spelling
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import Program, specialise
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import Attr, ChipConfig, Operator, Port, Row, snake_case
+from opsmith.registry.model.definition import (
+    Attr,
+    ChipConfig,
+    Operator,
+    Port,
+    Signature,
+    snake_case,
+)
 
 Layout = Literal["standalone", "in-tree"]
 LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")
@@ -61,7 +68,7 @@ class Target:
 
     @property
     def _declared(self) -> ChipConfig:
-        return ChipConfig("", self.op.inputs, self.op.outputs, self.op.rows)
+        return ChipConfig("", self.op.inputs, self.op.outputs, self.op.signatures)
 
     @property
     def tiling_header(self) -> str:
@@ -80,7 +87,7 @@ class Target:
         found: list[DType] = []
         for chip in self.tables:
             if (column := self.column(chip, parameter)) is not None:
-                found += [row[column].dtype for row in chip.rows]
+                found += [signature[column].dtype for signature in chip.signatures]
         cpu = self.op.aicpu or self.op.host_cpu
         if cpu and (column := self.column(self._declared, parameter)) is not None:
             found += cpu.dtypes[column] if cpu.dtypes else ()
@@ -126,11 +133,11 @@ def symbolic_program(
     op: Operator,
     inputs: tuple[Port, ...],
     outputs: tuple[Port, ...],
-    row: Row,
+    signature: Signature,
     absent: tuple[str, ...],
 ) -> Program:
     """A row's program for any call. Shape inference and lowering both need each one."""
-    return specialise(op, inputs, outputs, row, [port.name not in absent for port in inputs])
+    return specialise(op, inputs, outputs, signature, [port.name not in absent for port in inputs])
 
 
 def _merged(port_lists: Iterable[tuple[Port, ...]]) -> list[Port]:

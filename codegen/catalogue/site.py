@@ -84,7 +84,7 @@ def _files(entries: Sequence[_Entry]) -> Iterator[File]:
     )
     environment.globals |= {"mark": MARK, "summary": summary}
     chips = [chip for entry in entries for chip in entry.op.chips]
-    used = {slot.dtype for chip in chips for row in chip.rows for slot in row}
+    used = {slot.dtype for chip in chips for signature in chip.signatures for slot in signature}
     index = environment.get_template("index.html.j2").render(
         entries=entries,
         chips=_chip_order({chip.name for chip in chips}),
@@ -107,4 +107,7 @@ def _chip_order(names: Iterable[str]) -> list[str]:
 def _dtypes_by_side(chip: ChipConfig) -> list[list[str]]:
     count = len(chip.inputs)
     sides = (slice(count), slice(count, None))
-    return [sorted({slot.dtype.name for row in chip.rows for slot in row[it]}) for it in sides]
+    return [
+        sorted({slot.dtype.name for signature in chip.signatures for slot in signature[it]})
+        for it in sides
+    ]

@@ -21,8 +21,8 @@ from opsmith.registry.model.definition import (
     InitValue,
     Operator,
     Port,
-    Row,
     Settings,
+    Signature,
 )
 
 _BODY = 8  # the column of the constructor's statements
@@ -75,17 +75,22 @@ def default_literal(attr: Attr) -> str:
 
 
 def _columns(
-    inputs: tuple[Port, ...], outputs: tuple[Port, ...], rows: Sequence[Row]
+    inputs: tuple[Port, ...], outputs: tuple[Port, ...], signatures: Sequence[Signature]
 ) -> list[_Declared]:
     sides = [("Input", port) for port in inputs] + [("Output", port) for port in outputs]
     return [
-        _Declared(side, port, tuple(r[i].dtype for r in rows), tuple(r[i].format for r in rows))
+        _Declared(
+            side,
+            port,
+            tuple(r[i].dtype for r in signatures),
+            tuple(r[i].format for r in signatures),
+        )
         for i, (side, port) in enumerate(sides)
     ]
 
 
 def _operator_ports(op: Operator) -> list[_Declared]:
-    ports = _columns(op.inputs, op.outputs, op.rows)
+    ports = _columns(op.inputs, op.outputs, op.signatures)
     cpu = op.aicpu or op.host_cpu
     if cpu is None or not any(cpu.dtypes + cpu.formats):
         return ports
@@ -218,7 +223,7 @@ def _chip_paragraphs(op: Operator, ports: list[_Declared]) -> Iterator[list[str]
 
 
 def _overrides(op: Operator, chip: ChipConfig, ports: list[_Declared]) -> tuple[_Declared, ...]:
-    wanted = _columns(chip.inputs, chip.outputs, chip.rows)
+    wanted = _columns(chip.inputs, chip.outputs, chip.signatures)
     by_name = {(declared.side, declared.port.name): declared.port for declared in wanted}
     for side, port, _, _ in ports:
         on_chip = by_name.get((side, port.name))

@@ -55,8 +55,10 @@ def _value(rule: DTypeRule) -> str:
     if isinstance(rule.otherwise, Parameter):
         return rule.otherwise.name
     keys = ", ".join(port.name for port in rule.otherwise.keys)
-    rows = "".join(f"    {spelling.literal(row)},\n" for row in rule.otherwise.rows)
-    return f"FirstMatch({{{keys}}}, {{\n{rows}}})"
+    signatures = "".join(
+        f"    {spelling.literal(signature)},\n" for signature in rule.otherwise.signatures
+    )
+    return f"FirstMatch({{{keys}}}, {{\n{signatures}}})"
 
 
 def _declaration(rule: DTypeRule) -> list[str]:

@@ -8,15 +8,15 @@ operator's name.
 from dataclasses import dataclass
 
 from opsmith.codegen.cpp.spelling import Section
-from opsmith.registry.model.definition import Row
+from opsmith.registry.model.definition import Signature
 
 
 @dataclass(frozen=True, slots=True)
-class StubbedRow:
+class StubbedSignature:
     """A row that is left to the user's kernel."""
 
     chip: str
-    row: Row
+    signature: Signature
     reason: str  # reads on from "because": "ascend910b has no int64 Add"
 
 
@@ -42,4 +42,4 @@ class GeneratedKernel:
 @dataclass(frozen=True, slots=True)
 class Lowered:
     kernel: GeneratedKernel | None  # None if no row is lowered
-    stubbed: tuple[StubbedRow, ...]
+    stubbed: tuple[StubbedSignature, ...]

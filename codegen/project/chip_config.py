@@ -12,7 +12,14 @@ from opsmith.codegen.output.files import BANNER, File, text_file
 from opsmith.codegen.target import Target
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.formats import ND
-from opsmith.registry.model.definition import AttrValue, ChipConfig, InitValue, Port, Row, Slot
+from opsmith.registry.model.definition import (
+    AttrValue,
+    ChipConfig,
+    InitValue,
+    Port,
+    Signature,
+    Slot,
+)
 
 
 def chip_files(target: Target, chip: ChipConfig) -> list[File]:
@@ -47,11 +54,11 @@ def _binary_list(target: Target, chip: ChipConfig) -> str:
         for attr in target.op.attrs
     ]
     entries = []
-    for row in dict.fromkeys(chip.rows):
-        digest = hashlib.sha256(" ".join(map(str, row)).encode()).hexdigest()[:32]
+    for signature in dict.fromkeys(chip.signatures):
+        digest = hashlib.sha256(" ".join(map(str, signature)).encode()).hexdigest()[:32]
         lists = {
-            "inputs": _tensors(chip.inputs, row),
-            "outputs": _tensors(chip.outputs, row[len(chip.inputs) :]),
+            "inputs": _tensors(chip.inputs, signature),
+            "outputs": _tensors(chip.outputs, signature[len(chip.inputs) :]),
             "attrs": attrs,
         }
         members = [f'"bin_filename": "{target.op.name}_{digest}"']
@@ -71,7 +78,7 @@ def _block(brackets: str, items: list[str], indent: int) -> str:
     return f"{brackets[0]}\n{lines}\n{' ' * indent}{brackets[1]}"
 
 
-def _tensors(ports: Sequence[Port], slots: Row) -> list[str]:
+def _tensors(ports: Sequence[Port], slots: Signature) -> list[str]:
     pairs = enumerate(zip(ports, slots, strict=False))
     return [_tensor(port.name, _param_type(port), index, slot) for index, (port, slot) in pairs]
 
@@ -96,7 +103,9 @@ def _ops_info(target: Target, chip: ChipConfig) -> Iterator[tuple[str, str]]:
     sides = [(f"input{i}", port) for i, port in enumerate(chip.inputs)]
     sides += [(f"output{i}", port) for i, port in enumerate(chip.outputs)]
     for column, (prefix, port) in enumerate(sides):
-        for key, value in _port_info(port, [row[column] for row in chip.rows]).items():
+        for key, value in _port_info(
+            port, [signature[column] for signature in chip.signatures]
+        ).items():
             if value:
                 yield f"{prefix}.{key}", value
     if op.attrs:

@@ -97,7 +97,7 @@ def _stub_notes(target: Target, lowered: Lowered) -> list[str]:
         return [f"{op.name} gets no kernel, because it names no chip under chips:"]
     if not lowered.stubbed:
         return []
-    total = sum(len(chip.rows) for chip in op.chips)
+    total = sum(len(chip.signatures) for chip in op.chips)
     counts = Counter(it.reason for it in lowered.stubbed)
     examples = {it.reason: it for it in reversed(lowered.stubbed)}
     head = f"{op.name}: write the kernel in op_kernel/{stub.header(target, 'kernel')}"
@@ -107,7 +107,9 @@ def _stub_notes(target: Target, lowered: Lowered) -> list[str]:
     for reason, count in counts.most_common(_REASONS_SHOWN):
         example = examples[reason]
         more = f" and {count - 1} more" if count > 1 else ""
-        lines.append(f"  ({', '.join(map(str, example.row))}) on {example.chip}{more}: {reason}")
+        lines.append(
+            f"  ({', '.join(map(str, example.signature))}) on {example.chip}{more}: {reason}"
+        )
     if len(counts) > _REASONS_SHOWN:
         lines.append(f"  and {len(counts) - _REASONS_SHOWN} other reasons")
     return ["\n".join(lines)]

@@ -65,20 +65,22 @@ def _supports(target: Target, lowered: Lowered) -> list[_Support]:
 
 def _support_table(chip: ChipConfig, lowered: Lowered) -> str:
     """Rows that differ only in the last port share a line."""
-    reasons = {it.row: it.reason for it in lowered.stubbed if it.chip == chip.name}
+    reasons = {it.signature: it.reason for it in lowered.stubbed if it.chip == chip.name}
     last_slots: dict[tuple[tuple[str, ...], str], list[str]] = {}
-    for row in dict.fromkeys(chip.rows):
-        kernel = f"yours, because {reasons[row]}" if row in reasons else "generated"
-        last_slots.setdefault((tuple(map(str, row[:-1])), kernel), []).extend(map(str, row[-1:]))
+    for signature in dict.fromkeys(chip.signatures):
+        kernel = f"yours, because {reasons[signature]}" if signature in reasons else "generated"
+        last_slots.setdefault((tuple(map(str, signature[:-1])), kernel), []).extend(
+            map(str, signature[-1:])
+        )
     lines = [(*first, ", ".join(last), kernel) for (first, kernel), last in last_slots.items()]
     return _table([*(port.name for port in chip.inputs + chip.outputs), "Kernel"], lines)
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    if not rows:
+def _table(header: Sequence[str], signatures: Sequence[Sequence[str]]) -> str:
+    if not signatures:
         return ""
-    used = [at for at in range(len(header)) if any(row[at] for row in rows)]
-    lines = [[_text(row[at]) for at in used] for row in (header, *rows)]
+    used = [at for at in range(len(header)) if any(signature[at] for signature in signatures)]
+    lines = [[_text(signature[at]) for at in used] for signature in (header, *signatures)]
     lines.insert(1, ["---"] * len(used))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 

@@ -14,12 +14,15 @@ from opsmith.registry.datatypes.dtypes import DType
 
 def case_file(target: Target, samples: Sequence[Sample]) -> str:
     """csv has no comments, so the banner heads an empty last column, which TTK passes over."""
-    rows = {chip.name: set(chip.rows) for chip in target.op.chips}
+    signatures = {chip.name: set(chip.signatures) for chip in target.op.chips}
     cases = []
     for number, sample in enumerate(samples):
-        socs = tuple(_soc_name(name) for name, declared in rows.items() if sample.row in declared)
+        socs = tuple(
+            _soc_name(name) for name, declared in signatures.items() if sample.signature in declared
+        )
         cases.append(
-            _case(target, number, sample) | {"soc_series": socs if len(socs) < len(rows) else ""}
+            _case(target, number, sample)
+            | {"soc_series": socs if len(socs) < len(signatures) else ""}
         )
     text = io.StringIO()
     writer = csv.DictWriter(text, [*cases[0], BANNER], lineterminator="\n")
@@ -35,7 +38,7 @@ def _soc_name(family: str) -> str:
 
 def _case(target: Target, number: int, sample: Sample) -> dict[str, object]:
     chip, count = sample.chip, len(sample.chip.inputs)
-    dtypes = [dtype_name(slot.dtype) for slot in sample.row]
+    dtypes = [dtype_name(slot.dtype) for slot in sample.signature]
     case: dict[str, object] = {
         "testcase_name": "_".join([target.stem, f"{number:03}", *dict.fromkeys(dtypes)]),
         "op_name": target.stem,
@@ -43,15 +46,17 @@ def _case(target: Target, number: int, sample: Sample) -> dict[str, object]:
     columns = {
         "shapes": [tuple(it) if isinstance(it, list) else it for it in sample.shapes],
         "dtypes": _by_member(sample, dtypes),
-        "formats": _by_member(sample, [slot.format for slot in sample.row]),
+        "formats": _by_member(sample, [slot.format for slot in sample.signature]),
     }
     for side, part in (("input", slice(count)), ("output", slice(count, None))):
         case |= {f"{side}_{name}": tuple(cells[part]) for name, cells in columns.items()}
-    is_signed = all(slot.dtype.kind != "uint" for slot in sample.row[count:])
+    is_signed = all(slot.dtype.kind != "uint" for slot in sample.signature[count:])
     names = [port.name for port in chip.inputs]
     return case | {
         "attributes": {k: _plain(v) for k, v in {**sample.attrs, **sample.values}.items()},
-        "input_data_ranges": tuple(_range(slot.dtype, is_signed) for slot in sample.row[:count]),
+        "input_data_ranges": tuple(
+            _range(slot.dtype, is_signed) for slot in sample.signature[:count]
+        ),
         "output_inplace_indexes": tuple(
             names.index(p.name) for p in chip.outputs if p.name in names
         ),

@@ -20,7 +20,7 @@ def example(target: Target, sample: Sample) -> spelling.Section:
     """Arguments are inputs, attributes, then outputs. An in-place pair is one argument."""
     chip = sample.chip
     scope = spelling.Scope(["device", "stream", "executor", "workspace", "workspaceSize"])
-    ports = list(zip(chip.inputs + chip.outputs, sample.row, sample.shapes, strict=True))
+    ports = list(zip(chip.inputs + chip.outputs, sample.signature, sample.shapes, strict=True))
     inputs = [(it[0].name, "Input", _port(sample, *it)) for it in ports[: len(chip.inputs)]]
     attrs = [(a.name, "Attr", _attr(a, sample.attrs[a.name])) for a in target.op.attrs]
     in_place = {port.name for port in chip.inputs}

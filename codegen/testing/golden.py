@@ -148,7 +148,10 @@ def _usual_dtype(rule: DTypeRule, body: Body, outputs: dict[str, str]) -> str:
         return body.names[rule.selector.attr.name]
     if isinstance(rule.otherwise, Table):
         keys = [at for at, key in enumerate(rule.otherwise.keys) if key.port.kind != "optional"]
-        table = {tuple(row[at] for at in keys): row[-1] for row in reversed(rule.otherwise.rows)}
+        table = {
+            tuple(signature[at] for at in keys): signature[-1]
+            for signature in reversed(rule.otherwise.signatures)
+        }
         items = "".join(f"    {literal(key)}: {literal(it)},\n" for key, it in table.items())
         usual = f"{{\n{items}}}.get({tuple_of(of(rule.otherwise.keys[at]) for at in keys)})"
     else:

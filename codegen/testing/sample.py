@@ -9,7 +9,7 @@ from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.common.errors import Error
 from opsmith.registry.compute import specialise
 from opsmith.registry.datatypes.formats import UNBLOCKED
-from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Port, Row
+from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Port, Signature
 
 Dims: TypeAlias = tuple[int, ...]
 
@@ -30,7 +30,7 @@ _ATTRIBUTES: dict[str, tuple[AttrValue, ...]] = {
 
 class Sample(NamedTuple):
     chip: ChipConfig
-    row: Row
+    signature: Signature
     attrs: Mapping[str, AttrValue]
     values: Mapping[str, Dims]  # of the inputs that the host reads
     shapes: tuple[Any, ...]  # for each port: Dims, a list of them, or None if it is absent
@@ -40,26 +40,30 @@ class Sample(NamedTuple):
 def samples(target: Target, values_read: Sequence[Parameter]) -> list[Sample]:
     """One call for each distinct row that has a meaning and no blocked format."""
     op = target.op
-    rows = {row: chip for chip in op.chips for row in chip.rows}
-    plain = [(chip, r) for r, chip in rows.items() if all(slot.format in UNBLOCKED for slot in r)]
+    signatures = {signature: chip for chip in op.chips for signature in chip.signatures}
+    plain = [
+        (chip, r) for r, chip in signatures.items() if all(slot.format in UNBLOCKED for slot in r)
+    ]
     read = {port.name for chip in op.chips for port in chip.inputs if port.value_depend}
     read |= {parameter.port.name for parameter in values_read}
     found: list[Sample] = []
-    for chip, row in plain if op.compute else ():
+    for chip, signature in plain if op.compute else ():
         if found and found[-1].chip.inputs == chip.inputs:
-            sample = _like(target, found[-1], chip, row)
+            sample = _like(target, found[-1], chip, signature)
         else:
-            tried = (_completed(target, it) for it in _guesses(target, chip, row, read))
+            tried = (_completed(target, it) for it in _guesses(target, chip, signature, read))
             sample = next(filter(None, tried), None)
-            if sample is None and plain.index((chip, row)) >= 2:
+            if sample is None and plain.index((chip, signature)) >= 2:
                 break  # three rows have refused every guess
         found += [sample] if sample else []
     return found or [_unchecked(next(_guesses(target, *it, read))) for it in plain]
 
 
-def _like(target: Target, other: Sample, chip: ChipConfig, row: Row) -> Sample | None:
-    selecting = {a.name: _choices(a, chip, row)[0] for a in target.op.attrs if a.of or a.format_of}
-    sample = other._replace(chip=chip, row=row, attrs={**other.attrs, **selecting})
+def _like(target: Target, other: Sample, chip: ChipConfig, signature: Signature) -> Sample | None:
+    selecting = {
+        a.name: _choices(a, chip, signature)[0] for a in target.op.attrs if a.of or a.format_of
+    }
+    sample = other._replace(chip=chip, signature=signature, attrs={**other.attrs, **selecting})
     may_refuse = target.op.require or (
         target.op.compute and "unsupported" in target.op.compute.text
     )
@@ -76,7 +80,7 @@ def _completed(target: Target, sample: Sample) -> Sample | None:
     chip = sample.chip
     shapes = sample.shapes[: len(chip.inputs)]
     present = [shape is not None for shape in shapes]
-    call = (sample.row, present, sample.attrs, shapes, sample.values)
+    call = (sample.signature, present, sample.attrs, shapes, sample.values)
     with suppress(Error):
         program = specialise(target.op, chip.inputs, chip.outputs, *call)
         outputs = [
@@ -90,7 +94,9 @@ def _completed(target: Target, sample: Sample) -> Sample | None:
     return None
 
 
-def _guesses(target: Target, chip: ChipConfig, row: Row, read: set[str]) -> Iterator[Sample]:
+def _guesses(
+    target: Target, chip: ChipConfig, signature: Signature, read: set[str]
+) -> Iterator[Sample]:
     attrs = target.op.attrs
     first = next((port for port in chip.inputs if port.name not in read), None)
     for shape in _SHAPES:
@@ -102,12 +108,12 @@ def _guesses(target: Target, chip: ChipConfig, row: Row, read: set[str]) -> Iter
             else:
                 others = [shape[-1:], (1,), shape[1:2]] + [None] * (port.kind == "optional")
                 options.append([shape] if port is first else [shape, *dict.fromkeys(others)])
-        options += [_choices(attr, chip, row) for attr in attrs]
+        options += [_choices(attr, chip, signature) for attr in attrs]
         for picked in itertools.islice(itertools.product(*options), _MOST_TRIES):
             pairs = list(zip(chip.inputs, picked, strict=False))
             yield Sample(
                 chip,
-                row,
+                signature,
                 dict(zip((attr.name for attr in attrs), picked[len(pairs) :], strict=True)),
                 {port.name: it for port, it in pairs if port.name in read},
                 tuple(
@@ -122,9 +128,11 @@ def _for_port(port: Port, shape: Dims | None) -> Any:
     return [shape] * _LIST_LENGTH if port.kind == "dynamic" else shape
 
 
-def _choices(attr: Attr, chip: ChipConfig, row: Row) -> Sequence[AttrValue]:
+def _choices(attr: Attr, chip: ChipConfig, signature: Signature) -> Sequence[AttrValue]:
     """The values to try for an attribute. One that selects a dtype or format must fit the row."""
-    slots = {port.name: slot for port, slot in zip(chip.inputs + chip.outputs, row, strict=True)}
+    slots = {
+        port.name: slot for port, slot in zip(chip.inputs + chip.outputs, signature, strict=True)
+    }
     if attr.format_of and attr.format_of[0] in slots:
         return [slots[attr.format_of[0]].format]
     if attr.of and attr.of[0] in slots:
@@ -135,4 +143,6 @@ def _choices(attr: Attr, chip: ChipConfig, row: Row) -> Sequence[AttrValue]:
             return selecting[:1]
     if attr.default is not None:
         return [attr.default]
-    return attr.choices[:1] or _ATTRIBUTES.get(attr.type) or [row[0].dtype if row else 0]
+    return (
+        attr.choices[:1] or _ATTRIBUTES.get(attr.type) or [signature[0].dtype if signature else 0]
+    )

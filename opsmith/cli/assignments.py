@@ -63,7 +63,7 @@ def read_assignments(op: Operator, config: ChipConfig, arguments: Sequence[str])
 
 
 def _assign_input(given: Assignments, config: ChipConfig, place: int, text: str) -> None:
-    offered = [row[place].dtype for row in config.rows]
+    offered = [signature[place].dtype for signature in config.signatures]
     tensor = read_tensor(text, offered, given.files)
     if config.inputs[place].kind == "dynamic":
         given.inputs[place] = [*(given.inputs[place] or []), tensor]

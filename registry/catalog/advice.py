@@ -30,14 +30,16 @@ def _on_operator(op: Operator) -> Iterator[str]:
 
 def _on_chip(config: ChipConfig, ops: Registry) -> Iterator[str]:
     if chip := ops.chips.find(config.name):
-        missing = {slot.dtype for row in config.rows for slot in row} - chip.dtypes
+        missing = {
+            slot.dtype for signature in config.signatures for slot in signature
+        } - chip.dtypes
         if missing:
             names = ", ".join(sorted(dtype.name for dtype in missing))
             yield (
                 f"{config.name} has no {names}; the rows are kept, "
                 "and 'only:' leaves them out for this chip"
             )
-    repeated = [row for row, count in Counter(config.rows).items() if count > 1]
+    repeated = [signature for signature, count in Counter(config.signatures).items() if count > 1]
     if repeated:
         example = ", ".join(map(str, repeated[0]))
         yield f"{len(repeated)} row(s) are on {config.name} twice, such as ({example}); keep one"

@@ -8,7 +8,7 @@ from opsmith.registry.common.errors import DefinitionError, InputError, Problem,
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.specialise import parse_operator, specialise
 from opsmith.registry.compute.values import DependsOnCall
-from opsmith.registry.model.definition import AttrValue, Operator, Port, Row
+from opsmith.registry.model.definition import AttrValue, Operator, Port, Signature
 
 _Ports = tuple[Port, ...]
 _MOST_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own
@@ -19,33 +19,37 @@ def check_operator(op: Operator) -> list[Problem]:
     if op.compute is None and not op.require:
         return []
     found: dict[object, tuple[Problem, dict[str, None]]] = {}
-    rows_by_ports = _rows_by_ports(op)
-    for (inputs, outputs), rows in rows_by_ports.items():
+    signatures_by_ports = _signatures_by_ports(op)
+    for (inputs, outputs), signatures in signatures_by_ports.items():
         try:
             parse_operator(op, inputs, outputs)
         except DefinitionError as error:
             found |= {problem: (problem, {}) for problem in error.problems}
             continue
-        for row, present in itertools.product(rows, _presences(op, inputs)):
+        for signature, present in itertools.product(signatures, _presences(op, inputs)):
             # Messages differ with the dtypes, so a problem is known by its place and turn.
             turns: Counter[object] = Counter()
-            for problem in dict.fromkeys(row_problems(op, inputs, outputs, row, present)):
+            for problem in dict.fromkeys(
+                signature_problems(op, inputs, outputs, signature, present)
+            ):
                 place = problem.location
                 turns[place] += 1
                 _, labels = found.setdefault((place, turns[place]), (problem, {}))
-                labels[row_label((*inputs, *outputs), row)] = None
-    total = len({row for rows in rows_by_ports.values() for row in rows})
-    return [_with_rows(problem, list(labels), total) for problem, labels in found.values()]
+                labels[signature_label((*inputs, *outputs), signature)] = None
+    total = len(
+        {signature for signatures in signatures_by_ports.values() for signature in signatures}
+    )
+    return [_with_signatures(problem, list(labels), total) for problem, labels in found.values()]
 
 
-def row_problems(
-    op: Operator, inputs: _Ports, outputs: _Ports, row: Row, present: Sequence[bool]
+def signature_problems(
+    op: Operator, inputs: _Ports, outputs: _Ports, signature: Signature, present: Sequence[bool]
 ) -> tuple[Problem, ...]:
     try:
         try:
-            specialise(op, inputs, outputs, row, present)
+            specialise(op, inputs, outputs, signature, present)
         except DependsOnCall:
-            specialise(op, inputs, outputs, row, present, _example_attrs(op))
+            specialise(op, inputs, outputs, signature, present, _example_attrs(op))
     except DefinitionError as error:
         return error.problems
     except (InputError, UnsupportedError):
@@ -53,14 +57,16 @@ def row_problems(
     return ()
 
 
-def row_label(ports: Sequence[Port], row: Row) -> str:
-    return ", ".join(f"{port.name}: {slot}" for port, slot in zip(ports, row, strict=True))
+def signature_label(ports: Sequence[Port], signature: Signature) -> str:
+    return ", ".join(f"{port.name}: {slot}" for port, slot in zip(ports, signature, strict=True))
 
 
-def _rows_by_ports(op: Operator) -> dict[tuple[_Ports, _Ports], dict[Row, None]]:
-    grouped: dict[tuple[_Ports, _Ports], dict[Row, None]] = {}
+def _signatures_by_ports(op: Operator) -> dict[tuple[_Ports, _Ports], dict[Signature, None]]:
+    grouped: dict[tuple[_Ports, _Ports], dict[Signature, None]] = {}
     for config in op.chips or (op,):
-        grouped.setdefault((config.inputs, config.outputs), {}).update(dict.fromkeys(config.rows))
+        grouped.setdefault((config.inputs, config.outputs), {}).update(
+            dict.fromkeys(config.signatures)
+        )
     return grouped
 
 
@@ -86,7 +92,7 @@ def _example_attrs(op: Operator) -> dict[str, AttrValue]:
     }
 
 
-def _with_rows(problem: Problem, labels: list[str], total: int) -> Problem:
+def _with_signatures(problem: Problem, labels: list[str], total: int) -> Problem:
     if len(labels) in (0, total):
         return problem
     others = f" and {len(labels) - 1} more" if len(labels) > 1 else ""

@@ -28,7 +28,7 @@ from opsmith.registry.compute.ir import (
 from opsmith.registry.compute.syntax import Expr, Parsed, parse, split_lines
 from opsmith.registry.compute.values import Mistyped, describe, dtypes_in, is_plain, is_tensor_list
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import AttrValue, Operator, Port, Row, Snippet
+from opsmith.registry.model.definition import AttrValue, Operator, Port, Signature, Snippet
 
 
 def parse_operator(
@@ -61,7 +61,7 @@ def specialise(
     op: Operator,
     inputs: Sequence[Port],
     outputs: Sequence[Port],
-    row: Row,
+    signature: Signature,
     present: Sequence[bool],
     attrs: Mapping[str, AttrValue] | None = None,
     shapes: Sequence[Any] | None = None,
@@ -74,7 +74,7 @@ def specialise(
     and attributes that do not fit, and DependsOnCall if a dtype needs what was not given.
     """
     compute, _ = parse_operator(op, inputs, outputs)
-    interpreter = _start(op, inputs, outputs, row, present, attrs, shapes, values)
+    interpreter = _start(op, inputs, outputs, signature, present, attrs, shapes, values)
     requirements = _requirements(op, inputs, outputs, interpreter)
     if op.compute is None:
         return Program(requirements=requirements, unsupported="it has no compute")
@@ -82,7 +82,7 @@ def specialise(
     assigned = dict(compute.assignments)
     results = tuple(
         _output(interpreter, port, slot.dtype, assigned.get(port.name))
-        for port, slot in zip(outputs, row[len(inputs) :], strict=True)
+        for port, slot in zip(outputs, signature[len(inputs) :], strict=True)
     )
     if failed := merged(results):
         error = _error(op.compute, failed, interpreter.builder.strict)
@@ -102,10 +102,14 @@ def specialise(
 
 
 def computed_dtypes(
-    op: Operator, inputs: Sequence[Port], outputs: Sequence[Port], row: Row, present: Sequence[bool]
+    op: Operator,
+    inputs: Sequence[Port],
+    outputs: Sequence[Port],
+    signature: Signature,
+    present: Sequence[bool],
 ) -> dict[str, DType]:
     """The dtype that `compute:` gives each output, whether or not the row agrees."""
-    interpreter = _start(op, inputs, outputs, row, present, None, None, None)
+    interpreter = _start(op, inputs, outputs, signature, present, None, None, None)
     interpreter.run(parse_operator(op, inputs, outputs)[0])
     results = {port.name: dtypes_in(interpreter.names.get(port.name)) for port in outputs}
     return {name: dtypes[0] for name, dtypes in results.items() if dtypes}
@@ -121,7 +125,7 @@ def _start(
     op: Operator,
     inputs: Sequence[Port],
     outputs: Sequence[Port],
-    row: Row,
+    signature: Signature,
     present: Sequence[bool],
     attrs: Mapping[str, AttrValue] | None,
     shapes: Sequence[Any] | None,
@@ -129,8 +133,12 @@ def _start(
 ) -> Interpreter:
     builder = Builder({} if values is None else values, strict=attrs is None)
     # Reversed, so that a name that is both an input and an output has the input's slot.
-    slots = dict(reversed([(p.name, s) for p, s in zip((*inputs, *outputs), row, strict=True)]))
-    selected = {port.name: s.dtype for port, s in zip(outputs, row[len(inputs) :], strict=True)}
+    slots = dict(
+        reversed([(p.name, s) for p, s in zip((*inputs, *outputs), signature, strict=True)])
+    )
+    selected = {
+        port.name: s.dtype for port, s in zip(outputs, signature[len(inputs) :], strict=True)
+    }
     names: dict[str, Value] = {}
     for attr in op.attrs:
         if attrs is not None and attr.name in attrs:
@@ -140,7 +148,7 @@ def _start(
         else:
             names[attr.name] = builder.node("attr", (attr.name,), attr.type)
     for place, port in enumerate(inputs):
-        dtype, shape = row[place].dtype, None if shapes is None else shapes[place]
+        dtype, shape = signature[place].dtype, None if shapes is None else shapes[place]
         if not present[place]:
             names[port.name] = None
         elif port.kind != "dynamic":

@@ -11,7 +11,7 @@ from opsmith.registry.common.errors import DefinitionError, Problem
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.declaration.declare_ports import check_name, declare_attr, declare_columns
 from opsmith.registry.declaration.mapping_schema import onnx_mappings, tensorflow_mappings
-from opsmith.registry.declaration.rows import Budget, Column, RowTable, Term, Vocabulary
+from opsmith.registry.declaration.rows import Budget, Column, SignatureTable, Term, Vocabulary
 from opsmith.registry.declaration.schema import ChipSpec, OperatorSpec
 from opsmith.registry.declaration.validation import unknown_word, validate
 from opsmith.registry.declaration.yaml_source import Document, KeyPath, parse_yaml
@@ -22,8 +22,8 @@ from opsmith.registry.model.definition import (
     CpuEntry,
     Operator,
     Port,
-    Row,
     Settings,
+    Signature,
 )
 
 T = TypeVar("T")
@@ -61,7 +61,7 @@ class _Declaration:
         unset = spec.unknown_shape_format == "unset"
         self._blank = Port("", unknown_shape_format=() if unset else None)
         self._columns = declare_columns(spec, (), self._vocabulary, self._blank)
-        self._rows = self._own_rows()
+        self._signatures = self._own_signatures()
 
     def operator(self) -> Operator:
         spec, document = self._spec, self._document
@@ -84,7 +84,7 @@ class _Declaration:
                 declare_attr(name, it, input_names, output_names, document)
                 for name, it in spec.attrs.items()
             ),
-            self._rows,
+            self._signatures,
             chips,
             compute=document.snippet(("compute",), spec.compute) if spec.compute else None,
             require=tuple(
@@ -109,12 +109,12 @@ class _Declaration:
             op = dataclasses.replace(op, onnx=onnx_mappings(spec.onnx, op, document))
         return op
 
-    def _own_rows(self) -> tuple[Row, ...]:
-        spec, table = self._spec, RowTable(self._vocabulary, self._columns)
+    def _own_signatures(self) -> tuple[Signature, ...]:
+        spec, table = self._spec, SignatureTable(self._vocabulary, self._columns)
         if spec.signatures:
             self._refuse_lists_beside_blocks(self._columns)
             return table.from_blocks(spec.signatures, ("signatures",))
-        if all(map(_sets_own_rows, spec.chips.values())):
+        if all(map(_sets_own_signatures, spec.chips.values())):
             # Nothing uses these rows as they stand: each chip has its own, or a CPU entry reads
             # the lists, whose lengths CANN leaves free.
             is_cpu = not spec.model_fields_set.isdisjoint({"aicpu", "host_cpu"})
@@ -159,26 +159,28 @@ class _Declaration:
         return family or lower
 
     def _chip(self, family: str, spec: ChipSpec, path: KeyPath) -> ChipConfig:
-        columns, rows = self._columns, self._rows
+        columns, signatures = self._columns, self._signatures
         if spec.inputs or spec.outputs or spec.signatures:
-            inherited = self._inherited_columns(with_rows=not spec.signatures)
+            inherited = self._inherited_columns(with_signatures=not spec.signatures)
             if spec.signatures:
                 inherited = [_without_lists(column) for column in inherited]
             columns = declare_columns(spec, path, self._vocabulary, self._blank, inherited)
         if spec.signatures:
             self._refuse_lists_beside_blocks(columns)
-            table = RowTable(self._vocabulary, columns)
-            rows = table.from_blocks(spec.signatures, (*path, "signatures"))
+            table = SignatureTable(self._vocabulary, columns)
+            signatures = table.from_blocks(spec.signatures, (*path, "signatures"))
         elif columns is not self._columns:
-            rows = RowTable(self._vocabulary, columns).from_lists()
+            signatures = SignatureTable(self._vocabulary, columns).from_lists()
         if spec.only:
-            rows = RowTable(self._vocabulary, columns).narrowed(rows, spec.only, (*path, "only"))
+            signatures = SignatureTable(self._vocabulary, columns).narrowed(
+                signatures, spec.only, (*path, "only")
+            )
         place = self._document.locate(path, key=True)
-        return ChipConfig(family, *_sides(columns), rows, _config(spec), spec.inferred, place)
+        return ChipConfig(family, *_sides(columns), signatures, _config(spec), spec.inferred, place)
 
-    def _inherited_columns(self, *, with_rows: bool) -> list[Column]:
+    def _inherited_columns(self, *, with_signatures: bool) -> list[Column]:
         """The operator's ports for a chip to change, each holding its column of the rows."""
-        if not (with_rows and self._rows):
+        if not (with_signatures and self._signatures):
             return self._columns
         return [
             dataclasses.replace(
@@ -186,15 +188,17 @@ class _Declaration:
                 terms=_squeezed([Term(slot.dtype) for slot in slots]),
                 formats=_squeezed([slot.format for slot in slots]),
             )
-            for column, slots in zip(self._columns, zip(*self._rows, strict=True), strict=True)
+            for column, slots in zip(
+                self._columns, zip(*self._signatures, strict=True), strict=True
+            )
         ]
 
     def _cpu_entry(self, key: str) -> CpuEntry | None:
         if key not in self._spec.model_fields_set:
             return None
         config = tuple(getattr(self._spec, key).items())
-        if self._rows:
-            by_port = list(zip(*self._rows, strict=True))
+        if self._signatures:
+            by_port = list(zip(*self._signatures, strict=True))
             dtypes = tuple(tuple(slot.dtype for slot in slots) for slots in by_port)
             formats = tuple(tuple(slot.format for slot in slots) for slots in by_port)
             return CpuEntry(config, dtypes, formats)
@@ -209,7 +213,7 @@ class _Declaration:
         return tuple(dtypes)
 
 
-def _sets_own_rows(spec: ChipSpec) -> bool:
+def _sets_own_signatures(spec: ChipSpec) -> bool:
     return bool(spec.signatures) or any(port.dtype for port in (*spec.inputs, *spec.outputs))
 
 

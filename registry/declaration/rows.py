@@ -14,7 +14,7 @@ from opsmith.registry.datatypes.formats import FORMATS, ND, find_format
 from opsmith.registry.declaration.row_filter import Predicate, row_filter
 from opsmith.registry.declaration.validation import unknown_word
 from opsmith.registry.declaration.yaml_source import Document, KeyPath
-from opsmith.registry.model.definition import Port, Row, Slot
+from opsmith.registry.model.definition import Port, Signature, Slot
 
 _MISTAKE = DType("?", "opaque", 0, None, None, None, None)  # holds the place of a reported word
 
@@ -98,11 +98,11 @@ class Vocabulary:
         if len(self.document.problems) < limits.PROBLEMS:  # finding the nearest word is slow
             self.document.report(path, unknown_word(what, word, choices))
 
-    def spend(self, rows: int, width: int, path: KeyPath) -> None:
+    def spend(self, signatures: int, width: int, path: KeyPath) -> None:
         """Refuse before expanding past the limits."""
-        self._budget.slots -= rows * width
-        if rows > limits.ROWS:
-            cause = f"{rows:,} rows are more than the limit of {limits.ROWS:,}; tie ports together"
+        self._budget.slots -= signatures * width
+        if signatures > limits.ROWS:
+            cause = f"{signatures:,} rows are more than the limit of {limits.ROWS:,}; tie ports together"
             cause += " by giving a port's name as the value, or split the operator"
         elif self._budget.slots < 0:
             cause = f"the file's rows hold more than the limit of {limits.SLOTS:,} dtypes; split it"
@@ -120,7 +120,7 @@ def port_places(columns: Sequence[Column]) -> dict[str, int]:
     return places
 
 
-class RowTable:
+class SignatureTable:
     """Expands rows over one list of ports."""
 
     def __init__(self, vocabulary: Vocabulary, columns: Sequence[Column]) -> None:
@@ -132,7 +132,7 @@ class RowTable:
             bool(it.port.scalar or it.port.scalar_list or it.port.value_depend) for it in columns
         ]
 
-    def from_lists(self) -> tuple[Row, ...]:
+    def from_lists(self) -> tuple[Signature, ...]:
         """Position i across all ports is one row, and a single value repeats."""
         terms = [self._own_terms(index) for index in range(len(self._columns))]
         for column, own in zip(self._columns, terms, strict=True):
@@ -175,16 +175,16 @@ class RowTable:
 
     def from_blocks(
         self, blocks: Sequence[Mapping[str, list[str]]], path: KeyPath
-    ) -> tuple[Row, ...]:
+    ) -> tuple[Signature, ...]:
         """Each block is a cross product, the first port varying slowest."""
-        rows: list[Row] = []
+        signatures: list[Signature] = []
         for index, block in enumerate(blocks):
-            rows += self._block(block, (*path, index))
-            if len(rows) > limits.ROWS:
-                self._vocabulary.spend(len(rows), 0, (*path, index))
-        return tuple(rows)
+            signatures += self._block(block, (*path, index))
+            if len(signatures) > limits.ROWS:
+                self._vocabulary.spend(len(signatures), 0, (*path, index))
+        return tuple(signatures)
 
-    def _block(self, block: Mapping[str, list[str]], path: KeyPath) -> list[Row]:
+    def _block(self, block: Mapping[str, list[str]], path: KeyPath) -> list[Signature]:
         given = self._by_place(block, path)
         choices = []
         for index, column in enumerate(self._columns):
@@ -194,9 +194,11 @@ class RowTable:
             choices.append(terms)
         keep = self._condition(block, path)
         self._vocabulary.spend(math.prod(map(len, choices)), len(choices), path)
-        rows = self._resolved(list(zip(*itertools.product(*choices), strict=True)), path)
-        kept = [row for row in dict.fromkeys(rows) if keep is None or keep(row)]
-        if rows and not kept:
+        signatures = self._resolved(list(zip(*itertools.product(*choices), strict=True)), path)
+        kept = [
+            signature for signature in dict.fromkeys(signatures) if keep is None or keep(signature)
+        ]
+        if signatures and not kept:
             self._report((*path, "where"), "no row meets this condition; loosen or remove it")
         return kept
 
@@ -211,26 +213,29 @@ class RowTable:
         return []
 
     def narrowed(
-        self, rows: Sequence[Row], only: Mapping[str, list[str]], path: KeyPath
-    ) -> tuple[Row, ...]:
+        self, signatures: Sequence[Signature], only: Mapping[str, list[str]], path: KeyPath
+    ) -> tuple[Signature, ...]:
         """The rows in which each named port holds one of its listed dtypes."""
         wanted = {place: set(terms) for place, terms in self._by_place(only, path).items()}
-        self._vocabulary.spend(len(rows), len(self._columns), path)
+        self._vocabulary.spend(len(signatures), len(self._columns), path)
         keep = self._condition(only, path)
 
-        def allows(row: Row, place: int) -> bool:
-            dtype, format = row[place]
-            sources: list[DType | int] = [i for i, slot in enumerate(row) if slot.dtype is dtype]
+        def allows(signature: Signature, place: int) -> bool:
+            dtype, format = signature[place]
+            sources: list[DType | int] = [
+                i for i, slot in enumerate(signature) if slot.dtype is dtype
+            ]
             sources.append(dtype)
             return any(Term(it, form) in wanted[place] for it in sources for form in (None, format))
 
         kept = tuple(
-            row
-            for row in rows
-            if all(allows(row, place) for place in wanted) and (keep is None or keep(row))
+            signature
+            for signature in signatures
+            if all(allows(signature, place) for place in wanted)
+            and (keep is None or keep(signature))
         )
         mistaken = any(term.source is _MISTAKE for terms in wanted.values() for term in terms)
-        if rows and not kept and not mistaken:
+        if signatures and not kept and not mistaken:
             self._report(path, "this leaves no row; list dtypes that the operator's rows have")
         return kept
 
@@ -275,11 +280,11 @@ class RowTable:
                 return [Term(target, None if column.formats else ND)]
         return column.terms
 
-    def _resolved(self, columns: Sequence[Sequence[Term]], path: KeyPath) -> tuple[Row, ...]:
+    def _resolved(self, columns: Sequence[Sequence[Term]], path: KeyPath) -> tuple[Signature, ...]:
         """Rows of slots from columns of terms, leaving out those with a reported mistake."""
-        rows = []
+        signatures = []
         for terms in zip(*columns, strict=True):
-            row = []
+            signature = []
             for forced_nd, (source, format) in zip(self._forced_nd, terms, strict=True):
                 hops = 0
                 while type(source) is int:
@@ -289,7 +294,7 @@ class RowTable:
                     source, format = terms[source].source, format or terms[source].format
                 if source is _MISTAKE or not isinstance(source, DType):
                     break
-                row.append(Slot(source, ND if forced_nd else format or ND))
+                signature.append(Slot(source, ND if forced_nd else format or ND))
             else:
-                rows.append(tuple(row))
-        return tuple(rows)
+                signatures.append(tuple(signature))
+        return tuple(signatures)

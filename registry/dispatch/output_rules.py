@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import Attr, AttrValue, Operator, Row
+from opsmith.registry.model.definition import Attr, AttrValue, Operator, Signature
 
 
 def selected_dtype(attr: Attr, value: AttrValue) -> DType | None:
@@ -12,14 +12,20 @@ def selected_dtype(attr: Attr, value: AttrValue) -> DType | None:
     return value if isinstance(value, DType) else dict(attr.selects).get(value)
 
 
-def all_rows(op: Operator) -> list[Row]:
+def all_signatures(op: Operator) -> list[Signature]:
     """The distinct rows of every chip that has the operator's own ports."""
     names = [port.name for port in op.inputs + op.outputs]
     chips = [it for it in op.chips if [port.name for port in it.inputs + it.outputs] == names]
-    return list(dict.fromkeys([*op.rows, *(row for chip in chips for row in chip.rows)]))
+    return list(
+        dict.fromkeys(
+            [*op.signatures, *(signature for chip in chips for signature in chip.signatures)]
+        )
+    )
 
 
-def likeliest_dtype(rows: Sequence[Row], given: Sequence[DType | None], place: int) -> DType | None:
+def likeliest_dtype(
+    signatures: Sequence[Signature], given: Sequence[DType | None], place: int
+) -> DType | None:
     """An output's dtype for inputs that no row has: what most similar rows do.
 
     A row is similar if the same inputs share a dtype. It votes for each input that its output
@@ -31,13 +37,22 @@ def likeliest_dtype(rows: Sequence[Row], given: Sequence[DType | None], place: i
         return [dtypes[one] is dtypes[other] for one in present for other in present]
 
     # Of rows with the same inputs, a call takes the first.
-    rows = list({tuple(row[i].dtype for i in present): row for row in reversed(rows)}.values())[
-        ::-1
-    ]
+    signatures = list(
+        {
+            tuple(signature[i].dtype for i in present): signature
+            for signature in reversed(signatures)
+        }.values()
+    )[::-1]
     wanted = sharing(given)
-    similar = [row for row in rows if sharing([slot.dtype for slot in row]) == wanted] or rows
-    copies = Counter(i for i in present for row in similar if row[i].dtype is row[place].dtype)
-    fixed = Counter(row[place].dtype for row in similar)
+    similar = [
+        signature
+        for signature in signatures
+        if sharing([slot.dtype for slot in signature]) == wanted
+    ] or signatures
+    copies = Counter(
+        i for i in present for signature in similar if signature[i].dtype is signature[place].dtype
+    )
+    fixed = Counter(signature[place].dtype for signature in similar)
     votes = [(count, given[index]) for index, count in copies.items()]
     votes += [(count, dtype) for dtype, count in fixed.items()]
     return max(votes, key=lambda vote: vote[0])[1] if votes else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
-from opsmith.registry.model.definition import ChipConfig, Operator, Row, Slot
+from opsmith.registry.model.definition import ChipConfig, Operator, Signature, Slot
 
 
 class Wanted(NamedTuple):
@@ -41,16 +41,19 @@ def undeclared_chip(op: Operator, family: str) -> UnsupportedError:
     )
 
 
-def no_row(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> UnsupportedError:
+def no_signature(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> UnsupportedError:
     given = [each for each in wanted if each.dtype or each.format]
     lines = [f"{op.name} on {config.name}: {_call(given)} is not declared in this registry"]
-    if config.rows:
-        lines += _alternatives(config.rows, wanted) or [_nearest_row(config.rows, wanted)]
+    if config.signatures:
+        lines += _alternatives(config.signatures, wanted) or [
+            _nearest_signature(config.signatures, wanted)
+        ]
     others = [
         chip.name
         for chip in op.chips
         if any(
-            len(row) == len(wanted) and all(map(Wanted.accepts, wanted, row)) for row in chip.rows
+            len(signature) == len(wanted) and all(map(Wanted.accepts, wanted, signature))
+            for signature in chip.signatures
         )
     ]
     if others:
@@ -64,18 +67,20 @@ def _call(wanted: Iterable[Wanted]) -> str:
     return f"{inputs} -> {outputs}" if outputs else inputs
 
 
-def _alternatives(rows: Sequence[Row], wanted: Sequence[Wanted]) -> list[str]:
+def _alternatives(signatures: Sequence[Signature], wanted: Sequence[Wanted]) -> list[str]:
     """What would work, where one input's dtype or only the outputs are at fault."""
     lines = []
     inputs = [each for each in wanted if not each.is_output]
     for place, each in enumerate(inputs):
-        offered = _dtypes_at(rows, place)
+        offered = _dtypes_at(signatures, place)
         if each.dtype and each.dtype not in offered:
             lines.append(
                 f"'{each.port}' can be {_names(offered)}; nothing is converted silently, "
                 f"so convert '{each.port}' to {_nearest_dtype(each.dtype, offered)} first"
             )
-    matching = [row for row in rows if all(map(Wanted.accepts, inputs, row))]
+    matching = [
+        signature for signature in signatures if all(map(Wanted.accepts, inputs, signature))
+    ]
     for place, each in enumerate(wanted):
         offered = _dtypes_at(matching, place)
         if matching and each.dtype and each.dtype not in offered:
@@ -86,9 +91,9 @@ def _alternatives(rows: Sequence[Row], wanted: Sequence[Wanted]) -> list[str]:
     return lines
 
 
-def _nearest_row(rows: Sequence[Row], wanted: Sequence[Wanted]) -> str:
-    def differences(row: Row) -> list[tuple[str, str, object, object]]:
-        pairs = list(zip(wanted, row, strict=True))
+def _nearest_signature(signatures: Sequence[Signature], wanted: Sequence[Wanted]) -> str:
+    def differences(signature: Signature) -> list[tuple[str, str, object, object]]:
+        pairs = list(zip(wanted, signature, strict=True))
         dtypes = [(w.port, "dtype", w.dtype, s.dtype) for w, s in pairs if not w.accepts_dtype(s)]
         formats = [
             (w.port, "format", w.format, s.format) for w, s in pairs if not w.accepts_format(s)
@@ -96,17 +101,21 @@ def _nearest_row(rows: Sequence[Row], wanted: Sequence[Wanted]) -> str:
         return [*dtypes, *formats]
 
     # A change of format loses nothing, so it counts as nearer than a change of dtype.
-    row = min(rows, key=lambda it: sum(3 if d[1] == "dtype" else 2 for d in differences(it)))
-    shown = [Wanted(it.port, *slot, it.is_output) for it, slot in zip(wanted, row, strict=True)]
+    signature = min(
+        signatures, key=lambda it: sum(3 if d[1] == "dtype" else 2 for d in differences(it))
+    )
+    shown = [
+        Wanted(it.port, *slot, it.is_output) for it, slot in zip(wanted, signature, strict=True)
+    ]
     fields = "; ".join(
         f"the {field} of '{port}' is {theirs} there, not {ours}"
-        for port, field, ours, theirs in differences(row)
+        for port, field, ours, theirs in differences(signature)
     )
     return f"nearest row: {_call(shown)}\n  {fields}"
 
 
-def _dtypes_at(rows: Iterable[Row], place: int) -> list[DType]:
-    found = {row[place].dtype for row in rows}
+def _dtypes_at(signatures: Iterable[Signature], place: int) -> list[DType]:
+    found = {signature[place].dtype for signature in signatures}
     return [dtype for dtype in DTYPES.values() if dtype in found]
 
 

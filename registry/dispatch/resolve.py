@@ -9,10 +9,10 @@ from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError, UnsupportedError, suggestion
 from opsmith.registry.datatypes.dtypes import DType, parse_dtype
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.dispatch.output_rules import all_rows, likeliest_dtype, selected_dtype
-from opsmith.registry.dispatch.refusals import Wanted, no_row, undeclared_chip
+from opsmith.registry.dispatch.output_rules import all_signatures, likeliest_dtype, selected_dtype
+from opsmith.registry.dispatch.refusals import Wanted, no_signature, undeclared_chip
 from opsmith.registry.model.attr_values import attr_value
-from opsmith.registry.model.definition import AttrValue, ChipConfig, Operator, Port, Row, Slot
+from opsmith.registry.model.definition import AttrValue, ChipConfig, Operator, Port, Signature, Slot
 
 Given = Slot | tuple[Slot, ...] | None  # a tensor, a dynamic port's tensors, or nothing
 
@@ -25,7 +25,7 @@ class Call:
     chip: Chip
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
-    row: Row
+    signature: Signature
     present: tuple[bool, ...]  # for each input
     attrs: Mapping[str, AttrValue]  # all of them, checked, with defaults filled in
 
@@ -43,13 +43,22 @@ def resolve(
     asked = _asked_dtypes(op, config.outputs, out_dtypes)
     values = _attr_values(op, attrs, asked)
     wanted = _wanted(op, config, slots, values, asked)
-    row = next((row for row in config.rows if all(map(Wanted.accepts, wanted, row))), None)
-    if row is None:
+    signature = next(
+        (
+            signature
+            for signature in config.signatures
+            if all(map(Wanted.accepts, wanted, signature))
+        ),
+        None,
+    )
+    if signature is None:
         if not chip.is_reference:
-            raise no_row(op, config, wanted)
-        row = _reference_row(op, config, wanted)
+            raise no_signature(op, config, wanted)
+        signature = _reference_signature(op, config, wanted)
     present = tuple(slot is not None for slot in slots)
-    return Call(op, chip, config.inputs, config.outputs, row, present, MappingProxyType(values))
+    return Call(
+        op, chip, config.inputs, config.outputs, signature, present, MappingProxyType(values)
+    )
 
 
 def chip_config(op: Operator, chip: Chip) -> ChipConfig:
@@ -57,7 +66,7 @@ def chip_config(op: Operator, chip: Chip) -> ChipConfig:
     if chip.is_reference:
         if op.chips and not (op.inputs or op.outputs):
             return op.chips[-1]
-        return ChipConfig(chip.family, op.inputs, op.outputs, tuple(all_rows(op)))
+        return ChipConfig(chip.family, op.inputs, op.outputs, tuple(all_signatures(op)))
     config = op.chip(chip.family)
     if config is None:
         raise undeclared_chip(op, chip.family)
@@ -160,19 +169,19 @@ def _wanted(
     return wanted + [Wanted(it, dtypes.get(it), formats.get(it), is_output=True) for it in outputs]
 
 
-def _reference_row(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> Row:
+def _reference_signature(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> Signature:
     """A row for inputs that no chip lists."""
     given = [each.dtype for each in wanted[: len(config.inputs)]]
     # Where only the outputs differ from a row, that row says best what the open ones are.
     same_inputs = [
-        row
-        for row in config.rows
-        if all(dtype in (None, slot.dtype) for dtype, slot in zip(given, row, strict=False))
+        signature
+        for signature in config.signatures
+        if all(dtype in (None, slot.dtype) for dtype, slot in zip(given, signature, strict=False))
     ]
-    row = []
+    signature = []
     for place, each in enumerate(wanted):
-        dtype = each.dtype or likeliest_dtype(same_inputs or config.rows, given, place)
+        dtype = each.dtype or likeliest_dtype(same_inputs or config.signatures, given, place)
         if dtype is None:
             raise InputError(f"the dtype of '{each.port}' of {op.name} is open; give out_dtypes")
-        row.append(Slot(dtype, each.format or ND))
-    return tuple(row)
+        signature.append(Slot(dtype, each.format or ND))
+    return tuple(signature)

@@ -18,7 +18,7 @@ from opsmith.registry.importers.permutation import (
     Permutation,
     Table,
     without_placeholders,
-    without_rows,
+    without_signatures,
 )
 from opsmith.registry.model.definition import Attr, ChipConfig, CpuEntry, Follow, Operator, Port
 
@@ -42,15 +42,15 @@ def resolve(opdef: OpDef, location: Location) -> Definition:
     )
     on_cpu = bool(opdef.aicpu or opdef.host_cpu)
     shared = merger.own_table(with_traps=not (chips or on_cpu))
-    if on_cpu and not (chips and shared.rows):
-        shared = without_rows(opdef.ports, keeps_lists=True)
+    if on_cpu and not (chips and shared.signatures):
+        shared = without_signatures(opdef.ports, keeps_lists=True)
     comments = {section: "\n".join(lines) for section, lines in opdef.comments.items()}
     operator = Operator(
         opdef.name,
         shared.inputs,
         shared.outputs,
         tuple(map(_attr, opdef.attrs.values())),
-        shared.rows,
+        shared.signatures,
         chips,
         description=comments.get("brief", ""),
         comments=tuple((ours, comments[key]) for key, ours in _SECTIONS.items() if key in comments),
@@ -83,8 +83,8 @@ def _attr(attr: OpAttrDef) -> Attr:
 def _cpu_entry(entry: OpCpuDef | None, ports: Ports, table: Table) -> CpuEntry | None:
     if entry is None:
         return None
-    if table.rows:
-        columns = list(zip(*table.rows, strict=True))
+    if table.signatures:
+        columns = list(zip(*table.signatures, strict=True))
         dtypes = tuple(tuple(slot.dtype for slot in column) for column in columns)
         formats = tuple(tuple(slot.format for slot in column) for column in columns)
     else:
@@ -158,7 +158,7 @@ class _Merger:
 
     def _permutation(self, ports: Ports) -> Permutation:
         for param in ports.all:
-            if not (param.formats.rows or param.formats.choices):
+            if not (param.formats.signatures or param.formats.choices):
                 param.formats = replace(param.formats, given="choices", choices=(ND,))
         copies = {
             Column(0, name, "dtypes"): Column(0, to, "dtypes")
@@ -189,7 +189,7 @@ class _Merger:
         for axis, follow_types in _FOLLOWED_BY.items():
             theirs, ours = getattr(target, axis), getattr(param, axis)
             if follow.type in follow_types and theirs.given == "rows":
-                setattr(param, axis, replace(ours, given="rows", rows=theirs.rows))
+                setattr(param, axis, replace(ours, given="rows", signatures=theirs.signatures))
             elif follow.type in follow_types and theirs.given == "choices":
                 setattr(param, axis, replace(ours, given="choices", choices=theirs.choices[:1]))
                 self._tracking.append(Column(side, name, axis))
@@ -237,7 +237,10 @@ def _inherited(old: Lists[Any], new: Lists[Any]) -> Lists[Any]:
     """Lists carry over, but which kind was given does not."""
     bin_query = new.bin_query or old.bin_query
     return replace(
-        new, rows=new.rows or old.rows, choices=new.choices or old.choices, bin_query=bin_query
+        new,
+        signatures=new.signatures or old.signatures,
+        choices=new.choices or old.choices,
+        bin_query=bin_query,
     )
 
 

@@ -84,15 +84,15 @@ class _Reader:
                     f"{len(columns[0])}; position i of every list is one row, so make them equal"
                 )
                 raise self._file.error(port, message)
-        rows = tuple(zip(*columns, strict=True))
+        signatures = tuple(zip(*columns, strict=True))
         attrs = self._entries(entry, "attr", _ATTR_KEYS)
         operator = Operator(
             name,
             inputs,
             outputs,
             tuple(self._checked(it, self._attr) for it in attrs),
-            rows,
-            tuple(ChipConfig(chip, inputs, outputs, rows) for chip in sorted(set(chips))),
+            signatures,
+            tuple(ChipConfig(chip, inputs, outputs, signatures) for chip in sorted(set(chips))),
             location=self._file.locate(entry),
         )
         return Definition(operator, tuple(self._traps))

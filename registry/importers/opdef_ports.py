@@ -108,7 +108,7 @@ class Lists(Generic[T]):
     """What a port was told of its dtypes, or of its formats."""
 
     given: Literal["rows", "choices"] | None = None
-    rows: tuple[T, ...] = ()  # DataType: one for each row
+    signatures: tuple[T, ...] = ()  # DataType: one for each row
     choices: tuple[T, ...] = ()  # DataTypeList: crossed with every other list
     bin_query: tuple[T, ...] = ()
     location: Location | None = field(default=None, compare=False)

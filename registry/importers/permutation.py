@@ -14,7 +14,7 @@ from opsmith.registry.importers.cpp.budget import Refusal, spend
 from opsmith.registry.importers.findings import Finding
 from opsmith.registry.importers.opdef import Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpParamDef
-from opsmith.registry.model.definition import Port, Row, Slot
+from opsmith.registry.model.definition import Port, Signature, Slot
 
 AXES = {"dtypes": "DataType", "formats": "Format"}
 
@@ -30,10 +30,10 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
-    rows: tuple[Row, ...]
+    signatures: tuple[Signature, ...]
 
 
-def without_rows(ports: Ports, *, keeps_lists: bool = False) -> Table:
+def without_signatures(ports: Ports, *, keeps_lists: bool = False) -> Table:
     """The ports alone. A CPU entry keeps their lists as written, beside them."""
 
     def port(param: OpParamDef) -> Port:
@@ -66,13 +66,13 @@ class Permutation:
     def table(self) -> Table:
         picks = self._picks()
         if not picks:
-            return without_rows(self._ports)
+            return without_signatures(self._ports)
         values = {column: self._values(column, picks[column]) for column in self._params}
         for column, source in self._copies.items():
             values[column], picks[column] = values[source], picks[source]
         if empty := [column for column, own in values.items() if not own or None in own]:
             self.traps += map(self._missing, empty)
-            return without_rows(self._ports)
+            return without_signatures(self._ports)
         self.traps += self._multiplied_twins()
         sides: tuple[list[Port], list[Port]] = [], []
         slots = []
@@ -101,9 +101,11 @@ class Permutation:
         spend(total * len(self._params) // 4)
         if not (total and self._params):
             return {}
-        rows = itertools.product(range(count), *map(range, crossed.values()))
-        by_row, *by_choice = zip(*rows, strict=True)
-        return dict.fromkeys(self._params, by_row) | dict(zip(crossed, by_choice, strict=True))
+        signatures = itertools.product(range(count), *map(range, crossed.values()))
+        by_signature, *by_choice = zip(*signatures, strict=True)
+        return dict.fromkeys(self._params, by_signature) | dict(
+            zip(crossed, by_choice, strict=True)
+        )
 
     def _values(self, column: Column, picks: tuple[int, ...]) -> tuple[Any, ...]:
         if column in self._lists:
@@ -111,12 +113,12 @@ class Permutation:
         port = self._params[column].port
         if column.axis == "dtypes" and isinstance(port.to, str):
             # It keeps its own list, unpermuted, unless the input that it names is found.
-            own = self._params[column].dtypes.rows
+            own = self._params[column].dtypes.signatures
             return own if len(own) == len(picks) else ()
         return (_forced(port, column.axis),) * len(picks)
 
     def _common_length(self) -> int:
-        lengths = {c: len(it.rows) for c, it in self._lists.items() if it.given == "rows"}
+        lengths = {c: len(it.signatures) for c, it in self._lists.items() if it.given == "rows"}
         count = Counter(lengths.values()).most_common(1)[0][0] if lengths else 1
         wrong = [column for column, length in lengths.items() if length != count]
         for column in wrong:

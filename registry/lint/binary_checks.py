@@ -7,7 +7,7 @@ from opsmith.registry.common.errors import Location
 from opsmith.registry.datatypes.dtypes import DType, find_dtype
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.json_source import JsonFile
-from opsmith.registry.lint.ports import sides, some_rows
+from opsmith.registry.lint.ports import sides, some_signatures
 from opsmith.registry.model.definition import ChipConfig
 
 
@@ -54,33 +54,39 @@ def check_binaries(definition: Definition, file: JsonFile, family: str) -> Itera
                 here = definition.place(side, port.name, family)
                 yield Finding("binary_port_name", cause, here, file.locate(binary.entry), (family,))
                 break
-    yield from _rows(chip, fitting, definition.place("chip", family), file)
+    yield from _signatures(chip, fitting, definition.place("chip", family), file)
 
 
-def _rows(
+def _signatures(
     chip: ChipConfig, binaries: list[_Binary], here: Location, file: JsonFile
 ) -> Iterator[Finding]:
     """Compares the dtypes of the ports that every call has."""
     places = [place for place, (_, port) in enumerate(sides(chip)) if port.kind != "optional"]
-    rows = dict.fromkeys(tuple(row[place].dtype for place in places) for row in chip.rows)
+    signatures = dict.fromkeys(
+        tuple(signature[place].dtype for place in places) for signature in chip.signatures
+    )
     built = {
         tuple((binary.inputs + binary.outputs)[place] for place in places): binary.entry
         for binary in reversed(binaries)
     }
     served = {
         tensors: {
-            row
-            for row in rows
-            if all(it is None or it.serves(dtype) for it, dtype in zip(tensors, row, strict=True))
+            signature
+            for signature in signatures
+            if all(
+                it is None or it.serves(dtype) for it, dtype in zip(tensors, signature, strict=True)
+            )
         }
         for tensors in reversed(built)
     }
     covered = set().union(*served.values())
-    if missing := [row for row in rows if row not in covered]:
-        cause = f"no binary is listed for {some_rows(missing)}"
+    if missing := [signature for signature in signatures if signature not in covered]:
+        cause = f"no binary is listed for {some_signatures(missing)}"
         yield Finding("def_rows_without_binary", cause, here, file.locate(file.data), (chip.name,))
-    if rows and (unused := [tensors for tensors, own in served.items() if not own]):
-        listed = some_rows([it.dtype if it else "none" for it in tensors] for tensors in unused)
+    if signatures and (unused := [tensors for tensors, own in served.items() if not own]):
+        listed = some_signatures(
+            [it.dtype if it else "none" for it in tensors] for tensors in unused
+        )
         cause = f"a binary is listed for {listed}, which no row has"
         yield Finding(
             "binary_rows_not_in_def", cause, here, file.locate(built[unused[0]]), (chip.name,)

@@ -7,7 +7,7 @@ from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.common.errors import suggestion
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.importers.findings import Definition, Finding
-from opsmith.registry.lint.ports import listing, sides, some_rows
+from opsmith.registry.lint.ports import listing, sides, some_signatures
 from opsmith.registry.model.definition import ChipConfig, Operator, Port
 
 _INT64 = DTYPES["int64"]
@@ -21,10 +21,12 @@ def check_definition(definition: Definition, *, generates_aclnn: bool) -> Iterat
         if chip.name not in CANN_CHIPS:
             cause = f"unknown chip '{chip.name}'{suggestion(chip.name, CANN_CHIPS)}"
             yield Finding("unknown_chip", cause, here)
-        if repeated := [row for row, uses in Counter(chip.rows).items() if uses > 1]:
+        if repeated := [
+            signature for signature, uses in Counter(chip.signatures).items() if uses > 1
+        ]:
             cause = (
-                f"{len(chip.rows)} rows are only {len(set(chip.rows))} distinct ones; "
-                f"remove the repeats of {some_rows(repeated)}"
+                f"{len(chip.signatures)} rows are only {len(set(chip.signatures))} distinct ones; "
+                f"remove the repeats of {some_signatures(repeated)}"
             )
             yield Finding("duplicate_rows", cause, definition.location, chips=(chip.name,))
         for place, (side, port) in enumerate(sides(chip)):
@@ -40,7 +42,7 @@ def check_definition(definition: Definition, *, generates_aclnn: bool) -> Iterat
 
 
 def _list_faults(chip: ChipConfig, place: int, port: Port) -> Iterator[tuple[str, str]]:
-    count, initial = len(chip.rows), port.init_value
+    count, initial = len(chip.signatures), port.init_value
     if count and port.unknown_shape_format and len(port.unknown_shape_format) != count:
         listed = len(port.unknown_shape_format)
         yield "unknown_shape_length", f"has {listed} unknown-shape formats for {count} rows"
@@ -50,14 +52,14 @@ def _list_faults(chip: ChipConfig, place: int, port: Port) -> Iterator[tuple[str
         if len(initial) != count:
             yield "op_build_rejects", f"has {len(initial)} InitValues for {count} rows"
         else:
-            dtypes = [row[place].dtype for row in chip.rows]
+            dtypes = [signature[place].dtype for signature in chip.signatures]
             if len(set(zip(dtypes, initial, strict=True))) > len(set(dtypes)):
                 yield "op_build_rejects", "has two InitValues for one dtype; make them equal"
 
 
 def _aclnn_faults(chip: ChipConfig, place: int, side: str, port: Port) -> Iterator[str]:
     is_input, is_scalar = side == "input", port.scalar or port.scalar_list
-    dtypes = {row[place].dtype for row in chip.rows}
+    dtypes = {signature[place].dtype for signature in chip.signatures}
     faults = {
         "is an output, which cannot have ValueDepend": not is_input and port.value_depend,
         "is an output, which cannot be a scalar": not is_input and is_scalar,
@@ -81,18 +83,22 @@ def _aclnn_faults(chip: ChipConfig, place: int, side: str, port: Port) -> Iterat
         return
     if not all(dtype.is_integer and dtype.bits >= 8 for dtype in dtypes):
         yield "has ValueDepend, so its dtypes must be all float32, all bool or all integers"
-    elif row := _without_int64_twin(chip, place):
-        yield f"has ValueDepend, so the row {row} needs a twin with int64 there"
+    elif signature := _without_int64_twin(chip, place):
+        yield f"has ValueDepend, so the row {signature} needs a twin with int64 there"
 
 
 def _without_int64_twin(chip: ChipConfig, place: int) -> str | None:
     """aclnn passes value-dependent integers as int64, so that row must exist too."""
-    rows = dict.fromkeys(tuple(slot.dtype for slot in row) for row in chip.rows)
+    signatures = dict.fromkeys(
+        tuple(slot.dtype for slot in signature) for signature in chip.signatures
+    )
     widened = {i for i, port in enumerate(chip.inputs) if port.value_depend}
-    for row in rows:
-        twin = tuple(_INT64 if i in widened and it.is_integer else it for i, it in enumerate(row))
-        if row[place] is not _INT64 and twin not in rows:
-            return listing(row)
+    for signature in signatures:
+        twin = tuple(
+            _INT64 if i in widened and it.is_integer else it for i, it in enumerate(signature)
+        )
+        if signature[place] is not _INT64 and twin not in signatures:
+            return listing(signature)
     return None
 
 

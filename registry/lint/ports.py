@@ -16,7 +16,7 @@ def listing(items: Iterable[object]) -> str:
     return f"[{', '.join(map(str, items))}]"
 
 
-def some_rows(rows: Iterable[Iterable[object]]) -> str:
-    texts = [listing(row) for row in rows]
+def some_signatures(signatures: Iterable[Iterable[object]]) -> str:
+    texts = [listing(signature) for signature in signatures]
     more = f" and {len(texts) - _SHOWN} more" if len(texts) > _SHOWN else ""
     return ", ".join(texts[:_SHOWN]) + more

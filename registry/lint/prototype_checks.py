@@ -68,7 +68,7 @@ def _dtypes_of(op: Operator, side: str, name: str) -> dict[DType, None]:
     for chip in op.chips:
         for place, (its_side, port) in enumerate(sides(chip)):
             if (its_side, port.name) == (side, name):
-                used |= dict.fromkeys(row[place].dtype for row in chip.rows)
+                used |= dict.fromkeys(signature[place].dtype for signature in chip.signatures)
     if cpu := op.aicpu or op.host_cpu:
         for (its_side, port), dtypes in zip(sides(op), cpu.dtypes, strict=True):
             if (its_side, port.name) == (side, name):

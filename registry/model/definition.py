@@ -45,7 +45,7 @@ class Slot(NamedTuple):
         return self.dtype.name if self.format == ND else f"{self.dtype.name}@{self.format}"
 
 
-Row: TypeAlias = tuple[Slot, ...]  # inputs, then outputs
+Signature: TypeAlias = tuple[Slot, ...]  # inputs, then outputs
 
 
 class Follow(NamedTuple):
@@ -100,7 +100,7 @@ class ChipConfig:
     name: str
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
-    rows: tuple[Row, ...]
+    signatures: tuple[Signature, ...]
     config: Settings = DEFAULT_CONFIG
     inferred: str = field(default="", compare=False)  # what is not documented for this chip
     location: Location | None = field(default=None, compare=False)
@@ -142,7 +142,7 @@ class Operator:
     inputs: tuple[Port, ...] = ()
     outputs: tuple[Port, ...] = ()
     attrs: tuple[Attr, ...] = ()
-    rows: tuple[Row, ...] = ()  # before any chip narrows or replaces them
+    signatures: tuple[Signature, ...] = ()  # before any chip narrows or replaces them
     chips: tuple[ChipConfig, ...] = ()  # sorted by name
     compute: Snippet | None = None
     require: tuple[Snippet, ...] = ()

@@ -84,7 +84,7 @@ def _plain(value: Any) -> Any:
 def _chip(op: Operator, chip: ChipConfig) -> dict[str, Any]:
     view: dict[str, Any] = {
         "config": dict(chip.config),
-        "signatures": [[str(slot) for slot in row] for row in chip.rows],
+        "signatures": [[str(slot) for slot in signature] for signature in chip.signatures],
     }
     for side, own, shared in (
         ("inputs", chip.inputs, op.inputs),
@@ -99,7 +99,8 @@ def _chip(op: Operator, chip: ChipConfig) -> dict[str, Any]:
             key: list(port.unknown_shape_format)
             for place, (key, port) in enumerate(ports.items())
             if port.unknown_shape_format
-            and port.unknown_shape_format != tuple(row[place].format for row in chip.rows)
+            and port.unknown_shape_format
+            != tuple(signature[place].format for signature in chip.signatures)
         },
         "unknown_shape_unset": [key for key, it in ports.items() if it.unknown_shape_format == ()],
         "bin_query_dtypes": {

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.formats import ND
-from opsmith.registry.model.definition import Port, Row, Slot
+from opsmith.registry.model.definition import Port, Signature, Slot
 
 T = TypeVar("T")
 Lists = dict[str, "Words | str"]  # a port's `dtype:` and `format:`
@@ -27,18 +27,18 @@ def one_or_list(words: Sequence[str], port: str = "") -> Words | str:
     return words[0] if len(words) == 1 else Words(words, port)
 
 
-class RowWriter:
+class SignatureWriter:
     def __init__(
-        self, inputs: Sequence[Port], outputs: Sequence[Port], rows: Sequence[Row]
+        self, inputs: Sequence[Port], outputs: Sequence[Port], signatures: Sequence[Signature]
     ) -> None:
         self._ports = [*inputs, *outputs]
-        self._rows = rows
+        self._signatures = signatures
         taken = {port.name for port in inputs}
         self._keys = [f"in.{it.name}" if it.name == "where" else it.name for it in inputs]
         self._keys += [
             f"out.{it.name}" if it.name in {*taken, "where"} else it.name for it in outputs
         ]
-        self._columns = list(zip(*rows, strict=True))
+        self._columns = list(zip(*signatures, strict=True))
 
     def columns(self) -> list[tuple[Sequence[str], Sequence[str]]]:
         """Each port's dtypes and formats. One that never changes is given once."""
@@ -46,9 +46,11 @@ class RowWriter:
             (squeezed([it.dtype.name for it in slots]), squeezed([it.format for it in slots]))
             for slots in self._columns
         ]
-        if len(self._rows) > 1 and len(set(self._rows)) == 1:  # something must show how many
+        if (
+            len(self._signatures) > 1 and len(set(self._signatures)) == 1
+        ):  # something must show how many
             place = next((i for i, port in enumerate(self._ports) if not port.to), 0)
-            columns[place] = [*columns[place][0]] * len(self._rows), columns[place][1]
+            columns[place] = [*columns[place][0]] * len(self._signatures), columns[place][1]
         return columns
 
     def lists(self, inherited: Sequence[tuple[Sequence[str], Sequence[str]] | None]) -> list[Lists]:
@@ -67,27 +69,31 @@ class RowWriter:
             written.append(lists)
         return written
 
-    def narrowings(self, wider: Sequence[Row]) -> Iterator[Lists]:
+    def narrowings(self, wider: Sequence[Signature]) -> Iterator[Lists]:
         """Each `only:` on one port that leaves these rows of the wider ones."""
         for place, slots in enumerate(self._columns):
             kept = dict.fromkeys(slot.dtype for slot in slots)
-            if [row for row in wider if row[place].dtype in kept] == list(self._rows):
+            if [signature for signature in wider if signature[place].dtype in kept] == list(
+                self._signatures
+            ):
                 yield {self._keys[place]: one_or_list([dtype.name for dtype in kept])}
 
     def blocks(self, default_formats: Sequence[str | None]) -> Iterator[list[Lists]]:
         """The rows as cross products: with ports tied where they always agree, or ever agree."""
         always = [self._columns.index(column) for column in self._columns]
-        ties: tuple[Callable[[Row, int], int], ...] = (
-            lambda row, place: always[place],
-            lambda row, place: row.index(row[place]),
+        ties: tuple[Callable[[Signature, int], int], ...] = (
+            lambda signature, place: always[place],
+            lambda signature, place: signature.index(signature[place]),
         )
         for tie in ties:
             words = [
                 [
-                    self._word(row[place], tie(row, place), place, default_formats[place])
-                    for place in range(len(row))
+                    self._word(
+                        signature[place], tie(signature, place), place, default_formats[place]
+                    )
+                    for place in range(len(signature))
                 ]
-                for row in self._rows
+                for signature in self._signatures
             ]
             yield [
                 {
@@ -113,10 +119,10 @@ class RowWriter:
         )
 
 
-def _products(rows: list[list[str]]) -> list[list[list[str]]]:
+def _products(signatures: list[list[str]]) -> list[list[list[str]]]:
     """Joins neighbouring rows into cross products in which the first port varies slowest."""
-    blocks = [[[word] for word in row] for row in rows]
-    for place in reversed(range(len(rows[0]))):
+    blocks = [[[word] for word in signature] for signature in signatures]
+    for place in reversed(range(len(signatures[0]))):
         joined = blocks[:1]
         for block in blocks[1:]:
             last = joined[-1]

@@ -29,8 +29,8 @@ def chip_groups(op: Operator) -> list[list[ChipConfig]]:
     groups: dict[object, list[ChipConfig]] = {}
     for chip in op.chips:
         names = tuple(port.name for port in chip.inputs + chip.outputs)
-        groups.setdefault((names, frozenset(chip.rows), chip.inferred), []).append(chip)
-    return sorted(groups.values(), key=lambda group: -len(group[0].rows))
+        groups.setdefault((names, frozenset(chip.signatures), chip.inferred), []).append(chip)
+    return sorted(groups.values(), key=lambda group: -len(group[0].signatures))
 
 
 class Matrix(NamedTuple):
@@ -42,12 +42,14 @@ def conversion_matrix(chip: ChipConfig) -> Matrix | None:
     """The rows as a source-by-target matrix, if they read best so."""
     if (len(chip.inputs), len(chip.outputs)) != (1, 1):
         return None
-    pairs = {(source.dtype, target.dtype) for source, target in chip.rows}
+    pairs = {(source.dtype, target.dtype) for source, target in chip.signatures}
     sources, targets = (
         [dtype for dtype in DTYPES.values() if any(pair[side] is dtype for pair in pairs)]
         for side in (0, 1)
     )
-    if len(pairs) <= len(sources) or any(slot.format != ND for row in chip.rows for slot in row):
+    if len(pairs) <= len(sources) or any(
+        slot.format != ND for signature in chip.signatures for slot in signature
+    ):
         return None
     return Matrix(targets, [(it, [(it, target) in pairs for target in targets]) for it in sources])
 

@@ -19,7 +19,7 @@ from opsmith.registry.model.definition import (
     Settings,
 )
 from opsmith.registry.model.mappings import ONNX_DOMAIN, OnnxMapping, TensorFlowMapping
-from opsmith.registry.printing.dump_rows import Lists, RowWriter, Words, one_or_list, squeezed
+from opsmith.registry.printing.dump_rows import Lists, SignatureWriter, Words, one_or_list, squeezed
 from opsmith.registry.printing.yaml_layout import Alias, Anchored, Block, inline, layout
 
 Data = dict[str, Any]
@@ -28,14 +28,16 @@ _WORTH_A_NAME = 36  # characters of a list or a chip that is written more than o
 
 
 def to_yaml(op: Operator) -> str:
-    return min((layout(_with_sets(_document(op, *form), op)) for form in _row_forms(op)), key=len)
+    return min(
+        (layout(_with_sets(_document(op, *form), op)) for form in _signature_forms(op)), key=len
+    )
 
 
-def _row_forms(op: Operator) -> Iterator[tuple[list[Lists], list[Lists]]]:
+def _signature_forms(op: Operator) -> Iterator[tuple[list[Lists], list[Lists]]]:
     """Each way to write the operator's own rows: its ports' lists, and its signatures."""
     ports, cpu = op.inputs + op.outputs, op.aicpu or op.host_cpu
-    if op.rows:
-        writer = RowWriter(op.inputs, op.outputs, op.rows)
+    if op.signatures:
+        writer = SignatureWriter(op.inputs, op.outputs, op.signatures)
         if not cpu:  # a CPU entry would take the lists as its own, and not as rows
             yield writer.lists([None] * len(ports)), []
         for blocks in writer.blocks([None] * len(ports)):
@@ -172,11 +174,11 @@ def _chip(
     op: Operator, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
 ) -> Data:
     notes = _given({"inferred": chip.inferred, "unlisted": chip.name not in CANN_CHIPS})
-    forms = _chip_rows(op, chip, blank, default_formats)
+    forms = _chip_signatures(op, chip, blank, default_formats)
     return min(forms, key=lambda form: len(inline(form))) | _config(chip.config) | notes
 
 
-def _chip_rows(
+def _chip_signatures(
     op: Operator, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
 ) -> Iterator[Data]:
     """Each way to write how a chip's ports and rows differ from the operator's."""
@@ -191,18 +193,18 @@ def _chip_rows(
         return _given({side: _bare_names(entries) for side, entries in sides.items()})
 
     traits = changed_ports({} for _ in own)
-    if not chip.rows or (chip.rows == op.rows and not traits):
+    if not chip.signatures or (chip.signatures == op.signatures and not traits):
         yield traits
         return
-    writer = RowWriter(chip.inputs, chip.outputs, chip.rows)
+    writer = SignatureWriter(chip.inputs, chip.outputs, chip.signatures)
     inherited = {
         key: (squeezed([it.dtype.name for it in slots]), squeezed([it.format for it in slots]))
-        for key, slots in zip(shared, zip(*op.rows, strict=True), strict=False)
+        for key, slots in zip(shared, zip(*op.signatures, strict=True), strict=False)
     }
     if as_lists := changed_ports(writer.lists([inherited.get(key) for key in own])):
         yield as_lists
     if not traits:
-        yield from ({"only": only} for only in writer.narrowings(op.rows))
+        yield from ({"only": only} for only in writer.narrowings(op.signatures))
     for blocks in writer.blocks([default_formats.get(key) for key in own]):
         yield traits | {"signatures": blocks}
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import Node, Program, specialise
-from opsmith.registry.compute.check import row_label, row_problems
+from opsmith.registry.compute.check import signature_label, signature_problems
 from opsmith.registry.compute.specialise import computed_dtypes
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
-from opsmith.registry.dispatch.output_rules import all_rows
+from opsmith.registry.dispatch.output_rules import all_signatures
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import AttrValue
 from opsmith.simulator.evaluate import layouts
@@ -81,12 +81,12 @@ class Prepared:
             else item and layouts.plain_shape(item)
             for item in inputs
         ]
-        row = call.inputs, call.outputs, call.row, call.present
+        signature = call.inputs, call.outputs, call.signature, call.present
         checks = dataclasses.replace(op, compute=None)
-        program = specialise(checks, *row, call.attrs, shapes, values)
+        program = specialise(checks, *signature, call.attrs, shapes, values)
         if compute:
             meaning = dataclasses.replace(op, require=())
-            program = specialise(meaning, *row, _as_on_chip(call), shapes, values)
+            program = specialise(meaning, *signature, _as_on_chip(call), shapes, values)
         if compute and op.compute is None:
             raise UnsupportedError(
                 f"{op.name} is declared without compute:, so there is nothing to run; add it, "
@@ -97,7 +97,7 @@ class Prepared:
         return program
 
     def _output_layouts(self, inputs: Sequence[Input]) -> list[Layout]:
-        slots = self.call.row[len(self.call.inputs) :]
+        slots = self.call.signature[len(self.call.inputs) :]
         pairs = zip(self.program.outputs, slots, strict=False)
         formats = [slot.format for output, slot in pairs for _ in members(output)]
         read = [self._input(node, inputs) for node in self.program.nodes if node.op == "input"]
@@ -126,7 +126,7 @@ class Prepared:
     def specs(self, inputs: Sequence[Input]) -> Any:
         inputs = self.completed(inputs)
         if self.call.op.compute is None:
-            slots = self.call.row[len(self.call.inputs) :]
+            slots = self.call.signature[len(self.call.inputs) :]
             unknown = tuple(TensorSpec(slot.dtype, None, slot.format) for slot in slots)
             return unknown[0] if len(unknown) == 1 else unknown
         return self._grouped(
@@ -182,26 +182,26 @@ class Prepared:
 def fit_to_compute(call: Call, keep_outputs: bool) -> Call:
     """`reference` takes undeclared dtypes if `compute:` does, and lets it type the outputs."""
     op, count = call.op, len(call.inputs)
-    if not call.chip.is_reference or op.compute is None or call.row in all_rows(op):
+    if not call.chip.is_reference or op.compute is None or call.signature in all_signatures(op):
         return call
     if not keep_outputs:
-        dtypes = computed_dtypes(op, call.inputs, call.outputs, call.row, call.present)
+        dtypes = computed_dtypes(op, call.inputs, call.outputs, call.signature, call.present)
         selected = {name for attr in op.attrs for name in attr.of}
         outputs = (
             slot
             if port.name in selected
             else slot._replace(dtype=dtypes.get(port.name, slot.dtype))
-            for port, slot in zip(call.outputs, call.row[count:], strict=True)
+            for port, slot in zip(call.outputs, call.signature[count:], strict=True)
         )
-        call = dataclasses.replace(call, row=(*call.row[:count], *outputs))
-    if problems := row_problems(op, call.inputs, call.outputs, call.row, call.present):
+        call = dataclasses.replace(call, signature=(*call.signature[:count], *outputs))
+    if problems := signature_problems(op, call.inputs, call.outputs, call.signature, call.present):
         raise UnsupportedError(f"{_cannot_run(call)}: {problems[0].message}")
     return call
 
 
 def _cannot_run(call: Call) -> str:
-    row = row_label(call.inputs + call.outputs, call.row)
-    return f"{call.op.name} cannot run on {call.chip.family} with {{{row}}}"
+    signature = signature_label(call.inputs + call.outputs, call.signature)
+    return f"{call.op.name} cannot run on {call.chip.family} with {{{signature}}}"
 
 
 def _as_on_chip(call: Call) -> Mapping[str, AttrValue]:

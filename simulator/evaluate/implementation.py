@@ -62,7 +62,7 @@ def _outputs(returned: Any, call: Call, inputs: Sequence[Tensor]) -> tuple[Any, 
     if len(results) != len(ports):
         names = ", ".join(port.name for port in ports)
         raise InputError(f"it returned {len(results)} value(s) for the outputs ({names})")
-    slots = call.row[len(call.inputs) :]
+    slots = call.signature[len(call.inputs) :]
     return tuple(_output(*each, inputs) for each in zip(results, ports, slots, strict=True))
 
 

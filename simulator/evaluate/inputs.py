@@ -13,7 +13,7 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.datatypes.float_formats import integer_range
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.dispatch.resolve import Given, chip_config
-from opsmith.registry.model.definition import Operator, Row, Slot
+from opsmith.registry.model.definition import Operator, Signature, Slot
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor, as_tensor
 
@@ -86,8 +86,8 @@ def read_inputs(op: Operator, chip: Chip, given: Sequence[Any]) -> list[Input]:
     for place, item in enumerate(given):
         if item is not None and inputs[place] is None:
             array = _numbers(item)
-            rows = config.rows if place < len(config.inputs) else ()
-            dtype = _dtype_for(array, place, rows, inputs[: len(config.inputs)])
+            signatures = config.signatures if place < len(config.inputs) else ()
+            dtype = _dtype_for(array, place, signatures, inputs[: len(config.inputs)])
             inputs[place] = Tensor(constant(array, dtype), dtype)
     return inputs
 
@@ -127,13 +127,25 @@ def _numbers(item: Any) -> Any:
     return array if array.size else array.astype(np.int64)
 
 
-def _dtype_for(array: Any, place: int, rows: Sequence[Row], inputs: Sequence[Input]) -> DType:
+def _dtype_for(
+    array: Any, place: int, signatures: Sequence[Signature], inputs: Sequence[Input]
+) -> DType:
     others = [(at, it.dtype) for at, item in enumerate(inputs) for it in members(item)[:1]]
-    offered = [row[place].dtype for row in rows if all(row[at].dtype is it for at, it in others)]
-    twins = [it for at, it in others if any(row[at].dtype is row[place].dtype for row in rows)]
+    offered = [
+        signature[place].dtype
+        for signature in signatures
+        if all(signature[at].dtype is it for at, it in others)
+    ]
+    twins = [
+        it
+        for at, it in others
+        if any(signature[at].dtype is signature[place].dtype for signature in signatures)
+    ]
     if not offered:  # `reference` takes it all the same, and a chip's refusal blames the tensors
-        offered = [it for at, it in others if all(r[at].dtype is r[place].dtype for r in rows)]
-        offered += [row[place].dtype for row in rows]
+        offered = [
+            it for at, it in others if all(r[at].dtype is r[place].dtype for r in signatures)
+        ]
+        offered += [signature[place].dtype for signature in signatures]
     own = DTYPES["float32" if array.dtype.kind == "f" else array.dtype.name]
     fitting = [dtype for dtype in offered if _holds(dtype, array)]
     if array.dtype.kind in "iu" and any(dtype.is_integer for dtype in fitting):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from opsmith.registry.common.errors import UnsupportedError
-from opsmith.registry.compute.check import row_problems
+from opsmith.registry.compute.check import signature_problems
 from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.model.definition import Attr, Operator
 from opsmith.simulator.device import Device
@@ -30,16 +30,16 @@ class DryStep(Step):
         try:
             call = _resolve(op, self.device, inputs, attrs)
         except UnsupportedError as error:
-            self.gaps.append(self._no_row(op, str(error)))
+            self.gaps.append(self._no_signature(op, str(error)))
             call = _resolve(op, host(), inputs, attrs, strict=False)  # to see the later steps too
         count = len(self.node.proto.output) - len(call.outputs) + 1
         results = [
             (Sketch(slot.dtype),) * count if port.kind == "dynamic" else Sketch(slot.dtype)
-            for port, slot in zip(call.outputs, call.row[len(call.inputs) :], strict=True)
+            for port, slot in zip(call.outputs, call.signature[len(call.inputs) :], strict=True)
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
-    def _no_row(self, op: Operator, refusal: str) -> Gap:
+    def _no_signature(self, op: Operator, refusal: str) -> Gap:
         chip = self.device.chip
         if not (chip.is_reference or op.chip(chip.family)):
             cause, _, remedy = refusal.partition(". ")
@@ -63,7 +63,9 @@ def _resolve(
     described = read_inputs(op, device.chip, list(map(_described, inputs)))
     call = resolve(op, device.chip, slots_of(described), known, out_dtypes)
     if strict and device.chip.is_reference and op.compute:
-        for problem in row_problems(op, call.inputs, call.outputs, call.row, call.present):
+        for problem in signature_problems(
+            op, call.inputs, call.outputs, call.signature, call.present
+        ):
             raise UnsupportedError(f"{op.name} has no meaning for these dtypes: {problem.message}")
     return call
 

@@ -58,7 +58,7 @@ def _lines(name: str, op_type: OpType, chip: str) -> Iterator[str]:
     yield from ["attrs:", *attrs] if attrs else []
     yield "signatures:  # the dtypes that the model uses"
     columns = {port: _filled(dtypes) for port, dtypes in (inputs | outputs).items()}
-    for row in dict.fromkeys(zip(*columns.values(), strict=True)):
+    for signature in dict.fromkeys(zip(*columns.values(), strict=True)):
         yield f"  - {{{', '.join(f'{port}: {it}' for port, it in zip(columns, row, strict=True))}}}"
     yield "# To simulate it, say what it means, as in:"
     yield f"# compute: {next(iter(outputs), 'y')} = {next(iter(inputs), 'x')} * 2"
@@ -71,8 +71,10 @@ def _lines(name: str, op_type: OpType, chip: str) -> Iterator[str]:
     yield from [f"  attrs: {json.dumps(renamed)}"] if renamed else []
 
 
-def _ports(stem: str, rows: list[tuple[DType | None, ...]]) -> dict[str, tuple[DType | None, ...]]:
-    columns = list(zip_longest(*rows))
+def _ports(
+    stem: str, signatures: list[tuple[DType | None, ...]]
+) -> dict[str, tuple[DType | None, ...]]:
+    columns = list(zip_longest(*signatures))
     return {f"{stem}{n if columns[1:] else ''}": it for n, it in enumerate(columns, 1)}
 
 

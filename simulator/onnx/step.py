@@ -65,12 +65,14 @@ class Step:
 
 def _laid_out(config: ChipConfig | None, inputs: tuple[Value, ...]) -> tuple[Value, ...]:
     """Where a chip has only blocked rows, its compiler puts a TransData before the operator."""
-    if config is None or any(UNBLOCKED.issuperset(it.format for it in row) for row in config.rows):
+    if config is None or any(
+        UNBLOCKED.issuperset(it.format for it in signature) for signature in config.signatures
+    ):
         return inputs
     tensors = {place: it for place, it in enumerate(inputs) if isinstance(it, Tensor | Sketch)}
-    for row in config.rows:
-        if all(x.dtype is row[place].dtype for place, x in tensors.items()):
-            formats = {place: row[place].format for place in tensors}
+    for signature in config.signatures:
+        if all(x.dtype is signature[place].dtype for place, x in tensors.items()):
+            formats = {place: signature[place].format for place in tensors}
             return tuple(_blocked(x, formats.get(place, ND)) for place, x in enumerate(inputs))
     return inputs
 

@@ -18,9 +18,14 @@ class KernelRuns:
 
     def launch(self, device: Device, case: Case, inputs: Sequence[Any]) -> KernelRun:
         """After a timeout, or one error twice running, the rest of that row is skipped."""
-        row = case.op.name, case.chip, case.out_dtypes, *(it.dtype for it in each_tensor(inputs))
-        if row in self._given_up:
-            raise Skip(f"an earlier case of its row {self._given_up[row]}")
+        signature = (
+            case.op.name,
+            case.chip,
+            case.out_dtypes,
+            *(it.dtype for it in each_tensor(inputs)),
+        )
+        if signature in self._given_up:
+            raise Skip(f"an earlier case of its row {self._given_up[signature]}")
         try:
             run = launch(
                 device,
@@ -33,13 +38,13 @@ class KernelRuns:
                 timeout=self._seconds,
             )
         except KernelError as error:
-            if self._last_error.get(row) == str(error):
-                self._given_up[row] = "could not start"
-            self._last_error[row] = str(error)
+            if self._last_error.get(signature) == str(error):
+                self._given_up[signature] = "could not start"
+            self._last_error[signature] = str(error)
             raise
-        self._last_error.pop(row, None)
+        self._last_error.pop(signature, None)
         if any(fault.kind == "timeout" for fault in run.faults):
-            self._given_up[row] = "timed out"
+            self._given_up[signature] = "timed out"
         return run
 
 

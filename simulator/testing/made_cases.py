@@ -9,10 +9,10 @@ from typing import Any
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import DefinitionError, Error, UnsupportedError
 from opsmith.registry.dispatch.resolve import chip_config
-from opsmith.registry.model.definition import Attr, Operator, Row
+from opsmith.registry.model.definition import Attr, Operator, Signature
 from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
 from opsmith.simulator.testing.data import SPECIALS
-from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, row_attrs
+from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, signature_attrs
 
 _BLOCK_BYTES = 32
 _MOST_ELEMENTS = 1 << 23
@@ -38,9 +38,9 @@ def made_cases(
     """With `names`, only the rows that those cases belong to are worked out in full."""
     config = chip_config(op, chip)
     maker = _Maker(op, chip, chip_name, probe)
-    for row in dict.fromkeys(config.rows):
-        is_wanted = not names or any(name.startswith(_name(row, "")) for name in names)
-        yield from itertools.islice(maker.for_row(row), None if is_wanted else 1)
+    for signature in dict.fromkeys(config.signatures):
+        is_wanted = not names or any(name.startswith(_name(signature, "")) for name in names)
+        yield from itertools.islice(maker.for_signature(signature), None if is_wanted else 1)
 
 
 class _Maker:
@@ -50,35 +50,35 @@ class _Maker:
         self._worked: dict[bool, list[Recipe]] = {True: [], False: []}
         self._failed_searches = 0
 
-    def for_row(self, row: Row) -> Iterator[Case]:
+    def for_signature(self, signature: Signature) -> Iterator[Case]:
         try:
-            recipe = self._recipe(row, optionals=True)
+            recipe = self._recipe(signature, optionals=True)
         except Error as error:
             reason = str(error)
             if not isinstance(error, UnsupportedError):
                 reason = f"found no inputs that it accepts, so give some with --cases: {error}"
-            yield Case(_name(row, "all"), self._op, self._chip_name, skip=reason)
+            yield Case(_name(signature, "all"), self._op, self._chip_name, skip=reason)
             return
-        yield self._case(row, "typical", recipe, recipe.probe)
+        yield self._case(signature, "typical", recipe, recipe.probe)
         cases = itertools.chain(
-            self._sizes(row, recipe),
-            self._broadcasts(row, recipe),
-            self._specials(row, recipe),
-            self._attributes(row, recipe),
-            self._without_optionals(row),
+            self._sizes(signature, recipe),
+            self._broadcasts(signature, recipe),
+            self._specials(signature, recipe),
+            self._attributes(signature, recipe),
+            self._without_optionals(signature),
         )
         yield from filter(self._is_accepted, cases)
 
-    def _recipe(self, row: Row, *, optionals: bool) -> Recipe:
+    def _recipe(self, signature: Signature, *, optionals: bool) -> Recipe:
         """The first recipe that runs. Those of earlier rows are tried first."""
         worked = self._worked[optionals]
-        fresh = candidates(self._op, self._config, row, optionals=optionals)
+        fresh = candidates(self._op, self._config, signature, optionals=optionals)
         if self._failed_searches >= 3:  # a full search is slow, and rows are mostly alike
             fresh = itertools.islice(fresh, 20)
         errors: list[Exception] = []
         for recipe in itertools.chain(worked, fresh):
             try:
-                self._probe(self._case(row, "typical", recipe, recipe.probe))
+                self._probe(self._case(signature, "typical", recipe, recipe.probe))
             except Error as error:
                 errors.append(error)
                 continue
@@ -96,18 +96,20 @@ class _Maker:
             return isinstance(error, DefinitionError)
         return True
 
-    def _case(self, row: Row, kind: str, recipe: Recipe, shape: Shape, **attrs: Any) -> Case:
+    def _case(
+        self, signature: Signature, kind: str, recipe: Recipe, shape: Shape, **attrs: Any
+    ) -> Case:
         return Case(
-            _name(row, kind),
+            _name(signature, kind),
             self._op,
             self._chip_name,
-            recipe.inputs(self._config.inputs, row, shape),
-            {**recipe.attrs, **row_attrs(self._op, self._config, row), **attrs},
-            tuple(slot.dtype for slot in row[len(self._config.inputs) :]),
+            recipe.inputs(self._config.inputs, signature, shape),
+            {**recipe.attrs, **signature_attrs(self._op, self._config, signature), **attrs},
+            tuple(slot.dtype for slot in signature[len(self._config.inputs) :]),
         )
 
-    def _sizes(self, row: Row, recipe: Recipe) -> Iterator[Case]:
-        block = _BLOCK_BYTES * 8 // max(row[0].dtype.bits, 1) or 1
+    def _sizes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
+        block = _BLOCK_BYTES * 8 // max(signature[0].dtype.bits, 1) or 1
         cores = self._chip.kernel_cores
         # Tiling functions differ, but none fits a third of the buffer into one tile.
         tile = (self._chip.ub_size or 1 << 16) // 3 // _BLOCK_BYTES * block
@@ -124,55 +126,59 @@ class _Maker:
             "tile_minus_1": (1, tile - 1),
             "tile_plus_1": (1, tile + 1),
         }
-        if row == self._config.rows[0]:
+        if signature == self._config.signatures[0]:
             sizes["tile_for_each_core"] = (cores + 1, tile + 2)
-        for kind, (rows, columns) in sizes.items():
-            case = self._case(row, kind, recipe, _of_rank(recipe.probe, rows, columns))
+        for kind, (signatures, columns) in sizes.items():
+            case = self._case(signature, kind, recipe, _of_rank(recipe.probe, signatures, columns))
             # Padding makes some of these huge in a blocked format.
             if sum(math.prod(it.shape) for it in each_tensor(case.inputs)) <= _MOST_ELEMENTS:
                 yield case
-        yield self._case(row, "scalar", recipe, ())
+        yield self._case(signature, "scalar", recipe, ())
 
-    def _broadcasts(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+    def _broadcasts(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         alike = [index for index, relation in enumerate(recipe.relations) if relation is SAME]
         if len(alike) < 2 or self._op.compute is None:
             return
         for kind, (first, others) in _BROADCASTS.items():
-            case = self._case(row, kind, recipe, first)
-            smaller = recipe.inputs(self._config.inputs, row, others)
+            case = self._case(signature, kind, recipe, first)
+            smaller = recipe.inputs(self._config.inputs, signature, others)
             inputs = (smaller[i] if i in alike[1:] else it for i, it in enumerate(case.inputs))
             yield dataclasses.replace(case, inputs=tuple(inputs))
 
-    def _specials(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+    def _specials(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         for kind in SPECIALS:
-            case = self._case(row, kind, recipe, recipe.probe)
+            case = self._case(signature, kind, recipe, recipe.probe)
             inputs = tuple(_special(spec, kind) for spec in case.inputs)
             if any(spec.special for spec in each_tensor(inputs)):
                 yield dataclasses.replace(case, inputs=inputs)
 
-    def _attributes(self, row: Row, recipe: Recipe) -> Iterator[Case]:
+    def _attributes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         for attr in self._op.attrs:
             if not (attr.of or attr.format_of):
                 used = recipe.attrs.get(attr.name, attr.default)
                 for value in _other_values(attr, used):
                     kind = f"{attr.name}={value}"
-                    yield self._case(row, kind, recipe, recipe.probe, **{attr.name: value})
+                    yield self._case(signature, kind, recipe, recipe.probe, **{attr.name: value})
 
-    def _without_optionals(self, row: Row) -> Iterator[Case]:
+    def _without_optionals(self, signature: Signature) -> Iterator[Case]:
         if any(port.kind == "optional" for port in self._config.inputs):
             try:
-                recipe = self._recipe(row, optionals=False)
+                recipe = self._recipe(signature, optionals=False)
             except Error:
                 return
-            yield self._case(row, "no_optionals", recipe, recipe.probe)
+            yield self._case(signature, "no_optionals", recipe, recipe.probe)
 
 
-def _name(row: Row, kind: str) -> str:
-    return f"{','.join(map(str, row))}/{kind}"
+def _name(signature: Signature, kind: str) -> str:
+    return f"{','.join(map(str, signature))}/{kind}"
 
 
-def _of_rank(probe: Shape, rows: int, columns: int) -> Shape:
-    return (rows * columns,) if len(probe) == 1 else (*[1] * (len(probe) - 2), rows, columns)
+def _of_rank(probe: Shape, signatures: int, columns: int) -> Shape:
+    return (
+        (signatures * columns,)
+        if len(probe) == 1
+        else (*[1] * (len(probe) - 2), signatures, columns)
+    )
 
 
 def _special(spec: InputSpec, kind: str) -> InputSpec:

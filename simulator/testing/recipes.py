@@ -13,7 +13,7 @@ from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.datatypes.layout_shapes import BLOCKINGS, blocked_shape, default_c0
 from opsmith.registry.dispatch.output_rules import selected_dtype
-from opsmith.registry.model.definition import ChipConfig, Operator, Port, Row, Slot
+from opsmith.registry.model.definition import ChipConfig, Operator, Port, Signature, Slot
 from opsmith.simulator.testing.case import CaseTensor, InputSpec, Shape
 
 _TRIES_FOR_EACH_PROBE = 900
@@ -75,9 +75,11 @@ class Recipe:
     relations: tuple[Relation | None, ...]  # None leaves an input out
     attrs: Mapping[str, Any]
 
-    def inputs(self, ports: Sequence[Port], row: Row, shape: Shape) -> tuple[InputSpec, ...]:
+    def inputs(
+        self, ports: Sequence[Port], signature: Signature, shape: Shape
+    ) -> tuple[InputSpec, ...]:
         specs: list[InputSpec] = []
-        for port, slot, relation in zip(ports, row, self.relations, strict=False):
+        for port, slot, relation in zip(ports, signature, self.relations, strict=False):
             spec = relation and _spec(slot, *relation(shape))
             specs.append((spec, spec) if spec and port.kind == "dynamic" else spec)
         return tuple(specs)
@@ -97,10 +99,11 @@ def _spec(slot: Slot, shape: Shape, fields: Mapping[str, Any]) -> CaseTensor:
     return CaseTensor(slot.dtype, blocked, slot.format, shape, plain, **fields)
 
 
-def row_attrs(op: Operator, config: ChipConfig, row: Row) -> dict[str, Any]:
+def signature_attrs(op: Operator, config: ChipConfig, signature: Signature) -> dict[str, Any]:
     """The attributes that make a call choose this row."""
     slots = {
-        port.name: slot for port, slot in zip(config.inputs + config.outputs, row, strict=True)
+        port.name: slot
+        for port, slot in zip(config.inputs + config.outputs, signature, strict=True)
     }
     attrs: dict[str, Any] = {}
     for attr in op.attrs:
@@ -114,14 +117,16 @@ def row_attrs(op: Operator, config: ChipConfig, row: Row) -> dict[str, Any]:
     return attrs
 
 
-def candidates(op: Operator, config: ChipConfig, row: Row, *, optionals: bool) -> Iterator[Recipe]:
+def candidates(
+    op: Operator, config: ChipConfig, signature: Signature, *, optionals: bool
+) -> Iterator[Recipe]:
     """Recipes for a row, the likeliest first."""
-    fixed = row_attrs(op, config, row)
+    fixed = signature_attrs(op, config, signature)
     free = [attr for attr in op.attrs if attr.name not in fixed and attr.required]
     lead = next((i for i, port in enumerate(config.inputs) if not port.value_depend), None)
     options: list[Sequence[Any]] = [
         _relations(port, slot, is_lead=index == lead, optionals=optionals)
-        for index, (port, slot) in enumerate(zip(config.inputs, row, strict=False))
+        for index, (port, slot) in enumerate(zip(config.inputs, signature, strict=False))
     ]
     options += [attr.choices or _ATTR_VALUES[attr.type] for attr in free]
     count = len(config.inputs)

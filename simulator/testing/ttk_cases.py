@@ -76,7 +76,7 @@ def _filled(case: Case, row: TtkRow, chip: Chip) -> Case:
             raise InputError(f"{column}: expected a dict, such as {{'axis': 0}}")
         given |= entries
     inputs, outputs = _inputs(row, config, given), _tensors(row, "output", config.outputs)
-    if not any(slot.format not in UNBLOCKED for each in config.rows for slot in each):
+    if not any(slot.format not in UNBLOCKED for each in config.signatures for slot in each):
         # TTK runs a kernel that knows only ND on the stored shape, whatever its label.
         inputs, outputs = (map_tensors(_as_nd, specs) for specs in (inputs, outputs))
     firsts = [spec[0] if isinstance(spec, tuple) and spec else spec for spec in outputs]

@@ -53,13 +53,15 @@ def test_is_described_and_type_checks_on_every_row(name):
 
 def test_no_chip_without_bfloat16_declares_it():
     chips = filter(None, (OPS[name].chip("ascend310p") for name in LIBRARY))
-    assert "bfloat16" not in {slot.dtype.name for it in chips for row in it.rows for slot in row}
+    assert "bfloat16" not in {
+        slot.dtype.name for it in chips for row in it.signatures for slot in row
+    }
 
 
 def test_the_910b_family_shares_its_rows():
     for name in LIBRARY:
         one, other = OPS[name].chip("ascend910b"), OPS[name].chip("ascend910_93")
-        assert (one and one.rows) == (other and other.rows), name
+        assert (one and one.signatures) == (other and other.signatures), name
 
 
 def test_the_manual_lists_each_family():
@@ -72,7 +74,7 @@ def test_the_manual_lists_each_family():
 def test_the_manual_counts_operators_and_rows(chip):
     # The other tests here run every row, which is what makes the last column zero.
     declared = [it for name in LIBRARY if (it := OPS[name].chip(chip))]
-    rows = sum(len(set(it.rows)) for it in declared)
+    rows = sum(len(set(it.signatures)) for it in declared)
     assert f"| {chip} | {len(declared)} | {rows:,} | 0 |" in MANUAL
 
 

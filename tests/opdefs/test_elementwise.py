@@ -216,7 +216,7 @@ def integer_formula(op, dtype):
 
 
 def reference_rows(op):
-    declared = [slot.dtype.name for slot in OPS[op].rows[0]]
+    declared = [slot.dtype.name for slot in OPS[op].signatures[0]]
     flags = {"SelectV2": [0]}.get(op, [-1] if declared[-1] == "bool" else [])
     for dtype in FORMULAS[op][1]:
         row = [dtype] * len(declared)

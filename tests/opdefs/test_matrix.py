@@ -36,7 +36,7 @@ def placed(values, slot):
 @pytest.mark.parametrize("op", TRANSPOSES)
 @pytest.mark.parametrize("chip", CHIPS)
 def test_every_row_transposed_and_biased(op, chip):
-    for row in OPS[op].chip(chip).rows:
+    for row in OPS[op].chip(chip).signatures:
         a = sample(row[0].dtype.name, (*BATCHES[op][0], 5, 19), seed=0)
         b = sample(row[1].dtype.name, (*BATCHES[op][1], 19, 18), seed=1)
         for flags in itertools.product([False, True], repeat=2):

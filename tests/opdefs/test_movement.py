@@ -17,7 +17,7 @@ def random_bits(dtype, shape=SHAPE, seed=0):
 
 def movement_cases(op):
     """The declared rows, and rows for `reference` made from the first by changing its data type."""
-    first = [slot.dtype.name for slot in OPS[op].rows[0]]
+    first = [slot.dtype.name for slot in OPS[op].signatures[0]]
     data = (1 if op == "Fill" else 0, len(first) - 1)
     others = [
         [dtype if place in data else "int64" for place in range(len(first))]

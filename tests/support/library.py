@@ -52,7 +52,7 @@ def cases(op, reference=()):
         Case(op, chip.name, tuple(slot.dtype.name for slot in row))
         for chip in OPS[op].chips
         if chip.name in CHIPS
-        for row in chip.rows
+        for row in chip.signatures
         if all(slot.format == "ND" for slot in row)
     ]
     return [*dict.fromkeys(rows), *(Case(op, "reference", tuple(row)) for row in reference)]

@@ -21,7 +21,7 @@ def lowered(op, ops):
 
 def reasons(op, ops, chip):
     """Why each stubbed row of a chip is stubbed."""
-    return {it.row: it.reason for it in lowered(op, ops).stubbed if it.chip == chip}
+    return {it.signature: it.reason for it in lowered(op, ops).stubbed if it.chip == chip}
 
 
 def mild(dtype, shape, random):

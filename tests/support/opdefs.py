@@ -28,7 +28,7 @@ OP_ADD({name});
 
 
 def rows(op, chip="ascend910b"):
-    return [" ".join(map(str, row)) for row in op.chip(chip).rows]
+    return [" ".join(map(str, row)) for row in op.chip(chip).signatures]
 
 
 def line_of(text, piece):

@@ -15,7 +15,7 @@ from opsmith.codegen.target import Parameter, Target, symbolic_program
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
-from opsmith.registry.model.definition import ChipConfig, Row
+from opsmith.registry.model.definition import ChipConfig, Signature
 
 _MOST_OPTIONAL_INPUTS = 5  # each doubles the work
 
@@ -57,18 +57,24 @@ def _computed(target: Target, translator: Translator) -> _Formulas:
     optional = [name for name in optional if name in text]
     if len(optional) > _MOST_OPTIONAL_INPUTS:
         raise Unprintable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
-    rows = {(len(chip.inputs), row): chip for chip in target.tables for row in chip.rows}
-    by_row = {
-        row: formulas
-        for (_, row), chip in rows.items()
-        if (formulas := _of_row(target, translator, chip, row, optional, ())).shapes
+    signatures = {
+        (len(chip.inputs), signature): chip
+        for chip in target.tables
+        for signature in chip.signatures
     }
-    found = list(by_row.values())
+    by_signature = {
+        signature: formulas
+        for (_, signature), chip in signatures.items()
+        if (formulas := _of_signature(target, translator, chip, signature, optional, ())).shapes
+    }
+    found = list(by_signature.values())
     if not found and target.outputs:
         raise Unprintable("its compute: has a meaning for no row")
     shapes = {
-        name: _for_every_row(
-            translator, name, {r: it.shapes[name] for r, it in by_row.items() if name in it.shapes}
+        name: _for_every_signature(
+            translator,
+            name,
+            {r: it.shapes[name] for r, it in by_signature.items() if name in it.shapes},
         )
         for name in dict.fromkeys(name for formulas in found for name in formulas.shapes)
     }
@@ -81,14 +87,16 @@ def _computed(target: Target, translator: Translator) -> _Formulas:
     return _Formulas(shapes, conditions)
 
 
-def _for_every_row(translator: Translator, output: str, shapes: dict[Row, Term]) -> Term:
+def _for_every_signature(
+    translator: Translator, output: str, shapes: dict[Signature, Term]
+) -> Term:
     """The rows' shape, chosen by the format or dtype of one input where they do not agree."""
     if len(set(shapes.values())) == 1:
         return next(iter(shapes.values()))
     terms, target = translator.terms, translator.target
     # Only the operator's own inputs have the same place in every chip's rows.
     for parameter in target.inputs[: len(target.op.inputs)]:
-        slots = [row[parameter.index] for row in shapes]
+        slots = [signature[parameter.index] for signature in shapes]
         # Inference sees original formats, and the ND rows are those that take any.
         formats = [it.format if it.format in UNBLOCKED else ND for it in slots]
         for reader, keys in (
@@ -111,11 +119,11 @@ def _for_every_row(translator: Translator, output: str, shapes: dict[Row, Term])
     raise Unprintable(f"no single input says which of its shapes {output} has")
 
 
-def _of_row(
+def _of_signature(
     target: Target,
     translator: Translator,
     chip: ChipConfig,
-    row: Row,
+    signature: Signature,
     undecided: Sequence[str],
     absent: tuple[str, ...],
 ) -> _Formulas:
@@ -123,15 +131,15 @@ def _of_row(
     terms = translator.terms
     if not undecided:
         try:
-            program = symbolic_program(target.op, chip.inputs, chip.outputs, row, absent)
+            program = symbolic_program(target.op, chip.inputs, chip.outputs, signature, absent)
         except DependsOnCall as error:
             raise Unprintable(str(error)) from None
         except (InputError, UnsupportedError) as error:
             return _Formulas({}, {str(error): terms.false})
         return _of_program(translator, chip, program)
     name, *rest = undecided
-    given = _of_row(target, translator, chip, row, rest, absent)
-    missing = _of_row(target, translator, chip, row, rest, (*absent, name))
+    given = _of_signature(target, translator, chip, signature, rest, absent)
+    missing = _of_signature(target, translator, chip, signature, rest, (*absent, name))
     test = translator.is_present(name)
     return _Formulas(
         {

@@ -8,7 +8,7 @@ which `pipeline` prints the kernel and `tiling` its host function.
 from opsmith.codegen.kernel.lowering import pipeline, tiling
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.plan import make_plan
-from opsmith.codegen.kernel.result import GeneratedKernel, Lowered, StubbedRow
+from opsmith.codegen.kernel.result import GeneratedKernel, Lowered, StubbedSignature
 from opsmith.codegen.target import Target
 
 
@@ -29,5 +29,6 @@ def lower(target: Target) -> Lowered:
     except Unlowerable as reason:
         chips = target.op.chips
         return Lowered(
-            None, tuple(StubbedRow(c.name, r, str(reason)) for c in chips for r in c.rows)
+            None,
+            tuple(StubbedSignature(c.name, r, str(reason)) for c in chips for r in c.signatures),
         )

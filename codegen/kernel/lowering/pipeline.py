@@ -209,18 +209,18 @@ def _continued(words: Sequence[str]) -> str:
 
 def _selection(plan: Plan, entries: Sequence[Entry]) -> str:
     """The `#if` condition that holds where one of these rows is being compiled."""
-    chips_by_row: dict[str, list[Chip]] = {}
+    chips_by_signature: dict[str, list[Chip]] = {}
     for entry in entries:
-        row = f"IS_ROW({', '.join(str(entry.dtypes[key].ge) for key in plan.keys)})"
-        chips_by_row.setdefault(row if plan.keys else "1", []).append(entry.chip)
-    rows_by_chips: dict[str, list[str]] = {}
-    for row, chips in chips_by_row.items():
+        signature = f"IS_ROW({', '.join(str(entry.dtypes[key].ge) for key in plan.keys)})"
+        chips_by_signature.setdefault(signature if plan.keys else "1", []).append(entry.chip)
+    signatures_by_chips: dict[str, list[str]] = {}
+    for signature, chips in chips_by_signature.items():
         is_everywhere = len(chips) == len(plan.chips) and _has_every_chip(plan)
         test = "" if is_everywhere else _on(sorted(chips, key=lambda chip: chip.npu_arch))
-        rows_by_chips.setdefault(test, []).append(row)
+        signatures_by_chips.setdefault(test, []).append(signature)
     words: list[str] = []
-    for test, rows in rows_by_chips.items():
-        group = _joined(rows, "||", enclose=bool(test) and len(rows) > 1)
+    for test, signatures in signatures_by_chips.items():
+        group = _joined(signatures, "||", enclose=bool(test) and len(signatures) > 1)
         if test:
             chips_test = f"({test})" if "||" in test else test
             group = [f"({chips_test} &&", *group[:-1], f"{group[-1]})"]

@@ -9,15 +9,15 @@ from opsmith.codegen.cpp.expressions import Term, Unprintable
 from opsmith.codegen.kernel.lowering.dataflow import Dataflow, TilingTranslator
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.fields import Field, Fields, capitalised
-from opsmith.codegen.kernel.lowering.presence import row_program
-from opsmith.codegen.kernel.lowering.rows import LoweredRow, Outline, RowLowerer
+from opsmith.codegen.kernel.lowering.presence import signature_program
+from opsmith.codegen.kernel.lowering.rows import LoweredSignature, Outline, SignatureLowerer
 from opsmith.codegen.kernel.lowering.vectors import MASK
-from opsmith.codegen.kernel.result import StubbedRow
+from opsmith.codegen.kernel.result import StubbedSignature
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.formats import UNBLOCKED
-from opsmith.registry.model.definition import ChipConfig, Row
+from opsmith.registry.model.definition import ChipConfig, Signature
 
 GRANULE = 256  # elements: whole repeats for Compare, and whole blocks of a mask
 QUEUE_BUFFERS = 2
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
     chip: Chip
     dtypes: Mapping[Parameter, DType]
-    lowered: LoweredRow
+    lowered: LoweredSignature
 
 
 class Plan(NamedTuple):
@@ -72,19 +72,19 @@ class Plan(NamedTuple):
         return QUEUE_BUFFERS * queued + sum(entry.lowered.code.work_bits)
 
 
-def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedRow, ...]]:
+def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedSignature, ...]]:
     _check_ports(target)
     lowerer = _Lowerer(target)
-    rows = [(chip, row) for chip in target.op.chips for row in chip.rows]
+    signatures = [(chip, signature) for chip in target.op.chips for signature in chip.signatures]
     outcomes = [it for chip in target.op.chips for it in lowerer.outcomes(chip)]
     outlines = Counter(it.lowered.outline for it in outcomes if isinstance(it, Entry))
     keys = tuple(parameter for parameter in target.parameters if parameter.macro)
     selectors = [
         (
             it.npu_arch if (it := target.profiles.get(chip.name)) else chip.name,
-            *_dtypes(target, row),
+            *_dtypes(target, signature),
         )
-        for chip, row in rows
+        for chip, signature in signatures
     ]
     settled: dict[tuple[object, ...], Entry | str] = {}
     outline = max(outlines, key=outlines.__getitem__, default=None)
@@ -93,17 +93,17 @@ def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedRow, ...]]:
             outcome = "its compute: walks other shapes there than in most rows"
         settled[selector] = _shared(settled.get(selector, outcome), outcome)
     stubbed = tuple(
-        StubbedRow(chip.name, row, reason)
-        for (chip, row), selector in zip(rows, selectors, strict=True)
+        StubbedSignature(chip.name, signature, reason)
+        for (chip, signature), selector in zip(signatures, selectors, strict=True)
         if isinstance(reason := settled[selector], str)
     )
     entries = tuple(it for it in settled.values() if isinstance(it, Entry))
     return (lowerer.plan(entries, keys, bool(stubbed)) if entries else None), stubbed
 
 
-def _dtypes(target: Target, row: Row) -> list[DType]:
+def _dtypes(target: Target, signature: Signature) -> list[DType]:
     """Those that a build's macros give."""
-    return [slot.dtype for it, slot in zip(target.parameters, row, strict=False) if it.macro]
+    return [slot.dtype for it, slot in zip(target.parameters, signature, strict=False) if it.macro]
 
 
 def _shared(first: Entry | str, second: Entry | str) -> Entry | str:
@@ -137,40 +137,42 @@ class _Lowerer:
         self._target = target
         self._translator = TilingTranslator(target)
         self._fields = Fields(self._translator)
-        self._rows: dict[Row, RowLowerer] = {}
-        self._outcomes: dict[tuple[int, Row], Entry | str] = {}
+        self._signatures: dict[Signature, SignatureLowerer] = {}
+        self._outcomes: dict[tuple[int, Signature], Entry | str] = {}
         self._by_arch = {chip.npu_arch: chip for chip in reversed(list(target.profiles.values()))}
 
     def outcomes(self, config: ChipConfig) -> list[Entry | str]:
         """For each row of a chip, its entry or the reason why it has none."""
         target, op = self._target, self._target.op
         if config.name not in target.profiles:
-            return [f"there is no profile of {config.name} to list its calls"] * len(config.rows)
+            return [f"there is no profile of {config.name} to list its calls"] * len(
+                config.signatures
+            )
         ports = [(it.name, it.kind) for it in (*config.inputs, *config.outputs)]
         shared = [(it.name, it.kind) for it in (*op.inputs, *op.outputs)]
         if ports != shared or len(shared) != len(target.parameters):
-            return ["its chips have different ports"] * len(config.rows)
+            return ["its chips have different ports"] * len(config.signatures)
         chip = self._by_arch[target.profiles[config.name].npu_arch]
-        return [self._outcome(chip, row) for row in config.rows]
+        return [self._outcome(chip, signature) for signature in config.signatures]
 
-    def _outcome(self, chip: Chip, row: Row) -> Entry | str:
-        if (chip.npu_arch, row) not in self._outcomes:
+    def _outcome(self, chip: Chip, signature: Signature) -> Entry | str:
+        if (chip.npu_arch, signature) not in self._outcomes:
             try:
-                outcome: Entry | str = self._entry(chip, row)
+                outcome: Entry | str = self._entry(chip, signature)
             except (Unlowerable, Unprintable) as reason:
                 outcome = str(reason)
             except RecursionError:
                 outcome = "its compute: is too long a chain"
-            self._outcomes[chip.npu_arch, row] = outcome
-        return self._outcomes[chip.npu_arch, row]
+            self._outcomes[chip.npu_arch, signature] = outcome
+        return self._outcomes[chip.npu_arch, signature]
 
-    def _entry(self, chip: Chip, row: Row) -> Entry:
+    def _entry(self, chip: Chip, signature: Signature) -> Entry:
         target = self._target
-        if row not in self._rows:
-            flow = Dataflow(row_program(target.op, row), self._translator)
-            self._rows[row] = RowLowerer(target, row, flow, self._fields)
-        slots = dict(zip(target.parameters, row, strict=True))
-        lowered = self._rows[row].on(chip)
+        if signature not in self._signatures:
+            flow = Dataflow(signature_program(target.op, signature), self._translator)
+            self._signatures[signature] = SignatureLowerer(target, signature, flow, self._fields)
+        slots = dict(zip(target.parameters, signature, strict=True))
+        lowered = self._signatures[signature].on(chip)
         outline = lowered.outline
         moved = [slots[it] for it in (*lowered.inputs, *outline.outputs, *outline.row_outputs)]
         layouts = {slot.format if slot.format not in UNBLOCKED else "" for slot in moved}
@@ -181,7 +183,7 @@ class _Lowerer:
                 raise Unlowerable(f"a kernel for the chip has no type for {slot.dtype}")
         if any(slots[it].dtype.bits < 8 for it in (*outline.smaller, *outline.row_outputs)):
             raise Unlowerable("an output that is smaller than the others has less than 8 bits")
-        most_bits = QUEUE_BUFFERS * sum(slot.dtype.bits for slot in row) + sum(
+        most_bits = QUEUE_BUFFERS * sum(slot.dtype.bits for slot in signature) + sum(
             lowered.code.work_bits
         )
         if most_bits * GRANULE // 8 > chip.ub_size - chip.select_scratch:
@@ -205,7 +207,12 @@ class _Lowerer:
         )
         fields = [it.condition for it in (*inputs, *outputs, *row_outputs) if it.condition]
         fields += [field for entry in entries for field in entry.lowered.code.fields]
-        formats = {slot.format for chip in target.op.chips for row in chip.rows for slot in row}
+        formats = {
+            slot.format
+            for chip in target.op.chips
+            for signature in chip.signatures
+            for slot in signature
+        }
         return Plan(
             target,
             to,

@@ -13,18 +13,18 @@ from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_ten
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import Requirement, walk
 from opsmith.registry.compute.table import PRIMITIVES
-from opsmith.registry.model.definition import Operator, Row
+from opsmith.registry.model.definition import Operator, Signature
 
 _MOST_OPTIONAL_INPUTS = 6  # each doubles the work
 
 
-def row_program(op: Operator, row: Row) -> Program:
+def signature_program(op: Operator, signature: Signature) -> Program:
     """The program of a row, in which a `present(name)` node stands for an optional input."""
     assert op.compute is not None
     optional = [p.name for p in op.inputs if p.kind == "optional" and p.name in op.compute.text]
     if len(optional) > _MOST_OPTIONAL_INPUTS:
         raise Unlowerable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
-    program = _Merger(op, row, Builder({}, strict=False), {}).program(optional, ())
+    program = _Merger(op, signature, Builder({}, strict=False), {}).program(optional, ())
     if program.unsupported:
         raise Unlowerable(f"its compute: is unsupported there ({program.unsupported})")
     return program
@@ -33,7 +33,7 @@ def row_program(op: Operator, row: Row) -> Program:
 @dataclass(frozen=True, slots=True)
 class _Merger:
     op: Operator
-    row: Row
+    signature: Signature
     builder: Builder
     merged: dict[tuple[Node, Node, Node], Node]
 
@@ -62,7 +62,7 @@ class _Merger:
     def _specialised(self, absent: tuple[str, ...]) -> Program:
         op = self.op
         try:
-            return symbolic_program(op, op.inputs, op.outputs, self.row, absent)
+            return symbolic_program(op, op.inputs, op.outputs, self.signature, absent)
         except DependsOnCall as error:
             raise Unlowerable(str(error)) from None
         except (InputError, UnsupportedError) as error:

@@ -13,7 +13,7 @@ from opsmith.codegen.kernel.lowering.selection import Selector
 from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scalar, Scratch, Vector
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.model.definition import Row
+from opsmith.registry.model.definition import Signature
 
 _MOST_WORK_BUFFERS = 56  # a kernel has 64, and its queues take some
 
@@ -44,31 +44,35 @@ class Outline(NamedTuple):
     passes: int  # of reductions
 
 
-class LoweredRow(NamedTuple):
+class LoweredSignature(NamedTuple):
     outline: Outline
     inputs: Mapping[Parameter, Term]  # those that it reads, each with the condition for that
     checks: tuple[Check, ...]
     code: Code
 
 
-class RowLowerer:
+class SignatureLowerer:
     """Chips mostly pick the same calls for a row, and then share what follows from them."""
 
-    def __init__(self, target: Target, row: Row, flow: Dataflow, fields: Fields) -> None:
+    def __init__(
+        self, target: Target, signature: Signature, flow: Dataflow, fields: Fields
+    ) -> None:
         self._target, self._flow, self._fields = target, flow, fields
-        self._dtypes = {it: slot.dtype for it, slot in zip(target.parameters, row, strict=True)}
+        self._dtypes = {
+            it: slot.dtype for it, slot in zip(target.parameters, signature, strict=True)
+        }
         pairs = zip(target.outputs, flow.program.outputs, strict=True)
         self._outputs = {output: node for output, node in pairs if node is not None}
         self._inputs = {it.port.name: it for it in target.inputs if it.port.name in flow.inputs}
-        self._by_calls: dict[tuple[object, ...], LoweredRow] = {}
+        self._by_calls: dict[tuple[object, ...], LoweredSignature] = {}
 
-    def on(self, chip: Chip) -> LoweredRow:
+    def on(self, chip: Chip) -> LoweredSignature:
         flow, selector = self._flow, Selector(self._flow, chip)
         results = {output: selector.output(node) for output, node in self._outputs.items()}
         vectors = _reachable(list(results.values()))
         key = *map(_described, vectors), *(it.serial for it in results.values()), *selector.checks
         if key not in self._by_calls:
-            self._by_calls[key] = LoweredRow(
+            self._by_calls[key] = LoweredSignature(
                 self._outline(results),
                 {it: flow.needs(flow.inputs[name]) for name, it in self._inputs.items()},
                 (*flow.checks, *selector.checks),

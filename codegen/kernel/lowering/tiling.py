@@ -31,14 +31,14 @@ def struct(plan: Plan) -> spelling.Section:
 
 
 def function(plan: Plan) -> spelling.Section:
-    row = plan.target.scope().declare("loweredRow")
+    signature = plan.target.scope().declare("loweredRow")
     check_sets = list(dict.fromkeys(entry.lowered.checks for entry in plan.entries))
     statements = [
-        *_walk(plan, row),
+        *_walk(plan, signature),
         *(Statement(f"tiling->{field.name} = ", field.value, ";") for field in plan.fields),
     ]
     try:
-        block = print_block(plan.translator, _conditions(plan, check_sets, row), statements)
+        block = print_block(plan.translator, _conditions(plan, check_sets, signature), statements)
     except Unprintable as reason:
         raise Unlowerable(str(reason)) from None
     for parameter in block.values_read:
@@ -63,8 +63,8 @@ def function(plan: Plan) -> spelling.Section:
         keys=plan.keys,
         descriptions=[f"DataTypeOf({_get(key, 'Desc')})" for key in plan.keys],
         table=["{" + ", ".join(map(str, cells)) + "}" for cells in table],
-        row=row,
-        uses_row=any(row in line for line in block.lines),
+        signature=signature,
+        uses_row=any(signature in line for line in block.lines),
         lines=block.lines,
         has_stub=plan.has_stub,
         has_rows=plan.has_rows,
@@ -102,12 +102,14 @@ def _row_alignment(plan: Plan, entry: Entry) -> int:
     return _BLOCK_BITS // min(*widths, 32)
 
 
-def _conditions(plan: Plan, check_sets: Sequence[tuple[Check, ...]], row: str) -> dict[str, Term]:
+def _conditions(
+    plan: Plan, check_sets: Sequence[tuple[Check, ...]], signature: str
+) -> dict[str, Term]:
     to, terms = plan.translator, plan.translator.terms
     conditions: dict[str, Term] = {}
     for check in dict.fromkeys(check for checks in check_sets for check in checks):
         tests = [
-            terms.make(f"{row}.checks == {number}", "bool", binding=Binding.COMPARISON)
+            terms.make(f"{signature}.checks == {number}", "bool", binding=Binding.COMPARISON)
             for number, checks in enumerate(check_sets)
             if check in checks
         ]
@@ -120,7 +122,7 @@ def _conditions(plan: Plan, check_sets: Sequence[tuple[Check, ...]], row: str) -
     return conditions
 
 
-def _walk(plan: Plan, row: str) -> Iterator[Statement]:
+def _walk(plan: Plan, signature: str) -> Iterator[Statement]:
     to, terms, reduced = plan.translator, plan.translator.terms, plan.outline.reduced
     streams = plan.inputs + plan.outputs
     operands = plan.target.scope().declare("tensors")
@@ -139,7 +141,7 @@ def _walk(plan: Plan, row: str) -> Iterator[Statement]:
     ]
     if reduced is None:
         yield from _vector(plan, "Operand", operands, members)
-        yield _line(plan, f"WalkElements(*tiling, {operands}, {row}.rowAlignment);")
+        yield _line(plan, f"WalkElements(*tiling, {operands}, {signature}.rowAlignment);")
     else:
         listed = {to.input_shape(it.parameter.port.name) for it in plan.inputs if not it.strides}
         members += [to.call("Spanning", it, type="") for it in reduced.operands if it not in listed]
@@ -147,11 +149,11 @@ def _walk(plan: Plan, row: str) -> Iterator[Statement]:
         axes = reduced.axes
         if reduced.operands[0] is not plan.outline.space:
             axes = to.call("FromEnd", axes, reduced.operands[0])
-        yield Statement(f"WalkRows(*tiling, {operands}, ", axes, f", {row}.rowAlignment);")
+        yield Statement(f"WalkRows(*tiling, {operands}, ", axes, f", {signature}.rowAlignment);")
     for stream in plan.inputs:
         if stream.strides and any(it.dtypes[stream.parameter].bits < 8 for it in plan.entries):
             stride = f"tiling->{stream.strides}[tiling->rank - 1]"
-            yield _line(plan, f"CheckPacked({stride}, {row}.rowAlignment);")
+            yield _line(plan, f"CheckPacked({stride}, {signature}.rowAlignment);")
     for stream in (it for it in plan.outputs if it.strides):
         yield _line(plan, f"CheckSmallerOutput({_get(stream.parameter, 'Shape')}, {operands});")
     for stream in plan.row_outputs:

@@ -26,7 +26,10 @@ def command(
             config.name
             for config in op.chips
             if family in (None, config.name)
-            and (wanted is None or any(slot.dtype is wanted for row in config.rows for slot in row))
+            and (
+                wanted is None
+                or any(slot.dtype is wanted for it in config.signatures for slot in it)
+            )
         ]
         if chips or not (family or wanted):
             entries.append((op, chips))

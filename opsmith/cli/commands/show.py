@@ -67,7 +67,7 @@ def _heading(op: Operator) -> Iterator[str]:
 
 def _support(group: Sequence[ChipConfig]) -> Iterator[str]:
     chip = group[0]
-    yield f"{', '.join(each.name for each in group)}: {counted(len(chip.rows), 'row')}"
+    yield f"{', '.join(each.name for each in group)}: {counted(len(chip.signatures), 'row')}"
     if chip.inferred:
         yield textwrap.fill(
             f"inferred: {chip.inferred}", 100, initial_indent="  ", subsequent_indent="  "
@@ -79,6 +79,6 @@ def _support(group: Sequence[ChipConfig]) -> Iterator[str]:
         ]
         marks = [[source, *("x" if it else "." for it in has)] for source, has in matrix.lines]
         yield textwrap.indent(table([header, *marks], gap=1), "  ")
-    elif chip.rows:
+    elif chip.signatures:
         header = [port.name for port in chip.inputs] + [f"-> {port.name}" for port in chip.outputs]
-        yield textwrap.indent(table([header, *chip.rows]), "  ")
+        yield textwrap.indent(table([header, *chip.signatures]), "  ")

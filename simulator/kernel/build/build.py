@@ -134,7 +134,7 @@ def _kernel_macros(call: Call, key: int) -> list[str]:
     inputs = [port.name for port in call.inputs]
     outputs = [f"{it.name}_ref" if it.name in inputs else it.name for it in call.outputs]
     present = [*call.present, *[True] * len(outputs)]
-    for name, slot, is_present in zip(inputs + outputs, call.row, present, strict=True):
+    for name, slot, is_present in zip(inputs + outputs, call.signature, present, strict=True):
         if is_present and name.isascii() and f"_{name}".isidentifier():
             macros[f"ORIG_DTYPE_{name.upper()}"] = slot.dtype.code
             macros[f"FORMAT_{name.upper()}"] = FORMATS[slot.format]

@@ -88,16 +88,18 @@ def has_open_dtypes(call: Call) -> bool:
     ]
     given = [at for at, present in enumerate(call.present) if present]
     return any(
-        all(row[at] == call.row[at] for at in given)
-        and any(row[at].dtype is not call.row[at].dtype for at in open_places)
-        for row in chip_config(call.op, call.chip).rows
+        all(signature[at] == call.signature[at] for at in given)
+        and any(signature[at].dtype is not call.signature[at].dtype for at in open_places)
+        for signature in chip_config(call.op, call.chip).signatures
     )
 
 
 def with_inferred_dtypes(host: Host, inputs: Sequence[Input]) -> Call:
     """The row that the project's InferDataType chooses, or an attribute such as dst_type."""
     call = host.call
-    blanks = [[TensorSpec(slot.dtype, (), slot.format)] for slot in call.row[len(call.inputs) :]]
+    blanks = [
+        [TensorSpec(slot.dtype, (), slot.format)] for slot in call.signature[len(call.inputs) :]
+    ]
     dtypes: Sequence[DType | None] | None = host.infer_dtypes(blanks)
     with suppress(UnsupportedError, InputError):
         if dtypes is None:
@@ -112,7 +114,7 @@ def output_specs(
 ) -> Ports:
     """By the caller's shapes, or else by the project's InferShape, or else by `compute:`."""
     call = host.call
-    slots = call.row[len(call.inputs) :]
+    slots = call.signature[len(call.inputs) :]
     if shapes is not None:
         given = _given_shapes(call, shapes)
     else:

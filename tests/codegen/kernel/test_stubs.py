@@ -52,12 +52,12 @@ def test_the_docs_count_the_library_s_rows():
         stubbed = lowered(op, OPS).stubbed
         for chip in (chip for chip in op.chips if chip.name in counts):
             left = sum(it.chip == chip.name for it in stubbed)
-            row = [left < len(chip.rows), len(chip.rows) - left, left]
+            row = [left < len(chip.signatures), len(chip.signatures) - left, left]
             counts[chip.name] = [a + b for a, b in zip(counts[chip.name], row, strict=True)]
     assert len(documented) >= 3
     assert {chip: list(map(int, figures)) for chip, *figures in documented} == counts
 
 
 def test_every_pair_of_cast_is_lowered_on_ascend950():
-    assert len(OPS["Cast"].chip("ascend950").rows) == 159
+    assert len(OPS["Cast"].chip("ascend950").signatures) == 159
     assert reasons(OPS["Cast"], OPS, "ascend950") == {}

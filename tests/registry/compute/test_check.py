@@ -124,7 +124,7 @@ def test_independent_mistakes_are_all_reported():
 
 def test_a_program_keeps_names_and_leaves_attributes_symbolic():
     op = declare("scaled = widen(x) * (alpha + 1)\nunused = -x\ny = scaled", attrs=ATTRS)
-    row = op, op.inputs, op.outputs, op.rows[0], [True]
+    row = op, op.inputs, op.outputs, op.signatures[0], [True]
     program = specialise(*row)
     assert [node.op for node in program.nodes] == ["input", "attr", "add", "scalar", "multiply"]
     assert list(program.names.values()) == ["x", "alpha", "scaled"]
@@ -134,5 +134,5 @@ def test_a_program_keeps_names_and_leaves_attributes_symbolic():
 def test_rows_without_a_meaning_can_be_counted():
     both = "float32 int32"
     op = declare("y = x if x.dtype == int32 else unsupported('why')", {"x": both}, {"y": both})
-    programs = [specialise(op, op.inputs, op.outputs, row, [True]) for row in op.rows]
+    programs = [specialise(op, op.inputs, op.outputs, row, [True]) for row in op.signatures]
     assert [program.unsupported for program in programs] == ["why", ""]

@@ -78,7 +78,7 @@ def test_a_missing_header_is_named_and_can_be_given(imported, write):
     text = opdef(USE_TYPES, before='#include "lists.h"')
     with pytest.raises(opsmith.DefinitionError, match=r"'types'.*lists\.h.*-I"):
         imported(text)
-    assert len(imported(text, include_dirs=[header.parent]).rows) == 2
+    assert len(imported(text, include_dirs=[header.parent]).signatures) == 2
 
 
 @pytest.mark.parametrize(("defines", "chips"), [({"NEW": "1"}, 2), ({"NEW": None}, 1)])

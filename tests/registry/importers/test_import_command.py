@@ -32,7 +32,7 @@ def test_a_repository_is_mirrored_and_one_bad_file_does_not_stop_it(cli, write, 
     assert list((tmp_path / "out").rglob("*.yaml")) == [
         tmp_path / "out/math/demo/op_host/demo_def.yaml"
     ]
-    assert len(opsmith.load(tmp_path / "out")["Demo"].rows) == 2
+    assert len(opsmith.load(tmp_path / "out")["Demo"].signatures) == 2
 
 
 def test_edited_yaml_is_kept_unless_forced(cli, write, tmp_path):

@@ -14,7 +14,7 @@ from support import exact_numbers as oracle
 from support.boundaries import codes_to_try
 
 DEVICE = opsmith.Device("ascend950")
-PAIRS = [(x.dtype.name, y.dtype.name) for x, y in DEVICE.ops["Cast"].chip("ascend950").rows]
+PAIRS = [(x.dtype.name, y.dtype.name) for x, y in DEVICE.ops["Cast"].chip("ascend950").signatures]
 INF, NAN = np.inf, np.nan
 
 
@@ -102,7 +102,7 @@ def test_older_chips_use_their_own_instruction_where_they_have_one():
 
 @pytest.mark.parametrize("chip", ["ascend910b", "ascend310p", "ascend310b", "ascend910"])
 def test_every_pair_of_an_older_chip_keeps_small_numbers(chip):
-    for x, y in DEVICE.ops["Cast"].chip(chip).rows:
+    for x, y in DEVICE.ops["Cast"].chip(chip).signatures:
         assert cast(chip, opsmith.convert([0, 1], x.dtype), y.dtype) == [0, 1]
 
 

@@ -36,7 +36,7 @@ def test_cast_like_saturates_float8_by_default(chip, source, target, largest, be
 
 
 def test_cast_like_is_the_chips_cast_for_every_other_target():
-    for x_slot, like_slot, _ in DEVICE.ops["CastLike"].chip("ascend950").rows:
+    for x_slot, like_slot, _ in DEVICE.ops["CastLike"].chip("ascend950").signatures:
         x = convert([0.25000003, -3, 1e6, INF], x_slot.dtype)
         is_float8 = like_slot.dtype.is_float and like_slot.dtype.bits == 8
         y = DEVICE.run("CastLike", x, convert(1, like_slot.dtype), saturate=not is_float8)
@@ -51,7 +51,7 @@ def test_cast_like_is_limited_to_the_chips_pairs():
 
 
 def test_every_row_of_trans_data_is_to_format():
-    for src, dst in DEVICE.ops["TransData"].chip("ascend950").rows:
+    for src, dst in DEVICE.ops["TransData"].chip("ascend950").signatures:
         plain = src.format if src.format in UNBLOCKED else dst.format
         shape = (18, 2, 3, 2, 17)[: max(len(plain), 3)]
         numbers = np.random.default_rng(0).integers(0, 2, shape)
@@ -85,7 +85,7 @@ def tensorflow():
 
 @pytest.mark.parametrize(("chip", "count"), [("tf_cpu", 34), ("tf_gpu", 10)])
 def test_tensorflow_casts_run_on_profiles_of_their_own(tensorflow, chip, count):
-    device, rows = opsmith.Device(chip, tensorflow), tensorflow["TfCast"].chip(chip).rows
+    device, rows = opsmith.Device(chip, tensorflow), tensorflow["TfCast"].chip(chip).signatures
     assert len(rows) == count
     for x_slot, y_slot in rows:
         x = convert([0, 1, 1.75, 112], x_slot.dtype)

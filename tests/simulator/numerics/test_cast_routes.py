@@ -22,7 +22,7 @@ COUNTS = {
 
 
 def pairs(op, family):
-    return [(row[0].dtype.name, row[1].dtype.name) for row in OPS[op].chip(family).rows]
+    return [(row[0].dtype.name, row[1].dtype.name) for row in OPS[op].chip(family).signatures]
 
 
 @pytest.mark.parametrize("family", COUNTS)

@@ -43,7 +43,7 @@ def test_a_decimal_is_rounded_once():
 @pytest.mark.filterwarnings("error")
 def test_every_pair_can_be_explained():
     ops = load()
-    for x, y in ops["Cast"].chip("ascend950").rows:
+    for x, y in ops["Cast"].chip("ascend950").signatures:
         *steps, verdict = explain(read_value("1", x.dtype), y.dtype, ops.chip("ascend950"))
         assert complex(steps[-1].split()[1]) == 1
         assert verdict.endswith("gives the same.")
