@@ -19,7 +19,7 @@ import opsmith
 from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.kernel.launch import launch
 from opsmith.simulator.testing.data import make_inputs
-from opsmith.simulator.testing.made_cases import made_cases
+from opsmith.simulator.testing.generated_cases import made_cases
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.lowering import problems, reasons, wild

@@ -30,7 +30,7 @@ from opsmith.registry.common.text import StrPath, read_text
 from opsmith.registry.model.definition import Operator
 
 
-class Report(NamedTuple):
+class GenerateResult(NamedTuple):
     """What a run did, or with `check` what it would do."""
 
     written: tuple[Path, ...]
@@ -47,7 +47,7 @@ def generate(
     ops: Registry | None = None,
     *,
     check: bool = False,
-) -> Report:
+) -> GenerateResult:
     """Write the CANN project of one operator or several into the folder `out`.
 
     A standalone project holds any number of operators. In-tree, `out` is the operator's own folder,
@@ -70,7 +70,7 @@ def generate(
             raise InputError("\n".join(["nothing was written, to keep your work:", *conflicts]))
         for plan in () if check else plans:
             writer.apply(plan)
-    return Report(
+    return GenerateResult(
         tuple(plan.folder / file.path for plan in plans for file in plan.writes),
         tuple(plan.folder / path for plan in plans for path in plan.removals),
         tuple(plan.folder / path for plan in plans for path in plan.unchanged),

@@ -93,10 +93,10 @@ class Target:
             found += cpu.dtypes[column] if cpu.dtypes else ()
         return list(dict.fromkeys(found))
 
-    def scope(self) -> spelling.Scope:
+    def scope(self) -> spelling.NameScope:
         """A scope for more variables, in which the ports and attributes are already declared."""
         declared = [p.name for p in self.parameters] + [a.name for a in self.attrs]
-        return spelling.Scope([*_OWN_NAMES, *declared])
+        return spelling.NameScope([*_OWN_NAMES, *declared])
 
 
 def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> Target:
@@ -106,7 +106,7 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
     build_names = [port.name for port in inputs]
     build_names += [p.name + "_ref" if p.name in input_names else p.name for p in outputs]
     macros = [name.upper() for name in build_names]
-    scope = spelling.Scope(_OWN_NAMES)
+    scope = spelling.NameScope(_OWN_NAMES)
 
     def parameters(ports: list[Port], is_output: bool) -> tuple[Parameter, ...]:
         start = len(inputs) if is_output else 0

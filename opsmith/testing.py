@@ -9,12 +9,12 @@ from opsmith.registry.catalog.registry import Registry, load
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.model.definition import Operator
 from opsmith.simulator.tensors.tensor import as_tensor
-from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.case import Case
 from opsmith.simulator.testing.compare import compare
 from opsmith.simulator.testing.golden import from_golden
-from opsmith.simulator.testing.plan import plan_file, plan_made
+from opsmith.simulator.testing.plan import plan_file, plan_generated
 from opsmith.simulator.testing.report import failure_text
+from opsmith.simulator.testing.runner import CaseRunner, Setup
 
 __all__ = ["assert_close", "cases"]
 
@@ -22,8 +22,8 @@ __all__ = ["assert_close", "cases"]
 class _Check:
     """One case. `str` gives its name."""
 
-    def __init__(self, bench: Bench, case: Case) -> None:
-        self._bench, self._case = bench, case
+    def __init__(self, runner: CaseRunner, case: Case) -> None:
+        self._runner, self._case = runner, case
 
     def __repr__(self) -> str:
         return str(self._case)
@@ -31,7 +31,7 @@ class _Check:
     def check(self) -> None:
         """Raise AssertionError with a shrunk case if it fails, or SkipTest if it cannot run."""
         __tracebackhide__ = True
-        result = self._bench.run(self._case, shrinking=True)
+        result = self._runner.run(self._case, shrinking=True)
         if result.status == "skipped":
             raise unittest.SkipTest(result.message)
         if result.status == "failed":
@@ -58,12 +58,14 @@ def cases(
         kernel=None if kernel is None else Path(kernel).absolute(),
         seed=seed,
     )
-    bench = Bench(setup, ops)
+    runner = CaseRunner(setup, ops)
     operators = [ops[op] if isinstance(op, str) else op]
     planned = (
-        plan_file(bench, operators, chip, Path(file)) if file else plan_made(bench, operators, chip)
+        plan_file(runner, operators, chip, Path(file))
+        if file
+        else plan_generated(runner, operators, chip)
     )
-    return [_Check(bench, case) for case in planned]
+    return [_Check(runner, case) for case in planned]
 
 
 def assert_close(actual: Any, expected: Any) -> None:

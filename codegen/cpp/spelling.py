@@ -44,7 +44,7 @@ class Section(NamedTuple):
     includes: tuple[str, ...] = ()
 
 
-class Scope:
+class NameScope:
     """Hands out distinct, legal variable names that stay as close as they can to the user's."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:

@@ -205,7 +205,7 @@ def _chip_paragraphs(op: Operator, ports: list[_Declared]) -> Iterator[list[str]
     for chip in op.chips:
         groups.setdefault((chip.config, _overrides(op, chip, ports)), []).append(chip.name)
     inherited = {(declared.side, declared.port.name): declared for declared in ports}
-    scope = spelling.Scope()
+    scope = spelling.NameScope()
     for (config, overrides), chips in groups.items():
         if config == DEFAULT_CONFIG and not overrides:
             yield [f"this->AICore().AddConfig({spelling.string(chip)});" for chip in chips]

@@ -9,7 +9,7 @@ from opsmith.registry.datatypes.dtypes import DType
 _Signature: TypeAlias = dict[int, DType]  # by position in target.parameters
 
 
-class Table(NamedTuple):
+class DTypeTable(NamedTuple):
     keys: tuple[Parameter, ...]
     signatures: tuple[tuple[DType, ...], ...]  # the keys' dtypes, then the output's
 
@@ -18,7 +18,7 @@ class DTypeRule(NamedTuple):
     output: Parameter
     selector: Attribute | None  # the attribute that is `of` this output
     # What holds where no attribute decides: a fixed dtype, another port's, or a table.
-    otherwise: DType | Parameter | Table
+    otherwise: DType | Parameter | DTypeTable
     is_ambiguous: bool  # rows differ in this output alone, and nothing says which is meant
 
 
@@ -70,7 +70,7 @@ def _decides(signatures: list[_Signature], keys: Sequence[int], place: int) -> b
 
 def _simplest(
     ports: Sequence[Parameter], signatures: list[_Signature], keys: list[int], place: int
-) -> DType | Parameter | Table:
+) -> DType | Parameter | DTypeTable:
     certain = [key for key in keys if ports[key].is_output or ports[key].port.kind != "optional"]
     copied = [
         key
@@ -87,4 +87,4 @@ def _simplest(
             if _decides(signatures, fewer := [other for other in keys if other != key], place):
                 keys = fewer
     table = dict.fromkeys(_key(signature, [*keys, place]) for signature in signatures)
-    return Table(tuple(ports[key] for key in keys), tuple(table))
+    return DTypeTable(tuple(ports[key] for key in keys), tuple(table))

@@ -2,7 +2,7 @@
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.host.context import function, get_input, read_attrs
-from opsmith.codegen.host.dtype_rules import DTypeRule, Table
+from opsmith.codegen.host.dtype_rules import DTypeRule, DTypeTable
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.datatypes.dtypes import DType
 
@@ -32,11 +32,11 @@ def _is_given(rule: DTypeRule) -> bool:
 
 
 def _is_plain(rule: DTypeRule) -> bool:
-    return _is_given(rule) or not (rule.selector or isinstance(rule.otherwise, Table))
+    return _is_given(rule) or not (rule.selector or isinstance(rule.otherwise, DTypeTable))
 
 
 def _ports_read(rule: DTypeRule) -> tuple[Parameter, ...]:
-    if isinstance(rule.otherwise, Table):
+    if isinstance(rule.otherwise, DTypeTable):
         return rule.otherwise.keys
     return () if isinstance(rule.otherwise, DType) else (rule.otherwise,)
 
@@ -73,7 +73,7 @@ def _declaration(rule: DTypeRule) -> list[str]:
             f"    {name} = {spelling.ge_dtype(dtype)};",
         ]
     lines += ["}"] if choices else []
-    if isinstance(rule.otherwise, Table) and not _is_given(rule):
+    if isinstance(rule.otherwise, DTypeTable) and not _is_given(rule):
         failure = '    return Fail(context, "no declared row has these dtypes");'
         lines += [f"if ({name} == ge::DT_UNDEFINED) {{", failure, "}"]
     return lines

@@ -29,7 +29,7 @@ def plugin_files(target: Target, notes: list[str]) -> Iterator[File]:
     """A mapping that no plugin of this kind can carry is left out, with a note."""
     op, stem = target.op, target.stem
     is_standalone = target.layout == "standalone"
-    scope = spelling.Scope()
+    scope = spelling.NameScope()
     onnx, tensorflow = [], []
     for mapping in op.onnx:
         if obstacle := _onnx_obstacle(target, mapping):
@@ -140,7 +140,7 @@ def _tensorflow_lines(target: Target, mapping: TensorFlowMapping, lists: list[st
         return []
     mapped = f"Dynamic(node, op, {{{', '.join(lists)}}})" if lists else "(node, op)"
     lines = [f"if (AutoMappingByOpFn{mapped} != SUCCESS) {{", "    return FAILED;", "}"]
-    scope = spelling.Scope(["node", "op"])
+    scope = spelling.NameScope(["node", "op"])
     for theirs, attribute in renamed:
         attr, name = attribute.attr, scope.declare(attribute.name, "Attr")
         value = f"static_cast<int64_t>({name})" if attr.type == "dtype" else name

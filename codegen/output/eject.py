@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opsmith.codegen.output.files import BANNER, HANDOVER
-from opsmith.codegen.output.manifest import NAME, Entry, read_manifest, write_manifest
+from opsmith.codegen.output.manifest import NAME, ManifestEntry, read_manifest, write_manifest
 from opsmith.codegen.output.writer import is_unedited, locked, read_exactly
 from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.common.files import path_inside, write_atomic
@@ -32,7 +32,7 @@ def eject(file: Path, out: Path | None = None) -> Path:
         raise InputError(f"{path}: there is no such file to eject{hint}")
     with locked(folder):
         manifest = read_manifest(folder)
-        entry = manifest.files.get(relative, Entry("", ()))
+        entry = manifest.files.get(relative, ManifestEntry("", ()))
         content = read_exactly(path)
         files = manifest.files | {relative: entry._replace(hashes=())}
         write_manifest(folder, replace(manifest, files=files))

@@ -18,7 +18,7 @@ NAME = ".opsmith-manifest.json"
 VERSION = 1
 
 
-class Entry(NamedTuple):
+class ManifestEntry(NamedTuple):
     operator: str  # "" for a file that the project's operators share
     # What opsmith wrote: two while a run is replacing the file, none if the file is the user's.
     hashes: tuple[str, ...]
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 class Manifest:
     layout: Layout = "standalone"
     operators: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each with its chips
-    files: dict[str, Entry] = field(default_factory=dict)
+    files: dict[str, ManifestEntry] = field(default_factory=dict)
 
     def text(self) -> str:
         """JSON with one line for each operator and file, so that merges are easy."""
@@ -87,7 +87,7 @@ def recorded_layout(folder: Path, operators: Iterable[Operator]) -> Layout:
 def _parse(data: Any) -> Manifest:
     operators = {name: _strings(chips) for name, chips in data["operators"].items()}
     files = {
-        path: Entry(str(entry["operator"]), _strings(entry["sha256"]))
+        path: ManifestEntry(str(entry["operator"]), _strings(entry["sha256"]))
         for path, entry in data["files"].items()
     }
     if any(PurePosixPath(path).as_posix() != path for path in files):

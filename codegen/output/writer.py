@@ -13,13 +13,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opsmith.codegen.output.files import MARK, File
-from opsmith.codegen.output.manifest import Entry, Manifest, write_manifest
+from opsmith.codegen.output.manifest import Manifest, ManifestEntry, write_manifest
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.files import path_inside, remove_abandoned, write_atomic
 
 
 @dataclass(slots=True)
-class Plan:
+class WritePlan:
     """What a run would do to one folder. Paths are relative to it."""
 
     folder: Path
@@ -34,13 +34,13 @@ class Plan:
 
 def make_plan(
     folder: Path, before: Manifest, wanted: Manifest, files: Mapping[str, Sequence[File]]
-) -> Plan:
+) -> WritePlan:
     """Compare a folder with `files`, which are grouped by operator ("" for the shared ones).
 
     `wanted` gives the layout and the operators afterwards. Other operators' files are left alone.
     """
     others = {path: entry for path, entry in before.files.items() if entry.operator not in files}
-    plan = Plan(folder, before, replace(wanted, files=others))
+    plan = WritePlan(folder, before, replace(wanted, files=others))
     for operator, group in files.items():
         for file in group:
             _plan_file(plan, operator, file)
@@ -50,11 +50,13 @@ def make_plan(
     return plan
 
 
-def _plan_file(plan: Plan, operator: str, file: File) -> None:
+def _plan_file(plan: WritePlan, operator: str, file: File) -> None:
     path = path_inside(plan.folder, file.path)
     rival = plan.after.files.get(file.path)
     entry = plan.before.files.get(file.path)
-    plan.after.files[file.path] = Entry(operator, () if file.is_stub else (_digest(file.text),))
+    plan.after.files[file.path] = ManifestEntry(
+        operator, () if file.is_stub else (_digest(file.text),)
+    )
     if rival is not None:
         plan.conflicts.append(
             f"{path}: {rival.operator} and {operator} both need this file; "
@@ -65,7 +67,7 @@ def _plan_file(plan: Plan, operator: str, file: File) -> None:
     elif not path.exists():
         plan.writes.append(file)
     elif file.is_stub or (entry is not None and not entry.hashes):
-        plan.after.files[file.path] = Entry(operator, ())
+        plan.after.files[file.path] = ManifestEntry(operator, ())
         plan.unchanged.append(file.path)
     elif _digest(content := read_exactly(path)) == _digest(file.text):
         plan.unchanged.append(file.path)
@@ -78,7 +80,7 @@ def _plan_file(plan: Plan, operator: str, file: File) -> None:
         )
 
 
-def _plan_orphan(plan: Plan, relative: str, entry: Entry) -> None:
+def _plan_orphan(plan: WritePlan, relative: str, entry: ManifestEntry) -> None:
     path = path_inside(plan.folder, relative)
     if not path.is_file():
         return
@@ -112,12 +114,12 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.replace("\r\n", "\n").encode(errors="surrogateescape")).hexdigest()
 
 
-def is_unedited(content: str, entry: Entry) -> bool:
+def is_unedited(content: str, entry: ManifestEntry) -> bool:
     """The first line must agree, so that a forged manifest cannot claim someone's file."""
     return _digest(content) in entry.hashes and MARK in content.partition("\n")[0]
 
 
-def apply(plan: Plan) -> None:
+def apply(plan: WritePlan) -> None:
     if plan.writes or plan.removals:
         remove_abandoned(plan.folder)
         write_manifest(plan.folder, _in_progress(plan))
@@ -129,7 +131,7 @@ def apply(plan: Plan) -> None:
         write_manifest(plan.folder, plan.after)
 
 
-def _in_progress(plan: Plan) -> Manifest:
+def _in_progress(plan: WritePlan) -> Manifest:
     files = plan.before.files | plan.after.files
     for file in plan.writes:
         path, entry = plan.folder / file.path, files[file.path]

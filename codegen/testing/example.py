@@ -19,7 +19,7 @@ _NUMBERS = {"int": "int64_t", "float": "double", "bool": "bool"}
 def example(target: Target, sample: Sample) -> spelling.Section:
     """Arguments are inputs, attributes, then outputs. An in-place pair is one argument."""
     chip = sample.chip
-    scope = spelling.Scope(["device", "stream", "executor", "workspace", "workspaceSize"])
+    scope = spelling.NameScope(["device", "stream", "executor", "workspace", "workspaceSize"])
     ports = list(zip(chip.inputs + chip.outputs, sample.signature, sample.shapes, strict=True))
     inputs = [(it[0].name, "Input", _port(sample, *it)) for it in ports[: len(chip.inputs)]]
     attrs = [(a.name, "Attr", _attr(a, sample.attrs[a.name])) for a in target.op.attrs]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from opsmith.codegen.cpp.helpers import helpers_for
 from opsmith.codegen.cpp.render import render
-from opsmith.codegen.host.dtype_rules import DTypeRule, Table
+from opsmith.codegen.host.dtype_rules import DTypeRule, DTypeTable
 from opsmith.codegen.project.chip_config import dtype_name
 from opsmith.codegen.target import Parameter, Target
 from opsmith.codegen.testing.numpy_text import (
-    Body,
+    FunctionBody,
     NoNumpyForm,
     formula_function,
     literal,
@@ -44,7 +44,7 @@ def golden(target: Target, rules: list[DTypeRule]) -> tuple[str, str]:
     taken: set[str] = set()
     inputs = {p.port.name: variable(p.port.name, taken) for p in target.inputs}
     attrs = {attr.name: variable(attr.name, taken) for attr in target.op.attrs}
-    body = Body(inputs | attrs, inputs, taken)
+    body = FunctionBody(inputs | attrs, inputs, taken)
     try:
         lines = [*_arguments(target, body), *_computation(target, body, rules, taken)]
         helpers, dtypes = _helpers("\n".join(lines), body)
@@ -82,7 +82,7 @@ def _parameters(target: Target, inputs: dict[str, str], attrs: dict[str, str]) -
     return [*positional, *(["*", *named] if named else []), "**kwargs"]
 
 
-def _arguments(target: Target, body: Body) -> Iterable[str]:
+def _arguments(target: Target, body: FunctionBody) -> Iterable[str]:
     for parameter in target.inputs:
         name = parameter.port.name
         body.properties[name, "format"] = _format("input", parameter)
@@ -105,7 +105,9 @@ def _format(side: str, parameter: Parameter) -> str:
     return f'kwargs.get("{side}_formats", ["ND"] * {parameter.index + 1})[{parameter.index}]'
 
 
-def _computation(target: Target, body: Body, rules: list[DTypeRule], taken: set[str]) -> list[str]:
+def _computation(
+    target: Target, body: FunctionBody, rules: list[DTypeRule], taken: set[str]
+) -> list[str]:
     op = target.op
     if op.compute is None or len(rules) != len(target.outputs):
         raise NoNumpyForm("it has no compute:")
@@ -130,14 +132,14 @@ def _computation(target: Target, body: Body, rules: list[DTypeRule], taken: set[
     return [*lines, f"return list({results[0]})" if is_list else f"return {results[0]}"]
 
 
-def _result(target: Target, output: Parameter, body: Body, dtype: str) -> str:
+def _result(target: Target, output: Parameter, body: FunctionBody, dtype: str) -> str:
     if output.port.name not in body.names:
         return "None"
     result = f"_cast({body.names[output.port.name]}, {dtype})"
     return f"_to_pairs({result}, {dtype})" if _PAIRED in target.dtypes(output) else result
 
 
-def _usual_dtype(rule: DTypeRule, body: Body, outputs: dict[str, str]) -> str:
+def _usual_dtype(rule: DTypeRule, body: FunctionBody, outputs: dict[str, str]) -> str:
     """An output's dtype for a caller that does not say it."""
 
     def of(port: Parameter) -> str:
@@ -146,7 +148,7 @@ def _usual_dtype(rule: DTypeRule, body: Body, outputs: dict[str, str]) -> str:
 
     if rule.selector and rule.selector.attr.type == "dtype":
         return body.names[rule.selector.attr.name]
-    if isinstance(rule.otherwise, Table):
+    if isinstance(rule.otherwise, DTypeTable):
         keys = [at for at, key in enumerate(rule.otherwise.keys) if key.port.kind != "optional"]
         table = {
             tuple(signature[at] for at in keys): signature[-1]
@@ -162,7 +164,7 @@ def _usual_dtype(rule: DTypeRule, body: Body, outputs: dict[str, str]) -> str:
     return f"{{{selects}}}.get({body.names[rule.selector.attr.name]}, {usual})"
 
 
-def _helpers(code: str, body: Body) -> tuple[list[str], set[DType]]:
+def _helpers(code: str, body: FunctionBody) -> tuple[list[str], set[DType]]:
     """The functions that the code calls, and the dtypes that it and they name."""
     formulas: dict[str, str] = {}
     pending, dtypes = list(body.formulas), set(body.dtypes)

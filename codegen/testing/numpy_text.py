@@ -101,7 +101,7 @@ def tuple_of(members: Iterable[str]) -> str:
     return f"({', '.join(listed)}{',' if len(listed) == 1 else ''})"
 
 
-class Body:
+class FunctionBody:
     """The statements of one function: an operator's, or one of the language's formulas."""
 
     def __init__(
@@ -235,12 +235,12 @@ class Body:
         return expr.op == "split" or (keeps and any(map(self._is_list, expr.args)))
 
 
-def formula_function(name: str) -> tuple[str, Body]:
+def formula_function(name: str) -> tuple[str, FunctionBody]:
     """One of the functions that the language defines in its own terms."""
     params = PRIMITIVES[name].params
     taken: set[str] = set()
     names = {param.name: variable(param.name, taken) for param in params}
-    body = Body(names, [param.name for param in params if param.kind == "tensor"], taken)
+    body = FunctionBody(names, [param.name for param in params if param.kind == "tensor"], taken)
     parsed = parse(PRIMITIVES[name].formula, tuple(names), result=True)
     assert parsed.result is not None
     lines = [*body.statements(parsed, []), f"return {body.text(parsed.result)}"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opsmith.cli.tables import counted, table
 from opsmith.simulator.onnx.compare import Comparison, NodeError
-from opsmith.simulator.onnx.report import OpType, Report
+from opsmith.simulator.onnx.report import GapReport, OpType
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import plain_values, tensor_text
 
@@ -14,7 +14,7 @@ _NAMES_SHOWN = 3
 _VALUES_SHOWN = 64
 
 
-def report_text(report: Report, model: Path) -> str:
+def report_text(report: GapReport, model: Path) -> str:
     types = report.op_types
     rows = [(each, each.nodes, each.on_host or "", _operators(each)) for each in types]
     lines = [table([("op type", "nodes", "on host", "operators"), *rows])]

@@ -19,7 +19,7 @@ Method = Literal["convert", "reinterpret", "emulated", "exponent"]
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class CastStep:
     """One conversion. Between integers, a step that does not saturate keeps the low bits."""
 
     source: DType
@@ -43,16 +43,16 @@ def saturates(chip: Chip, target: DType) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def cast_route(chip: Chip, source: DType, target: DType) -> tuple[Step, ...]:
+def cast_route(chip: Chip, source: DType, target: DType) -> tuple[CastStep, ...]:
     """The steps of the chip's Cast, for any pair. There are none from a dtype to itself."""
     if source is target:
         return ()
     clamps = saturates(chip, target)
     if chip.cast_routes is None:
-        return (Step(source, target, default_rounding(target), clamps, clamps),)
+        return (CastStep(source, target, default_rounding(target), clamps, clamps),)
     if chip.cast_routes_inferred and _has_instruction(chip, source, target):
         return (
-            Step(source, target, default_rounding(target), clamps or target.is_integer, clamps),
+            CastStep(source, target, default_rounding(target), clamps or target.is_integer, clamps),
         )
     via, method = _route_table(chip.cast_routes).get((source, target), ((), "convert"))
     *first, last = pairwise((source, *via, target))
@@ -66,14 +66,14 @@ def _has_instruction(chip: Chip, source: DType, target: DType) -> bool:
     return default_rounding(target) in modes or ("none" in modes and not truncates)
 
 
-def _step(chip: Chip, source: DType, target: DType, method: Method) -> Step:
+def _step(chip: Chip, source: DType, target: DType, method: Method) -> CastStep:
     rounding = default_rounding(target)
     if not target.is_integer:
         clamps = saturates(chip, target)
-        return Step(source, target, rounding, clamps, clamps, method)
+        return CastStep(source, target, rounding, clamps, clamps, method)
     if part_dtype(source).is_float:
-        return Step(source, target, rounding, saturate=True)
-    return Step(
+        return CastStep(source, target, rounding, saturate=True)
+    return CastStep(
         source, target, rounding, method="reinterpret" if source.bits == target.bits else method
     )
 

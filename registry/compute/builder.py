@@ -9,7 +9,7 @@ from typing import Any
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import plain
-from opsmith.registry.compute.graph import Graph
+from opsmith.registry.compute.graph import ProgramGraph
 from opsmith.registry.compute.ir import Node, Shape, Span, Value, is_known, is_tensor
 from opsmith.registry.compute.primitive import TENSOR_KINDS, Param, Primitive
 from opsmith.registry.compute.shapes import UNKNOWN, Undecided
@@ -33,7 +33,7 @@ _DEFAULT_DTYPES = {"float": FLOAT32, "int": INT64, "bool": BOOL}
 _DEEPEST_UNTYPED = 4
 
 
-class Builder(Graph):
+class Builder(ProgramGraph):
     def __init__(self, values: Mapping[str, Any], strict: bool) -> None:
         super().__init__(values)
         self.strict = strict  # attributes are symbolic, so a known number is a literal

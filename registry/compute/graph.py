@@ -39,7 +39,7 @@ _PLAIN_KINDS = {
 }
 
 
-class Graph:
+class ProgramGraph:
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = values  # of inputs, flat
         self._nodes: dict[Any, Node] = {}

@@ -11,7 +11,13 @@ from opsmith.registry.common.errors import DefinitionError, Problem
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.declaration.declare_ports import check_name, declare_attr, declare_columns
 from opsmith.registry.declaration.mapping_schema import onnx_mappings, tensorflow_mappings
-from opsmith.registry.declaration.rows import Budget, Column, SignatureTable, Term, Vocabulary
+from opsmith.registry.declaration.rows import (
+    Budget,
+    Column,
+    DTypeSource,
+    SignatureTable,
+    Vocabulary,
+)
 from opsmith.registry.declaration.schema import ChipSpec, OperatorSpec
 from opsmith.registry.declaration.validation import unknown_word, validate
 from opsmith.registry.declaration.yaml_source import Document, KeyPath, parse_yaml
@@ -185,7 +191,7 @@ class _Declaration:
         return [
             dataclasses.replace(
                 column,
-                terms=_squeezed([Term(slot.dtype) for slot in slots]),
+                terms=_squeezed([DTypeSource(slot.dtype) for slot in slots]),
                 formats=_squeezed([slot.format for slot in slots]),
             )
             for column, slots in zip(

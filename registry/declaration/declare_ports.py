@@ -9,7 +9,7 @@ from opsmith.registry.common import limits
 from opsmith.registry.common.errors import DefinitionError, InputError, Problem
 from opsmith.registry.common.text import lookalike_hint
 from opsmith.registry.datatypes.dtypes import DTYPES, find_dtype, parse_dtype
-from opsmith.registry.declaration.rows import Column, Term, Vocabulary, port_places
+from opsmith.registry.declaration.rows import Column, DTypeSource, Vocabulary, port_places
 from opsmith.registry.declaration.schema import AttrSpec, ChipSpec, OperatorSpec, PortSpec
 from opsmith.registry.declaration.validation import unknown_word
 from opsmith.registry.declaration.yaml_source import Document, KeyPath
@@ -85,9 +85,9 @@ def declare_columns(
     return columns
 
 
-def _moved(term: Term, old: Sequence[Column], places: Mapping[str, int]) -> Term:
+def _moved(term: DTypeSource, old: Sequence[Column], places: Mapping[str, int]) -> DTypeSource:
     if isinstance(term.source, int) and old[term.source].is_output:
-        return Term(places[f"out.{old[term.source].port.name}"], term.format)
+        return DTypeSource(places[f"out.{old[term.source].port.name}"], term.format)
     return term
 
 

@@ -19,7 +19,7 @@ from opsmith.registry.model.definition import Port, Signature, Slot
 _MISTAKE = DType("?", "opaque", 0, None, None, None, None)  # holds the place of a reported word
 
 
-class Term(NamedTuple):
+class DTypeSource(NamedTuple):
     """One word of a dtype list: a dtype, or the place in the row of the port it copies."""
 
     source: DType | int
@@ -33,7 +33,7 @@ class Column:
     port: Port
     is_output: bool
     path: KeyPath
-    terms: Sequence[Term] = ()
+    terms: Sequence[DTypeSource] = ()
     formats: Sequence[str] = ()
 
 
@@ -50,23 +50,25 @@ class Vocabulary:
     def __init__(self, document: Document, sets: Mapping[str, list[str]], budget: Budget) -> None:
         self.document = document
         self._budget = budget
-        self.sets: dict[str, list[Term]] = {}
+        self.sets: dict[str, list[DTypeSource]] = {}
         for name, words in sets.items():
             if name in DTYPES:
                 document.report(("sets", name), f"'{name}' is a dtype; rename the set", key=True)
             self.sets[name] = list(dict.fromkeys(self.terms(words, ("sets", name), {})))
 
-    def terms(self, words: Sequence[str], path: KeyPath, ports: Mapping[str, int]) -> list[Term]:
-        terms: list[Term] = []
+    def terms(
+        self, words: Sequence[str], path: KeyPath, ports: Mapping[str, int]
+    ) -> list[DTypeSource]:
+        terms: list[DTypeSource] = []
         for index, word in enumerate(words):
             name, at, spelling = word.partition("@")
             found = self._meaning(name.strip(), ports)
             if found is None:
                 self._unknown((*path, index), "dtype", name, [*self.sets, *ports, *DTYPES])
-                found = [Term(_MISTAKE)]
+                found = [DTypeSource(_MISTAKE)]
             if at:
                 format = self.formats([spelling], (*path, index))[0]
-                found = [Term(term.source, format) for term in found]
+                found = [DTypeSource(term.source, format) for term in found]
             terms += found
             if len(terms) > limits.ROWS:
                 self.spend(len(terms), 1, path)
@@ -74,14 +76,14 @@ class Vocabulary:
             self.spend(len(terms), 1, path)
         return terms
 
-    def _meaning(self, name: str, ports: Mapping[str, int]) -> list[Term] | None:
+    def _meaning(self, name: str, ports: Mapping[str, int]) -> list[DTypeSource] | None:
         if name not in DTYPES:
             if name in self.sets:
                 return self.sets[name]
             if name in ports:
-                return [Term(ports[name])]
+                return [DTypeSource(ports[name])]
         dtype = find_dtype(name)
-        return [Term(dtype)] if dtype else None
+        return [DTypeSource(dtype)] if dtype else None
 
     def dtypes(self, words: Sequence[str], path: KeyPath) -> tuple[DType, ...]:
         sources = (term.source for term in self.terms(words, path, {}))
@@ -148,11 +150,11 @@ class SignatureTable:
             own = own if len(own) == count else [own[0]] * count
             if column.formats:
                 pairs = zip(own, itertools.cycle(column.formats))
-                own = [Term(term.source, term.format or format) for term, format in pairs]
+                own = [DTypeSource(term.source, term.format or format) for term, format in pairs]
             filled.append(own)
         return self._resolved(filled, self._columns[0].path)
 
-    def _common_length(self, terms: Sequence[Sequence[Term]]) -> int:
+    def _common_length(self, terms: Sequence[Sequence[DTypeSource]]) -> int:
         """The number of rows, or 0 where the lists disagree."""
         lengths = [
             (column, key, len(values))
@@ -190,7 +192,9 @@ class SignatureTable:
         for index, column in enumerate(self._columns):
             terms = given.get(index) or self._default_in_block(index, path)
             if column.formats:
-                terms = [Term(term.source, term.format or column.formats[0]) for term in terms]
+                terms = [
+                    DTypeSource(term.source, term.format or column.formats[0]) for term in terms
+                ]
             choices.append(terms)
         keep = self._condition(block, path)
         self._vocabulary.spend(math.prod(map(len, choices)), len(choices), path)
@@ -202,13 +206,13 @@ class SignatureTable:
             self._report((*path, "where"), "no row meets this condition; loosen or remove it")
         return kept
 
-    def _default_in_block(self, index: int, path: KeyPath) -> Sequence[Term]:
+    def _default_in_block(self, index: int, path: KeyPath) -> Sequence[DTypeSource]:
         column = self._columns[index]
         own = self._own_terms(index)
         if len(own) == 1:
             return own
         if self._places[column.port.name] != index:
-            return [Term(self._places[column.port.name])]
+            return [DTypeSource(self._places[column.port.name])]
         self._report(path, f"this block gives no dtype for '{column.port.name}'; add it")
         return []
 
@@ -226,7 +230,9 @@ class SignatureTable:
                 i for i, slot in enumerate(signature) if slot.dtype is dtype
             ]
             sources.append(dtype)
-            return any(Term(it, form) in wanted[place] for it in sources for form in (None, format))
+            return any(
+                DTypeSource(it, form) in wanted[place] for it in sources for form in (None, format)
+            )
 
         kept = tuple(
             signature
@@ -239,7 +245,9 @@ class SignatureTable:
             self._report(path, "this leaves no row; list dtypes that the operator's rows have")
         return kept
 
-    def _by_place(self, block: Mapping[str, list[str]], path: KeyPath) -> dict[int, list[Term]]:
+    def _by_place(
+        self, block: Mapping[str, list[str]], path: KeyPath
+    ) -> dict[int, list[DTypeSource]]:
         given = {}
         for name, words in block.items():
             if name == "where":
@@ -264,23 +272,25 @@ class SignatureTable:
             self._report((*path, "where"), str(error))
             return None
 
-    def _own_terms(self, index: int) -> Sequence[Term]:
+    def _own_terms(self, index: int) -> Sequence[DTypeSource]:
         """A port's own dtypes, or those that `to` or `follow` imply."""
         column = self._columns[index]
         port = column.port
         if isinstance(port.to, DType):
-            return [Term(port.to)]
+            return [DTypeSource(port.to)]
         if port.to in self._places:
-            return [Term(self._places[port.to])]
+            return [DTypeSource(self._places[port.to])]
         if not column.terms and port.follow and port.follow.port in self._places:
             target = self._places[port.follow.port]
             if port.follow.type == "all":
-                return [Term(target)]
+                return [DTypeSource(target)]
             if port.follow.type == "dtype":
-                return [Term(target, None if column.formats else ND)]
+                return [DTypeSource(target, None if column.formats else ND)]
         return column.terms
 
-    def _resolved(self, columns: Sequence[Sequence[Term]], path: KeyPath) -> tuple[Signature, ...]:
+    def _resolved(
+        self, columns: Sequence[Sequence[DTypeSource]], path: KeyPath
+    ) -> tuple[Signature, ...]:
         """Rows of slots from columns of terms, leaving out those with a reported mistake."""
         signatures = []
         for terms in zip(*columns, strict=True):

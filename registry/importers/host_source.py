@@ -9,7 +9,7 @@ from opsmith.registry.importers.cpp.budget import Refusal
 from opsmith.registry.importers.cpp.global_state import initialise_globals
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import macro_calls, open_program
-from opsmith.registry.importers.cpp.scope import Program
+from opsmith.registry.importers.cpp.scope import TranslationUnit
 from opsmith.registry.importers.cpp.syntax import child, text_of
 from opsmith.registry.importers.findings import Definition
 from opsmith.registry.importers.merge import resolve
@@ -43,18 +43,18 @@ def read_definitions(path: Path, options: BuildOptions) -> list[Definition]:
         return definitions
 
 
-def _class_location(program: Program, name: str) -> Location | None:
+def _class_location(program: TranslationUnit, name: str) -> Location | None:
     return next((it.location for it in program.unit.mentioning(name) if name in it.names), None)
 
 
-def _refuse_unknown_macros(program: Program, op_name: str) -> None:
+def _refuse_unknown_macros(program: TranslationUnit, op_name: str) -> None:
     for declaration in program.unit.mentioning(op_name):
         macro = _MACRO_CALL.match(declaration.head)
         if macro and macro[0] != op_name and not _HARMLESS_MACRO.search(macro[0]):
             raise program.namespace(()).unknown(macro[0]).at(declaration.location)
 
 
-def _refuse_unregistered_classes(program: Program) -> None:
+def _refuse_unregistered_classes(program: TranslationUnit) -> None:
     if buried := re.search(rb"\bOP_ADD\s*\(\s*\w+\s*[,)]", program.unit.data):
         refusal = Refusal("an OP_ADD inside braces", "move it out of the function or class")
         raise refusal.at(program.unit.locate(buried.start()))
@@ -69,7 +69,7 @@ def _refuse_unregistered_classes(program: Program) -> None:
 
 
 def _add_registered_configs(
-    opdef: OpDef, program: Program, path: Path, options: BuildOptions
+    opdef: OpDef, program: TranslationUnit, path: Path, options: BuildOptions
 ) -> None:
     """CANN applies these before the constructor runs, so an AddConfig there replaces them."""
     own, core = opdef.core, OpAICoreDef()
@@ -84,7 +84,7 @@ def _add_registered_configs(
     own.traps += core.traps
 
 
-def _register(core: OpAICoreDef, op_name: str, program: Program) -> None:
+def _register(core: OpAICoreDef, op_name: str, program: TranslationUnit) -> None:
     for call, scope in macro_calls(program, _REGISTER_CONFIG):
         with scope.blaming(call):
             name, chip, function = child(call, "arguments").named_children

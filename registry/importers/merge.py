@@ -14,9 +14,9 @@ from opsmith.registry.importers.findings import Definition, Finding, across_chip
 from opsmith.registry.importers.opdef import OpCpuDef, OpDef, Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpAttrDef, OpParamDef
 from opsmith.registry.importers.permutation import (
-    Column,
+    ChipTable,
     Permutation,
-    Table,
+    PortChoices,
     without_placeholders,
     without_signatures,
 )
@@ -80,7 +80,7 @@ def _attr(attr: OpAttrDef) -> Attr:
     )
 
 
-def _cpu_entry(entry: OpCpuDef | None, ports: Ports, table: Table) -> CpuEntry | None:
+def _cpu_entry(entry: OpCpuDef | None, ports: Ports, table: ChipTable) -> CpuEntry | None:
     if entry is None:
         return None
     if table.signatures:
@@ -126,19 +126,19 @@ class _Merger:
         self.traps: list[Finding] = []
         self._shared = shared.copy()
         self._followed: dict[str, Follow] = {}  # by name alone, as CANN keeps it
-        self._tracking: list[Column] = []  # the columns that follow a *List row by row
+        self._tracking: list[PortChoices] = []  # the columns that follow a *List row by row
         for side, params in enumerate(self._shared.sides):
             for param in params.values():
                 self._follow(side, param)
 
-    def own_table(self, *, with_traps: bool) -> Table:
+    def own_table(self, *, with_traps: bool) -> ChipTable:
         """The operator's own ports, with rows if its lists make any. CANN never builds these."""
         permutation = self._permutation(self._shared.copy())
         table = permutation.table()
         self.traps += permutation.traps if with_traps else []
         return table
 
-    def chip_table(self, chip: str, overrides: Ports) -> Table:
+    def chip_table(self, chip: str, overrides: Ports) -> ChipTable:
         ports, traps = self._shared.copy(), list(self._stranded_followers(overrides))
         for side, params, changes in zip(_SIDES, ports.sides, overrides.sides, strict=True):
             for name, change in changes.items():
@@ -161,14 +161,14 @@ class _Merger:
             if not (param.formats.signatures or param.formats.choices):
                 param.formats = replace(param.formats, given="choices", choices=(ND,))
         copies = {
-            Column(0, name, "dtypes"): Column(0, to, "dtypes")
+            PortChoices(0, name, "dtypes"): PortChoices(0, to, "dtypes")
             for name, param in ports.inputs.items()
             if isinstance(to := param.port.to, str)
             and to in self._shared.inputs
             and not isinstance(ports.inputs[to].port.to, str)
         }
         for column in self._tracking:
-            copies[column] = Column(0, self._followed[column.name].port, column.axis)
+            copies[column] = PortChoices(0, self._followed[column.name].port, column.axis)
         return Permutation(ports, copies)
 
     def _follow(self, side: int, param: OpParamDef) -> None:
@@ -192,7 +192,7 @@ class _Merger:
                 setattr(param, axis, replace(ours, given="rows", signatures=theirs.signatures))
             elif follow.type in follow_types and theirs.given == "choices":
                 setattr(param, axis, replace(ours, given="choices", choices=theirs.choices[:1]))
-                self._tracking.append(Column(side, name, axis))
+                self._tracking.append(PortChoices(side, name, axis))
 
     def _root(self, name: str, follow: Follow) -> str:
         """The end of a chain of Follows; no name if it is a ring or changes type."""
@@ -212,7 +212,11 @@ class _Merger:
                     yield Finding("ignored_call", message, change.location)
             for name, param in self._shared.sides[side].items():
                 follow = param.port.follow
-                if not follow or name in changes or Column(side, name, "dtypes") in self._tracking:
+                if (
+                    not follow
+                    or name in changes
+                    or PortChoices(side, name, "dtypes") in self._tracking
+                ):
                     continue
                 target = overrides.inputs.get(follow.port, param)
                 copies_dtypes = follow.type in _FOLLOWED_BY["dtypes"]

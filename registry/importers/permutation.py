@@ -19,7 +19,7 @@ from opsmith.registry.model.definition import Port, Signature, Slot
 AXES = {"dtypes": "DataType", "formats": "Format"}
 
 
-class Column(NamedTuple):
+class PortChoices(NamedTuple):
     """One port's dtypes, or its formats."""
 
     side: int  # 0 for an input
@@ -27,13 +27,13 @@ class Column(NamedTuple):
     axis: str
 
 
-class Table(NamedTuple):
+class ChipTable(NamedTuple):
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     signatures: tuple[Signature, ...]
 
 
-def without_signatures(ports: Ports, *, keeps_lists: bool = False) -> Table:
+def without_signatures(ports: Ports, *, keeps_lists: bool = False) -> ChipTable:
     """The ports alone. A CPU entry keeps their lists as written, beside them."""
 
     def port(param: OpParamDef) -> Port:
@@ -41,29 +41,29 @@ def without_signatures(ports: Ports, *, keeps_lists: bool = False) -> Table:
         return _port(param, formats, param.dtypes.bin_query, param.formats.bin_query)
 
     inputs, outputs = (tuple(map(port, side.values())) for side in ports.sides)
-    return Table(inputs, outputs, ())
+    return ChipTable(inputs, outputs, ())
 
 
 class Permutation:
     """`copies` gives each column that takes another's values, row by row."""
 
-    def __init__(self, ports: Ports, copies: Mapping[Column, Column]) -> None:
+    def __init__(self, ports: Ports, copies: Mapping[PortChoices, PortChoices]) -> None:
         self.traps: list[Finding] = []
         self._ports = ports
         self._copies = copies
         self._params = {
-            Column(side, name, axis): param
+            PortChoices(side, name, axis): param
             for side, params in enumerate(ports.sides)
             for name, param in params.items()
             for axis in AXES
         }
-        self._lists: dict[Column, Lists[Any]] = {
+        self._lists: dict[PortChoices, Lists[Any]] = {
             column: getattr(param, column.axis)
             for column, param in self._params.items()
             if not _forced(param.port, column.axis)
         }
 
-    def table(self) -> Table:
+    def table(self) -> ChipTable:
         picks = self._picks()
         if not picks:
             return without_signatures(self._ports)
@@ -88,9 +88,9 @@ class Permutation:
             )
             sides[dtypes.side].append(port)
             slots.append(map(Slot, values[dtypes], values[formats]))
-        return Table(tuple(sides[0]), tuple(sides[1]), tuple(zip(*slots, strict=True)))
+        return ChipTable(tuple(sides[0]), tuple(sides[1]), tuple(zip(*slots, strict=True)))
 
-    def _picks(self) -> dict[Column, tuple[int, ...]]:
+    def _picks(self) -> dict[PortChoices, tuple[int, ...]]:
         """For each column, the index into its list of each row. Empty if there are no rows."""
         count = self._common_length()
         crossed = {c: len(it.choices) for c, it in self._lists.items() if it.given == "choices"}
@@ -107,7 +107,7 @@ class Permutation:
             zip(crossed, by_choice, strict=True)
         )
 
-    def _values(self, column: Column, picks: tuple[int, ...]) -> tuple[Any, ...]:
+    def _values(self, column: PortChoices, picks: tuple[int, ...]) -> tuple[Any, ...]:
         if column in self._lists:
             return _picked(self._lists[column].values, picks)
         port = self._params[column].port
@@ -134,7 +134,7 @@ class Permutation:
             self.traps.append(Finding("list_length", message, here, there))
         return 0 if wrong else count
 
-    def _missing(self, column: Column) -> Finding:
+    def _missing(self, column: PortChoices) -> Finding:
         message = (
             f"'{column.name}' has no {column.axis}, so CANN builds no rows; "
             f"give it {AXES[column.axis]}, which even an override must repeat"
@@ -142,7 +142,7 @@ class Permutation:
         return Finding("missing_list", message, self._params[column].location)
 
     def _multiplied_twins(self) -> Iterator[Finding]:
-        first: dict[tuple[DType, ...], Column] = {}
+        first: dict[tuple[DType, ...], PortChoices] = {}
         for column, own in self._lists.items():
             if column.axis == "dtypes" and own.given == "choices" and len(own.choices) > 1:
                 twin = first.setdefault(own.choices, column)

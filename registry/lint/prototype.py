@@ -12,7 +12,7 @@ from opsmith.registry.importers.cpp.budget import Refusal
 from opsmith.registry.importers.cpp.macros import STRING, WORD
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import evaluate_text, open_program
-from opsmith.registry.importers.cpp.scope import Program
+from opsmith.registry.importers.cpp.scope import TranslationUnit
 from opsmith.registry.importers.opdef import CANN_NAMES
 from opsmith.registry.importers.opdef_ports import ATTR_SETTERS, attr_default
 
@@ -81,7 +81,7 @@ def read_prototypes(path: Path, options: BuildOptions) -> list[Prototype]:
         return [_prototype(start, program) for start in _REG_OP.finditer(program.unit.data)]
 
 
-def _prototype(start: re.Match[bytes], program: Program) -> Prototype:
+def _prototype(start: re.Match[bytes], program: TranslationUnit) -> Prototype:
     prototype = Prototype(start[1].decode(), program.unit.locate(start.start()))
     calls = list(_calls(start.end(), program))
     symbols = {name: rest for macro, name, rest, _ in calls if macro == "DATATYPE"}
@@ -98,7 +98,7 @@ def _prototype(start: re.Match[bytes], program: Program) -> Prototype:
     return prototype
 
 
-def _calls(offset: int, program: Program) -> Iterator[tuple[str, str, str, Location]]:
+def _calls(offset: int, program: TranslationUnit) -> Iterator[tuple[str, str, str, Location]]:
     """Each `.MACRO(name, rest)` of a chain, with its place."""
     data, start = program.unit.data, offset
     while call := _NEXT_CALL.match(data, offset):
@@ -129,7 +129,7 @@ def _dtypes(text: str) -> tuple[frozenset[DType] | None, frozenset[DType]]:
     return named | grouped, frozenset()
 
 
-def _default(setter: str, written: str, program: Program) -> Any:
+def _default(setter: str, written: str, program: TranslationUnit) -> Any:
     try:
         value = evaluate_text(written, program.namespace(("ge",)))
         return attr_default(_ATTR_TYPES[setter][1].convert(value))

@@ -18,7 +18,7 @@ from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import AttrValue
 from opsmith.simulator.evaluate import layouts
 from opsmith.simulator.evaluate.inputs import Described, Input, TensorSpec, members
-from opsmith.simulator.evaluate.layouts import Layout
+from opsmith.simulator.evaluate.layouts import OutputLayout
 from opsmith.simulator.evaluate.program import Executable
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -96,7 +96,7 @@ class Prepared:
             raise UnsupportedError(f"{_cannot_run(call)}: {program.unsupported}")
         return program
 
-    def _output_layouts(self, inputs: Sequence[Input]) -> list[Layout]:
+    def _output_layouts(self, inputs: Sequence[Input]) -> list[OutputLayout]:
         slots = self.call.signature[len(self.call.inputs) :]
         pairs = zip(self.program.outputs, slots, strict=False)
         formats = [slot.format for output, slot in pairs for _ in members(output)]
@@ -107,7 +107,7 @@ class Prepared:
             whole = layouts.plain_shape(like)
             kept = self.call.chip.is_reference or ND not in formats
             if kept and all(node.shape == whole for node in self._results):
-                return [Layout(like.format, like.origin_format, like=like)] * len(formats)
+                return [OutputLayout(like.format, like.origin_format, like=like)] * len(formats)
         if not self.call.chip.is_reference:  # on a chip, a row's ND is never a blocked format
             read = [it for it in read if it.format in UNBLOCKED or it.format in formats]
         return [

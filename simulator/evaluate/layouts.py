@@ -18,7 +18,7 @@ from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensors.tensor import Tensor
 
 
-class Layout(NamedTuple):
+class OutputLayout(NamedTuple):
     """How an output is made from the array that `compute:` gives."""
 
     format: str = ND
@@ -72,17 +72,17 @@ def shared_blocking(inputs: Sequence[Described]) -> TensorSpec | None:
 
 def output_layout(
     format: str, shape: tuple[int, ...] | None, inputs: Sequence[Described], carries: bool
-) -> Layout:
+) -> OutputLayout:
     """`format` is the row's. Where that is ND, an elementwise operator `carries` its input's."""
     alike = [it for it in inputs if it.format != ND and plain_shape(it) == shape]
     if format == ND and carries and alike:
         format = alike[0].format
     if format in UNBLOCKED:
-        return Layout(format)
+        return OutputLayout(format)
     source = next((it for it in (*alike, *inputs) if it.format == format), None)
     if source is None or len(plain_shape(source) or ()) != len(shape or ()):
-        return Layout(format)
-    return Layout(format, source.origin_format, source.shape[-1] or None if carries else None)
+        return OutputLayout(format)
+    return OutputLayout(format, source.origin_format, source.shape[-1] or None if carries else None)
 
 
 def reformatted(tensor: Tensor, format: str, source: str | None) -> Tensor:
@@ -103,4 +103,4 @@ def reformatted_spec(tensor: Described, format: str, source: str | None) -> Tens
         origin = BLOCKINGS[tensor.format].plain
     if format in UNBLOCKED:
         shape = tuple(shape[axis] for axis in axis_order(origin, format, len(shape)))
-    return Layout(format, origin).spec(shape, tensor.dtype)
+    return OutputLayout(format, origin).spec(shape, tensor.dtype)

@@ -26,7 +26,7 @@ _CONSTANTS = ("scalar", "array")
 _CONVERSIONS = ("cast", "convert")
 
 
-class Step(NamedTuple):
+class EvalStep(NamedTuple):
     node: Node
     function: Kernel
     operands: tuple[Node, ...]
@@ -70,7 +70,7 @@ class Executable:
         ]
 
 
-def _run(steps: Sequence[Step], values: dict[Node, Any]) -> None:
+def _run(steps: Sequence[EvalStep], values: dict[Node, Any]) -> None:
     for node, function, operands, dead in steps:
         result = function(*[values[operand] for operand in operands])
         values[node] = np.asarray(result) if isinstance(result, np.generic) else result
@@ -91,9 +91,9 @@ def _check_fits(node: Node) -> None:
         raise InputError(f"the shape {list(shape)} is too large, even with no elements")
 
 
-def _step(node: Node, chip: Chip) -> Step:
+def _step(node: Node, chip: Chip) -> EvalStep:
     operands = tuple(nodes_in(node.args))
-    return Step(node, _function(node, operands, chip), operands)
+    return EvalStep(node, _function(node, operands, chip), operands)
 
 
 def _function(node: Node, operands: Sequence[Node], chip: Chip) -> Kernel:
@@ -137,7 +137,7 @@ def _with_arrays(value: Any, arrays: Mapping[Node, Array]) -> Any:
     return arrays[value] if isinstance(value, Node) else value
 
 
-def _with_deaths(steps: Sequence[Step], keep: Sequence[Node]) -> list[Step]:
+def _with_deaths(steps: Sequence[EvalStep], keep: Sequence[Node]) -> list[EvalStep]:
     last_use = {operand: step.node for step in steps for operand in step.operands}
     return [
         step._replace(
@@ -147,9 +147,9 @@ def _with_deaths(steps: Sequence[Step], keep: Sequence[Node]) -> list[Step]:
     ]
 
 
-def _fused(steps: Sequence[Step], results: Sequence[Node]) -> list[Step]:
+def _fused(steps: Sequence[EvalStep], results: Sequence[Node]) -> list[EvalStep]:
     """Joins large elementwise steps into runs, so that only a run's last value is full size."""
-    runs: dict[Node, list[Step]] = {}
+    runs: dict[Node, list[EvalStep]] = {}
     readers: dict[Node, set[Node]] = defaultdict(set)  # the ends of the runs that read a node
     for step in reversed(steps):
         end = node = step.node
@@ -169,14 +169,14 @@ def _is_large(node: Node) -> bool:
     return is_elementwise(node) and math.prod(node.shape or ()) > CHUNK
 
 
-def _needs_chunks(run: Sequence[Step]) -> bool:
+def _needs_chunks(run: Sequence[EvalStep]) -> bool:
     """Alone, a conversion has chunks of its own, and a view or a ufunc has no temporaries."""
     node, function = run[0].node, run[0].function
     frugal = node.op in (*_CONVERSIONS, "view") or isinstance(function, np.ufunc)
     return len(run) > 1 or (_is_large(node) and not frugal)
 
 
-def _in_chunks(run: Sequence[Step]) -> Step:
+def _in_chunks(run: Sequence[EvalStep]) -> EvalStep:
     inside = {step.node for step in run}
     leaves = tuple({it: None for step in run for it in step.operands if it not in inside})
     *inner, last = _with_deaths(run, keep=())
@@ -194,7 +194,7 @@ def _in_chunks(run: Sequence[Step]) -> Step:
         for_each_chunk(whole.shape, work)
         return result
 
-    return Step(last.node, compute, leaves)
+    return EvalStep(last.node, compute, leaves)
 
 
 def _aligned(

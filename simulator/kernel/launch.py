@@ -20,13 +20,13 @@ from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.build import Build
 from opsmith.simulator.kernel.build.project import Project, project_operators, read_project
 from opsmith.simulator.kernel.report.outputs import Output, junk_findings, scalar_junk_reads
-from opsmith.simulator.kernel.report.report import Report, Sources, make_report
+from opsmith.simulator.kernel.report.report import LaunchReport, Sources, make_report
 from opsmith.simulator.kernel.run import calls
 from opsmith.simulator.kernel.run.child import Outcome
 from opsmith.simulator.kernel.run.host import Host, Ports, Tiling
 from opsmith.simulator.kernel.run.machine import run_kernel
 from opsmith.simulator.kernel.run.memory import Layout, Memory
-from opsmith.simulator.kernel.run.state import Finding, State
+from opsmith.simulator.kernel.run.state import RawFault, State
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -41,7 +41,7 @@ _SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
 class KernelRun:
     outputs: list[Any]  # for each port a Tensor, or a tuple of them if it is dynamic
     faults: list[Fault]
-    report: Report
+    report: LaunchReport
 
 
 def launch(
@@ -102,7 +102,7 @@ def _without_launch(call: Call, specs: Ports) -> KernelRun:
         for port in specs
         for it in port
     ]
-    report = Report(call.op.name, call.chip.soc, call.chip.ub_size)
+    report = LaunchReport(call.op.name, call.chip.soc, call.chip.ub_size)
     return KernelRun(_by_port(call, specs, empty), [], report)
 
 
@@ -130,7 +130,7 @@ def _run(
 
     state, outcome, outputs = attempt(_POISON)
     findings = [
-        Finding(kind, int(site), int(core), message)
+        RawFault(kind, int(site), int(core), message)
         for kind, site, core, message in outcome.events["fault"]
     ] + state.findings
     # What a core that was stopped has left unwritten is no news.

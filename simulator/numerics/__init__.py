@@ -1,15 +1,15 @@
 """Every number format and rounding, on storage arrays (see `storage`)."""
 
 from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
-from opsmith.simulator.numerics.exact import round_to_whole
-from opsmith.simulator.numerics.plans import (
-    Plan,
+from opsmith.simulator.numerics.converters import (
+    Converter,
     check_size,
     chip_cast,
     chip_conversion,
     conversion,
     convert_array,
 )
+from opsmith.simulator.numerics.exact import round_to_whole
 from opsmith.simulator.numerics.storage import (
     Array,
     is_native,

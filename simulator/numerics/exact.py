@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.chips.cast_routes import CastStep
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import (
     FLOAT_FORMATS,
@@ -22,7 +22,7 @@ _FLOAT64_PRECISION = 53
 
 
 @np.errstate(all="ignore")
-def apply_step(step: Step, storage: Array) -> Array:
+def apply_step(step: CastStep, storage: Array) -> Array:
     """The storage of the step's result."""
     method = {
         "convert": _convert,
@@ -66,7 +66,7 @@ def _rounds_away(rounding: str, fraction: Array, is_odd: Array, negative: Array)
     return away
 
 
-def _convert(step: Step, storage: Array) -> Array:
+def _convert(step: CastStep, storage: Array) -> Array:
     source, target = part_dtype(step.source), part_dtype(step.target)
     parts = [storage]
     if step.source.kind == "complex":
@@ -127,7 +127,7 @@ def _codes(form: FloatFormat, ranks: Array) -> Array:
     return np.take(form.codes, ranks, mode="clip") if form.codes else ranks
 
 
-def _to_float(values: Array, step: Step) -> Array:
+def _to_float(values: Array, step: CastStep) -> Array:
     dtype = part_dtype(step.target)
     form = FLOAT_FORMATS[dtype]
     if values.dtype.kind != "f":
@@ -163,7 +163,7 @@ def _to_float(values: Array, step: Step) -> Array:
     return signed
 
 
-def _round_to_rank(values: Array, form: FloatFormat, step: Step) -> Array:
+def _round_to_rank(values: Array, form: FloatFormat, step: CastStep) -> Array:
     """The rank of each finite value's rounded magnitude, which may be past the largest."""
     step_exponents, rank_offsets = _binade_tables(form)
     magnitudes = np.abs(values)
@@ -204,7 +204,7 @@ def _integer_to_float64(values: Array, rounding: str) -> Array:
     return np.where(negative, -rounded, rounded)
 
 
-def _to_integer(values: Array, step: Step) -> Array:
+def _to_integer(values: Array, step: CastStep) -> Array:
     low, high = integer_range(step.target)
     if values.dtype.kind == "f":
         values = round_to_whole(values, step.rounding)
@@ -220,7 +220,7 @@ def _to_integer(values: Array, step: Step) -> Array:
     return (codes & ((1 << step.target.bits) - 1)).astype(code_dtype(step.target))
 
 
-def _emulate_float64(step: Step, values: Array) -> Array:
+def _emulate_float64(step: CastStep, values: Array) -> Array:
     """The vendor's emulation moves bit fields, so it mishandles the bottom of the range."""
     form = FLOAT_FORMATS[step.target]
     smallest_normal = 2.0**form.lowest_exponent
@@ -238,7 +238,7 @@ def _emulate_float64(step: Step, values: Array) -> Array:
     return codes
 
 
-def _copy_exponent(step: Step, storage: Array) -> Array:
+def _copy_exponent(step: CastStep, storage: Array) -> Array:
     """To or from float8_e8m0, which is the exponent field of float32 and of bfloat16."""
     source_bits = FLOAT_FORMATS[step.source].mantissa_bits[0]
     target_bits = FLOAT_FORMATS[step.target].mantissa_bits[0]

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.chips.cast_routes import CastStep
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, part_dtype
 from opsmith.simulator.numerics import shortcuts
@@ -24,7 +24,7 @@ _INT8 = DTYPES["int8"]
 _EXACT_PIECE = 8192  # elements whose many float64 temporaries fit in the cache
 
 
-def build_loop(steps: Sequence[Step]) -> Loop:
+def build_loop(steps: Sequence[CastStep]) -> Loop:
     first, *rest = steps = _skip_exact_stops(steps)
     if first.source.bits <= 16 and not all(map(_plain_loop, steps)):
         return _table_loop(steps)
@@ -43,16 +43,16 @@ def build_loop(steps: Sequence[Step]) -> Loop:
     return chain
 
 
-def is_one_pass(steps: Sequence[Step]) -> bool:
+def is_one_pass(steps: Sequence[CastStep]) -> bool:
     """Whether the loop is one numpy call with no temporaries, which takes arrays of any shape."""
     *views, last = _skip_exact_stops(steps)
     one_call = _plain_loop(last) in (_copy_bits, _numpy_cast, _quiet_numpy_cast, _nonzero)
     return one_call and all(step.method == "reinterpret" for step in views)
 
 
-def _skip_exact_stops(steps: Sequence[Step]) -> list[Step]:
+def _skip_exact_stops(steps: Sequence[CastStep]) -> list[CastStep]:
     """The route without those dtypes on the way that leave every value as it is."""
-    kept: list[Step] = []
+    kept: list[CastStep] = []
     for step in steps:
         if step.method == "reinterpret" and step.source.is_integer:
             step = replace(step, method="convert")
@@ -62,7 +62,7 @@ def _skip_exact_stops(steps: Sequence[Step]) -> list[Step]:
     return kept
 
 
-def _is_exact(step: Step) -> bool:
+def _is_exact(step: CastStep) -> bool:
     changes_specials = part_dtype(step.source).is_float and (step.saturate or step.nan_to_zero)
     return step.method == "convert" and holds(step.target, step.source) and not changes_specials
 
@@ -78,7 +78,7 @@ def _chain(first: Loop, stop: DType, second: Loop) -> Loop:
     return loop
 
 
-def _plain_loop(step: Step) -> Loop | None:
+def _plain_loop(step: CastStep) -> Loop | None:
     """A loop that beats any table, where the step has one."""
     source, target = step.source, step.target
     if step.method == "reinterpret" or (source is target and _is_exact(step)):
@@ -120,7 +120,7 @@ def _nonzero(values: Array, out: Array) -> None:
     np.not_equal(values, 0, out=out)
 
 
-def _table_loop(steps: Sequence[Step]) -> Loop:
+def _table_loop(steps: Sequence[CastStep]) -> Loop:
     source = steps[0].source
     index = code_dtype(source)
     codes = np.arange(256**index.itemsize, dtype=index) & ((1 << source.bits) - 1)
@@ -149,7 +149,7 @@ def _two_at_a_time(one_at_a_time: Loop, table: Array) -> Loop:
     return loop
 
 
-def _wide_loop(step: Step) -> Loop:
+def _wide_loop(step: CastStep) -> Loop:
     source, target = step.source, step.target
     if step.method == "emulated":
         return _emulation_loop(step)
@@ -168,7 +168,7 @@ def _wide_loop(step: Step) -> Loop:
     return partial(_exact_loop, step)
 
 
-def _narrow_float_loop(step: Step) -> Loop:
+def _narrow_float_loop(step: CastStep) -> Loop:
     """From a wide real dtype to a float of 16 bits or fewer."""
     source, target = step.source, step.target
     if source is _FLOAT32 and target.bits <= 8:
@@ -186,13 +186,13 @@ def _narrow_float_loop(step: Step) -> Loop:
     return partial(_exact_loop, step)
 
 
-def _exact_loop(step: Step, values: Array, out: Array) -> None:
+def _exact_loop(step: CastStep, values: Array, out: Array) -> None:
     for start in range(0, values.size, _EXACT_PIECE):
         piece = slice(start, start + _EXACT_PIECE)
         out[piece] = apply_step(step, values[piece])
 
 
-def _complex_loop(step: Step) -> Loop:
+def _complex_loop(step: CastStep) -> Loop:
     source, target = part_dtype(step.source), part_dtype(step.target)
     part_step = replace(step, source=source, target=target)
     convert_parts = build_loop([part_step])
@@ -209,7 +209,7 @@ def _complex_loop(step: Step) -> Loop:
     return real_part if convert_parts is _copy_bits else _chain(real_part, source, convert_parts)
 
 
-def _emulation_loop(step: Step) -> Loop:
+def _emulation_loop(step: CastStep) -> Loop:
     """IEEE's result, mended below the normal range and at NaN."""
     convert = build_loop([replace(step, method="convert")])
     form, unsigned = FLOAT_FORMATS[step.target], code_dtype(step.target)

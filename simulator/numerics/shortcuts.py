@@ -7,7 +7,7 @@ from typing import TypeAlias
 import ml_dtypes
 import numpy as np
 
-from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.chips.cast_routes import CastStep
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
 from opsmith.simulator.numerics.exact import apply_step, round_to_whole
@@ -27,7 +27,7 @@ _HALF_BOTTOM, _HALF_TOP = np.uint32(127 - 14), np.uint32(127 + 16)
 quietly = np.errstate(all="ignore")
 
 
-def redo_exactly(step: Step, values: Array, out: Array, unusual: Array) -> None:
+def redo_exactly(step: CastStep, values: Array, out: Array, unusual: Array) -> None:
     """Mends the few elements that a shortcut does not cover."""
     places = np.flatnonzero(unusual)
     if places.size:
@@ -47,7 +47,7 @@ def widen_bfloat16(values: Array, out: Array) -> None:
         bits <<= 16
 
 
-def integer_loop(step: Step) -> Loop:
+def integer_loop(step: CastStep) -> Loop:
     """Between integers, where the step clamps or the target is narrower than a byte."""
     (least, greatest), (low, high) = integer_range(step.source), integer_range(step.target)
     low, high = max(low, least), min(high, greatest)
@@ -60,7 +60,7 @@ def integer_loop(step: Step) -> Loop:
     return loop
 
 
-def float_to_integer_loop(step: Step) -> Loop:
+def float_to_integer_loop(step: CastStep) -> Loop:
     # numpy's cast truncates by itself.
     ufuncs = {"trunc": None, "rint": np.rint, "floor": np.floor, "ceil": np.ceil}
     to_whole = ufuncs.get(step.rounding, partial(round_to_whole, rounding=step.rounding))
@@ -86,7 +86,7 @@ def float_to_integer_loop(step: Step) -> Loop:
     return loop
 
 
-def clamps_then_wraps(first: Step, second: Step) -> bool:
+def clamps_then_wraps(first: CastStep, second: CastStep) -> bool:
     """Whether float32 goes to a short integer by a route that `low_bits_loop` covers."""
     truncates = first.source is DTYPES["float32"] and first.rounding == "trunc" and first.saturate
     wraps = first.target.kind == "int" and second.target.is_integer and not second.saturate
@@ -94,7 +94,7 @@ def clamps_then_wraps(first: Step, second: Step) -> bool:
     return truncates and wraps and widths in ((32, 8), (32, 16), (64, 8))
 
 
-def low_bits_loop(clamp: Step) -> Loop:
+def low_bits_loop(clamp: CastStep) -> Loop:
     """Past int32's range the low byte of a float32 is 0, until the clamp makes it all ones."""
     int32_limit, limit = np.array(2**31, _F32), np.array(2 ** (clamp.target.bits - 1), _F32)
 
@@ -147,7 +147,7 @@ def break_ties_away(values: Array, out: Array) -> None:
     np.bitwise_or(values.view(_U32), np.isfinite(values), out=out.view(_U32))
 
 
-def float32_to_16_bits_loop(step: Step) -> Loop:
+def float32_to_16_bits_loop(step: CastStep) -> Loop:
     narrow = _narrow_to_float16 if step.target is DTYPES["float16"] else _narrow_to_bfloat16
     if not (step.saturate or step.nan_to_zero):
         return narrow

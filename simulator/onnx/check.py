@@ -13,14 +13,14 @@ from onnx.helper import make_tensor_type_proto
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE, DType
 from opsmith.simulator.device import Device
-from opsmith.simulator.onnx.dry_step import DryStep
-from opsmith.simulator.onnx.graph import Graph, Node, imported_opsets, subgraphs
+from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue
+from opsmith.simulator.onnx.context import FLOAT32
+from opsmith.simulator.onnx.dry_run import DryRunContext
+from opsmith.simulator.onnx.graph import OnnxGraph, OnnxNode, imported_opsets, subgraphs
 from opsmith.simulator.onnx.interface import read_precision
 from opsmith.simulator.onnx.model_file import Model
-from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap, Report, Unmapped
+from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap, GapReport, Unmapped
 from opsmith.simulator.onnx.routes import NoMapping, Route, Router
-from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch
-from opsmith.simulator.onnx.step import FLOAT32
 
 _ATTRIBUTE_REMEDY = "change the node, or map an operator of yours to it with --ops"
 
@@ -31,7 +31,7 @@ class _Typed(NamedTuple):
 
 
 class _Context(NamedTuple):
-    blamed: Node | None = None  # the model's own node, inside a body that ONNX gives it
+    blamed: OnnxNode | None = None  # the model's own node, inside a body that ONNX gives it
     any_opset: bool = False
 
 
@@ -39,20 +39,22 @@ _Scope = ChainMap[str, _Typed]
 _ABSENT = _Typed(TypeProto(), True)
 
 
-def check_model(model: Model, device: Device, precision: object = None) -> Report:
+def check_model(model: Model, device: Device, precision: object = None) -> GapReport:
     checker = _Checker(model, device, read_precision(precision))
-    checker.walk(Graph(model.proto.graph, imported_opsets(model.proto)), (), ChainMap(), _Context())
+    checker.walk(
+        OnnxGraph(model.proto.graph, imported_opsets(model.proto)), (), ChainMap(), _Context()
+    )
     return checker.report
 
 
 class _Checker:
     def __init__(self, model: Model, device: Device, precision: DType | None) -> None:
         self.router = Router(model, device, precision)
-        self.report = Report(device.chip.family)
-        self._dry_steps: dict[object, DryStep] = {}
+        self.report = GapReport(device.chip.family)
+        self._dry_steps: dict[object, DryRunContext] = {}
 
     def walk(
-        self, graph: Graph, inputs: Sequence[_Typed], outer: _Scope, context: _Context
+        self, graph: OnnxGraph, inputs: Sequence[_Typed], outer: _Scope, context: _Context
     ) -> list[_Typed]:
         proto = graph.proto
         scope = outer.new_child({it.name: _Typed(it.type) for it in proto.input})
@@ -74,7 +76,7 @@ class _Checker:
         return [scope.get(name, _ABSENT) for name in graph.outputs]
 
     def _node(
-        self, node: Node, scope: _Scope, stated: dict[str, TypeProto], context: _Context
+        self, node: OnnxNode, scope: _Scope, stated: dict[str, TypeProto], context: _Context
     ) -> list[_Typed]:
         inputs = [scope[name] if name else _ABSENT for name in node.proto.input]
         constant = all(it.on_host for it in inputs)
@@ -96,7 +98,7 @@ class _Checker:
         for body in subgraphs(node.proto):
             # A body's last inputs are the node's, and its last outputs have the node's dtypes.
             passed = [_Typed(it.type) for it in inputs[len(inputs) - len(body.input) :]]
-            inner = self.walk(Graph(body, node.opsets, node), passed, scope, context)
+            inner = self.walk(OnnxGraph(body, node.opsets, node), passed, scope, context)
             found = [_Typed(_without_shape(it.type)) for it in inner[-len(node.proto.output) :]]
         results = self._completed(node, inputs, found, stated)
         if not context.blamed:
@@ -110,7 +112,7 @@ class _Checker:
 
     def _composed(
         self,
-        node: Node,
+        node: OnnxNode,
         route: Route,
         inputs: list[_Typed],
         on_host: bool,
@@ -119,32 +121,32 @@ class _Checker:
     ) -> list[_Typed]:
         composition = route.composition
         assert composition is not None
-        step = self.router.step(node, on_host, DryStep)
-        attrs = composition.implemented(step, node.attrs)
+        context = self.router.step(node, on_host, DryRunContext)
+        attrs = composition.implemented(context, node.attrs)
         stays_on_host = on_host and (composition.reads_shapes or all(it.on_host for it in inputs))
         if composition.on_host:
             return [_Typed(it.type, stays_on_host) for it in found]
-        values = [_sketch(it.type) for it in inputs]
+        values = [_abstract_value(it.type) for it in inputs]
         for place, value in enumerate(values[: composition.narrows]):
-            values[place] = replace(value, dtype=step.narrowed(value.dtype)) if value else None
+            values[place] = replace(value, dtype=context.narrowed(value.dtype)) if value else None
         encoded = [it.SerializeToString() for it in node.proto.attribute]
         key = node.origin, on_host, *values, *encoded, tuple(map(bool, node.proto.output))
         if key not in self._dry_steps:
-            step.results = composition(step, values, attrs)
-        step = self._dry_steps.setdefault(key, step)
-        for gap in step.gaps:
+            context.results = composition(context, values, attrs)
+        context = self._dry_steps.setdefault(key, context)
+        for gap in context.gaps:
             self._note(node, context, gap)
-        for op in () if on_host else step.operators:
+        for op in () if on_host else context.operators:
             self.report.of(context.blamed or node).operators.add(op.name)
             if not (op.compute or self.router.device.ops.implementation(op.name)):
                 self.report.without_compute.add(op.name)
         if not found:  # ONNX does not know the node, but its operator's row says what it gives
-            codes = [it and it.dtype.onnx for it in step.results]
+            codes = [it and it.dtype.onnx for it in context.results]
             found = [_Typed(make_tensor_type_proto(code or 0, None)) for code in codes]
         return [_Typed(it.type, stays_on_host) for it in found]
 
     def _expanded(
-        self, node: Node, route: Route, inputs: list[_Typed], context: _Context
+        self, node: OnnxNode, route: Route, inputs: list[_Typed], context: _Context
     ) -> list[_Typed]:
         body = route.body(node, [it.type for it in inputs])
         blamed = context.blamed or (None if route.function else node)
@@ -153,7 +155,11 @@ class _Checker:
         return self.walk(body, given, ChainMap(), inner)
 
     def _completed(
-        self, node: Node, inputs: list[_Typed], found: list[_Typed], stated: dict[str, TypeProto]
+        self,
+        node: OnnxNode,
+        inputs: list[_Typed],
+        found: list[_Typed],
+        stated: dict[str, TypeProto],
     ) -> list[_Typed]:
         """Where nothing gives an output's dtype, it is taken to be the first input's."""
         dtypes = [dtype for it in inputs if (dtype := _dtype(it.type))]
@@ -170,7 +176,7 @@ class _Checker:
             results.append(typed)
         return results
 
-    def _note(self, node: Node, context: _Context, gap: Gap) -> None:
+    def _note(self, node: OnnxNode, context: _Context, gap: Gap) -> None:
         blamed = context.blamed or node
         message = f"in its function body, {gap.message}" if context.blamed else gap.message
         key = (gap.kind, blamed.opset) if gap.kind == "opset" else message
@@ -178,7 +184,7 @@ class _Checker:
         noted.nodes[blamed.name] = None
 
 
-def _inferred(node: Node, inputs: Sequence[_Typed]) -> list[TypeProto]:
+def _inferred(node: OnnxNode, inputs: Sequence[_Typed]) -> list[TypeProto]:
     """ONNX's inference for one node, which a custom node before it cannot stop."""
     if node.schema is None:
         return []
@@ -209,7 +215,7 @@ def _dtype(type: TypeProto) -> DType | None:
     return BY_ONNX_CODE.get(type.tensor_type.elem_type)
 
 
-def _sketch(type: TypeProto) -> Sketch | None:
+def _abstract_value(type: TypeProto) -> AbstractValue | None:
     dtype, tensor = _dtype(type), type.tensor_type
     rank = len(tensor.shape.dim) if tensor.HasField("shape") else UNKNOWN
-    return Sketch(dtype, rank) if dtype else None
+    return AbstractValue(dtype, rank) if dtype else None

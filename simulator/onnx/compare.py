@@ -9,9 +9,9 @@ from scipy import linalg
 
 from opsmith.registry.datatypes.float_formats import largest_finite
 from opsmith.simulator.numerics import convert_array
+from opsmith.simulator.onnx.context import FLOAT32
 from opsmith.simulator.onnx.execute import Execution
-from opsmith.simulator.onnx.graph import Node
-from opsmith.simulator.onnx.step import FLOAT32
+from opsmith.simulator.onnx.graph import OnnxNode
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import plain_values
 
@@ -83,7 +83,7 @@ def compare_runs(run: Execution, reference: Execution) -> Comparison:
 
 
 def _measure(
-    node: Node, got: Tensor, expected: Tensor, inherited: float, run: Execution
+    node: OnnxNode, got: Tensor, expected: Tensor, inherited: float, run: Execution
 ) -> NodeError:
     cause = "; ".join(
         f"the constant '{name}' holds {value:.3g}, which was clamped to fit {run.precision}"

@@ -9,25 +9,31 @@ import onnx
 
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.simulator.numerics import storage_dtype
+from opsmith.simulator.onnx.context import BOOL, INT64, NodeContext, Value, numbers, scalar
 from opsmith.simulator.onnx.model_file import onnx_dtype
 from opsmith.simulator.onnx.nodes import Composition
-from opsmith.simulator.onnx.step import BOOL, INT64, Step, Value, numbers, scalar
 from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor
 
 
 @dataclass(frozen=True)
-class Body:
+class Subgraph:
     call: Callable[..., list[Value]]
     proto: onnx.GraphProto
 
 
-def _if(step: Step, condition: Value, *, then_branch: Body, else_branch: Body) -> Value:
+def _if(
+    context: NodeContext, condition: Value, *, then_branch: Subgraph, else_branch: Subgraph
+) -> Value:
     return (then_branch if scalar(condition) else else_branch).call()
 
 
 def _loop(
-    step: Step, trips: Value = None, condition: Value = None, *carried: Value, body: Body
+    context: NodeContext,
+    trips: Value = None,
+    condition: Value = None,
+    *carried: Value,
+    body: Subgraph,
 ) -> Value:
     state, rounds = list(carried), []
     condition = numbers(True, BOOL) if condition is None else condition
@@ -42,16 +48,16 @@ def _loop(
 
 
 def _scan(
-    step: Step,
+    context: NodeContext,
     *inputs: Value,
-    body: Body,
+    body: Subgraph,
     num_scan_inputs: int,
     scan_input_axes: Sequence[int] = (),
     scan_input_directions: Sequence[int] = (),
     scan_output_axes: Sequence[int] = (),
     scan_output_directions: Sequence[int] = (),
 ) -> Value:
-    if step.node.opset < 9:
+    if context.node.opset < 9:
         raise UnsupportedError("the batched Scan of opset 8 is not implemented; export it again")
     state, rounds = list(inputs[:-num_scan_inputs]), []
     sources = inputs[-num_scan_inputs:]

@@ -10,21 +10,21 @@ from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.model.definition import Operator, Port
 from opsmith.registry.model.mappings import OnnxMapping
 from opsmith.simulator.evaluate.inputs import members
+from opsmith.simulator.onnx.context import NodeContext, Value
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults
 from opsmith.simulator.onnx.model_file import onnx_dtype
-from opsmith.simulator.onnx.step import Step, Value
 
 
 def run_mapped(
-    step: Step,
+    context: NodeContext,
     op: Operator,
     mapping: OnnxMapping,
     inputs: Sequence[Value],
     given: Mapping[str, Any],
 ) -> list[Value]:
-    family = step.device.chip.family
-    declared = step.device.chip.is_reference or op.chip(family)
-    ports = chip_config(op, step.device.chip).inputs if declared else op.inputs
+    family = context.device.chip.family
+    declared = context.device.chip.is_reference or op.chip(family)
+    ports = chip_config(op, context.device.chip).inputs if declared else op.inputs
     by_name = {port.name: port for port in ports}
     fed = _fed(op, [by_name[name] for name in mapping.fed_ports(list(by_name))], inputs)
     types = {attr.name: attr.type for attr in op.attrs}
@@ -34,7 +34,7 @@ def run_mapped(
             f"its attribute '{unmapped[0]}' is not mapped; under onnx: attrs: of {op.name}, "
             "give it one of the operator's, or null to drop it"
         )
-    standard = {name: attribute_value(it) for name, it in schema_defaults(step.node).items()}
+    standard = {name: attribute_value(it) for name, it in schema_defaults(context.node).items()}
     attrs = {}
     for name, value in {**standard, **dict(mapping.defaults), **given}.items():
         target = targets.get(name)
@@ -43,7 +43,7 @@ def run_mapped(
             attrs[target] = onnx_dtype(value) if is_code else _plain(value)
         elif target:
             fed[target] = value
-    result = step.run(op.name, *map(fed.get, by_name), **attrs)
+    result = context.run(op.name, *map(fed.get, by_name), **attrs)
     results = result if isinstance(result, tuple) else (result,)
     return [tensor for port in results for tensor in members(port) or [None]]
 

@@ -14,11 +14,11 @@ from opsmith.registry.datatypes.float_formats import largest_finite
 from opsmith.simulator.device import Device
 from opsmith.simulator.numerics import chip_cast
 from opsmith.simulator.onnx import control
-from opsmith.simulator.onnx.graph import Graph, Node, imported_opsets
+from opsmith.simulator.onnx.context import FLOAT32, NodeContext, Value
+from opsmith.simulator.onnx.graph import OnnxGraph, OnnxNode, imported_opsets
 from opsmith.simulator.onnx.interface import as_output, read_feeds, read_precision
 from opsmith.simulator.onnx.model_file import Model
 from opsmith.simulator.onnx.routes import Route, Router
-from opsmith.simulator.onnx.step import FLOAT32, Step, Value
 from opsmith.simulator.tensors.tensor import Tensor
 
 
@@ -44,12 +44,12 @@ class Execution:
     ) -> None:
         self.precision, self.ignore_opsets = read_precision(precision), ignore_opsets
         self.model, self.router = model, Router(model, device, self.precision)
-        self.graph = Graph(model.proto.graph, imported_opsets(model.proto))
+        self.graph = OnnxGraph(model.proto.graph, imported_opsets(model.proto))
         self.clamped: dict[str, float] = {}  # constants too large for `precision`, by name
         fed = {name: Held(it) for name, it in read_feeds(model.proto.graph, feeds).items()}
         self._scope: Scope = ChainMap(_initializers(self.graph) | fed)
 
-    def __iter__(self) -> Iterator[tuple[Node, list[Held]]]:
+    def __iter__(self) -> Iterator[tuple[OnnxNode, list[Held]]]:
         """Each node of the main graph with its outputs, as soon as it has run."""
         return self._walk(self.graph, self._scope, self.ignore_opsets)
 
@@ -65,8 +65,8 @@ class Execution:
         return self.outputs()
 
     def _walk(
-        self, graph: Graph, scope: Scope, any_opset: bool
-    ) -> Iterator[tuple[Node, list[Held]]]:
+        self, graph: OnnxGraph, scope: Scope, any_opset: bool
+    ) -> Iterator[tuple[OnnxNode, list[Held]]]:
         for node in graph.nodes:
             with _naming(node):
                 results = self._node(node, scope, any_opset)
@@ -80,7 +80,7 @@ class Execution:
                 scope.maps[0].pop(name, None)
 
     def _call(
-        self, graph: Graph, inputs: Sequence[Held], outer: Scope, any_opset: bool
+        self, graph: OnnxGraph, inputs: Sequence[Held], outer: Scope, any_opset: bool
     ) -> list[Held]:
         names = [it.name for it in graph.proto.input]
         given = dict(zip(names, inputs, strict=False))
@@ -97,7 +97,7 @@ class Execution:
             return Held(self.model.tensor(held.value), True)
         return held
 
-    def _node(self, node: Node, scope: Scope, any_opset: bool) -> list[Held]:
+    def _node(self, node: OnnxNode, scope: Scope, any_opset: bool) -> list[Held]:
         route = self.router.route(node)
         inputs = [self._read(name, scope) for name in node.proto.input]
         constant = all(it.on_host for it in inputs)
@@ -117,20 +117,20 @@ class Execution:
             name: self.model.tensor(value) if isinstance(value, onnx.TensorProto) else value
             for name, value in node.attrs.items()
         }
-        results = composition(self.router.step(node, on_host, Step), values, attrs)
+        results = composition(self.router.step(node, on_host, NodeContext), values, attrs)
         if on_host:
             return [Held(it, constant or composition.reads_shapes) for it in results]
         return [Held(self._narrowed(Held(it)) if self.precision else it) for it in results]
 
     def _nested(
-        self, node: Node, route: Route, inputs: list[Held], scope: Scope, any_opset: bool
+        self, node: OnnxNode, route: Route, inputs: list[Held], scope: Scope, any_opset: bool
     ) -> list[Held]:
         if not route.is_control_flow:
             body = route.body(node, [_type_of(it.value, self.precision) for it in inputs])
             return self._call(body, inputs, ChainMap(), any_opset or bool(route.opsets))
 
         def callable_graph(proto: onnx.GraphProto) -> control.Body:
-            graph = Graph(proto, node.opsets, node)
+            graph = OnnxGraph(proto, node.opsets, node)
 
             def call(*values: Value) -> list[Value]:
                 results = self._call(graph, list(map(Held, values)), scope, any_opset)
@@ -142,8 +142,8 @@ class Execution:
             name: callable_graph(value) if isinstance(value, onnx.GraphProto) else value
             for name, value in node.attrs.items()
         }
-        step = self.router.step(node, True, Step)
-        results = control.COMPOSITIONS[node.op_type](step, [it.value for it in inputs], attrs)
+        context = self.router.step(node, True, NodeContext)
+        results = control.COMPOSITIONS[node.op_type](context, [it.value for it in inputs], attrs)
         return list(map(Held, results))
 
     def _narrowed(self, held: Held, name: str = "") -> Value:
@@ -161,7 +161,7 @@ class Execution:
         return Tensor(chip_cast(values, FLOAT32, self.precision, chip), self.precision)
 
 
-def _initializers(graph: Graph) -> dict[str, Held]:
+def _initializers(graph: OnnxGraph) -> dict[str, Held]:
     return {it.name: Held(it, True) for it in graph.proto.initializer}
 
 
@@ -178,7 +178,7 @@ def _type_of(value: Value, precision: DType | None) -> onnx.TypeProto:
 
 
 @contextmanager
-def _naming(node: Node) -> Iterator[None]:
+def _naming(node: OnnxNode) -> Iterator[None]:
     """Puts the innermost node's name on an error."""
     try:
         yield

@@ -18,7 +18,7 @@ Opsets = Mapping[str, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class OnnxNode:
     proto: onnx.NodeProto
     opsets: Opsets
     owner: "Node | None" = None  # the node whose subgraph or function holds this one
@@ -62,8 +62,10 @@ class Node:
         return f"node '{self.name}' ({self.op_type})"
 
 
-class Graph:
-    def __init__(self, proto: onnx.GraphProto, opsets: Opsets, owner: Node | None = None) -> None:
+class OnnxGraph:
+    def __init__(
+        self, proto: onnx.GraphProto, opsets: Opsets, owner: OnnxNode | None = None
+    ) -> None:
         if owner and owner.depth > limits.NESTING:
             raise InputError(f"subgraphs and functions nest more than {limits.NESTING} deep")
         if proto.sparse_initializer:
@@ -72,15 +74,15 @@ class Graph:
             raise InputError("a name in the model is not UTF-8; it is damaged, so export it again")
         self.proto = proto
         self.outputs = [output.name for output in proto.output]
-        self.nodes = [Node(node, opsets, owner) for node in _in_order(proto.node)]
+        self.nodes = [OnnxNode(node, opsets, owner) for node in _in_order(proto.node)]
 
     @cached_property
-    def dead_after(self) -> dict[Node, list[str]]:
+    def dead_after(self) -> dict[OnnxNode, list[str]]:
         """The values that nothing needs once each node has run."""
         last = {
             name: node for node in self.nodes for name in (*_reads(node.proto), *node.proto.output)
         }
-        dead: dict[Node, list[str]] = {node: [] for node in self.nodes}
+        dead: dict[OnnxNode, list[str]] = {node: [] for node in self.nodes}
         for name in last.keys() - set(self.outputs):
             dead[last[name]].append(name)
         return dead
@@ -101,7 +103,7 @@ def attribute_value(attr: onnx.AttributeProto) -> Any:
     return list(map(text, value)) if isinstance(value, list) else text(value)
 
 
-def schema_defaults(node: Node) -> dict[str, onnx.AttributeProto]:
+def schema_defaults(node: OnnxNode) -> dict[str, onnx.AttributeProto]:
     declared = node.schema.attributes if node.schema else {}
     return {name: it.default_value for name, it in declared.items() if it.default_value.type}
 
@@ -133,7 +135,7 @@ def own_functions(model: onnx.ModelProto) -> dict[tuple[str, str, str], onnx.Fun
     return functions
 
 
-def standard_function(node: Node, types: Sequence[onnx.TypeProto]) -> onnx.FunctionProto:
+def standard_function(node: OnnxNode, types: Sequence[onnx.TypeProto]) -> onnx.FunctionProto:
     """The body that ONNX gives a node with inputs of these types."""
     schema: Any = node.schema
     fixed = schema.has_function
@@ -158,7 +160,7 @@ def standard_function(node: Node, types: Sequence[onnx.TypeProto]) -> onnx.Funct
     return function
 
 
-def expand(node: Node, function: onnx.FunctionProto) -> Graph:
+def expand(node: OnnxNode, function: onnx.FunctionProto) -> OnnxGraph:
     """A function's body with a node's attributes filled in."""
     given = {attr.name: attr for attr in (*function.attribute_proto, *node.proto.attribute)}
     body = onnx.GraphProto(
@@ -170,7 +172,7 @@ def expand(node: Node, function: onnx.FunctionProto) -> Graph:
         ],
     )
     _fill_references(body, schema_defaults(node) | given)
-    return Graph(body, {**node.opsets, **imported_opsets(function)}, node)
+    return OnnxGraph(body, {**node.opsets, **imported_opsets(function)}, node)
 
 
 def _fill_references(graph: onnx.GraphProto, values: Mapping[str, onnx.AttributeProto]) -> None:
@@ -224,5 +226,5 @@ def _in_order(nodes: Sequence[onnx.NodeProto]) -> Sequence[onnx.NodeProto]:
     try:
         return [nodes[place] for place in TopologicalSorter(needs).static_order()]
     except CycleError as error:
-        stuck = Node(nodes[error.args[1][0]], {})
+        stuck = OnnxNode(nodes[error.args[1][0]], {})
         raise InputError(f"{stuck} depends on its own output; export the model again") from None

@@ -8,8 +8,8 @@ import onnx
 
 from opsmith.registry.common.errors import InputError, UnsupportedError, suggestion
 from opsmith.registry.datatypes.dtypes import DType, parse_dtype
+from opsmith.simulator.onnx.context import FLOAT32, Value
 from opsmith.simulator.onnx.model_file import onnx_dtype
-from opsmith.simulator.onnx.step import FLOAT32, Value
 from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor, as_tensor
 

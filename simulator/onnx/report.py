@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.model.mappings import ONNX_DOMAIN
-from opsmith.simulator.onnx.graph import Node
+from opsmith.simulator.onnx.graph import OnnxNode
 
 GapKind = Literal["no_mapping", "opset", "no_row", "meaning"]
 # An installed CANN may have what this registry lacks; what it declares rules the rest out.
@@ -25,7 +25,7 @@ class Gap:
 class Unmapped:
     """A node that needs an operator, with the dtypes that were found or assumed for it."""
 
-    node: Node
+    node: OnnxNode
     inputs: tuple[DType | None, ...]
     outputs: tuple[DType | None, ...]
 
@@ -45,13 +45,13 @@ class OpType:
 
 
 @dataclass
-class Report:
+class GapReport:
     chip: str
     by_type: dict[tuple[str, str], OpType] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # values whose dtype nothing states
     without_compute: set[str] = field(default_factory=set)  # operators that `run` would refuse
 
-    def of(self, node: Node) -> OpType:
+    def of(self, node: OnnxNode) -> OpType:
         key = node.domain, node.op_type
         return self.by_type.setdefault(key, OpType(*key))
 

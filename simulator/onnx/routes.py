@@ -20,21 +20,27 @@ from opsmith.registry.model.mappings import ONNX_DOMAIN, OnnxMapping
 from opsmith.registry.printing.summary import opset_spans
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx import control
+from opsmith.simulator.onnx.context import NodeContext, Value
 from opsmith.simulator.onnx.direct import run_mapped
-from opsmith.simulator.onnx.graph import Graph, Node, expand, own_functions, standard_function
+from opsmith.simulator.onnx.graph import (
+    OnnxGraph,
+    OnnxNode,
+    expand,
+    own_functions,
+    standard_function,
+)
 from opsmith.simulator.onnx.model_file import Model
 from opsmith.simulator.onnx.nodes import COMPOSITIONS, Composition
-from opsmith.simulator.onnx.step import Step, Value
 
 NEWEST_OPSET = 29  # a node whose definition is newer may mean something else
 
 _OPDEFS = Path(opdefs.__file__).parent
-_Step = TypeVar("_Step", bound=Step)
+_Step = TypeVar("_Step", bound=NodeContext)
 _Entries = dict[tuple[str, str], list[tuple[str, OnnxMapping]]]  # by domain and op type
 
 
 class NoMapping(UnsupportedError):
-    def __init__(self, node: Node, namesake: bool) -> None:
+    def __init__(self, node: OnnxNode, namesake: bool) -> None:
         self.cause = f"no operator in this registry is mapped to {node.origin}"
         if vendor := _vendor_opsets(node):
             self.cause += f", though CANN has a plugin for opsets {opset_spans(vendor)}"
@@ -57,7 +63,7 @@ class Route:
     is_users: bool = False  # a user's operator runs on the chip, even on constants
     is_control_flow: bool = False
 
-    def body(self, node: Node, types: Sequence[onnx.TypeProto]) -> Graph:
+    def body(self, node: OnnxNode, types: Sequence[onnx.TypeProto]) -> OnnxGraph:
         return expand(node, self.function or standard_function(node, types))
 
     def on_host(self, all_inputs_on_host: bool) -> bool:
@@ -82,18 +88,18 @@ class Router:
         here = [op for op in self._users.get(name, ()) if op.chip(self.device.chip.family)]
         return here[0] if len(here) == 1 else self.device.ops[name]
 
-    def step(self, node: Node, on_host: bool, kind: type[_Step]) -> _Step:
+    def context(self, node: OnnxNode, on_host: bool, kind: type[_Step]) -> _Step:
         if on_host:
             return kind(node, host(), host().ops.__getitem__)
         return kind(node, self.device, self.operator, self.precision)
 
-    def route(self, node: Node) -> Route:
+    def route(self, node: OnnxNode) -> Route:
         key = node.origin, node.proto.overload
         if key not in self._routes:
             self._routes[key] = self._find_route(node)
         return self._routes[key]
 
-    def _find_route(self, node: Node) -> Route:
+    def _find_route(self, node: OnnxNode) -> Route:
         key = node.domain, node.op_type
         built_in = _built_in_entries(node.op_type).get(key, [])
         entries = self._user_entries.get(key, [])
@@ -114,14 +120,16 @@ class Router:
         raise NoMapping(node, node.op_type in self.device.ops)
 
     def _replaces_built_in(
-        self, name: str, node: Node, built_in: list[tuple[str, OnnxMapping]]
+        self, name: str, node: OnnxNode, built_in: list[tuple[str, OnnxMapping]]
     ) -> bool:
         """Then it keeps the built-in's part in a composition, and only its opsets are its own."""
         has_meaning = self._users[name][0].compute or self.device.ops.implementation(name)
         is_step = name in host().ops and node.domain == ONNX_DOMAIN and node.op_type in COMPOSITIONS
         return name in dict(built_in) or (is_step and not has_meaning)
 
-    def _standard_route(self, node: Node, entries: list[tuple[str, OnnxMapping]]) -> Route | None:
+    def _standard_route(
+        self, node: OnnxNode, entries: list[tuple[str, OnnxMapping]]
+    ) -> Route | None:
         schema = node.schema
         is_standard = node.domain == ONNX_DOMAIN and schema is not None
         composition = COMPOSITIONS.get(node.op_type) if is_standard else None
@@ -136,7 +144,7 @@ class Router:
         has_body = schema and (schema.has_function or schema.has_context_dependent_function)  # type: ignore[attr-defined]
         return Route(opsets) if has_body else None
 
-    def opset_gap(self, node: Node, route: Route) -> tuple[str, str] | None:
+    def opset_gap(self, node: OnnxNode, route: Route) -> tuple[str, str] | None:
         """The cause and the remedy, if no plugin takes the node at the model's opset."""
         if self.device.chip.is_reference or node.opset in route.opsets:
             return None
@@ -171,13 +179,17 @@ def _completed(
     return name, mapping
 
 
-def _mapped(node: Node, entries: list[tuple[str, OnnxMapping]], is_users: bool = False) -> Route:
+def _mapped(
+    node: OnnxNode, entries: list[tuple[str, OnnxMapping]], is_users: bool = False
+) -> Route:
     name, mapping = min(entries, key=lambda it: min(abs(o - node.opset) for o in it[1].opsets))
     return Route(_registered(entries), Composition(partial(_run, name, mapping)), is_users=is_users)
 
 
-def _run(name: str, mapping: OnnxMapping, step: Step, /, *inputs: Value, **attrs: Any) -> Value:
-    return run_mapped(step, step.operator(name), mapping, inputs, attrs)
+def _run(
+    name: str, mapping: OnnxMapping, context: NodeContext, /, *inputs: Value, **attrs: Any
+) -> Value:
+    return run_mapped(context, context.operator(name), mapping, inputs, attrs)
 
 
 def _registered(entries: list[tuple[str, OnnxMapping]]) -> tuple[int, ...]:
@@ -207,7 +219,7 @@ def _built_in_sections() -> dict[str, str]:
     return {match[1]: match[2] for match in found if match}
 
 
-def _vendor_opsets(node: Node) -> tuple[int, ...]:
+def _vendor_opsets(node: OnnxNode) -> tuple[int, ...]:
     return _vendor_plugins().get(node.op_type, ()) if node.domain == ONNX_DOMAIN else ()
 
 

@@ -13,7 +13,7 @@ from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.model.definition import snake_case
 from opsmith.registry.model.mappings import ONNX_DOMAIN
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults
-from opsmith.simulator.onnx.report import OpType, Report
+from opsmith.simulator.onnx.report import GapReport, OpType
 
 # Our type for each of ONNX's, and a default for an attribute that some nodes omit.
 _ATTR_TYPES: dict[int, tuple[str, Any]] = {
@@ -25,7 +25,7 @@ _ATTR_TYPES: dict[int, tuple[str, Any]] = {
 }
 
 
-def starter_files(report: Report, ops: Registry) -> Iterator[tuple[str, str]]:
+def starter_files(report: GapReport, ops: Registry) -> Iterator[tuple[str, str]]:
     """A file name and its text for each op type that has no mapping."""
     taken = set(map(snake_case, ops))
     chip = "ascend950" if ops.chip(report.chip).is_reference else report.chip

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from opsmith.registry.chips.cast_routes import Step, cast_route
+from opsmith.registry.chips.cast_routes import CastStep, cast_route
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DType
@@ -92,7 +92,7 @@ def _real_part(x: Tensor) -> Tensor:
     return convert(x, part_dtype(x.dtype))
 
 
-def _describe(step: Step) -> str:
+def _describe(step: CastStep) -> str:
     source, target = part_dtype(step.source), part_dtype(step.target)
     if step.method != "convert":
         return _METHODS[step.method]

@@ -36,7 +36,7 @@ InputSpec: TypeAlias = CaseTensor | tuple[CaseTensor, ...] | None
 
 
 @dataclass(frozen=True)
-class RowTolerance:
+class CaseTolerance:
     """A case file's own tolerance for one output."""
 
     rtol: float
@@ -55,7 +55,7 @@ class Case:
     # The rest is known only of a case from a file.
     source: str = ""  # its file and line
     outputs: tuple[InputSpec, ...] = ()
-    tolerances: tuple[RowTolerance | None, ...] = ()
+    tolerances: tuple[CaseTolerance | None, ...] = ()
     extra_attrs: Mapping[str, Any] = field(default_factory=dict)  # for the golden alone
     skip: str = ""  # why it is not to be run
     error: str = ""  # why it cannot be

@@ -10,7 +10,7 @@ from opsmith.registry.datatypes.float_formats import part_dtype
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import plain_values
-from opsmith.simulator.testing.case import RowTolerance
+from opsmith.simulator.testing.case import CaseTolerance
 
 
 class Tolerance(NamedTuple):
@@ -69,7 +69,7 @@ def misses(actual: Tensor, expected: Tensor) -> Array:
 def compare(
     actual: Tensor,
     expected: Tensor,
-    own: RowTolerance | None = None,
+    own: CaseTolerance | None = None,
     excused: Array | None = None,
 ) -> Mismatch | None:
     """What is wrong, if anything. The two have one dtype and size. A row's own tolerance widens."""

@@ -7,33 +7,33 @@ from pathlib import Path
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.model.definition import Operator
-from opsmith.simulator.testing.bench import Bench
 from opsmith.simulator.testing.case import Case
-from opsmith.simulator.testing.made_cases import made_cases
+from opsmith.simulator.testing.generated_cases import generated_cases
+from opsmith.simulator.testing.runner import CaseRunner
 from opsmith.simulator.testing.ttk_cases import names_operator, ttk_case
 from opsmith.simulator.testing.ttk_file import read_rows
 
 ALL_CHIPS = "all"
 
 
-def plan_made(
-    bench: Bench, operators: Sequence[Operator], chip: str | None, names: Collection[str] = ()
+def plan_generated(
+    runner: CaseRunner, operators: Sequence[Operator], chip: str | None, names: Collection[str] = ()
 ) -> Iterator[Case]:
     """Cases for every row, on the chip or on all that each operator has."""
     for op in operators:
-        for name in bench.ops.simulated_chips(op) if chip in (None, ALL_CHIPS) else [str(chip)]:
-            target = bench.device(name).chip
+        for name in runner.ops.simulated_chips(op) if chip in (None, ALL_CHIPS) else [str(chip)]:
+            target = runner.device(name).chip
             if len(operators) > 1 and not (target.is_reference or op.chip(target.family)):
                 continue
-            if bench.meaning(op) or bench.setup.kernel:
-                yield from made_cases(op, target, name, bench.probe, names)
+            if runner.meaning(op) or runner.setup.kernel:
+                yield from generated_cases(op, target, name, runner.probe, names)
             else:
                 reason = "it has no compute; add one, or give --plugin or --kernel"
                 yield Case("all", op, name, skip=reason)
 
 
 def plan_file(
-    bench: Bench, operators: Sequence[Operator] | None, chip: str | None, path: Path
+    runner: CaseRunner, operators: Sequence[Operator] | None, chip: str | None, path: Path
 ) -> Iterator[Case]:
     """A case for each row of a TTK file. Without operators, each row names its own."""
     rows = read_rows(path)
@@ -43,21 +43,21 @@ def plan_file(
         if operators is None:
             if not row.text("op_name"):
                 raise InputError(f"{row.source}: this row has no op_name; fill it in, or remove it")
-            names = [name for name in bench.ops if names_operator(row, name)]
+            names = [name for name in runner.ops if names_operator(row, name)]
             if not names:
                 raise UnsupportedError(
                     f"{row.source}: the operator '{row.text('op_name')}' is not in this registry; "
                     "add its YAML with --ops"
                 )
-            chosen = [bench.ops[names[0]]]
+            chosen = [runner.ops[names[0]]]
         elif is_for_one and len(operators) == 1:  # another operator's cases may serve this one
             chosen = list(operators)
         else:
             chosen = [op for op in operators if names_operator(row, op.name)]
         for op in chosen:
-            chips = bench.ops.simulated_chips(op)
+            chips = runner.ops.simulated_chips(op)
             for name in chips if chip == ALL_CHIPS else [chip or chips[0]]:
-                case = ttk_case(row, op, bench.device(name).chip, name)
+                case = ttk_case(row, op, runner.device(name).chip, name)
                 seen[str(case)] += 1
                 repeat = seen[str(case)]
                 yield case if repeat == 1 else replace(case, name=f"{case.name}#{repeat}")

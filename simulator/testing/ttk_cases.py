@@ -18,8 +18,8 @@ from opsmith.registry.model.definition import Attr, ChipConfig, Operator, Port
 from opsmith.simulator.testing.case import (
     Case,
     CaseTensor,
+    CaseTolerance,
     InputSpec,
-    RowTolerance,
     Shape,
     folded_name,
     map_tensors,
@@ -252,7 +252,7 @@ def _number(value: Any) -> float | None:
         raise InputError(f"{str(value)[:60]!r} is not a number") from None
 
 
-def _tolerance(row: TtkRow, index: int) -> RowTolerance | None:
+def _tolerance(row: TtkRow, index: int) -> CaseTolerance | None:
     pairs = row.value("precision_tolerances")
     pair = pairs if _is_flat(pairs) else _entry(pairs, index)
     while isinstance(pair, tuple) and pair and isinstance(pair[0], tuple):
@@ -261,4 +261,4 @@ def _tolerance(row: TtkRow, index: int) -> RowTolerance | None:
         return None
     atol = _number(_entry(_entry(row.value("absolute_precision"), index), 0))
     rtol, share = (_number(it) or 0 for it in pair[:2])
-    return RowTolerance(rtol, share, _DEFAULT_ATOL if atol is None else atol)
+    return CaseTolerance(rtol, share, _DEFAULT_ATOL if atol is None else atol)

@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import Term, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
 from opsmith.codegen.host.context import function, get_input
 from opsmith.codegen.host.shapes import plain
 from opsmith.codegen.host.shapes.plain import DIMS_LIST
 from opsmith.codegen.host.shapes.printer import Statement, print_block
-from opsmith.codegen.host.shapes.translate import Translator
+from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter, Target, symbolic_program
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
@@ -26,31 +26,31 @@ class ShapeInference(NamedTuple):
 
 
 class _Formulas(NamedTuple):
-    shapes: dict[str, Term]  # by output
-    conditions: dict[str, Term]  # by message
+    shapes: dict[str, HostExpr]  # by output
+    conditions: dict[str, HostExpr]  # by message
 
 
 def infer_shape(target: Target) -> ShapeInference:
     """Raises Unprintable if the shapes are the user's to write."""
-    translator = Translator(target)
+    builder = HostExprBuilder(target)
     try:
-        formulas = (_computed if target.op.compute else _followed)(target, translator)
-        return _print(target, translator, formulas)
+        formulas = (_computed if target.op.compute else _followed)(target, builder)
+        return _print(target, builder, formulas)
     except RecursionError:
         raise Unprintable("its compute: is too long a chain") from None
 
 
-def _followed(target: Target, translator: Translator) -> _Formulas:
+def _followed(target: Target, builder: HostExprBuilder) -> _Formulas:
     shapes = {}
     for output in target.outputs:
         follow = output.port.follow
         if follow is None or follow.type not in ("all", "shape"):
             raise Unprintable("it has no compute:")
-        shapes[output.port.name] = translator.input_shape(follow.port)
+        shapes[output.port.name] = builder.input_shape(follow.port)
     return _Formulas(shapes, {})
 
 
-def _computed(target: Target, translator: Translator) -> _Formulas:
+def _computed(target: Target, builder: HostExprBuilder) -> _Formulas:
     op = target.op
     text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
     optional = [p.port.name for p in target.inputs if p.port.kind == "optional"]
@@ -65,14 +65,14 @@ def _computed(target: Target, translator: Translator) -> _Formulas:
     by_signature = {
         signature: formulas
         for (_, signature), chip in signatures.items()
-        if (formulas := _of_signature(target, translator, chip, signature, optional, ())).shapes
+        if (formulas := _of_signature(target, builder, chip, signature, optional, ())).shapes
     }
     found = list(by_signature.values())
     if not found and target.outputs:
         raise Unprintable("its compute: has a meaning for no row")
     shapes = {
         name: _for_every_signature(
-            translator,
+            builder,
             name,
             {r: it.shapes[name] for r, it in by_signature.items() if name in it.shapes},
         )
@@ -88,12 +88,12 @@ def _computed(target: Target, translator: Translator) -> _Formulas:
 
 
 def _for_every_signature(
-    translator: Translator, output: str, shapes: dict[Signature, Term]
-) -> Term:
+    builder: HostExprBuilder, output: str, shapes: dict[Signature, HostExpr]
+) -> HostExpr:
     """The rows' shape, chosen by the format or dtype of one input where they do not agree."""
     if len(set(shapes.values())) == 1:
         return next(iter(shapes.values()))
-    terms, target = translator.terms, translator.target
+    exprs, target = builder.exprs, builder.target
     # Only the operator's own inputs have the same place in every chip's rows.
     for parameter in target.inputs[: len(target.op.inputs)]:
         slots = [signature[parameter.index] for signature in shapes]
@@ -105,92 +105,92 @@ def _for_every_signature(
         ):
             cases = dict.fromkeys(zip(keys, shapes.values(), strict=True))
             if parameter.port.kind == "required" and len(cases) == len(set(keys)):
-                read = terms.make(
+                read = exprs.make(
                     f"Described({get_input(parameter, 'Desc')}).Get{reader}()", "auto"
                 )
-                translator.names[read] = parameter.name + reader
+                builder.names[read] = parameter.name + reader
                 (_, shape), *others = sorted(
                     cases, key=lambda case: case[0] != spelling.ge_format(ND)
                 )
                 for key, other in [case for case in others if case[1] is not shape]:
-                    test = plain.apply(terms, "equal", "bool", [read, terms.make(key, "auto")])
-                    shape = terms.choice(test, other, shape)
+                    test = plain.apply(exprs, "equal", "bool", [read, exprs.make(key, "auto")])
+                    shape = exprs.choice(test, other, shape)
                 return shape
     raise Unprintable(f"no single input says which of its shapes {output} has")
 
 
 def _of_signature(
     target: Target,
-    translator: Translator,
+    builder: HostExprBuilder,
     chip: ChipConfig,
     signature: Signature,
     undecided: Sequence[str],
     absent: tuple[str, ...],
 ) -> _Formulas:
     """The formulas of one row, choosing at run time on the presence of the `undecided` inputs."""
-    terms = translator.terms
+    exprs = builder.exprs
     if not undecided:
         try:
             program = symbolic_program(target.op, chip.inputs, chip.outputs, signature, absent)
         except DependsOnCall as error:
             raise Unprintable(str(error)) from None
         except (InputError, UnsupportedError) as error:
-            return _Formulas({}, {str(error): terms.false})
-        return _of_program(translator, chip, program)
+            return _Formulas({}, {str(error): exprs.false})
+        return _of_program(builder, chip, program)
     name, *rest = undecided
-    given = _of_signature(target, translator, chip, signature, rest, absent)
-    missing = _of_signature(target, translator, chip, signature, rest, (*absent, name))
-    test = translator.is_present(name)
+    given = _of_signature(target, builder, chip, signature, rest, absent)
+    missing = _of_signature(target, builder, chip, signature, rest, (*absent, name))
+    test = builder.is_present(name)
     return _Formulas(
         {
-            key: terms.choice(test, given.shapes.get(key, shape), missing.shapes.get(key, shape))
+            key: exprs.choice(test, given.shapes.get(key, shape), missing.shapes.get(key, shape))
             for key, shape in (given.shapes | missing.shapes).items()
         },
         {
-            key: terms.choice(
-                test, given.conditions.get(key, terms.true), missing.conditions.get(key, terms.true)
+            key: exprs.choice(
+                test, given.conditions.get(key, exprs.true), missing.conditions.get(key, exprs.true)
             )
             for key in given.conditions | missing.conditions
         },
     )
 
 
-def _of_program(translator: Translator, chip: ChipConfig, program: Program) -> _Formulas:
+def _of_program(builder: HostExprBuilder, chip: ChipConfig, program: Program) -> _Formulas:
     formulas = _Formulas({}, {})
     for port, value in zip(chip.outputs, program.outputs, strict=False):
         if value is not None:
-            formulas.shapes[port.name] = translator.term(value)
+            formulas.shapes[port.name] = builder.expr(value)
     for requirement in program.requirements:
         with suppress(Unprintable):  # the simulator still checks it
-            formulas.conditions[requirement.text] = translator.term(requirement.condition)
+            formulas.conditions[requirement.text] = builder.expr(requirement.condition)
     for node, name in program.names.items():
-        _name(translator, node, name)
+        _name(builder, node, name)
     return formulas
 
 
-def _name(translator: Translator, node: Node, name: str) -> None:
-    term = translator.translated(node)
-    if term is not None and term.args and node.op != "input":
-        translator.names.setdefault(term, f"{name}Shape" if is_tensor(node) else name)
+def _name(builder: HostExprBuilder, node: Node, name: str) -> None:
+    expr = builder.translated(node)
+    if expr is not None and expr.args and node.op != "input":
+        builder.names.setdefault(expr, f"{name}Shape" if is_tensor(node) else name)
 
 
-def _print(target: Target, translator: Translator, formulas: _Formulas) -> ShapeInference:
+def _print(target: Target, builder: HostExprBuilder, formulas: _Formulas) -> ShapeInference:
     name = f"InferShape{target.op.name}"
     outputs = [
         (p, formulas.shapes[p.port.name]) for p in target.outputs if p.port.name in formulas.shapes
     ]
-    sources = [translator.shapes_read.get(shape) for _, shape in outputs]
+    sources = [builder.shapes_read.get(shape) for _, shape in outputs]
     copied = [source for source in sources if source and source.port.kind == "required"]
     is_simple = all(p.port.kind == "required" for p in target.outputs) and not formulas.conditions
     if is_simple and len(copied) == len(target.outputs):
         return ShapeInference(function(name, "InferShapeContext", _copies(copied)), ())
 
     statements = [_assignment(target, output, shape) for output, shape in outputs]
-    block = print_block(translator, formulas.conditions, statements)
+    block = print_block(builder, formulas.conditions, statements)
     return ShapeInference(function(name, "InferShapeContext", block.lines), block.values_read)
 
 
-def _assignment(target: Target, output: Parameter, shape: Term) -> Statement:
+def _assignment(target: Target, output: Parameter, shape: HostExpr) -> Statement:
     is_list = shape.type == DIMS_LIST
     if is_list != (output.port.kind == "dynamic"):
         raise Unprintable(f"only one of {output.port.name} and the input it follows is a list")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import Binding, Term, Terms, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, Precedence, Unprintable
 from opsmith.registry.compute import Value
 
 INT, DIMS, DIMS_LIST = "int64_t", "Dims", "std::vector<Dims>"
@@ -21,20 +21,20 @@ TYPES = {
 }
 
 _OPERATORS = {
-    "add": ("{} + {}", Binding.SUM),
-    "subtract": ("{} - {}", Binding.SUM),
-    "multiply": ("{} * {}", Binding.PRODUCT),
-    "negative": ("-{}", Binding.PREFIX),
-    "logical_not": ("!{}", Binding.PREFIX),
-    "logical_and": ("{} && {}", Binding.LOGIC),
-    "logical_or": ("{} || {}", Binding.LOGIC),
-    "equal": ("{} == {}", Binding.COMPARISON),
-    "not_equal": ("{} != {}", Binding.COMPARISON),
-    "less": ("{} < {}", Binding.COMPARISON),
-    "less_equal": ("{} <= {}", Binding.COMPARISON),
-    "greater": ("{} > {}", Binding.COMPARISON),
-    "greater_equal": ("{} >= {}", Binding.COMPARISON),
-    "divide": ("static_cast<double>({}) / {}", Binding.PRODUCT),
+    "add": ("{} + {}", Precedence.SUM),
+    "subtract": ("{} - {}", Precedence.SUM),
+    "multiply": ("{} * {}", Precedence.PRODUCT),
+    "negative": ("-{}", Precedence.PREFIX),
+    "logical_not": ("!{}", Precedence.PREFIX),
+    "logical_and": ("{} && {}", Precedence.LOGIC),
+    "logical_or": ("{} || {}", Precedence.LOGIC),
+    "equal": ("{} == {}", Precedence.COMPARISON),
+    "not_equal": ("{} != {}", Precedence.COMPARISON),
+    "less": ("{} < {}", Precedence.COMPARISON),
+    "less_equal": ("{} <= {}", Precedence.COMPARISON),
+    "greater": ("{} > {}", Precedence.COMPARISON),
+    "greater_equal": ("{} >= {}", Precedence.COMPARISON),
+    "divide": ("static_cast<double>({}) / {}", Precedence.PRODUCT),
 }
 _UNARY = """
     sqrt exp exp2 expm1 log log2 log10 log1p erf erfc isnan isinf isfinite
@@ -65,26 +65,28 @@ _NUMBERS = {"bool", INT, "double"}
 _MEMBERS = {DIMS: INT, DIMS_LIST: DIMS, TYPES["list_bool"]: "bool", TYPES["list_float"]: "double"}
 
 
-def constant(terms: Terms, value: Value) -> Term:
+def constant(exprs: HostExprs, value: Value) -> HostExpr:
     if isinstance(value, float):
-        return terms.make(
+        return exprs.make(
             repr(value) if math.isfinite(value) else spelling.float32(value), "double"
         )
     if value is None or value is ...:
         raise Unprintable("there is no C++ for a value that may be None")
     kind = {bool: "bool", int: "int", str: "str"}.get(type(value), "dtype")
     text = {2**63 - 1: "INT64_MAX", -(2**63): "INT64_MIN"}.get(value) or spelling.literal(value)
-    return terms.make(text, TYPES[kind], binding=Binding.PREFIX if text[0] == "-" else Binding.CALL)
+    return exprs.make(
+        text, TYPES[kind], precedence=Precedence.PREFIX if text[0] == "-" else Precedence.CALL
+    )
 
 
-def listed(terms: Terms, members: Sequence[Term]) -> Term:
+def listed(exprs: HostExprs, members: Sequence[HostExpr]) -> HostExpr:
     types = {member.type for member in members}
     if types <= {INT} or types == {DIMS}:
-        return terms.listed(DIMS_LIST if DIMS in types else DIMS, members)
+        return exprs.listed(DIMS_LIST if DIMS in types else DIMS, members)
     raise Unprintable("there is no C++ for a list that does not hold integers")
 
 
-def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
+def apply(exprs: HostExprs, name: str, type: str, args: Sequence[HostExpr]) -> HostExpr:
     """One of the language's functions on plain values. `type` is the result's."""
     types = [arg.type for arg in args]
     may_be_negative = name == "power" and not args[1].form.isdecimal()
@@ -92,28 +94,28 @@ def apply(terms: Terms, name: str, type: str, args: Sequence[Term]) -> Term:
         type = "double"  # as in Python, a negative power of an integer is a fraction
     is_comparable = len(set(types)) == 1 and name in ("equal", "not_equal")
     if name in _OPERATORS and (set(types) <= _NUMBERS or is_comparable):
-        form, binding = _OPERATORS[name]
-        return terms.make(form, type, *args, binding=binding)
+        form, precedence = _OPERATORS[name]
+        return exprs.make(form, type, *args, precedence=precedence)
     if name in _OF_NUMBERS and set(types) <= _NUMBERS:
         if types == [type] and name in ("int", "float", "bool"):
             return args[0]
-        return terms.make(_OF_NUMBERS[name].replace("TYPE", type), type, *args)
+        return exprs.make(_OF_NUMBERS[name].replace("TYPE", type), type, *args)
     if name in _OF_INTEGERS and set(types) == {INT}:
-        return terms.make(_OF_INTEGERS[name], type, *args)
+        return exprs.make(_OF_INTEGERS[name], type, *args)
     if name in _OF_DIMS and types == [DIMS]:
-        return terms.make(_OF_DIMS[name], type, *args)
+        return exprs.make(_OF_DIMS[name], type, *args)
     if name == "add" and types == [DIMS, DIMS]:
-        return terms.call("Join", DIMS, *args)
+        return exprs.call("Join", DIMS, *args)
     if name == "multiply" and set(types) == {DIMS, INT}:
-        return terms.call("Repeated", DIMS, *sorted(args, key=lambda arg: arg.type == INT))
+        return exprs.call("Repeated", DIMS, *sorted(args, key=lambda arg: arg.type == INT))
     if name == "len" and types[0] in _MEMBERS:
-        return terms.call("Count", INT, *args)
+        return exprs.call("Count", INT, *args)
     if name == "index" and types[0] in _MEMBERS:
-        return terms.call("At", _MEMBERS[types[0]], *args)
+        return exprs.call("At", _MEMBERS[types[0]], *args)
     if name == "contains" and types[1] in _MEMBERS:
-        return terms.call("Contains", "bool", *reversed(args))
+        return exprs.call("Contains", "bool", *reversed(args))
     if name == "same_pads":
-        return terms.call("SamePads", DIMS, *args)
+        return exprs.call("SamePads", DIMS, *args)
     if name == "lower":
-        return terms.call("Lowercase", TYPES["str"], *args)
+        return exprs.call("Lowercase", TYPES["str"], *args)
     raise Unprintable(f"there is no C++ for {name} of values known only at the call")

@@ -6,53 +6,59 @@ A function here takes the primitive's arguments in order, and fills in what None
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from opsmith.codegen.cpp.expressions import Term, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
 from opsmith.codegen.host.shapes.plain import DIMS_LIST, INT
 from opsmith.registry.compute import Span, Value
 
 if TYPE_CHECKING:
-    from opsmith.codegen.host.shapes.translate import Translator
+    from opsmith.codegen.host.shapes.translate import HostExprBuilder
 
 OPEN = 2**63 - 1  # the end of a slice that has none
 
 
-def _direct(function: str) -> Callable[..., Term]:
+def _direct(function: str) -> Callable[..., HostExpr]:
     return lambda to, *args: to.call(function, *args)
 
 
-def _axes(to: "Translator", axes: Value, one_for_each: Value) -> Value:
+def _axes(to: "HostExprBuilder", axes: Value, one_for_each: Value) -> Value:
     return to.call("Range", 0, to.call("Count", one_for_each, type=INT)) if axes is None else axes
 
 
-def _reduce(to: "Translator", x: Value, axes: Value, keepdims: Value) -> Term:
+def _reduce(to: "HostExprBuilder", x: Value, axes: Value, keepdims: Value) -> HostExpr:
     return to.call("Reduce", x, _axes(to, axes, x), keepdims)
 
 
-def _arg_reduce(to: "Translator", x: Value, axis: Value, keepdims: Value) -> Term:
+def _arg_reduce(to: "HostExprBuilder", x: Value, axis: Value, keepdims: Value) -> HostExpr:
     return _reduce(to, x, None if axis is None else (axis,), keepdims)
 
 
-def _squeeze(to: "Translator", x: Value, axes: Value) -> Term:
+def _squeeze(to: "HostExprBuilder", x: Value, axes: Value) -> HostExpr:
     return to.call("WithoutOnes", x) if axes is None else to.call("Squeezed", x, axes)
 
 
-def _transpose(to: "Translator", x: Value, axes: Value) -> Term:
+def _transpose(to: "HostExprBuilder", x: Value, axes: Value) -> HostExpr:
     return (
         to.call("Part", x, OPEN, -OPEN - 1, -1) if axes is None else to.call("Transposed", x, axes)
     )
 
 
-def _split(to: "Translator", x: Value, sections: Value, axis: Value, sizes: Value) -> Term:
+def _split(to: "HostExprBuilder", x: Value, sections: Value, axis: Value, sizes: Value) -> HostExpr:
     if sizes is not None:
         return to.call("SplitBySizes", x, sizes, axis, type=DIMS_LIST)
-    function = "SplitEvenly" if to.term(sections).type == INT else "SplitAt"
+    function = "SplitEvenly" if to.expr(sections).type == INT else "SplitAt"
     return to.call(function, x, sections, axis, type=DIMS_LIST)
 
 
 def _slice(
-    to: "Translator", x: Value, start: Value, stop: Value, step: Value, axes: Value, size: Value
-) -> Term:
-    def each(value: int) -> Term:
+    to: "HostExprBuilder",
+    x: Value,
+    start: Value,
+    stop: Value,
+    step: Value,
+    axes: Value,
+    size: Value,
+) -> HostExpr:
+    def each(value: int) -> HostExpr:
         return to.call("Repeated", (value,), to.call("Count", start, type=INT))
 
     if step is not None and stop is None:
@@ -63,7 +69,7 @@ def _slice(
     return to.call("Sliced", x, start, stop, step, _axes(to, axes, start))
 
 
-def _subscript(to: "Translator", x: Value, key: tuple[Value, ...]) -> Term:
+def _subscript(to: "HostExprBuilder", x: Value, key: tuple[Value, ...]) -> HostExpr:
     spans = [it if isinstance(it, Span) else Span(0 if it in (None, ...) else it, 0) for it in key]
     lists = [
         tuple(default if span[field] is None else span[field] for span in spans)
@@ -80,44 +86,48 @@ def _subscript(to: "Translator", x: Value, key: tuple[Value, ...]) -> Term:
     return to.call("StridedSliced", x, *lists, *numbers)
 
 
-def _take(to: "Translator", x: Value, indices: Value, axis: Value, batch: Value, *_: Value) -> Term:
-    return to.term(indices) if axis is None else to.call("Taken", x, indices, axis, batch)
+def _take(
+    to: "HostExprBuilder", x: Value, indices: Value, axis: Value, batch: Value, *_: Value
+) -> HostExpr:
+    return to.expr(indices) if axis is None else to.call("Taken", x, indices, axis, batch)
 
 
 def _pad(
-    to: "Translator", x: Value, widths: Value, _mode: Value, _fill: Value, axes: Value
-) -> Term:
-    flat = to.term(widths)
+    to: "HostExprBuilder", x: Value, widths: Value, _mode: Value, _fill: Value, axes: Value
+) -> HostExpr:
+    flat = to.expr(widths)
     if flat.type == INT:
-        flat = to.term((widths, widths))
+        flat = to.expr((widths, widths))
     elif flat.type == DIMS_LIST:
         flat = to.call("Flattened", flat)
     return to.call("Padded", x, flat, _axes(to, axes, x))
 
 
-def _arange(to: "Translator", start: Value, stop: Value, step: Value, _dtype: Value) -> Term:
-    bounds = [to.term(it) for it in ((0, start, step) if stop is None else (start, stop, step))]
+def _arange(
+    to: "HostExprBuilder", start: Value, stop: Value, step: Value, _dtype: Value
+) -> HostExpr:
+    bounds = [to.expr(it) for it in ((0, start, step) if stop is None else (start, stop, step))]
     if any(bound.type != INT for bound in bounds):
         raise Unprintable("there is no C++ shape rule for arange over floats")
-    return to.term((to.call("RangeLength", *bounds, type=INT),))
+    return to.expr((to.call("RangeLength", *bounds, type=INT),))
 
 
-def _array(to: "Translator", values: Value, _dtype: Value) -> Term:
-    term = to.term(values)
-    if term.type == DIMS_LIST:
+def _array(to: "HostExprBuilder", values: Value, _dtype: Value) -> HostExpr:
+    expr = to.expr(values)
+    if expr.type == DIMS_LIST:
         raise Unprintable("there is no C++ shape rule for an array of lists")
-    return to.term(
-        () if term.type in (INT, "bool", "double") else (to.call("Count", term, type=INT),)
+    return to.expr(
+        () if expr.type in (INT, "bool", "double") else (to.call("Count", expr, type=INT),)
     )
 
 
-def _avg_pool(to: "Translator", x: Value, kernel: Value, *rest: Value) -> Term:
+def _avg_pool(to: "HostExprBuilder", x: Value, kernel: Value, *rest: Value) -> HostExpr:
     strides, pads, ceil_mode = rest[:3]
     dilations = to.call("Repeated", (1,), to.call("Count", kernel, type=INT))
     return to.call("Pooled", x, kernel, strides, pads, dilations, ceil_mode)
 
 
-RULES: dict[str, Callable[..., Term]] = {
+RULES: dict[str, Callable[..., HostExpr]] = {
     "reduce": _reduce,
     "arg_reduce": _arg_reduce,
     "matmul": _direct("MatrixProduct"),

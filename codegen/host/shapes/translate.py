@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from opsmith.codegen.cpp.expressions import Binding, Term, Terms, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, Precedence, Unprintable
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes import plain, rules
 from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT, TYPES
@@ -11,66 +11,66 @@ from opsmith.codegen.target import Attribute, Parameter, Target
 from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
 
 
-class Translator:
+class HostExprBuilder:
     """One translator serves every row, so that shapes that agree come out as the same term."""
 
     def __init__(self, target: Target, *, in_tiling: bool = False) -> None:
         self.in_tiling = in_tiling  # the context is a TilingContext, not an InferShapeContext
-        self.terms = Terms()
-        self.names: dict[Term, str] = {}
-        self.attributes: dict[Term, Attribute] = {}
-        self.shapes_read: dict[Term, Parameter] = {}
-        self.values_read: dict[Term, Parameter] = {}
-        self.inputs: list[Term] = []  # what can be read of the inputs in any call
+        self.exprs = HostExprs()
+        self.names: dict[HostExpr, str] = {}
+        self.attributes: dict[HostExpr, Attribute] = {}
+        self.shapes_read: dict[HostExpr, Parameter] = {}
+        self.values_read: dict[HostExpr, Parameter] = {}
+        self.inputs: list[HostExpr] = []  # what can be read of the inputs in any call
         self.target = target
         self._parameters = {parameter.port.name: parameter for parameter in target.inputs}
-        self._done: dict[Node, Term] = {}
+        self._done: dict[Node, HostExpr] = {}
         for parameter in target.inputs:
             shape = self.input_shape(parameter.port.name)
-            term = self.shape_pointer(parameter) if parameter.port.kind == "optional" else shape
+            expr = self.shape_pointer(parameter) if parameter.port.kind == "optional" else shape
             self.shapes_read[shape] = parameter
-            self.names[term] = f"{parameter.name}Shape{'s' if term.type == DIMS_LIST else ''}"
-            self.inputs.append(term)
+            self.names[expr] = f"{parameter.name}Shape{'s' if expr.type == DIMS_LIST else ''}"
+            self.inputs.append(expr)
 
-    def term(self, value: Value) -> Term:
-        if isinstance(value, Term):
+    def expr(self, value: Value) -> HostExpr:
+        if isinstance(value, HostExpr):
             return value
         if isinstance(value, tuple):
-            return plain.listed(self.terms, [self.term(member) for member in value])
+            return plain.listed(self.exprs, [self.expr(member) for member in value])
         if not isinstance(value, Node):
-            return plain.constant(self.terms, value)
+            return plain.constant(self.exprs, value)
         if value not in self._done:
             self._done[value] = self._shape(value) if is_tensor(value) else self._plain(value)
         return self._done[value]
 
-    def translated(self, node: Node) -> Term | None:
+    def translated(self, node: Node) -> HostExpr | None:
         return self._done.get(node)
 
-    def call(self, function: str, *args: Value, type: str = DIMS) -> Term:
-        return self.terms.call(function, type, *map(self.term, args))
+    def call(self, function: str, *args: Value, type: str = DIMS) -> HostExpr:
+        return self.exprs.call(function, type, *map(self.expr, args))
 
-    def input_shape(self, name: str) -> Term:
+    def input_shape(self, name: str) -> HostExpr:
         parameter = self._parameters[name]
         if parameter.port.kind == "dynamic":
-            return self.terms.make(f"ListShapes(context, {parameter.index})", DIMS_LIST)
+            return self.exprs.make(f"ListShapes(context, {parameter.index})", DIMS_LIST)
         return self.call("ToDims", self.shape_pointer(parameter))
 
-    def is_present(self, name: str) -> Term:
+    def is_present(self, name: str) -> HostExpr:
         pointer = self.shape_pointer(self._parameters[name])
-        return self.terms.make("{} != nullptr", "bool", pointer, binding=Binding.COMPARISON)
+        return self.exprs.make("{} != nullptr", "bool", pointer, precedence=Precedence.COMPARISON)
 
-    def shape_pointer(self, parameter: Parameter) -> Term:
+    def shape_pointer(self, parameter: Parameter) -> HostExpr:
         shape = get_input(parameter, "Shape")
-        return self.terms.make(f"OriginShape({shape})" if self.in_tiling else shape, "gert::Shape*")
+        return self.exprs.make(f"OriginShape({shape})" if self.in_tiling else shape, "gert::Shape*")
 
-    def _choice(self, condition: Value, *sides: Value) -> Term:
+    def _choice(self, condition: Value, *sides: Value) -> HostExpr:
         live = [it for it in sides if not (isinstance(it, Node) and it.op == "unsupported")]
-        terms = [self.term(side) for side in live]
-        return terms[0] if len(set(terms)) == 1 else self.terms.choice(self.term(condition), *terms)
+        exprs = [self.expr(side) for side in live]
+        return exprs[0] if len(set(exprs)) == 1 else self.exprs.choice(self.expr(condition), *exprs)
 
-    def _shape(self, node: Node) -> Term:
+    def _shape(self, node: Node) -> HostExpr:
         if node.shape is not None and -1 not in node.shape:
-            return self.term(node.shape)
+            return self.expr(node.shape)
         match node.op:
             case "input":
                 return self.input_shape(node.args[0])
@@ -80,7 +80,7 @@ class Translator:
                 return self._plain(node)
         return self._by_rule(node, node.args)
 
-    def _by_rule(self, node: Node, args: Sequence[Value]) -> Term:
+    def _by_rule(self, node: Node, args: Sequence[Value]) -> HostExpr:
         # A rule must see whether an argument is None, a number or a list, so it is applied to each.
         for at, arg in enumerate(args):
             if isinstance(arg, Node) and arg.op == "choose" and _differ_in_kind(*arg.args[1:]):
@@ -93,46 +93,46 @@ class Translator:
         listed = [(a,) if p.kind == "ints" and _is_int(a) else a for p, a in pairs]
         name = primitive.shape.__name__ if primitive.shape else ""
         if name in ("same", "convert", "along", "flip", "triangle", "put_along_axis"):
-            return self.term(args[0])
+            return self.expr(args[0])
         if name == "broadcast":
-            return self._broadcast([self.term(arg) for arg in args if is_tensor(arg)])
+            return self._broadcast([self.expr(arg) for arg in args if is_tensor(arg)])
         if name not in rules.RULES or (node.is_list and not primitive.gives_list):
             raise Unprintable(f"there is no C++ shape rule for {node.op}")
         return rules.RULES[name](self, *listed)
 
-    def _broadcast(self, shapes: Sequence[Term]) -> Term:
+    def _broadcast(self, shapes: Sequence[HostExpr]) -> HostExpr:
         parts = dict.fromkeys(part for shape in shapes for part in _broadcast_parts(shape))
-        parts.pop(self.term(()), None)
+        parts.pop(self.expr(()), None)
         # What is reduced with its dimensions kept adds nothing to what it was reduced from.
         kept = [
             part
             for part in sorted(parts, key=lambda part: part.serial)
             if not part.form.startswith("Reduce(")
-            or part.args[2] is not self.terms.true
+            or part.args[2] is not self.exprs.true
             or not parts.keys() >= set(_broadcast_parts(part.args[0]))
         ]
         if len(kept) > 1 and any(part.type == DIMS_LIST for part in kept):
             raise Unprintable("there is no C++ shape rule for broadcasting a list of tensors")
-        return reduce(lambda a, b: self.call("Broadcast", a, b), kept or [self.term(())])
+        return reduce(lambda a, b: self.call("Broadcast", a, b), kept or [self.expr(())])
 
-    def _plain(self, node: Node) -> Term:
+    def _plain(self, node: Node) -> HostExpr:
         args = node.args
         of_shape = isinstance(args[0], Node) and args[0].op == "shape"
         match node.op:
             case "attr":
                 attribute = next(a for a in self.target.attrs if a.attr.name == args[0])
-                term = self.terms.make(attribute.name, TYPES[attribute.attr.type])
-                self.attributes[term] = attribute
-                return term
+                expr = self.exprs.make(attribute.name, TYPES[attribute.attr.type])
+                self.attributes[expr] = attribute
+                return expr
             case "choose":
                 return self._choice(*args)
             case "present":
                 return self.is_present(args[0])
             case "tolist" if node.type == "list_int":
                 parameter = self._parameters[args[0].args[0]]
-                term = self.terms.make(f"Values({get_input(parameter, 'Tensor')})", DIMS)
-                self.values_read[term], self.names[term] = parameter, f"{parameter.name}Values"
-                return term
+                expr = self.exprs.make(f"Values({get_input(parameter, 'Tensor')})", DIMS)
+                self.values_read[expr], self.names[expr] = parameter, f"{parameter.name}Values"
+                return expr
             # Reading part of a shape needs only that part to be known.
             case "shape":
                 return self.call("Known", args[0])
@@ -150,7 +150,7 @@ class Translator:
                 return self.call("Range", *bounds, *([] if args[2] == 1 else [args[2]]))
             case "contains" if isinstance(args[1], tuple):
                 tests = [self._apply("equal", "bool", args[0], member) for member in args[1]]
-                either = self.terms.false if not tests else tests[0]
+                either = self.exprs.false if not tests else tests[0]
                 return reduce(
                     lambda a, b: self._apply("logical_or", "bool", a, b), tests[1:], either
                 )
@@ -158,20 +158,20 @@ class Translator:
                 args = args[:1]
         return self._apply(node.op, TYPES.get(str(node.type), DIMS), *args)
 
-    def _apply(self, name: str, type: str, *args: Value) -> Term:
-        return plain.apply(self.terms, name, type, [self.term(arg) for arg in args])
+    def _apply(self, name: str, type: str, *args: Value) -> HostExpr:
+        return plain.apply(self.exprs, name, type, [self.expr(arg) for arg in args])
 
-    def _part(self, members: Value, start: Value, stop: Value, step: Value) -> Term:
+    def _part(self, members: Value, start: Value, stop: Value, step: Value) -> HostExpr:
         if isinstance(step, Node):
             raise Unprintable("a shape depends on a slice of a list whose step is not a constant")
         first, last = (rules.OPEN, -rules.OPEN - 1) if step and step < 0 else (0, rules.OPEN)
         bounds = [first if start is None else start, last if stop is None else stop, step or 1]
         if bounds[2] == 1:
             del bounds[1 if stop is None else 2 :]
-        return self.call("Part", members, *bounds, type=self.term(members).type)
+        return self.call("Part", members, *bounds, type=self.expr(members).type)
 
 
-def _broadcast_parts(shape: Term) -> list[Term]:
+def _broadcast_parts(shape: HostExpr) -> list[HostExpr]:
     if not shape.form.startswith("Broadcast("):
         return [shape]
     return [*_broadcast_parts(shape.args[0]), shape.args[1]]

@@ -17,7 +17,7 @@ from opsmith.codegen.kernel.lowering.vectors import (
     Operand,
     Scalar,
     Scratch,
-    Vector,
+    VectorOp,
     VectorUnit,
     constant,
     integer_type,
@@ -74,7 +74,7 @@ def folded(name: str, operands: Sequence[Operand]) -> Operand | None:
     return None
 
 
-def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> Vector:
+def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> VectorOp:
     """A primitive on operands of one dtype, which is float32 or float16 if it is a float."""
     first = operands[0]
     if name in COMPARISONS:
@@ -100,7 +100,7 @@ def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> Vector:
     raise unit.lacks(f"call that gives the same bits as {name} of {first.dtype}")
 
 
-def _binary(unit: VectorUnit, name: str, a: Operand, b: Operand) -> Vector:
+def _binary(unit: VectorUnit, name: str, a: Operand, b: Operand) -> VectorOp:
     call, dtype = _BINARY[name], a.dtype
     if unit.has(call, dtype) or not dtype.is_integer:
         return unit.binary(call, a, b)
@@ -124,12 +124,12 @@ def _binary(unit: VectorUnit, name: str, a: Operand, b: Operand) -> Vector:
 
 
 def _widened(unit: VectorUnit, operand: Operand, holder: DType) -> Operand:
-    if isinstance(operand, Vector) and holder.is_integer:
+    if isinstance(operand, VectorOp) and holder.is_integer:
         return wrapped(unit, operand, holder)
     return unit.held(operand, holder)
 
 
-def _shift(unit: VectorUnit, call: str, a: Operand, places: Operand) -> Vector:
+def _shift(unit: VectorUnit, call: str, a: Operand, places: Operand) -> VectorOp:
     dtype = a.dtype
     if not unit.has(call, dtype):
         raise unit.lacks(f"{call} for {dtype}")
@@ -138,7 +138,7 @@ def _shift(unit: VectorUnit, call: str, a: Operand, places: Operand) -> Vector:
     return unit.emit(call, dtype, unit.vector(a), places)
 
 
-def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> Vector:
+def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> VectorOp:
     """What Div gives for a zero divisor is not documented, so it never sees one."""
     if literal(b):
         return unit.binary("Div", a, b)
@@ -148,7 +148,7 @@ def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> Vector:
     return masks.select(unit, is_usable, unit.binary("Div", a, safe), constant(0, b.dtype))
 
 
-def _power(unit: VectorUnit, base: Operand, exponent: Operand) -> Vector:
+def _power(unit: VectorUnit, base: Operand, exponent: Operand) -> VectorOp:
     dtype, factors = base.dtype, literal(exponent)
     if factors is not None and factors in range(2, (_MOST_FACTORS if dtype.is_integer else 2) + 1):
         product = base = unit.vector(base)
@@ -163,7 +163,7 @@ def _power(unit: VectorUnit, base: Operand, exponent: Operand) -> Vector:
     )
 
 
-def _library(unit: VectorUnit, call: str, *operands: Operand) -> Vector:
+def _library(unit: VectorUnit, call: str, *operands: Operand) -> VectorOp:
     dtype = operands[0].dtype
     if not unit.has(call, dtype):
         raise unit.lacks(f"{call} for {dtype}")

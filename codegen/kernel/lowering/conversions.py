@@ -16,20 +16,20 @@ from opsmith.codegen.kernel.lowering.vectors import (
     INT32,
     INT64,
     MASK,
-    Vector,
+    VectorOp,
     VectorUnit,
     cast_path,
     constant,
     integer_type,
 )
-from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.chips.cast_routes import CastStep
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import holds, part_dtype
 
 _UINT8 = DTYPES["uint8"]
 
 
-def converted(unit: VectorUnit, vector: Vector, step: Step) -> Vector:
+def converted(unit: VectorUnit, vector: VectorOp, step: CastStep) -> VectorOp:
     """To a float, the step overflows as the chip does. From a float to an integer, it clamps."""
     source, target = vector.dtype, step.target
     if source is target:
@@ -50,7 +50,7 @@ def converted(unit: VectorUnit, vector: Vector, step: Step) -> Vector:
     return _rounded(unit, vector, target, step.rounding)
 
 
-def _rounded(unit: VectorUnit, vector: Vector, target: DType, rounding: str) -> Vector:
+def _rounded(unit: VectorUnit, vector: VectorOp, target: DType, rounding: str) -> VectorOp:
     source = vector.dtype
     # An integer that float32 would round is far beyond the range of the narrower floats.
     kept = (source, FLOAT) if source.is_integer and holds(HALF, target) else (source,)
@@ -67,7 +67,7 @@ def _rounded(unit: VectorUnit, vector: Vector, target: DType, rounding: str) -> 
     raise unit.lacks(f"Cast from {source} to {target} with the rounding '{rounding}'")
 
 
-def _clamped(unit: VectorUnit, vector: Vector, target: DType) -> Vector:
+def _clamped(unit: VectorUnit, vector: VectorOp, target: DType) -> VectorOp:
     source = vector.dtype
     if holds(target, source):
         return wrapped(unit, vector, target)
@@ -83,7 +83,7 @@ def _clamped(unit: VectorUnit, vector: Vector, target: DType) -> Vector:
     return wrapped(unit, inside, target)
 
 
-def wrapped(unit: VectorUnit, vector: Vector, target: DType) -> Vector:
+def wrapped(unit: VectorUnit, vector: VectorOp, target: DType) -> VectorOp:
     """An integer's low bits."""
     source = vector.dtype
     if source.bits == target.bits:
@@ -105,7 +105,7 @@ def wrapped(unit: VectorUnit, vector: Vector, target: DType) -> Vector:
     return unit.exact(unit.binary("Add", low, constant(-offset, low.dtype)), target, within=target)
 
 
-def _widened(unit: VectorUnit, vector: Vector, bits: int) -> Vector:
+def _widened(unit: VectorUnit, vector: VectorOp, bits: int) -> VectorOp:
     """The same values as an integer dtype of `bits` bits."""
     source = vector.dtype
     wider = [integer_type(kind, bits) for kind in (source.kind, "int")]
@@ -118,14 +118,14 @@ def _widened(unit: VectorUnit, vector: Vector, bits: int) -> Vector:
     raise unit.lacks(f"Cast from {source} to int{bits}")
 
 
-def _low_half(unit: VectorUnit, vector: Vector) -> Vector:
+def _low_half(unit: VectorUnit, vector: VectorOp) -> VectorOp:
     half = integer_type("int", vector.dtype.bits // 2)
     if not unit.has("GatherMask", half):
         raise unit.lacks(f"call that keeps the low half of {vector.dtype}")
     return unit.emit("LowHalves", half, vector, works_as=half)
 
 
-def _across_complex(unit: VectorUnit, vector: Vector, step: Step) -> Vector:
+def _across_complex(unit: VectorUnit, vector: VectorOp, step: CastStep) -> VectorOp:
     """The real part is the low half of a complex number."""
     source, target = vector.dtype, step.target
     if max(source.bits, target.bits) > 64:

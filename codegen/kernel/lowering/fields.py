@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import Term
-from opsmith.codegen.kernel.lowering.dataflow import ROW_LENGTH, TilingTranslator
+from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.kernel.lowering.dataflow import ROW_LENGTH, TilingExprBuilder
 from opsmith.codegen.kernel.lowering.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
@@ -17,25 +17,25 @@ _TAKEN = ("total", "perCore", "tileLength", "tileRows", "pitch", "rank", "shape"
 class Field(NamedTuple):
     name: str
     type: str
-    value: Term
+    value: HostExpr
 
 
 class Fields:
     """Names the fields of one operator, so that every row has the same name for the same value."""
 
-    def __init__(self, translator: TilingTranslator) -> None:
-        self.scope = spelling.Scope(_TAKEN)
-        self._translator = translator
-        self._fields: dict[tuple[Term, str], Field] = {}
+    def __init__(self, builder: TilingExprBuilder) -> None:
+        self.scope = spelling.NameScope(_TAKEN)
+        self._builder = builder
+        self._fields: dict[tuple[HostExpr, str], Field] = {}
 
-    def condition(self, term: Term, name: str = "") -> Field:
-        test = term if term.type == "bool" else self._cast("bool", term)
-        return self._field(test, "bool", name or self._name(term, "Holds"))
+    def condition(self, expr: HostExpr, name: str = "") -> Field:
+        test = expr if expr.type == "bool" else self._cast("bool", expr)
+        return self._field(test, "bool", name or self._name(expr, "Holds"))
 
     def scalar(self, scalar: Scalar) -> tuple[str, Field | None]:
         """A scalar's spelling in the kernel, with the field that it reads."""
         dtype, value, field = scalar.dtype, scalar.value, None
-        if not isinstance(value, Term):
+        if not isinstance(value, HostExpr):
             value = rounded(value, scalar.meaning)
             value = -value if scalar.is_negated else value
             if math.isfinite(value):
@@ -46,51 +46,51 @@ class Fields:
                 )
                 return _as(dtype, text, FLOAT if dtype.is_float else INT32), None
             name = "notANumber" if math.isnan(value) else "infinity" if value > 0 else "lowest"
-            field = self._field(self._translator.term(value), "float", name)
+            field = self._field(self._builder.expr(value), "float", name)
             return _as(dtype, f"tiling.{field.name}", FLOAT), field
         carrier, meaning = FLOAT if dtype.is_float else dtype, scalar.meaning
         name = self._name(value, "Term") + ("" if meaning is FLOAT else meaning.name.title())
         field = self._field(self._host_rounded(value, meaning), str(carrier.ascend_c), name)
         return _as(dtype, f"{'-' * scalar.is_negated}tiling.{field.name}", carrier), field
 
-    def _host_rounded(self, term: Term, dtype: DType) -> Term:
-        to = self._translator
+    def _host_rounded(self, expr: HostExpr, dtype: DType) -> HostExpr:
+        to = self._builder
         if dtype is FLOAT or dtype is BOOL:
-            return self._cast(str(dtype.ascend_c), term)
+            return self._cast(str(dtype.ascend_c), expr)
         if dtype.is_float:
             form = FLOAT_FORMATS[dtype]
             layout = form.mantissa_bits[0], form.lowest_exponent, form.largest
-            return to.call("RoundToFormat", term, *layout, type="float")
+            return to.call("RoundToFormat", expr, *layout, type="float")
         limits = integer_range(dtype if dtype.bits < 64 else INT64)
         whole = (
-            to.call("Truncate", term, *limits, type="int64_t") if term.type == "double" else term
+            to.call("Truncate", expr, *limits, type="int64_t") if expr.type == "double" else expr
         )
         return self._cast(str(dtype.ascend_c), whole)
 
-    def _cast(self, type: str, term: Term) -> Term:
-        return self._translator.call(f"static_cast<{type}>", term, type=type)
+    def _cast(self, type: str, expr: HostExpr) -> HostExpr:
+        return self._builder.call(f"static_cast<{type}>", expr, type=type)
 
-    def _field(self, value: Term, type: str, name: str) -> Field:
+    def _field(self, value: HostExpr, type: str, name: str) -> Field:
         if (value, type) not in self._fields:
             self._fields[value, type] = Field(self.scope.declare(name), type, value)
         return self._fields[value, type]
 
-    def _name(self, term: Term, suffix: str) -> str:
+    def _name(self, expr: HostExpr, suffix: str) -> str:
         """The YAML's name for a value, or else one after the first attribute or port it reads."""
-        to = self._translator
-        if term.form == ROW_LENGTH:
+        to = self._builder
+        if expr.form == ROW_LENGTH:
             return "rowLength"
-        if term in to.attributes:
-            return to.attributes[term].name
-        if term in to.names:
-            return to.names[term]
-        if term.form == "{} != nullptr":
-            port = to.names[term.args[0]].removesuffix("Shape")
+        if expr in to.attributes:
+            return to.attributes[expr].name
+        if expr in to.names:
+            return to.names[expr]
+        if expr.form == "{} != nullptr":
+            port = to.names[expr.args[0]].removesuffix("Shape")
             return f"has{capitalised(port)}"
-        while term.args and term not in to.names:
-            term = next((it for it in term.args if it.args or it in to.attributes), term.args[0])
+        while expr.args and expr not in to.names:
+            expr = next((it for it in expr.args if it.args or it in to.attributes), expr.args[0])
         return (
-            to.attributes[term].name if term in to.attributes else to.names.get(term, "")
+            to.attributes[expr].name if expr in to.attributes else to.names.get(expr, "")
         ) + suffix
 
 

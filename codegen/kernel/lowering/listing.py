@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import Term
+from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.lowering.fields import Field, Fields
 from opsmith.codegen.kernel.lowering.schedule import COPY, ELSE, END, IF, Instruction, Variable
 from opsmith.codegen.kernel.lowering.vectors import (
@@ -12,7 +12,7 @@ from opsmith.codegen.kernel.lowering.vectors import (
     ROW_REDUCTIONS,
     Scalar,
     Scratch,
-    Vector,
+    VectorOp,
 )
 from opsmith.registry.datatypes.dtypes import DType
 
@@ -29,7 +29,7 @@ def element_type(dtype: DType) -> str:
 class Listing:
     """The body of one method of the formula's class."""
 
-    def __init__(self, fields: Fields, scope: spelling.Scope, has_rows: bool) -> None:
+    def __init__(self, fields: Fields, scope: spelling.NameScope, has_rows: bool) -> None:
         self.fields_read: list[Field] = []
         self.ports_used: set[str] = set()
         self.tile = scope.declare("tile")
@@ -57,9 +57,9 @@ class Listing:
     def _branch(self, instruction: Instruction) -> None:
         """A side that has nothing to do is left out."""
         if instruction.call == IF:
-            term = instruction.vector.args[0]
-            assert isinstance(term, Term)
-            self.fields_read.append(field := self._fields.condition(term))
+            expr = instruction.vector.args[0]
+            assert isinstance(expr, HostExpr)
+            self.fields_read.append(field := self._fields.condition(expr))
             self._branches.append((dict(self._in_flight), f"tiling.{field.name}"))
             self._add(f"if (tiling.{field.name}) {{")
             self._depth += 1
@@ -99,7 +99,7 @@ class Listing:
             seen_as, args = vector.dtype, (vector,)
         texts = [self._tensor(instruction.result, seen_as)]
         for arg in args:
-            if isinstance(arg, Vector | Scratch):
+            if isinstance(arg, VectorOp | Scratch):
                 is_selector = call == "Select" and arg is args[0]
                 is_recast = vector.works_as and call != COPY and not is_selector
                 texts.append(self._tensor(sources[arg], seen_as if is_recast else arg.dtype))

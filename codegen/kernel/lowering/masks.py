@@ -9,7 +9,7 @@ from opsmith.codegen.kernel.lowering.vectors import (
     MASK,
     Operand,
     Scalar,
-    Vector,
+    VectorOp,
     VectorUnit,
     constant,
     integer_type,
@@ -22,12 +22,12 @@ _MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ", "NE": "
 _OPPOSITE = {"LT": "GE", "GT": "LE", "NE": "EQ"}
 
 
-def compare(unit: VectorUnit, mode: str, a: Operand, b: Operand) -> Vector:
+def compare(unit: VectorUnit, mode: str, a: Operand, b: Operand) -> VectorOp:
     dtype = a.dtype
     if isinstance(a, Scalar):
         mode, a, b = _MIRRORED[mode], b, a
     for holder in (dtype, HALF, FLOAT):
-        is_usable = holds(holder, dtype) and (isinstance(b, Vector) or is_scalar_type(holder))
+        is_usable = holds(holder, dtype) and (isinstance(b, VectorOp) or is_scalar_type(holder))
         if is_usable and _has_comparison(unit, "Compare", mode, holder):
             left, right = unit.vector(unit.held(a, holder)), unit.held(b, holder)
             if isinstance(right, Scalar) and _has_comparison(unit, "CompareScalar", mode, holder):
@@ -42,7 +42,7 @@ def _has_comparison(unit: VectorUnit, call: str, mode: str, dtype: DType) -> boo
     return unit.has(call, dtype) or unit.has(f"{call}.{mode}", dtype)
 
 
-def _compare_words(unit: VectorUnit, mode: str, a: Vector, b: Vector) -> Vector:
+def _compare_words(unit: VectorUnit, mode: str, a: VectorOp, b: VectorOp) -> VectorOp:
     """int32, which no float holds, where Compare does not take it."""
     if mode in _OPPOSITE:
         return unit.bitwise("Not", compare(unit, _OPPOSITE[mode], a, b))
@@ -54,9 +54,9 @@ def _compare_words(unit: VectorUnit, mode: str, a: Vector, b: Vector) -> Vector:
     return compare(unit, mode, difference, constant(0, FLOAT))
 
 
-def truth(unit: VectorUnit, operand: Operand) -> Vector:
+def truth(unit: VectorUnit, operand: Operand) -> VectorOp:
     """A mask of the elements that are not zero."""
-    if isinstance(operand, Vector) and operand.dtype is MASK:
+    if isinstance(operand, VectorOp) and operand.dtype is MASK:
         return operand
     if operand.dtype is BOOL:
         is_scalar = isinstance(operand, Scalar)
@@ -69,7 +69,7 @@ def truth(unit: VectorUnit, operand: Operand) -> Vector:
     return compare(unit, "NE", vector, constant(0, vector.dtype))
 
 
-def select(unit: VectorUnit, mask: Vector, a: Operand, b: Operand) -> Vector:
+def select(unit: VectorUnit, mask: VectorOp, a: Operand, b: Operand) -> VectorOp:
     dtype = a.dtype
     if unit.has("Select", dtype):
         if isinstance(b, Scalar) and is_scalar_type(dtype):
@@ -86,13 +86,13 @@ def select(unit: VectorUnit, mask: Vector, a: Operand, b: Operand) -> Vector:
 
 
 def _select_tensors(
-    unit: VectorUnit, mask: Vector, a: Operand, b: Operand, works_as: DType | None
-) -> Vector:
+    unit: VectorUnit, mask: VectorOp, a: Operand, b: Operand, works_as: DType | None
+) -> VectorOp:
     sides, mode = (unit.vector(a), unit.vector(b)), "SELMODE::VSEL_TENSOR_TENSOR_MODE"
     return unit.emit("Select", a.dtype, mask, *sides, mode, works_as=works_as)
 
 
-def number(unit: VectorUnit, mask: Vector, dtype: DType) -> Vector:
+def number(unit: VectorUnit, mask: VectorOp, dtype: DType) -> VectorOp:
     """Ones and zeros of a real dtype, or bools as a tensor stores them."""
     if dtype.kind in ("bool", "uint") and dtype.bits >= 8:
         return unit.view(number(unit, mask, integer_type("int", dtype.bits)), dtype)

@@ -7,7 +7,13 @@ from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.render import render
 from opsmith.codegen.kernel.lowering.fields import capitalised
 from opsmith.codegen.kernel.lowering.listing import element_type
-from opsmith.codegen.kernel.lowering.plan import GRANULE, QUEUE_BUFFERS, Entry, Plan, Stream
+from opsmith.codegen.kernel.lowering.plan import (
+    GRANULE,
+    QUEUE_BUFFERS,
+    Access,
+    KernelPlan,
+    LoweredCase,
+)
 from opsmith.codegen.kernel.lowering.rows import Method
 from opsmith.codegen.kernel.lowering.vectors import BOOL, MASK, ROW_REDUCTIONS
 from opsmith.codegen.target import Parameter
@@ -41,7 +47,7 @@ class _Formula(NamedTuple):
     types: tuple[tuple[str, int], ...]  # of each stream, with its bits if they are under a byte
 
 
-def support(plan: Plan) -> spelling.Section:
+def support(plan: KernelPlan) -> spelling.Section:
     calls = {call for entry in plan.entries for call in entry.lowered.code.calls}
     unpadded = [chip for chip in plan.chips if not chip.data_copy_pad]
     flushing = [
@@ -73,8 +79,8 @@ def support(plan: Plan) -> spelling.Section:
     return spelling.Section(code)
 
 
-def kernel(plan: Plan) -> spelling.Section:
-    groups: dict[_Formula, list[Entry]] = {}
+def kernel(plan: KernelPlan) -> spelling.Section:
+    groups: dict[_Formula, list[LoweredCase]] = {}
     for entry in plan.entries:
         types = tuple(_type(plan, entry, it.parameter) for it in plan.streams)
         formula = _Formula(entry.lowered.code.methods, entry.lowered.code.work_bits, types)
@@ -110,25 +116,25 @@ def kernel(plan: Plan) -> spelling.Section:
     return spelling.Section(code)
 
 
-def launch(plan: Plan) -> str:
+def launch(plan: KernelPlan) -> str:
     arguments = [*(it.parameter.name for it in plan.streams), "tilingData"]
     init = spelling.wrapped("op.Init(", arguments, ");", 0)
     return f"{_namespace(plan)}::Kernel op;\n{init}\nop.Process();"
 
 
-def condition(plan: Plan) -> str:
+def condition(plan: KernelPlan) -> str:
     return f"!defined({_stub_macro(plan)})" if plan.has_stub else ""
 
 
-def _namespace(plan: Plan) -> str:
+def _namespace(plan: KernelPlan) -> str:
     return f"Ns{plan.target.op.name}"
 
 
-def _stub_macro(plan: Plan) -> str:
+def _stub_macro(plan: KernelPlan) -> str:
     return f"{plan.target.stem.upper()}_NEEDS_USER_KERNEL"
 
 
-def _ports(streams: Iterable[Stream]) -> list[_Port]:
+def _ports(streams: Iterable[Access]) -> list[_Port]:
     return [
         _Port(
             it.parameter.name,
@@ -141,7 +147,7 @@ def _ports(streams: Iterable[Stream]) -> list[_Port]:
     ]
 
 
-def _type(plan: Plan, entry: Entry, parameter: Parameter) -> tuple[str, int]:
+def _type(plan: KernelPlan, entry: LoweredCase, parameter: Parameter) -> tuple[str, int]:
     """A macro wherever one is sure to be defined, so that more rows have the same text."""
     dtype = entry.dtypes[parameter]
     alike = (
@@ -153,7 +159,7 @@ def _type(plan: Plan, entry: Entry, parameter: Parameter) -> tuple[str, int]:
     return name if dtype in (BOOL, MASK) else next(alike, name), dtype.bits * (dtype.bits < 8)
 
 
-def _method(plan: Plan, formula: _Formula, method: Method) -> dict[str, object]:
+def _method(plan: KernelPlan, formula: _Formula, method: Method) -> dict[str, object]:
     streams = {
         "Begin": (),
         "Evaluate": plan.outputs + plan.inputs,
@@ -207,7 +213,7 @@ def _continued(words: Sequence[str]) -> str:
     return " \\\n".join(lines)
 
 
-def _selection(plan: Plan, entries: Sequence[Entry]) -> str:
+def _selection(plan: KernelPlan, entries: Sequence[LoweredCase]) -> str:
     """The `#if` condition that holds where one of these rows is being compiled."""
     chips_by_signature: dict[str, list[Chip]] = {}
     for entry in entries:
@@ -236,7 +242,7 @@ def _joined(tests: Sequence[str], operator: str, enclose: bool) -> list[str]:
     return words
 
 
-def _has_every_chip(plan: Plan) -> bool:
+def _has_every_chip(plan: KernelPlan) -> bool:
     """Whether each chip that the project is built for has some lowered row."""
     target, arches = plan.target, {chip.npu_arch for chip in plan.chips}
     profiles = (target.profiles.get(chip.name) for chip in target.op.chips)

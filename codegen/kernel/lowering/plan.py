@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import NamedTuple
 
-from opsmith.codegen.cpp.expressions import Term, Unprintable
-from opsmith.codegen.kernel.lowering.dataflow import Dataflow, TilingTranslator
+from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
+from opsmith.codegen.kernel.lowering.dataflow import Dataflow, TilingExprBuilder
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.fields import Field, Fields, capitalised
 from opsmith.codegen.kernel.lowering.presence import signature_program
-from opsmith.codegen.kernel.lowering.rows import LoweredSignature, Outline, SignatureLowerer
+from opsmith.codegen.kernel.lowering.rows import KernelInterface, LoweredSignature, SignatureLowerer
 from opsmith.codegen.kernel.lowering.vectors import MASK
 from opsmith.codegen.kernel.result import StubbedSignature
 from opsmith.codegen.target import Parameter, Target
@@ -23,16 +23,16 @@ GRANULE = 256  # elements: whole repeats for Compare, and whole blocks of a mask
 QUEUE_BUFFERS = 2
 
 
-class Stream(NamedTuple):
+class Access(NamedTuple):
     """A port that the kernel moves through the unified buffer."""
 
     parameter: Parameter
-    shape: Term | None  # where `compute:` reshapes it
+    shape: HostExpr | None  # where `compute:` reshapes it
     strides: str  # its field in the tiling struct; "" if it spans the whole walk
     condition: Field | None  # under which a call has it and needs it
 
 
-class Entry(NamedTuple):
+class LoweredCase(NamedTuple):
     """A lowered row, as the kernel's build and the tiling function tell it from the others."""
 
     chip: Chip
@@ -40,21 +40,21 @@ class Entry(NamedTuple):
     lowered: LoweredSignature
 
 
-class Plan(NamedTuple):
+class KernelPlan(NamedTuple):
     target: Target
-    translator: TilingTranslator
-    entries: tuple[Entry, ...]
+    builder: TilingExprBuilder
+    entries: tuple[LoweredCase, ...]
     keys: tuple[Parameter, ...]  # the ports whose dtypes select an entry
     has_stub: bool
     has_blocked_formats: bool
-    outline: Outline
-    inputs: tuple[Stream, ...]
-    outputs: tuple[Stream, ...]
-    row_outputs: tuple[Stream, ...]
+    outline: KernelInterface
+    inputs: tuple[Access, ...]
+    outputs: tuple[Access, ...]
+    row_outputs: tuple[Access, ...]
     fields: tuple[Field, ...]
 
     @property
-    def streams(self) -> tuple[Stream, ...]:
+    def streams(self) -> tuple[Access, ...]:
         return self.inputs + self.outputs + self.row_outputs
 
     @property
@@ -66,18 +66,18 @@ class Plan(NamedTuple):
     def chips(self) -> list[Chip]:
         return sorted({entry.chip for entry in self.entries}, key=lambda chip: chip.npu_arch)
 
-    def bits_per_element(self, entry: Entry) -> int:
+    def bits_per_element(self, entry: LoweredCase) -> int:
         """What one element of a tile takes of the unified buffer."""
         queued = sum(entry.dtypes[it.parameter].bits for it in self.streams)
         return QUEUE_BUFFERS * queued + sum(entry.lowered.code.work_bits)
 
 
-def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedSignature, ...]]:
+def make_plan(target: Target) -> tuple[KernelPlan | None, tuple[StubbedSignature, ...]]:
     _check_ports(target)
     lowerer = _Lowerer(target)
     signatures = [(chip, signature) for chip in target.op.chips for signature in chip.signatures]
     outcomes = [it for chip in target.op.chips for it in lowerer.outcomes(chip)]
-    outlines = Counter(it.lowered.outline for it in outcomes if isinstance(it, Entry))
+    outlines = Counter(it.lowered.outline for it in outcomes if isinstance(it, LoweredCase))
     keys = tuple(parameter for parameter in target.parameters if parameter.macro)
     selectors = [
         (
@@ -86,10 +86,10 @@ def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedSignature, ...]
         )
         for chip, signature in signatures
     ]
-    settled: dict[tuple[object, ...], Entry | str] = {}
+    settled: dict[tuple[object, ...], LoweredCase | str] = {}
     outline = max(outlines, key=outlines.__getitem__, default=None)
     for selector, outcome in zip(selectors, outcomes, strict=True):
-        if isinstance(outcome, Entry) and outcome.lowered.outline != outline:
+        if isinstance(outcome, LoweredCase) and outcome.lowered.outline != outline:
             outcome = "its compute: walks other shapes there than in most rows"
         settled[selector] = _shared(settled.get(selector, outcome), outcome)
     stubbed = tuple(
@@ -97,7 +97,7 @@ def make_plan(target: Target) -> tuple[Plan | None, tuple[StubbedSignature, ...]
         for (chip, signature), selector in zip(signatures, selectors, strict=True)
         if isinstance(reason := settled[selector], str)
     )
-    entries = tuple(it for it in settled.values() if isinstance(it, Entry))
+    entries = tuple(it for it in settled.values() if isinstance(it, LoweredCase))
     return (lowerer.plan(entries, keys, bool(stubbed)) if entries else None), stubbed
 
 
@@ -106,7 +106,7 @@ def _dtypes(target: Target, signature: Signature) -> list[DType]:
     return [slot.dtype for it, slot in zip(target.parameters, signature, strict=False) if it.macro]
 
 
-def _shared(first: Entry | str, second: Entry | str) -> Entry | str:
+def _shared(first: LoweredCase | str, second: LoweredCase | str) -> LoweredCase | str:
     """Rows that a build cannot tell apart share one kernel, or else the stub."""
     if isinstance(first, str) or isinstance(second, str):
         return first if isinstance(first, str) else second
@@ -135,13 +135,13 @@ class _Lowerer:
 
     def __init__(self, target: Target) -> None:
         self._target = target
-        self._translator = TilingTranslator(target)
-        self._fields = Fields(self._translator)
+        self._builder = TilingExprBuilder(target)
+        self._fields = Fields(self._builder)
         self._signatures: dict[Signature, SignatureLowerer] = {}
-        self._outcomes: dict[tuple[int, Signature], Entry | str] = {}
+        self._outcomes: dict[tuple[int, Signature], LoweredCase | str] = {}
         self._by_arch = {chip.npu_arch: chip for chip in reversed(list(target.profiles.values()))}
 
-    def outcomes(self, config: ChipConfig) -> list[Entry | str]:
+    def outcomes(self, config: ChipConfig) -> list[LoweredCase | str]:
         """For each row of a chip, its entry or the reason why it has none."""
         target, op = self._target, self._target.op
         if config.name not in target.profiles:
@@ -155,10 +155,10 @@ class _Lowerer:
         chip = self._by_arch[target.profiles[config.name].npu_arch]
         return [self._outcome(chip, signature) for signature in config.signatures]
 
-    def _outcome(self, chip: Chip, signature: Signature) -> Entry | str:
+    def _outcome(self, chip: Chip, signature: Signature) -> LoweredCase | str:
         if (chip.npu_arch, signature) not in self._outcomes:
             try:
-                outcome: Entry | str = self._entry(chip, signature)
+                outcome: LoweredCase | str = self._entry(chip, signature)
             except (Unlowerable, Unprintable) as reason:
                 outcome = str(reason)
             except RecursionError:
@@ -166,10 +166,10 @@ class _Lowerer:
             self._outcomes[chip.npu_arch, signature] = outcome
         return self._outcomes[chip.npu_arch, signature]
 
-    def _entry(self, chip: Chip, signature: Signature) -> Entry:
+    def _entry(self, chip: Chip, signature: Signature) -> LoweredCase:
         target = self._target
         if signature not in self._signatures:
-            flow = Dataflow(signature_program(target.op, signature), self._translator)
+            flow = Dataflow(signature_program(target.op, signature), self._builder)
             self._signatures[signature] = SignatureLowerer(target, signature, flow, self._fields)
         slots = dict(zip(target.parameters, signature, strict=True))
         lowered = self._signatures[signature].on(chip)
@@ -188,11 +188,15 @@ class _Lowerer:
         )
         if most_bits * GRANULE // 8 > chip.ub_size - chip.select_scratch:
             raise Unlowerable("its smallest tile does not fit in the unified buffer")
-        return Entry(chip, {parameter: slot.dtype for parameter, slot in slots.items()}, lowered)
+        return LoweredCase(
+            chip, {parameter: slot.dtype for parameter, slot in slots.items()}, lowered
+        )
 
-    def plan(self, entries: tuple[Entry, ...], keys: tuple[Parameter, ...], has_stub: bool) -> Plan:
-        target, to, outline = self._target, self._translator, entries[0].lowered.outline
-        needs: dict[Parameter, dict[Term, None]] = {}
+    def plan(
+        self, entries: tuple[LoweredCase, ...], keys: tuple[Parameter, ...], has_stub: bool
+    ) -> KernelPlan:
+        target, to, outline = self._target, self._builder, entries[0].lowered.outline
+        needs: dict[Parameter, dict[HostExpr, None]] = {}
         for entry in entries:
             for parameter, condition in entry.lowered.inputs.items():
                 needs.setdefault(parameter, {})[condition] = None
@@ -213,7 +217,7 @@ class _Lowerer:
             for signature in chip.signatures
             for slot in signature
         }
-        return Plan(
+        return KernelPlan(
             target,
             to,
             entries,
@@ -227,23 +231,23 @@ class _Lowerer:
             tuple(dict.fromkeys(fields)),
         )
 
-    def _input(self, parameter: Parameter, outline: Outline, needed: Term) -> Stream:
-        to, name = self._translator, parameter.port.name
+    def _input(self, parameter: Parameter, outline: KernelInterface, needed: HostExpr) -> Access:
+        to, name = self._builder, parameter.port.name
         shape = dict(outline.reshaped).get(name)
-        is_certain = needed is to.terms.true
+        is_certain = needed is to.exprs.true
         spans = is_certain and (shape or to.input_shape(name)) is outline.space
         is_presence = parameter.port.kind == "optional" and needed is to.is_present(name)
         label = f"{'has' if is_presence else 'reads'}{capitalised(parameter.name)}"
         condition = None if is_certain else self._fields.condition(needed, label)
-        return Stream(parameter, shape, "" if spans else self._strides(parameter), condition)
+        return Access(parameter, shape, "" if spans else self._strides(parameter), condition)
 
-    def _output(self, parameter: Parameter, is_smaller: bool) -> Stream:
+    def _output(self, parameter: Parameter, is_smaller: bool) -> Access:
         if parameter.port.kind == "required":
-            return Stream(parameter, None, self._strides(parameter) if is_smaller else "", None)
+            return Access(parameter, None, self._strides(parameter) if is_smaller else "", None)
         test = f"context->GetOutputShape({parameter.index}) != nullptr"
-        given = self._translator.terms.make(test, "bool")
+        given = self._builder.exprs.make(test, "bool")
         condition = self._fields.condition(given, f"has{capitalised(parameter.name)}")
-        return Stream(parameter, None, self._strides(parameter), condition)
+        return Access(parameter, None, self._strides(parameter), condition)
 
     def _strides(self, parameter: Parameter) -> str:
         return self._fields.scope.declare(f"{parameter.name}Strides")

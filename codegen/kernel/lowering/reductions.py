@@ -2,7 +2,7 @@
 
 import math
 
-from opsmith.codegen.cpp.expressions import Term
+from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.lowering import masks
 from opsmith.codegen.kernel.lowering.conversions import wrapped
 from opsmith.codegen.kernel.lowering.vectors import (
@@ -14,7 +14,7 @@ from opsmith.codegen.kernel.lowering.vectors import (
     ROW_REDUCTIONS,
     Scalar,
     Scratch,
-    Vector,
+    VectorOp,
     VectorUnit,
     constant,
 )
@@ -24,7 +24,7 @@ from opsmith.registry.datatypes.float_formats import holds, integer_range
 REDUCTIONS = ("sum", "mean", "max", "min", "all", "any")
 
 
-def reduced(unit: VectorUnit, name: str, vector: Vector, row_length: Term) -> Vector:
+def reduced(unit: VectorUnit, name: str, vector: VectorOp, row_length: HostExpr) -> VectorOp:
     """One of REDUCTIONS. A float operand is float32."""
     dtype = vector.dtype
     if name in ("all", "any") or dtype in (BOOL, MASK):
@@ -45,7 +45,7 @@ def reduced(unit: VectorUnit, name: str, vector: Vector, row_length: Term) -> Ve
     return unit.binary("Div", total, Scalar(row_length, FLOAT, FLOAT)) if name == "mean" else total
 
 
-def spread(unit: VectorUnit, vector: Vector) -> Vector:
+def spread(unit: VectorUnit, vector: VectorOp) -> VectorOp:
     """Each row's value at every element of the row. Only 32 bits or more keep rows aligned."""
     dtype = vector.dtype
     unit.per_row = True
@@ -64,7 +64,7 @@ def _holder(unit: VectorUnit, call: str, dtype: DType, *candidates: DType) -> DT
     raise unit.lacks(f"{call} for {dtype}")
 
 
-def _rows(unit: VectorUnit, call: str, vector: Vector, start: int | float) -> Vector:
+def _rows(unit: VectorUnit, call: str, vector: VectorOp, start: int | float) -> VectorOp:
     """What is made after it has one element for each row."""
     dtype = vector.dtype
     _holder(unit, ROW_REDUCTIONS[call], dtype, dtype)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opsmith.codegen.cpp.expressions import Term
+from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.lowering.dataflow import Check, Dataflow, Reduced
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.fields import Field, Fields
 from opsmith.codegen.kernel.lowering.listing import Listing
 from opsmith.codegen.kernel.lowering.schedule import Buffers, Variable, schedule
 from opsmith.codegen.kernel.lowering.selection import Selector
-from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scalar, Scratch, Vector
+from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scalar, Scratch, VectorOp
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.model.definition import Signature
@@ -32,21 +32,21 @@ class Code(NamedTuple):
     calls: frozenset[str]
 
 
-class Outline(NamedTuple):
+class KernelInterface(NamedTuple):
     """What the rows of an operator must agree on, to share one pipeline and tiling function."""
 
     outputs: tuple[Parameter, ...]  # those with an element for each element of a tile
     row_outputs: tuple[Parameter, ...]  # those with one for each row
     smaller: tuple[Parameter, ...]  # the outputs that may not span the whole walk
-    space: Term  # the shape of the walk
-    reshaped: tuple[tuple[str, Term], ...]
+    space: HostExpr  # the shape of the walk
+    reshaped: tuple[tuple[str, HostExpr], ...]
     reduced: Reduced | None
     passes: int  # of reductions
 
 
 class LoweredSignature(NamedTuple):
-    outline: Outline
-    inputs: Mapping[Parameter, Term]  # those that it reads, each with the condition for that
+    outline: KernelInterface
+    inputs: Mapping[Parameter, HostExpr]  # those that it reads, each with the condition for that
     checks: tuple[Check, ...]
     code: Code
 
@@ -80,13 +80,13 @@ class SignatureLowerer:
             )
         return self._by_calls[key]
 
-    def _outline(self, results: Mapping[Parameter, Vector]) -> Outline:
+    def _outline(self, results: Mapping[Parameter, VectorOp]) -> KernelInterface:
         flow, nodes = self._flow, self._outputs
         whole = [output for output, vector in results.items() if not vector.per_row]
         space = flow.broadcast(
             [*(it.args[0] for it in flow.reductions), *map(nodes.__getitem__, whole)]
         )
-        return Outline(
+        return KernelInterface(
             tuple(whole),
             tuple(output for output in results if output not in whole),
             tuple(it for it in whole if flow.broadcast([nodes[it]]) is not space),
@@ -98,14 +98,14 @@ class SignatureLowerer:
 
     def _code(
         self,
-        vectors: Sequence[Vector],
-        results: Mapping[Parameter, Vector],
-        names: Mapping[Vector, str],
+        vectors: Sequence[VectorOp],
+        results: Mapping[Parameter, VectorOp],
+        names: Mapping[VectorOp, str],
     ) -> Code:
         buffers = Buffers()
         ready = {v: self._port(self._inputs[str(v.args[0])]) for v in vectors if v.call == "input"}
         totals = [vector for vector in vectors if vector.call in ROW_REDUCTIONS]
-        stages: dict[str, list[tuple[Vector, Variable]]] = {}
+        stages: dict[str, list[tuple[VectorOp, Variable]]] = {}
         for total in sorted(totals, key=lambda total: total.passes):
             bits, name = total.dtype.bits, names.get(total, f"row{total.call[:3]}")
             ready[total] = Variable(total.dtype, bits, name, buffer=buffers.take(bits))
@@ -135,19 +135,19 @@ class SignatureLowerer:
 def _described(value: object) -> object:
     """Equal for the same call on two chips."""
     match value:
-        case Vector():
-            args = (it.serial if isinstance(it, Vector) else _described(it) for it in value.args)
+        case VectorOp():
+            args = (it.serial if isinstance(it, VectorOp) else _described(it) for it in value.args)
             return value.serial, value.call, value.dtype, value.works_as, value.per_row, *args
         case Scalar():
-            number = value.value if isinstance(value.value, Term) else repr(value.value)
+            number = value.value if isinstance(value.value, HostExpr) else repr(value.value)
             return number, value.meaning, value.dtype, value.is_negated
         case Scratch():
             return value.dtype, value.bits
     return value
 
 
-def _reachable(roots: Sequence[Vector]) -> list[Vector]:
-    found: set[Vector] = set()
+def _reachable(roots: Sequence[VectorOp]) -> list[VectorOp]:
+    found: set[VectorOp] = set()
     pending = list(roots)
     while pending:
         if (vector := pending.pop()) not in found:

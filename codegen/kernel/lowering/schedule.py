@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from opsmith.codegen.kernel.lowering.arithmetic import LIBRARY_CALLS
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scratch, Vector
+from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scratch, VectorOp
 from opsmith.registry.datatypes.dtypes import DType
 
 COPY, IF, ELSE, END = "DataCopy", "if", "else", "end"
@@ -41,9 +41,9 @@ class Instruction:
     """A call, a copy, or one of the three lines of a branch."""
 
     call: str
-    vector: Vector  # what it makes, copies or chooses
+    vector: VectorOp  # what it makes, copies or chooses
     result: Variable | None = None
-    sources: dict[Vector | Scratch, Variable] = field(default_factory=dict)
+    sources: dict[VectorOp | Scratch, Variable] = field(default_factory=dict)
     last: "Instruction | None" = None  # of a copy: where the branch or call that needs it ends
 
     @property
@@ -81,9 +81,9 @@ class Buffers:
 
 
 def schedule(
-    targets: Sequence[tuple[Vector, Variable]],
-    ready: Mapping[Vector, Variable],
-    names: Mapping[Vector, str],
+    targets: Sequence[tuple[VectorOp, Variable]],
+    ready: Mapping[VectorOp, Variable],
+    names: Mapping[VectorOp, str],
     buffers: Buffers,
 ) -> list[Instruction]:
     """The instructions that put each target's vector in its variable."""
@@ -95,13 +95,13 @@ def schedule(
 
 
 class _Order:
-    def __init__(self, names: Mapping[Vector, str]) -> None:
+    def __init__(self, names: Mapping[VectorOp, str]) -> None:
         self.code: list[Instruction] = []
         self._names = names
-        self._in_both_sides: dict[Vector, set[Vector]] = {}
+        self._in_both_sides: dict[VectorOp, set[VectorOp]] = {}
 
     def block(
-        self, targets: Sequence[tuple[Vector, Variable]], ready: dict[Vector, Variable]
+        self, targets: Sequence[tuple[VectorOp, Variable]], ready: dict[VectorOp, Variable]
     ) -> list[Instruction]:
         """Returns the copies that it ends with."""
         places = {vector.stored: variable for vector, variable in reversed(targets)}
@@ -117,9 +117,9 @@ class _Order:
             if ready[vector.stored] is not variable
         ]
 
-    def _certain(self, roots: Iterable[Vector]) -> set[Vector]:
+    def _certain(self, roots: Iterable[VectorOp]) -> set[VectorOp]:
         """What the roots need whichever way the conditions go."""
-        found: set[Vector] = set()
+        found: set[VectorOp] = set()
         pending = [root.stored for root in roots]
         while pending:
             vector = pending.pop()
@@ -135,7 +135,7 @@ class _Order:
                 pending += [operand.stored for operand in vector.operands]
         return found
 
-    def _make(self, vector: Vector, ready: dict[Vector, Variable]) -> None:
+    def _make(self, vector: VectorOp, ready: dict[VectorOp, Variable]) -> None:
         result, operands = ready[vector], vector.operands
         if len(self.code) > _MOST_INSTRUCTIONS:
             raise Unlowerable(f"its kernel would be more than {_MOST_INSTRUCTIONS} calls")
@@ -151,7 +151,7 @@ class _Order:
                 copies.append(self._copy(operands[0], result, ready))
             if vector.call == "MulAddDst" or vector.call in ROW_REDUCTIONS:
                 del operands[0]  # what the result starts from
-            sources: dict[Vector | Scratch, Variable] = {it: ready[it.stored] for it in operands}
+            sources: dict[VectorOp | Scratch, Variable] = {it: ready[it.stored] for it in operands}
             sources |= {
                 it: Variable(it.dtype, it.bits) for it in vector.args if isinstance(it, Scratch)
             }
@@ -159,7 +159,9 @@ class _Order:
         for copy in copies:
             copy.last = self.code[-1]
 
-    def _copy(self, vector: Vector, to: Variable, ready: Mapping[Vector, Variable]) -> Instruction:
+    def _copy(
+        self, vector: VectorOp, to: Variable, ready: Mapping[VectorOp, Variable]
+    ) -> Instruction:
         self.code.append(Instruction(COPY, vector, to, {vector: ready[vector.stored]}))
         return self.code[-1]
 

@@ -23,10 +23,10 @@ from opsmith.codegen.kernel.lowering.vectors import (
     MASK,
     Operand,
     Scalar,
-    Vector,
+    VectorOp,
     VectorUnit,
 )
-from opsmith.registry.chips.cast_routes import Step, cast_route, default_rounding, saturates
+from opsmith.registry.chips.cast_routes import CastStep, cast_route, default_rounding, saturates
 from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
@@ -36,16 +36,16 @@ from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, large
 
 class Selector:
     def __init__(self, flow: Dataflow, chip: Chip) -> None:
-        self.names: dict[Vector, str] = {}  # as the YAML calls them
+        self.names: dict[VectorOp, str] = {}  # as the YAML calls them
         self.checks: list[Check] = []  # for attribute values that this chip cannot serve
         self._flow, self._chip, self._unit = flow, chip, VectorUnit(chip)
         self._builder = Builder({}, strict=False)
         self._selected: dict[Node, Operand] = {}
 
-    def output(self, node: Node) -> Vector:
+    def output(self, node: Node) -> VectorOp:
         """A tensor as its port stores it."""
         unit, operand = self._unit, self._operand(node)
-        unit.per_row = isinstance(operand, Vector) and operand.per_row
+        unit.per_row = isinstance(operand, VectorOp) and operand.per_row
         vector = unit.vector(operand)
         return vector if vector.dtype is node.dtype else masks.number(unit, vector, BOOL)
 
@@ -55,7 +55,7 @@ class Selector:
                 operand = self._selected[node] = self._select(node)
                 program = self._flow.program
                 if (
-                    isinstance(operand, Vector)
+                    isinstance(operand, VectorOp)
                     and node in program.names
                     and node not in program.outputs
                 ):
@@ -103,9 +103,9 @@ class Selector:
     def _aligned(self, nodes: Sequence[Node]) -> list[Operand]:
         """The operands of one call: all for whole tiles, or all with one element a row."""
         operands = [self._selected[node] for node in nodes]
-        levels = {it.per_row for it in operands if isinstance(it, Vector)}
+        levels = {it.per_row for it in operands if isinstance(it, VectorOp)}
         for place, operand in enumerate(operands if len(levels) > 1 else ()):
-            if isinstance(operand, Vector) and operand.per_row:
+            if isinstance(operand, VectorOp) and operand.per_row:
                 sources = [
                     it for it in tensors_of([nodes[place]]) if it.op in reductions.REDUCTIONS
                 ]
@@ -115,7 +115,7 @@ class Selector:
         self._unit.per_row = levels == {True}
         return operands
 
-    def _canonical(self, operand: Operand, dtype: DType) -> Vector:
+    def _canonical(self, operand: Operand, dtype: DType) -> VectorOp:
         return masks.truth(self._unit, operand) if dtype is BOOL else self._unit.vector(operand)
 
     def _conversion(self, node: Node, operand: Operand) -> Operand:
@@ -129,7 +129,7 @@ class Selector:
             steps = cast_route(self._chip, source, target)
         else:
             rounding = (node.args[2] or default_rounding(target)).lower()
-            steps = (Step(source, target, rounding, saturate=bool(node.args[3])),)
+            steps = (CastStep(source, target, rounding, saturate=bool(node.args[3])),)
         for step in steps:
             vector = converted(self._unit, vector, step)
         return vector
@@ -228,14 +228,14 @@ class Selector:
                 refusal = error
         if not offered:
             raise refusal
-        to = self._flow.translator
-        is_offered = to.term(self._builder.apply("contains", rounding, tuple(offered)))
+        to = self._flow.builder
+        is_offered = to.expr(self._builder.apply("contains", rounding, tuple(offered)))
         message = f"this chip rounds to {node.dtype} only by {', '.join(offered)}"
         self.checks.append(Check(to.implies(self._flow.needs(node), is_offered), message))
         result = offered.popitem()[1]
         for name, candidate in reversed(offered.items()):
             test = self._builder.apply("equal", rounding, name)
-            to.names.setdefault(to.term(test), f"is{name.title()}")
+            to.names.setdefault(to.expr(test), f"is{name.title()}")
             result = self._builder.node("choose", (test, candidate, result), node.dtype)
         return result
 

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import Binding, Term, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, Precedence, Unprintable
 from opsmith.codegen.cpp.render import render
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes.plain import DIMS
 from opsmith.codegen.host.shapes.printer import Statement, print_block
 from opsmith.codegen.kernel.lowering.dataflow import Check
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.plan import GRANULE, Entry, Plan, Stream
+from opsmith.codegen.kernel.lowering.plan import GRANULE, Access, KernelPlan, LoweredCase
 from opsmith.codegen.target import Parameter
 
 _BLOCK_BITS = 256
 _INCLUDES = ("<array>", '"register/op_impl_registry.h"', '"tiling/platform/platform_ascendc.h"')
 
 
-def struct(plan: Plan) -> spelling.Section:
+def struct(plan: KernelPlan) -> spelling.Section:
     code = render(
         "tiling_data.h.j2",
         name=plan.target.op.name,
@@ -30,7 +30,7 @@ def struct(plan: Plan) -> spelling.Section:
     return spelling.Section(code, ("<cstdint>",))
 
 
-def function(plan: Plan) -> spelling.Section:
+def function(plan: KernelPlan) -> spelling.Section:
     signature = plan.target.scope().declare("loweredRow")
     check_sets = list(dict.fromkeys(entry.lowered.checks for entry in plan.entries))
     statements = [
@@ -38,7 +38,7 @@ def function(plan: Plan) -> spelling.Section:
         *(Statement(f"tiling->{field.name} = ", field.value, ";") for field in plan.fields),
     ]
     try:
-        block = print_block(plan.translator, _conditions(plan, check_sets, signature), statements)
+        block = print_block(plan.builder, _conditions(plan, check_sets, signature), statements)
     except Unprintable as reason:
         raise Unlowerable(str(reason)) from None
     for parameter in block.values_read:
@@ -83,11 +83,11 @@ def _get(parameter: Parameter, what: str) -> str:
     return get_input(parameter, what)
 
 
-def _certain(plan: Plan, entry: Entry) -> tuple[object, ...]:
+def _certain(plan: KernelPlan, entry: LoweredCase) -> tuple[object, ...]:
     return entry.chip, *(entry.dtypes[key] for key in plan.keys if key.port.kind == "required")
 
 
-def _most_bits(plan: Plan) -> dict[tuple[object, ...], int]:
+def _most_bits(plan: KernelPlan) -> dict[tuple[object, ...], int]:
     """Without an optional port a call matches several rows, so its tile must suit them all."""
     bits: dict[tuple[object, ...], int] = {}
     for entry in plan.entries:
@@ -96,34 +96,34 @@ def _most_bits(plan: Plan) -> dict[tuple[object, ...], int]:
     return bits
 
 
-def _row_alignment(plan: Plan, entry: Entry) -> int:
+def _row_alignment(plan: KernelPlan, entry: LoweredCase) -> int:
     """The elements that make whole blocks in every buffer that is worked on row by row."""
     widths = [entry.dtypes[it.parameter].bits for it in plan.inputs + plan.outputs]
     return _BLOCK_BITS // min(*widths, 32)
 
 
 def _conditions(
-    plan: Plan, check_sets: Sequence[tuple[Check, ...]], signature: str
-) -> dict[str, Term]:
-    to, terms = plan.translator, plan.translator.terms
-    conditions: dict[str, Term] = {}
+    plan: KernelPlan, check_sets: Sequence[tuple[Check, ...]], signature: str
+) -> dict[str, HostExpr]:
+    to, exprs = plan.builder, plan.builder.exprs
+    conditions: dict[str, HostExpr] = {}
     for check in dict.fromkeys(check for checks in check_sets for check in checks):
         tests = [
-            terms.make(f"{signature}.checks == {number}", "bool", binding=Binding.COMPARISON)
+            exprs.make(f"{signature}.checks == {number}", "bool", precedence=Precedence.COMPARISON)
             for number, checks in enumerate(check_sets)
             if check in checks
         ]
-        applies = terms.true if len(tests) == len(check_sets) else reduce(to.either, tests)
+        applies = exprs.true if len(tests) == len(check_sets) else reduce(to.either, tests)
         condition = to.implies(applies, check.condition)
         if check.message in conditions:
             both = conditions[check.message], condition
-            condition = terms.make("{} && {}", "bool", *both, binding=Binding.LOGIC)
+            condition = exprs.make("{} && {}", "bool", *both, precedence=Precedence.LOGIC)
         conditions[check.message] = condition
     return conditions
 
 
-def _walk(plan: Plan, signature: str) -> Iterator[Statement]:
-    to, terms, reduced = plan.translator, plan.translator.terms, plan.outline.reduced
+def _walk(plan: KernelPlan, signature: str) -> Iterator[Statement]:
+    to, exprs, reduced = plan.builder, plan.builder.exprs, plan.outline.reduced
     streams = plan.inputs + plan.outputs
     operands = plan.target.scope().declare("tensors")
     if not plan.has_rows:
@@ -134,7 +134,7 @@ def _walk(plan: Plan, signature: str) -> Iterator[Statement]:
         shapes = (_get(it.parameter, "Shape") for it in streams)
         yield _line(plan, spelling.wrapped("CheckLayouts({", shapes, "});"))
     members = [
-        to.call("Broadcasting", _shape(plan, it), terms.make(f"tiling->{it.strides}", ""), type="")
+        to.call("Broadcasting", _shape(plan, it), exprs.make(f"tiling->{it.strides}", ""), type="")
         if it.strides
         else to.call("Spanning", _shape(plan, it), type="")
         for it in streams
@@ -160,21 +160,23 @@ def _walk(plan: Plan, signature: str) -> Iterator[Statement]:
         yield _line(plan, f"CheckRowOutput({_get(stream.parameter, 'Shape')}, tiling->total);")
 
 
-def _shape(plan: Plan, stream: Stream) -> Term:
+def _shape(plan: KernelPlan, stream: Access) -> HostExpr:
     """An input that a call does not read has no say in the walk."""
-    to, parameter = plan.translator, stream.parameter
-    shape = stream.shape or to.terms.make(f"StoredDims({_get(parameter, 'Shape')})", DIMS)
+    to, parameter = plan.builder, stream.parameter
+    shape = stream.shape or to.exprs.make(f"StoredDims({_get(parameter, 'Shape')})", DIMS)
     if stream.condition is None or parameter.is_output:
         return shape
     if stream.shape is None and stream.condition.value is to.is_present(parameter.port.name):
         return shape
-    return to.terms.choice(stream.condition.value, shape, to.term(()))
+    return to.exprs.choice(stream.condition.value, shape, to.expr(()))
 
 
-def _vector(plan: Plan, type: str, name: str, members: Sequence[Term]) -> Iterator[Statement]:
+def _vector(
+    plan: KernelPlan, type: str, name: str, members: Sequence[HostExpr]
+) -> Iterator[Statement]:
     yield _line(plan, f"std::vector<{type}> {name};")
     yield from (Statement(f"{name}.push_back(", member, ");") for member in members)
 
 
-def _line(plan: Plan, text: str) -> Statement:
-    return Statement("", plan.translator.terms.make(text, ""), "")
+def _line(plan: KernelPlan, text: str) -> Statement:
+    return Statement("", plan.builder.exprs.make(text, ""), "")

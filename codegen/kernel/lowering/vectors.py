@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeAlias
 
-from opsmith.codegen.cpp.expressions import Term
+from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
@@ -26,7 +26,7 @@ ROW_REDUCTIONS = {"SumRows": "ReduceSum", "MaxRows": "ReduceMax", "MinRows": "Re
 class Scalar:
     """A literal, or a value that the tiling function works out."""
 
-    value: int | float | Term
+    value: int | float | HostExpr
     meaning: DType  # the value is rounded to this dtype once
     dtype: DType  # and passed as this one
     is_negated: bool = False
@@ -41,7 +41,7 @@ class Scratch:
 
 
 @dataclass(eq=False, slots=True)  # never changed, but freezing makes each one slow to build
-class Vector:
+class VectorOp:
     """The result of a call on a tile. `call` may also be one of these:
 
     input(name)                 a port
@@ -58,16 +58,16 @@ class Vector:
     serial: int  # above that of its arguments
 
     @property
-    def stored(self) -> "Vector":
+    def stored(self) -> "VectorOp":
         """The vector whose buffer this is."""
         return self.operands[0] if self.call == "view" else self
 
     @property
-    def operands(self) -> list["Vector"]:
-        return [arg for arg in self.args if isinstance(arg, Vector)]
+    def operands(self) -> list["VectorOp"]:
+        return [arg for arg in self.args if isinstance(arg, VectorOp)]
 
 
-Operand: TypeAlias = Vector | Scalar
+Operand: TypeAlias = VectorOp | Scalar
 CastPath: TypeAlias = tuple[tuple[DType, str], ...]  # each Cast's result and rounding
 
 
@@ -77,7 +77,7 @@ class VectorUnit:
     def __init__(self, chip: Chip) -> None:
         self.chip = chip
         self.per_row = False  # of the vectors being made
-        self._made: dict[tuple[object, ...], Vector] = {}
+        self._made: dict[tuple[object, ...], VectorOp] = {}
 
     def has(self, call: str, dtype: DType) -> bool:
         return dtype in self.chip.instructions.get(call, ())
@@ -89,24 +89,24 @@ class VectorUnit:
         self,
         call: str,
         dtype: DType,
-        *args: Operand | Scratch | Term | str,
+        *args: Operand | Scratch | HostExpr | str,
         works_as: DType | None = None,
-    ) -> Vector:
+    ) -> VectorOp:
         key = call, dtype, args, self.per_row
         if key not in self._made:
-            passes = max((arg.passes for arg in args if isinstance(arg, Vector)), default=0)
+            passes = max((arg.passes for arg in args if isinstance(arg, VectorOp)), default=0)
             passes += call in ROW_REDUCTIONS
             serial = len(self._made)
-            self._made[key] = Vector(call, args, dtype, works_as, self.per_row, passes, serial)
+            self._made[key] = VectorOp(call, args, dtype, works_as, self.per_row, passes, serial)
         return self._made[key]
 
-    def view(self, operand: Operand, dtype: DType) -> Vector:
+    def view(self, operand: Operand, dtype: DType) -> VectorOp:
         stored = self.vector(operand).stored
         return stored if stored.dtype is dtype else self.emit("view", dtype, stored)
 
-    def vector(self, operand: Operand) -> Vector:
+    def vector(self, operand: Operand) -> VectorOp:
         """A scalar fills a tile, afresh for each use so that no buffer is held for it."""
-        if isinstance(operand, Vector):
+        if isinstance(operand, VectorOp):
             return operand
         dtype = operand.dtype
         if dtype is BOOL:
@@ -127,19 +127,19 @@ class VectorUnit:
             return replace(operand, dtype=holder)
         return self.exact(operand, holder)
 
-    def exact(self, vector: Vector, target: DType, within: DType | None = None) -> Vector:
+    def exact(self, vector: VectorOp, target: DType, within: DType | None = None) -> VectorOp:
         """The same values, which all belong to `within`, as another dtype."""
         path = cast_path(self.chip, vector.dtype, target, (within or vector.dtype,))
         if path is None:
             raise self.lacks(f"Cast from {vector.dtype} to {target}")
         return self.along(vector, path)
 
-    def along(self, vector: Vector, path: CastPath) -> Vector:
+    def along(self, vector: VectorOp, path: CastPath) -> VectorOp:
         for dtype, rounding in path:
             vector = self.emit("Cast", dtype, vector, f"RoundMode::CAST_{rounding.upper()}")
         return vector
 
-    def bitwise(self, call: str, *operands: Operand) -> Vector:
+    def bitwise(self, call: str, *operands: Operand) -> VectorOp:
         """And, Or or Not. Every chip has them for 16 bits, which serves any width."""
         dtype = operands[0].dtype
         works_as = None if self.has(call, dtype) else UINT16
@@ -149,7 +149,7 @@ class VectorUnit:
             return self.emit(f"Mask{call}", dtype, *operands)
         return self.emit(call, dtype, *map(self.vector, operands), works_as=works_as)
 
-    def binary(self, call: str, a: Operand, b: Operand) -> Vector:
+    def binary(self, call: str, a: Operand, b: Operand) -> VectorOp:
         """A call that the chip has for the operands' dtype, in its scalar form if there is one."""
         dtype = a.dtype
         if not self.has(call, dtype):
@@ -184,7 +184,7 @@ def rounded(value: int | float, dtype: DType) -> int | float:
 
 def literal(operand: Operand) -> int | float | None:
     """The value of an operand that is a constant."""
-    if isinstance(operand, Scalar) and not isinstance(operand.value, Term):
+    if isinstance(operand, Scalar) and not isinstance(operand.value, HostExpr):
         return rounded(operand.value, operand.meaning)
     return None
 

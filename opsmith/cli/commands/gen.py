@@ -11,7 +11,7 @@ import click
 from opsmith.cli.options import complete_chip, complete_operator, ops_option, select
 
 if TYPE_CHECKING:
-    from opsmith.codegen.generate import Report
+    from opsmith.codegen.generate import GenerateResult
 
 
 @click.command()
@@ -92,7 +92,7 @@ def _eject(files: Sequence[Path], out: Path | None) -> None:
         click.echo(f"ejected {eject(file, out)}: it is yours now")
 
 
-def _show(report: "Report", out: Path, check: bool) -> None:
+def _show(report: "GenerateResult", out: Path, check: bool) -> None:
     wrote, removed = ("would write", "would remove") if check else ("wrote", "removed")
     for verb, paths in ((wrote, report.written), (removed, report.removed)):
         for path in paths:

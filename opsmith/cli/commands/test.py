@@ -14,9 +14,9 @@ from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.common.files import write_atomic
 from opsmith.simulator.testing import report
-from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.case import Case, Result
-from opsmith.simulator.testing.plan import plan_file, plan_made
+from opsmith.simulator.testing.plan import plan_file, plan_generated
+from opsmith.simulator.testing.runner import CaseRunner, Setup
 from opsmith.simulator.testing.workers import DaskWorkers, Finished, LocalWorkers
 
 _SHRUNK_FOR_EACH_OPERATOR = 2
@@ -75,13 +75,13 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
         kernel and kernel.absolute(),
         **{key: given[key] for key in ("overflow", "timeout", "seed", "strict", "max_elements")},
     )
-    bench = Bench(setup, ops)
+    runner = CaseRunner(setup, ops)
     if cases:
-        planned = plan_file(bench, operators if op or kernel else None, chip, cases)
+        planned = plan_file(runner, operators if op or kernel else None, chip, cases)
     else:
-        planned = plan_made(bench, operators, chip, given["case_names"])
+        planned = plan_generated(runner, operators, chip, given["case_names"])
     chosen = _chosen(planned, given["case_names"])
-    results = _run(bench, chosen, given["jobs"], given["scheduler"])
+    results = _run(runner, chosen, given["jobs"], given["scheduler"])
     results = [
         dataclasses.replace(it, command=_repeat(op, cases, given, it))
         if it.status == "failed"
@@ -107,20 +107,22 @@ def _chosen(planned: Iterable[Case], names: Sequence[str]) -> list[Case]:
     return [case for case in cases if not names or case.name in names]
 
 
-def _run(bench: Bench, cases: Sequence[Case], jobs: int, scheduler: str | None) -> list[Result]:
+def _run(
+    runner: CaseRunner, cases: Sequence[Case], jobs: int, scheduler: str | None
+) -> list[Result]:
     """Every case, then the first failures again to shrink them."""
 
     def here(cases: Sequence[Case], *, shrinking: bool) -> Finished:
-        return enumerate(bench.run(case, shrinking=shrinking) for case in cases)
+        return enumerate(runner.run(case, shrinking=shrinking) for case in cases)
 
     with ExitStack() as stack:
         run: Callable[..., Finished] = here
         # A user's Python can crash or hang, so its cases run in another process.
-        if scheduler or jobs > 1 or bench.setup.golden or bench.setup.plugins:
+        if scheduler or jobs > 1 or runner.setup.golden or runner.setup.plugins:
             workers = (
-                DaskWorkers(bench.setup, scheduler)
+                DaskWorkers(runner.setup, scheduler)
                 if scheduler
-                else LocalWorkers(bench.setup, jobs)
+                else LocalWorkers(runner.setup, jobs)
             )
             stack.callback(workers.close)
             run = workers.run

@@ -20,7 +20,7 @@ class Refusal(Exception):
         return DefinitionError(Problem(str(self), location))
 
 
-class Mismatch(Refusal):
+class NoConversion(Refusal):
     """A value that does not convert to a type. Another overload may still take it."""
 
 

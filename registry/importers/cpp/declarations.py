@@ -36,7 +36,7 @@ from opsmith.registry.importers.cpp.values import (
 
 
 @dataclass(slots=True)
-class Variable:
+class Declarator:
     """What a declaration says of one name, or of the names in `auto [a, b]`."""
 
     type: Type
@@ -67,9 +67,11 @@ class Variable:
             scope.define(text_of(name), part)
 
 
-def read_variable(declaration: Node, declarator: Node | None, scope: Scope, base: Type) -> Variable:
+def read_variable(
+    declaration: Node, declarator: Node | None, scope: Scope, base: Type
+) -> Declarator:
     spend(3)
-    variable = Variable(base, is_const=has_word(declaration, "const", "constexpr"))
+    variable = Declarator(base, is_const=has_word(declaration, "const", "constexpr"))
     for layer in declarators(declarator):
         kind = layer.type.removeprefix("abstract_")
         if kind == "reference_declarator":
@@ -90,13 +92,13 @@ def read_variable(declaration: Node, declarator: Node | None, scope: Scope, base
     return variable
 
 
-def read_only_variable(node: Node, scope: Scope) -> Variable:
+def read_only_variable(node: Node, scope: Scope) -> Declarator:
     """The variable of a parameter, a range loop or a bare type."""
     base = scope.type(child(node, "type"))
     return read_variable(node, node.child_by_field_name("declarator"), scope, base)
 
 
-def initialise(variable: Variable, initialiser: Node | None, scope: Scope, direct: bool) -> Cell:
+def initialise(variable: Declarator, initialiser: Node | None, scope: Scope, direct: bool) -> Cell:
     """`direct` is for `T x(a)` and `T x{a}`, as against `T x = a`."""
     if initialiser is None:
         return Cell(variable.type.default(), variable.type)

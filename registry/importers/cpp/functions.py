@@ -5,8 +5,12 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from opsmith.registry.importers.cpp.budget import Mismatch, Refusal, spend
-from opsmith.registry.importers.cpp.declarations import Variable, read_only_variable, read_variable
+from opsmith.registry.importers.cpp.budget import NoConversion, Refusal, spend
+from opsmith.registry.importers.cpp.declarations import (
+    Declarator,
+    read_only_variable,
+    read_variable,
+)
 from opsmith.registry.importers.cpp.macros import WORD
 from opsmith.registry.importers.cpp.scope import MISSING, Scope, handles
 from opsmith.registry.importers.cpp.syntax import (
@@ -66,7 +70,7 @@ class Function:
             raise Refusal("a function with a parameter pack")
         required = sum(each.type == "parameter_declaration" for each in parameters)
         if not required <= len(arguments) <= len(parameters):
-            raise Mismatch(f"a call with {len(arguments)} arguments", "mend the call")
+            raise NoConversion(f"a call with {len(arguments)} arguments", "mend the call")
         outer = self.scope
         if this is not None and not has_word(self.node, "static"):
             outer = outer.nested(this.fields).nested({"this": Pointer([Cell(this)])})
@@ -92,12 +96,12 @@ class Function:
         cell = returned.holder(jump.result)
         return cell if returned.is_reference else cell.value
 
-    def _return_type(self, frame: Scope) -> Variable:
+    def _return_type(self, frame: Scope) -> Declarator:
         if trailing := children(self.signature, "trailing_return_type"):
             return read_only_variable(trailing[0].named_children[0], frame)
         written = self.node.child_by_field_name("type")
         if written is None:
-            return Variable(AUTO)
+            return Declarator(AUTO)
         declarator = child(self.node, "declarator")
         return read_variable(self.node, declarator, frame, frame.type(written))
 
@@ -116,7 +120,7 @@ class Function:
         return scope
 
 
-def _read_parameter(node: Node, scope: Scope) -> Variable:
+def _read_parameter(node: Node, scope: Scope) -> Declarator:
     variable = read_only_variable(node, scope)
     declarator = node.child_by_field_name("declarator")
     if declarator and declarator.type == "array_declarator" and not variable.is_reference:
@@ -151,13 +155,13 @@ class Overloads:
 
     def choose(self, arguments: Sequence[Value]) -> tuple[Function, Scope]:
         """The only overload that fits, or the only one that fits with no conversion."""
-        fitting, mismatch = [], Mismatch(f"'{self.name}', which has no body")
+        fitting, mismatch = [], NoConversion(f"'{self.name}', which has no body")
         for function in self.functions:
             try:
                 fitting.append(
                     (function, *function.enter(arguments, self.template_arguments, self.this))
                 )
-            except Mismatch as error:
+            except NoConversion as error:
                 mismatch = error
         if not fitting:
             raise mismatch
@@ -204,7 +208,7 @@ def _lambda(node: Node, scope: Scope) -> Overloads:
         if isinstance(cell := _local(name, scope), Cell)
     }
     for capture in children(captures, "lambda_capture_initializer"):
-        variable = Variable(AUTO, is_reference=bool(children(capture, "&")))
+        variable = Declarator(AUTO, is_reference=bool(children(capture, "&")))
         initial = scope.evaluate(child(capture, "right"))
         copies[text_of(child(capture, "left"))] = variable.holder(initial)
     return Overloads("a lambda", (Function(node, scope.nested(copies)),))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from opsmith.registry.common.errors import DefinitionError
 from opsmith.registry.importers.cpp.budget import spend
 from opsmith.registry.importers.cpp.macros import WORD
-from opsmith.registry.importers.cpp.scope import Program
+from opsmith.registry.importers.cpp.scope import TranslationUnit
 from opsmith.registry.importers.cpp.syntax import Declaration
 
 _NOT_A_VARIABLE = re.compile(r"(using|typedef|template|class|struct|enum|static_assert)\b")
@@ -15,7 +15,7 @@ _CONSTANT = re.compile(r"[^=(<]*\bconst(expr)?\b[^*]*(\*\s*const\b|$|[=(;])")
 _STATIC_STATE = re.compile(r"\bstatic\s+(?!const)")
 
 
-def initialise_globals(program: Program) -> None:
+def initialise_globals(program: TranslationUnit) -> None:
     """Runs, in order, the initialisers that can read or change mutable state.
 
     All other globals are evaluated when first used, which gives the same values.

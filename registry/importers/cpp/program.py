@@ -15,7 +15,7 @@ from opsmith.registry.importers.cpp.arithmetic import is_true
 from opsmith.registry.importers.cpp.budget import Refusal, spend, step_budget
 from opsmith.registry.importers.cpp.library import STANDARD_NAMES
 from opsmith.registry.importers.cpp.preprocess import BuildOptions, Preprocessor, Source
-from opsmith.registry.importers.cpp.scope import Program, Scope
+from opsmith.registry.importers.cpp.scope import Scope, TranslationUnit
 from opsmith.registry.importers.cpp.syntax import Unit, text_of, unsupported
 from opsmith.registry.importers.cpp.values import Value
 
@@ -23,13 +23,13 @@ from opsmith.registry.importers.cpp.values import Value
 @contextmanager
 def open_program(
     path: Path, options: BuildOptions, library: Mapping[str, Value]
-) -> Iterator[Program]:
+) -> Iterator[TranslationUnit]:
     """A file's program. All evaluation happens inside the `with`, which holds the step limit."""
     try:
         with step_budget():
             unit = Unit(Preprocessor(options, _decide).read(path))
         with step_budget():
-            yield Program(unit, {**STANDARD_NAMES, **library})
+            yield TranslationUnit(unit, {**STANDARD_NAMES, **library})
     except Refusal as refusal:
         raise refusal.at(Location(str(path))) from None
     except RecursionError:
@@ -51,13 +51,15 @@ def _decide(condition: str) -> bool | None:
     spend(40)
     try:
         return is_true(
-            evaluate_text(condition, Program(Unit(Source([""], [("", 0)])), {}).namespace(()))
+            evaluate_text(
+                condition, TranslationUnit(Unit(Source([""], [("", 0)])), {}).namespace(())
+            )
         )
     except (DefinitionError, Refusal):
         return None
 
 
-def macro_calls(program: Program, macro: str) -> Iterator[tuple[Node, Scope]]:
+def macro_calls(program: TranslationUnit, macro: str) -> Iterator[tuple[Node, Scope]]:
     """Each top-level statement that starts with a call of one of the library's macros."""
     for declaration in program.unit.mentioning(macro):
         if not re.match(rf"{macro}\s*\(", declaration.text):

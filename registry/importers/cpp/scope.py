@@ -33,7 +33,7 @@ def handles(*kinds: str) -> Callable[[Handler], Handler]:
     return register
 
 
-class Program:
+class TranslationUnit:
     """The state that all scopes of one translation unit share."""
 
     def __init__(self, unit: Unit, library: Mapping[str, Value]) -> None:
@@ -58,7 +58,7 @@ class Program:
 
 @dataclass(eq=False, slots=True)
 class Scope:
-    program: Program
+    program: TranslationUnit
     parent: "Scope | None"
     names: dict[str, Value] = field(default_factory=dict)
     path: Path | None = None  # of a namespace

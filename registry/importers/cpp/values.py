@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
 from opsmith.registry.common.errors import Location
-from opsmith.registry.importers.cpp.budget import Mismatch, Refusal, spend
+from opsmith.registry.importers.cpp.budget import NoConversion, Refusal, spend
 
 Value: TypeAlias = Any
 
@@ -40,9 +40,9 @@ class Type:
     def default(self) -> Value:
         return self.construct([])
 
-    def mismatch(self, value: Value) -> Mismatch:
+    def mismatch(self, value: Value) -> NoConversion:
         given = "a braced list" if isinstance(value, Braces) else type_of(value).name
-        return Mismatch(f"the conversion of {given} to {self.name}")
+        return NoConversion(f"the conversion of {given} to {self.name}")
 
 
 @dataclass(frozen=True)
@@ -255,9 +255,9 @@ class SequenceType(Type):
             if isinstance(self.size, int) and len(items) > self.size:
                 raise self.mismatch(items)
             return self.holding(items)
-        except Mismatch:
+        except NoConversion:
             if self.size is None or len(items) == 1:
-                with suppress(Mismatch):
+                with suppress(NoConversion):
                     return self.construct(items)  # {3, FORMAT_ND} is three times ND
             raise
 

@@ -8,7 +8,7 @@ import numpy as np
 from opsmith.simulator.kernel.run.child import Outcome
 from opsmith.simulator.kernel.run.copies import define_raw_writes
 from opsmith.simulator.kernel.run.memory import Region
-from opsmith.simulator.kernel.run.state import Finding, State
+from opsmith.simulator.kernel.run.state import RawFault, State
 from opsmith.simulator.numerics import Array, unpack
 from opsmith.simulator.numerics.storage import code_dtype
 from opsmith.simulator.tensors.tensor import Tensor
@@ -22,7 +22,7 @@ class Output:
 
 def junk_findings(
     state: State, outcome: Outcome, outputs: Sequence[Output], rerun: Callable[[], Sequence[Output]]
-) -> Iterator[Finding]:
+) -> Iterator[RawFault]:
     """`rerun` gives the outputs under another poison.
 
     Junk cannot be followed through GetValue or raw pointers. Where a kernel has used either on
@@ -49,10 +49,10 @@ def junk_findings(
             yield from _explain(state, outcome, output, junk)
 
 
-def scalar_junk_reads(outcome: Outcome, consequence: str) -> Iterator[Finding]:
+def scalar_junk_reads(outcome: Outcome, consequence: str) -> Iterator[RawFault]:
     for site, core, place in outcome.events["junk"]:
         message = f"GetValue reads {place}, where nothing was written{consequence}"
-        yield Finding("uninitialized_read", int(site), int(core), message)
+        yield RawFault("uninitialized_read", int(site), int(core), message)
 
 
 def _junk_elements(state: State, output: Output) -> Array | None:
@@ -65,7 +65,7 @@ def _junk_elements(state: State, output: Output) -> Array | None:
     return np.asarray(junk) if junk.any() else None
 
 
-def _explain(state: State, outcome: Outcome, output: Output, junk: Array) -> Iterator[Finding]:
+def _explain(state: State, outcome: Outcome, output: Output, junk: Array) -> Iterator[RawFault]:
     planes, bits = state.memory.planes_of(output.region), output.tensor.dtype.bits
     marks = np.where(planes.junk, planes.origin, 0)
     origins = (
@@ -84,19 +84,19 @@ def _explain(state: State, outcome: Outcome, output: Output, junk: Array) -> Ite
             yield _unwritten(state, outcome, output, elements)
 
 
-def _unwritten(state: State, outcome: Outcome, output: Output, elements: Array) -> Finding:
+def _unwritten(state: State, outcome: Outcome, output: Output, elements: Array) -> RawFault:
     index = str(state.memory.layout.regions.index(output.region))
     message = f"nothing was written to {_elements(output, elements)}"
     for site, core, region, dropped in outcome.events["dropped"]:
         if region == index:
             cause = f"this DataCopy dropped {dropped} B, since it rounds down to whole 32 B blocks"
-            return Finding("unwritten_output", int(site), int(core), f"{message}: {cause}")
+            return RawFault("unwritten_output", int(site), int(core), f"{message}: {cause}")
     for site, core, region in outcome.events["wrote"]:
         if region == index:
             advice = "check this store's offsets and lengths, and the tiling's tails"
-            return Finding("unwritten_output", int(site), int(core), f"{message}; {advice}")
+            return RawFault("unwritten_output", int(site), int(core), f"{message}; {advice}")
     advice = "the kernel has no store to it that runs for tiling key {key}"
-    return Finding("unwritten_output", 0, 0, f"{message}; {advice}")
+    return RawFault("unwritten_output", 0, 0, f"{message}; {advice}")
 
 
 def _dropped_loads(outcome: Outcome) -> str:

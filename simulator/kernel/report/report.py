@@ -14,7 +14,7 @@ from opsmith.simulator.kernel.build.diagnostics import source_line
 from opsmith.simulator.kernel.run.child import Outcome
 from opsmith.simulator.kernel.run.host import Tiling
 from opsmith.simulator.kernel.run.memory import Region
-from opsmith.simulator.kernel.run.state import Finding
+from opsmith.simulator.kernel.run.state import RawFault
 
 _LINE_BITS = 20  # of a site; the rest is the number of its file
 _PLACEHOLDER = re.compile(r"\{(at|buffer|region|n):(-?\d+)\}")
@@ -55,7 +55,7 @@ class Sources:
             self._names[site] = (match[1] or match[2]) if match else self._short(site)
         return self._names[site]
 
-    def faults(self, findings: Iterable[Finding]) -> list[Fault]:
+    def faults(self, findings: Iterable[RawFault]) -> list[Fault]:
         """Each kind once for a line. Junk from a read that is a fault itself is no second one."""
         faults: dict[tuple[object, ...], Fault] = {}
         for kind, site, core, message in findings:
@@ -103,7 +103,7 @@ class CoreWork:
 
 
 @dataclass(frozen=True)
-class Report:
+class LaunchReport:
     op: str
     chip: str
     ub_size: int
@@ -168,7 +168,7 @@ class Report:
         ]
 
 
-def make_report(call: Call, tiling: Tiling, outcome: Outcome, sources: Sources) -> Report:
+def make_report(call: Call, tiling: Tiling, outcome: Outcome, sources: Sources) -> LaunchReport:
     work = sorted([int(it) for it in fields] for fields in outcome.events["work"])
     starts: dict[int, dict[str, set[str]]] = {}
     sizes: dict[int, tuple[int, int]] = {}
@@ -176,7 +176,7 @@ def make_report(call: Call, tiling: Tiling, outcome: Outcome, sources: Sources) 
         starts.setdefault(int(site), {}).setdefault(core, set()).add(start)
         most, furthest = sizes.get(int(site), (0, 0))
         sizes[int(site)] = max(most, int(size)), max(furthest, int(peak))
-    return Report(
+    return LaunchReport(
         call.op.name,
         call.chip.soc,
         call.chip.ub_size,

@@ -7,7 +7,7 @@ import numpy as np
 
 from opsmith.simulator.kernel.run.memory import ALL_JUNK, Planes
 from opsmith.simulator.kernel.run.state import State, Step
-from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, Instruction, Operand
+from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, Operand, TraceRecord
 from opsmith.simulator.numerics import Array, storage_dtype
 from opsmith.simulator.primitives import kernel
 
@@ -19,7 +19,7 @@ _ATOMICS = {
 }
 
 
-def plan_copy(state: State, instruction: Instruction) -> Step:
+def plan_copy(state: State, instruction: TraceRecord) -> Step:
     if instruction.name == "DataCopyPad" and not state.chip.data_copy_pad:
         message = f"{state.chip.family} has no DataCopyPad; move whole 32 B blocks with DataCopy"
         state.fault("unsupported_instruction", instruction, message)
@@ -32,13 +32,13 @@ def plan_copy(state: State, instruction: Instruction) -> Step:
     return lambda immediate: _copy(state, instruction, to, of, f"{{buffer:{source.buffer}}}")
 
 
-def plan_stored(state: State, instruction: Instruction) -> Step:
+def plan_stored(state: State, instruction: TraceRecord) -> Step:
     """Not a call: the kernel's SetValue has written these bytes of global memory itself."""
     junk, length = state.memory.planes[instruction.operands[0].buffer].junk, instruction.options[0]
     return lambda offset: junk[offset : offset + length].fill(0)
 
 
-def _plan_load(state: State, instruction: Instruction) -> Step:
+def _plan_load(state: State, instruction: TraceRecord) -> Step:
     target, source = instruction.operands[:2]
     length, size = instruction.length, max(source.bits // 8, 1)
     start = target._replace(address=target.address + instruction.options[1])
@@ -76,7 +76,7 @@ def _plan_load(state: State, instruction: Instruction) -> Step:
     return run_one_row
 
 
-def _plan_margins(state: State, instruction: Instruction) -> list[Callable[[], None]]:
+def _plan_margins(state: State, instruction: TraceRecord) -> list[Callable[[], None]]:
     """What fills DataCopyPad's rows on the left, and on the right up to whole blocks."""
     target, (filler, left, right) = instruction.operands[0], instruction.options[:3]
     if filler == _NO_FILLER:
@@ -101,7 +101,7 @@ def _plan_margins(state: State, instruction: Instruction) -> list[Callable[[], N
     return [partial(repeat_element, margin) for margin in margins]
 
 
-def _plan_store(state: State, instruction: Instruction) -> Step:
+def _plan_store(state: State, instruction: TraceRecord) -> Step:
     target, source = instruction.operands[:2]
     local, length = _local_rows(state, instruction, source), instruction.length
     region, memory = state.memory.layout.regions[target.buffer], state.memory.planes[target.buffer]
@@ -138,18 +138,18 @@ def _rows(planes: Planes, start: int, rows: int, length: int, pitch: int) -> Pla
     return Planes(*(np.ndarray((rows, length), np.uint8, it, start, (pitch, 1)) for it in planes))
 
 
-def _local_rows(state: State, instruction: Instruction, operand: Operand) -> Planes:
+def _local_rows(state: State, instruction: TraceRecord, operand: Operand) -> Planes:
     shape = instruction.repeats, instruction.length, operand.repeat_stride
     return _rows(state.memory.unified, operand.address, *shape)
 
 
-def _is_inside(instruction: Instruction, operand: Operand, offset: int, size: int) -> bool:
+def _is_inside(instruction: TraceRecord, operand: Operand, offset: int, size: int) -> bool:
     reach = (instruction.repeats - 1) * operand.repeat_stride
     return offset + min(reach, 0) >= 0 and offset + max(reach, 0) + instruction.length <= size
 
 
 def _pieces(
-    instruction: Instruction, operand: Operand, offset: int, local: Planes, region: Planes
+    instruction: TraceRecord, operand: Operand, offset: int, local: Planes, region: Planes
 ) -> Iterator[tuple[Planes, Planes]]:
     """The rows in the unified buffer and in the region, cut to what lies inside the region."""
     rows, length, pitch = instruction.repeats, instruction.length, operand.repeat_stride
@@ -164,7 +164,7 @@ def _pieces(
             yield part, _rows(region, low, 1, high - low, 0)
 
 
-def _origins(state: State, instruction: Instruction, of: Planes, place: str) -> Array:
+def _origins(state: State, instruction: TraceRecord, of: Planes, place: str) -> Array:
     unread = (of.junk != 0) & (of.origin == 0)
     if not unread.any():
         return of.origin
@@ -173,7 +173,7 @@ def _origins(state: State, instruction: Instruction, of: Planes, place: str) -> 
     )
 
 
-def _copy(state: State, instruction: Instruction, to: Planes, of: Planes, place: str) -> None:
+def _copy(state: State, instruction: TraceRecord, to: Planes, of: Planes, place: str) -> None:
     if of.junk.any():
         to.origin[...] = _origins(state, instruction, of, place)
     to.data[...] = of.data
@@ -185,7 +185,7 @@ def _poison(planes: Planes, state: State, origin: int) -> None:
         plane.fill(byte)
 
 
-def _accumulate(state: State, instruction: Instruction, name: str, to: Planes, of: Planes) -> None:
+def _accumulate(state: State, instruction: TraceRecord, name: str, to: Planes, of: Planes) -> None:
     target, source = instruction.operands[:2]
     dtype = storage_dtype(target.dtype)
     whole = to.data.shape[1] // dtype.itemsize * dtype.itemsize

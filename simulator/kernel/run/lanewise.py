@@ -9,7 +9,7 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.kernel.run import arithmetic
 from opsmith.simulator.kernel.run.arithmetic import BITWISE, CAST_MODES, COMPARISONS, WITH_SCALAR
 from opsmith.simulator.kernel.run.state import State, Step
-from opsmith.simulator.kernel.run.trace import BY_LANES, Instruction, Role
+from opsmith.simulator.kernel.run.trace import BY_LANES, Role, TraceRecord
 from opsmith.simulator.kernel.run.windows import Window, active_lanes, lane_window
 from opsmith.simulator.numerics import Array, storage_dtype
 from opsmith.simulator.primitives import Kernel, kernel
@@ -18,7 +18,7 @@ from opsmith.simulator.primitives import Kernel, kernel
 JunkRule = Callable[[Sequence[Array], Sequence[Array]], Array]
 
 
-class Scalar:
+class ScalarOperand:
     """The immediate of a record, seen as an element."""
 
     def __init__(self, dtype: DType) -> None:
@@ -26,7 +26,7 @@ class Scalar:
         self.value = self.bits.view(storage_dtype(dtype))[:1].reshape(())
 
 
-def plan_lanewise(state: State, instruction: Instruction) -> Step:
+def plan_lanewise(state: State, instruction: TraceRecord) -> Step:
     used = [it for it in instruction.operands if it.role]
     target, *sources = (lane_window(state.memory.unified, instruction, it) for it in used)
     dtype = (sources or [target])[0].dtype
@@ -43,14 +43,14 @@ def plan_lanewise(state: State, instruction: Instruction) -> Step:
     return run_if_meaningful
 
 
-def _plan(state: State, instruction: Instruction, target: Window, sources: list[Window]) -> Step:
+def _plan(state: State, instruction: TraceRecord, target: Window, sources: list[Window]) -> Step:
     dtype = (sources or [target])[0].dtype
     function = _function(state, instruction, target.dtype, dtype)
     rule = _junk_rule(instruction.name, function)
 
     name = instruction.name
-    scalar = Scalar(DTYPES["float32"] if name == "Cast" else dtype)
-    operands: list[Window | Scalar] = [*sources]
+    scalar = ScalarOperand(DTYPES["float32"] if name == "Cast" else dtype)
+    operands: list[Window | ScalarOperand] = [*sources]
     if name in WITH_SCALAR:
         operands.append(scalar)
     elif name in ("Power", "Select") and not instruction.operands[2].role:
@@ -75,12 +75,12 @@ def _plan(state: State, instruction: Instruction, target: Window, sources: list[
 
 def _step(
     state: State,
-    instruction: Instruction,
+    instruction: TraceRecord,
     function: Kernel,
     rule: JunkRule,
     target: Window,
-    operands: Sequence[Window | Scalar],
-    scalar: Scalar,
+    operands: Sequence[Window | ScalarOperand],
+    scalar: ScalarOperand,
 ) -> Step:
     windows = [it for it in operands if isinstance(it, Window)]
     junk_bytes = [it.junk_bytes for it in windows]
@@ -116,7 +116,7 @@ def _step(
     return run_in_place
 
 
-def _is_supported(state: State, instruction: Instruction, target: DType, source: DType) -> bool:
+def _is_supported(state: State, instruction: TraceRecord, target: DType, source: DType) -> bool:
     name = instruction.name
     if name == "Cast":
         return _has_cast(state, instruction, source, target)
@@ -125,7 +125,7 @@ def _is_supported(state: State, instruction: Instruction, target: DType, source:
     return state.require(instruction, name, declared.dtype, *[f"{name}.EQ"] * is_equality)
 
 
-def _has_cast(state: State, instruction: Instruction, source: DType, target: DType) -> bool:
+def _has_cast(state: State, instruction: TraceRecord, source: DType, target: DType) -> bool:
     chip, mode = state.chip, CAST_MODES[instruction.options[0]]
     modes = chip.conversions.get((source, target))
     if not chip.conversions or modes == () or (modes and mode in modes):
@@ -140,7 +140,7 @@ def _has_cast(state: State, instruction: Instruction, source: DType, target: DTy
     return False
 
 
-def _function(state: State, instruction: Instruction, target: DType, source: DType) -> Kernel:
+def _function(state: State, instruction: TraceRecord, target: DType, source: DType) -> Kernel:
     name, option = instruction.name, instruction.options[0]
     if name == "Cast":
         mode = (
@@ -184,7 +184,7 @@ def _junk_rule(name: str, function: Kernel) -> JunkRule:
 
 
 def _depends_on_order(
-    state: State, instruction: Instruction, target: Window, sources: Sequence[Window]
+    state: State, instruction: TraceRecord, target: Window, sources: Sequence[Window]
 ) -> bool:
     """Whether a repeat reads what an earlier one wrote, as an accumulation with stride 0 does."""
     per_repeat = instruction.lanes_per_repeat

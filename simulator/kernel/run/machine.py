@@ -17,10 +17,10 @@ from opsmith.simulator.kernel.run.child import Outcome, run_child
 from opsmith.simulator.kernel.run.copies import plan_copy, plan_stored
 from opsmith.simulator.kernel.run.lanewise import plan_lanewise
 from opsmith.simulator.kernel.run.state import State, Step
-from opsmith.simulator.kernel.run.trace import RECORD, Instruction, decode
+from opsmith.simulator.kernel.run.trace import RECORD, TraceRecord, decode
 
 _MOST_PLANS = 50_000
-_PLANNERS: dict[Callable[[State, Instruction], Step], str] = {
+_PLANNERS: dict[Callable[[State, TraceRecord], Step], str] = {
     plan_copy: "DataCopy DataCopyPad",
     plan_stored: "Stored",
     reductions.plan_reduce: "ReduceSum ReduceMax ReduceMin WholeReduceSum WholeReduceMax "

@@ -4,9 +4,9 @@ import numpy as np
 
 from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.kernel.run.lanewise import Scalar
+from opsmith.simulator.kernel.run.lanewise import ScalarOperand
 from opsmith.simulator.kernel.run.state import State, Step
-from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, Instruction
+from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, TraceRecord
 from opsmith.simulator.kernel.run.windows import Window, lane_window, strided
 from opsmith.simulator.numerics import Array, conversion
 
@@ -14,7 +14,7 @@ from opsmith.simulator.numerics import Array, conversion
 _PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
 
 
-def plan_fixed_move(state: State, instruction: Instruction) -> Step:
+def plan_fixed_move(state: State, instruction: TraceRecord) -> Step:
     """Brcb, Transpose and Broadcast, whose moves do not depend on any value."""
     unified, (result, operand) = state.memory.unified, instruction.operands[:2]
     state.require(instruction, instruction.name, operand.dtype)
@@ -31,7 +31,7 @@ def plan_fixed_move(state: State, instruction: Instruction) -> Step:
     return lambda immediate: _move(state, instruction, target, source)
 
 
-def plan_gather(state: State, instruction: Instruction) -> Step:
+def plan_gather(state: State, instruction: TraceRecord) -> Step:
     unified, operand = state.memory.unified, instruction.operands[1]
     state.require(instruction, "Gather", operand.dtype)
     target, offsets = (Window(unified, instruction.operands[it]) for it in (0, 2))
@@ -59,7 +59,7 @@ def plan_gather(state: State, instruction: Instruction) -> Step:
     return run
 
 
-def plan_gather_mask(state: State, instruction: Instruction) -> Step:
+def plan_gather_mask(state: State, instruction: TraceRecord) -> Step:
     unified, (result, operand, bits) = state.memory.unified, instruction.operands[:3]
     state.require(instruction, "GatherMask", operand.dtype)
     pattern, repeats, per_repeat = instruction.options[:3]
@@ -93,7 +93,7 @@ def plan_gather_mask(state: State, instruction: Instruction) -> Step:
     return run
 
 
-def plan_field_move(state: State, instruction: Instruction) -> Step:
+def plan_field_move(state: State, instruction: TraceRecord) -> Step:
     """One field of the records that Sort works on, into them or out of them."""
     count, pitch, place, into_records = instruction.options
     index = np.arange(count) * pitch + place
@@ -102,7 +102,7 @@ def plan_field_move(state: State, instruction: Instruction) -> Step:
     return lambda immediate: _move(state, instruction, target, source)
 
 
-def plan_sort(state: State, instruction: Instruction) -> Step:
+def plan_sort(state: State, instruction: TraceRecord) -> Step:
     """Sorts each group of records by its first field, largest first, keeping the order of ties."""
     operand, (count, group) = instruction.operands[0], instruction.options[:2]
     state.require(instruction, "Sort", operand.dtype)
@@ -119,12 +119,12 @@ def plan_sort(state: State, instruction: Instruction) -> Step:
     return run
 
 
-def plan_progression(state: State, instruction: Instruction) -> Step:
+def plan_progression(state: State, instruction: TraceRecord) -> Step:
     """Arange and CreateVecIndex."""
     target = Window(state.memory.unified, instruction.operands[0])
     dtype = target.dtype
     state.require(instruction, instruction.name, dtype)
-    start, step = Scalar(dtype), Scalar(dtype)
+    start, step = ScalarOperand(dtype), ScalarOperand(dtype)
     step.bits[0] = instruction.options[0]
     widen, narrow = conversion(dtype, widened(dtype)), conversion(widened(dtype), dtype)
     wide_step = widen(step.value)
@@ -138,7 +138,7 @@ def plan_progression(state: State, instruction: Instruction) -> Step:
     return run
 
 
-def _move(state: State, instruction: Instruction, target: Window, source: Window) -> None:
+def _move(state: State, instruction: TraceRecord, target: Window, source: Window) -> None:
     values = source.values()
     if np.count_nonzero(source.junk_bytes):
         junk = source.junk()

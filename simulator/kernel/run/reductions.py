@@ -7,7 +7,7 @@ import numpy as np
 from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.simulator.kernel.run.state import State, Step
-from opsmith.simulator.kernel.run.trace import BY_LANES, Instruction
+from opsmith.simulator.kernel.run.trace import BY_LANES, TraceRecord
 from opsmith.simulator.kernel.run.windows import Window, active_lanes, lane_window
 from opsmith.simulator.numerics import Array, conversion
 from opsmith.simulator.primitives import Kernel, constant, kernel
@@ -15,7 +15,7 @@ from opsmith.simulator.primitives import Kernel, constant, kernel
 _VALUE_INDEX, _INDEX_VALUE, _ONLY_VALUE, _ONLY_INDEX = range(4)  # ReduceOrder
 
 
-def plan_reduce(state: State, instruction: Instruction) -> Step:
+def plan_reduce(state: State, instruction: TraceRecord) -> Step:
     """ReduceSum and its kin over all lanes, and WholeReduceSum and its kin over groups."""
     name, per_repeat = instruction.name, instruction.lanes_per_repeat
     order, group = instruction.options[:2]
@@ -51,7 +51,7 @@ def plan_reduce(state: State, instruction: Instruction) -> Step:
     return _step(state, instruction, target, source, places[live], pick)
 
 
-def plan_reduce_matrix(state: State, instruction: Instruction) -> Step:
+def plan_reduce_matrix(state: State, instruction: TraceRecord) -> Step:
     """The high-level reductions of a matrix along one axis."""
     name, (rows, columns, pitch, axis) = instruction.name, instruction.options
     target, source = (Window(state.memory.unified, it) for it in instruction.operands[:2])
@@ -79,7 +79,7 @@ def plan_reduce_matrix(state: State, instruction: Instruction) -> Step:
 
 def _step(
     state: State,
-    instruction: Instruction,
+    instruction: TraceRecord,
     target: Window,
     source: Window,
     places: Array,

@@ -8,7 +8,7 @@ import numpy as np
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.simulator.kernel.run.memory import Memory
-from opsmith.simulator.kernel.run.trace import Instruction
+from opsmith.simulator.kernel.run.trace import TraceRecord
 from opsmith.simulator.kernel.run.windows import Window
 from opsmith.simulator.numerics import Array
 
@@ -18,7 +18,7 @@ Step = Callable[[int], None]
 _MOST_ORIGINS = 255
 
 
-class Finding(NamedTuple):
+class RawFault(NamedTuple):
     """A fault whose site and message report.py has yet to spell out."""
 
     kind: str
@@ -32,17 +32,17 @@ class State:
         self.chip, self.memory = chip, memory
         self.core = 0
         self.result = 0  # what the kernel gets when it next waits
-        self.findings: list[Finding] = []
+        self.findings: list[RawFault] = []
         # Each read of junk, as the fault that it is if the junk reaches an output.
-        self.junk_reads: list[Finding] = []
+        self.junk_reads: list[RawFault] = []
         self.saw_raw_writes = False
         self._origins: dict[tuple[int, str], int] = {}
 
-    def fault(self, kind: str, instruction: Instruction, message: str) -> None:
+    def fault(self, kind: str, instruction: TraceRecord, message: str) -> None:
         if not any(it[:2] == (kind, instruction.site) for it in self.findings):
-            self.findings.append(Finding(kind, instruction.site, self.core, message))
+            self.findings.append(RawFault(kind, instruction.site, self.core, message))
 
-    def require(self, instruction: Instruction, name: str, dtype: DType, *also: str) -> bool:
+    def require(self, instruction: TraceRecord, name: str, dtype: DType, *also: str) -> bool:
         """Whether the chip has the call for this dtype. A fault if not."""
         table = self.chip.instructions
         offered = frozenset().union(*(table.get(it, ()) for it in (name, *also)))
@@ -56,7 +56,7 @@ class State:
         )
         return False
 
-    def origin(self, instruction: Instruction, place: str, byte: int) -> int:
+    def origin(self, instruction: TraceRecord, place: str, byte: int) -> int:
         """The number that stands for this instruction's reading junk in a buffer or region."""
         key = instruction.site, place
         if key not in self._origins and len(self._origins) < _MOST_ORIGINS:
@@ -65,13 +65,13 @@ class State:
                 f"{name} reads {place} where nothing was written ({byte:,} B into the operand)"
             )
             self.junk_reads.append(
-                Finding("uninitialized_read", instruction.site, self.core, message)
+                RawFault("uninitialized_read", instruction.site, self.core, message)
             )
             self._origins[key] = len(self.junk_reads)
         return self._origins.get(key, _MOST_ORIGINS)
 
     def blame(
-        self, instruction: Instruction, sources: Sequence[Window], junks: Sequence[Array]
+        self, instruction: TraceRecord, sources: Sequence[Window], junks: Sequence[Array]
     ) -> int:
         """The origin of a result's junk: that of the source with the most."""
         window, junk = max(zip(sources, junks, strict=True), key=lambda it: np.count_nonzero(it[1]))

@@ -35,7 +35,7 @@ class Operand(NamedTuple):
     role: Role
 
 
-class Instruction(NamedTuple):
+class TraceRecord(NamedTuple):
     name: str
     site: int
     lanes_per_repeat: int
@@ -46,12 +46,12 @@ class Instruction(NamedTuple):
     operands: tuple[Operand, ...]  # the destination first
 
 
-def decode(key: bytes) -> Instruction:
+def decode(key: bytes) -> TraceRecord:
     name, site, per_repeat, length, repeats, low, high, *options = _HEAD.unpack_from(key)
     operands = tuple(_operand(*it) for it in _OPERAND.iter_unpack(key[_HEAD.size :]))
     text = name.rstrip(b"\0").decode()
     mask = high << 64 | low
-    return Instruction(text, site, per_repeat, length, repeats, mask, tuple(options), operands)
+    return TraceRecord(text, site, per_repeat, length, repeats, mask, tuple(options), operands)
 
 
 def _operand(*fields: int) -> Operand:

@@ -6,7 +6,7 @@ import numpy as np
 
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.kernel.run.memory import Planes
-from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, BY_LANES, Instruction, Operand
+from opsmith.simulator.kernel.run.trace import BLOCK_BYTES, BY_LANES, Operand, TraceRecord
 from opsmith.simulator.numerics import Array, pack, packed_size, storage_dtype, unpack
 from opsmith.simulator.numerics.storage import code_dtype
 
@@ -87,7 +87,7 @@ class Window:
             plane[:] = pack(elements, self.dtype)
 
 
-def active_lanes(instruction: Instruction) -> Array:
+def active_lanes(instruction: TraceRecord) -> Array:
     """The number of each lane that is worked on, counting on through the repeats."""
     if instruction.length != BY_LANES:
         return np.arange(instruction.length)
@@ -104,7 +104,7 @@ def strided(operand: Operand, repeats: Array, lanes: Array) -> Array:
     return np.asarray(start * 8 // operand.bits + within)
 
 
-def lane_window(unified: Planes, instruction: Instruction, operand: Operand) -> Window:
+def lane_window(unified: Planes, instruction: TraceRecord, operand: Operand) -> Window:
     """An operand with one element for each active lane."""
     if operand.elements == instruction.length != BY_LANES:
         return Window(unified, operand)

@@ -1,7 +1,7 @@
 // Calls a project's inference and tiling functions. host.py writes the call and reads the log.
 #include <cstdlib>
 
-#include "opsmith/last_words.h"
+#include "opsmith/crash_handler.h"
 #include "opsmith/platform.h"
 #include "opsmith/registration.h"
 

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "instructions.h"
-#include "opsmith/last_words.h"
+#include "opsmith/crash_handler.h"
 
 namespace opsmith {
 

@@ -8,14 +8,12 @@ import numpy as np
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.simulator.numerics import check_size, is_native
-from opsmith.simulator.onnx.model_file import onnx_dtype
-from opsmith.simulator.onnx.nodes.table import composition, unimplemented
-from opsmith.simulator.onnx.sketch import Sketch, lacks_data
-from opsmith.simulator.onnx.step import (
+from opsmith.simulator.onnx.abstract_value import AbstractValue, lacks_data
+from opsmith.simulator.onnx.context import (
     BOOL,
     FLOAT32,
     INT64,
-    Step,
+    NodeContext,
     Value,
     from_front,
     listed,
@@ -23,13 +21,15 @@ from opsmith.simulator.onnx.step import (
     reshape,
     scalar,
 )
+from opsmith.simulator.onnx.model_file import onnx_dtype
+from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor
 
 
 @composition("Constant", on_host=True)
 def constant(
-    step: Step,
+    context: NodeContext,
     *,
     value: Value = None,
     value_int: Any = None,
@@ -45,62 +45,62 @@ def constant(
 
 
 @composition("ConstantOfShape", on_host=True)
-def constant_of_shape(step: Step, shape: Value, *, value: Value = None) -> Value:
-    return step.run("Fill", shape, numbers(0, FLOAT32) if value is None else value)
+def constant_of_shape(context: NodeContext, shape: Value, *, value: Value = None) -> Value:
+    return context.run("Fill", shape, numbers(0, FLOAT32) if value is None else value)
 
 
 @composition("Range", on_host=True)
-def range_(step: Step, start: Value, limit: Value, delta: Value) -> Value:
+def range_(context: NodeContext, start: Value, limit: Value, delta: Value) -> Value:
     return counting(scalar(start), scalar(limit), scalar(delta), start.dtype)
 
 
 def counting(start: float, limit: float, delta: float, dtype: DType) -> Value:
     if lacks_data(limit):
-        return Sketch(dtype)
+        return AbstractValue(dtype)
     count = math.ceil((limit - start) / delta if dtype.is_float else -((start - limit) // delta))
     check_size((count,), 8)
     return numbers(start + np.arange(count) * delta, dtype)
 
 
 @composition("EyeLike", on_host=True, reads_shapes=True)
-def eye_like(step: Step, x: Value, *, dtype: int = 0, k: int = 0) -> Value:
+def eye_like(context: NodeContext, x: Value, *, dtype: int = 0, k: int = 0) -> Value:
     rows, columns = x.shape
     return convert(np.eye(rows, columns, k, bool), onnx_dtype(dtype) if dtype else x.dtype)
 
 
 @composition("Shape", on_host=True, reads_shapes=True)
-def shape_(step: Step, x: Value, *, start: int = 0, end: int | None = None) -> Value:
+def shape_(context: NodeContext, x: Value, *, start: int = 0, end: int | None = None) -> Value:
     return Tensor(np.array(x.shape[start:end], np.int64))
 
 
 @composition("Size", on_host=True, reads_shapes=True)
-def size(step: Step, x: Value) -> Value:
+def size(context: NodeContext, x: Value) -> Value:
     return Tensor(np.array(x.size, np.int64))
 
 
 @composition("NonZero", on_host=True)
-def non_zero(step: Step, x: Value) -> Value:
+def non_zero(context: NodeContext, x: Value) -> Value:
     values = x.storage if is_native(x.dtype) else convert(x, BOOL).storage
     return Tensor(np.argwhere(values).T.astype(np.int64))
 
 
 @composition("Identity", on_host=True)
-def identity(step: Step, x: Value) -> Value:
+def identity(context: NodeContext, x: Value) -> Value:
     return [x]
 
 
 @composition("Dropout", on_host=True)
 def dropout(
-    step: Step, x: Value, ratio: Value = None, training: Value = None, *, seed: int = 0
+    context: NodeContext, x: Value, ratio: Value = None, training: Value = None, *, seed: int = 0
 ) -> Value:
     if training is not None and scalar(training) and (ratio is None or scalar(ratio)):
         raise unimplemented("dropping at random, in training mode,")
     mask = Tensor(np.broadcast_to(True, x.shape))
-    return x, mask if step.node.opset >= 10 or not step.wants(1) else convert(mask, x.dtype)
+    return x, mask if context.node.opset >= 10 or not context.wants(1) else convert(mask, x.dtype)
 
 
 @composition("Reshape", on_host=True)
-def reshape_(step: Step, x: Value, shape: Value, *, allowzero: int = 0) -> Value:
+def reshape_(context: NodeContext, x: Value, shape: Value, *, allowzero: int = 0) -> Value:
     sizes = listed(shape)
     if min(sizes, default=0) < -1:
         raise InputError(f"{sizes} is not a shape")
@@ -108,51 +108,53 @@ def reshape_(step: Step, x: Value, shape: Value, *, allowzero: int = 0) -> Value
 
 
 @composition("Flatten", on_host=True)
-def flatten(step: Step, x: Value, *, axis: int = 1) -> Value:
+def flatten(context: NodeContext, x: Value, *, axis: int = 1) -> Value:
     axis = axis if axis == x.ndim else from_front(axis, x.ndim)
     return reshape(x, [math.prod(x.shape[:axis]), math.prod(x.shape[axis:])])
 
 
 @composition("Squeeze", on_host=True)
-def squeeze(step: Step, x: Value, axes: Value = None) -> Value:
+def squeeze(context: NodeContext, x: Value, axes: Value = None) -> Value:
     return Tensor(x.storage.squeeze(None if axes is None else tuple(listed(axes))), x.dtype)
 
 
 @composition("Unsqueeze", on_host=True)
-def unsqueeze(step: Step, x: Value, axes: Value) -> Value:
+def unsqueeze(context: NodeContext, x: Value, axes: Value) -> Value:
     return Tensor(np.expand_dims(x.storage, listed(axes)), x.dtype)
 
 
 @composition("BitCast", on_host=True)
-def bit_cast(step: Step, x: Value, *, to: int) -> Value:
+def bit_cast(context: NodeContext, x: Value, *, to: int) -> Value:
     if onnx_dtype(to).bits != x.dtype.bits:
         raise InputError(f"{x.dtype} and {onnx_dtype(to)} differ in width")
     return Tensor.from_bytes(x.tobytes(), onnx_dtype(to), x.shape)
 
 
 @composition("SequenceConstruct", "SequenceEmpty", on_host=True)
-def sequence_construct(step: Step, *tensors: Value, dtype: int = 0) -> Value:
+def sequence_construct(context: NodeContext, *tensors: Value, dtype: int = 0) -> Value:
     return [list(tensors)]
 
 
 @composition("SequenceAt", on_host=True)
-def sequence_at(step: Step, sequence: Value, position: Value) -> Value:
+def sequence_at(context: NodeContext, sequence: Value, position: Value) -> Value:
     return sequence[scalar(position)]
 
 
 @composition("SequenceLength", on_host=True, reads_shapes=True)
-def sequence_length(step: Step, sequence: Value) -> Value:
+def sequence_length(context: NodeContext, sequence: Value) -> Value:
     return numbers(len(sequence), INT64)
 
 
 @composition("SequenceInsert", on_host=True)
-def sequence_insert(step: Step, sequence: Value, x: Value, position: Value = None) -> Value:
+def sequence_insert(
+    context: NodeContext, sequence: Value, x: Value, position: Value = None
+) -> Value:
     place = len(sequence) if position is None else scalar(position)
     return [[*sequence[:place], x, *sequence[place:]]]
 
 
 @composition("SequenceErase", on_host=True)
-def sequence_erase(step: Step, sequence: Value, position: Value = None) -> Value:
+def sequence_erase(context: NodeContext, sequence: Value, position: Value = None) -> Value:
     kept = list(sequence)
     del kept[-1 if position is None else scalar(position)]
     return [kept]
@@ -160,7 +162,7 @@ def sequence_erase(step: Step, sequence: Value, position: Value = None) -> Value
 
 @composition("SplitToSequence", on_host=True)
 def split_to_sequence(
-    step: Step, x: Value, split: Value = None, *, axis: int = 0, keepdims: int = 1
+    context: NodeContext, x: Value, split: Value = None, *, axis: int = 0, keepdims: int = 1
 ) -> Value:
     length = x.shape[axis]
     if split is not None and split.ndim:
@@ -168,21 +170,23 @@ def split_to_sequence(
     else:
         each = 1 if split is None else scalar(split)
         sizes = [min(each, length - start) for start in range(0, length, each)]
-    parts = step.run("SplitV", x, sizes, axis)
-    return [[it if keepdims or split is not None else squeeze(step, it, axis) for it in parts]]
+    parts = context.run("SplitV", x, sizes, axis)
+    return [[it if keepdims or split is not None else squeeze(context, it, axis) for it in parts]]
 
 
 @composition("ConcatFromSequence", on_host=True)
-def concat_from_sequence(step: Step, sequence: Value, *, axis: int, new_axis: int = 0) -> Value:
-    parts = [unsqueeze(step, it, axis) if new_axis else it for it in sequence]
-    return step.run("ConcatD", parts, concat_dim=axis)
+def concat_from_sequence(
+    context: NodeContext, sequence: Value, *, axis: int, new_axis: int = 0
+) -> Value:
+    parts = [unsqueeze(context, it, axis) if new_axis else it for it in sequence]
+    return context.run("ConcatD", parts, concat_dim=axis)
 
 
 @composition("Optional", "OptionalGetElement", on_host=True)
-def optional(step: Step, x: Value = None, *, type: Any = None) -> Value:
+def optional(context: NodeContext, x: Value = None, *, type: Any = None) -> Value:
     return [x]
 
 
 @composition("OptionalHasElement", on_host=True, reads_shapes=True)
-def optional_has_element(step: Step, x: Value = None) -> Value:
+def optional_has_element(context: NodeContext, x: Value = None) -> Value:
     return numbers(x is not None, BOOL)

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opsmith.simulator.onnx.abstract_value import needs_data
+from opsmith.simulator.onnx.context import FLOAT64, INT32, NodeContext, Value, numbers, reshape
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
-from opsmith.simulator.onnx.sketch import needs_data
-from opsmith.simulator.onnx.step import FLOAT64, INT32, Step, Value, numbers, reshape
 
 
 @composition("MatMul")
-def matmul(step: Step, a: Value, b: Value) -> Value:
+def matmul(context: NodeContext, a: Value, b: Value) -> Value:
     left = reshape(a, [1, a.size]) if a.ndim == 1 else a
     right = reshape(b, [b.size, 1]) if b.ndim == 1 else b
     if left.ndim > 2 and right.ndim == 2:  # one large product is quicker than many small ones
         left = reshape(left, [needs_data(math.prod)(a.shape[:-1]), a.shape[-1]])
-    y = step.run("BatchMatMulV3", left, right)
+    y = context.run("BatchMatMulV3", left, right)
     return reshape(y, _product_shape(a.shape, b.shape))
 
 
@@ -28,24 +28,24 @@ def _product_shape(a: Sequence[int], b: Sequence[int]) -> list[int]:
 
 @composition("MatMulInteger")
 def matmul_integer(
-    step: Step, a: Value, b: Value, a_zero_point: Value = None, b_zero_point: Value = None
+    context: NodeContext, a: Value, b: Value, a_zero_point: Value = None, b_zero_point: Value = None
 ) -> Value:
     if a_zero_point is not None and a_zero_point.ndim == 1 and a_zero_point.size > 1:
         a_zero_point = reshape(a_zero_point, [-1, 1])
-    y = matmul(step, centred(step, a, a_zero_point), centred(step, b, b_zero_point))
-    return step.cast(y, INT32)
+    y = matmul(context, centred(context, a, a_zero_point), centred(context, b, b_zero_point))
+    return context.cast(y, INT32)
 
 
-def centred(step: Step, x: Value, zero_point: Value) -> Value:
+def centred(context: NodeContext, x: Value, zero_point: Value) -> Value:
     """Quantised integers, ready to multiply. In float64 that is exact, and far quicker in numpy."""
-    dtype = FLOAT64 if step.on_reference else INT32
-    x = step.cast(x, dtype)
-    return x if zero_point is None else step.run("Sub", x, step.cast(zero_point, dtype))
+    dtype = FLOAT64 if context.on_reference else INT32
+    x = context.cast(x, dtype)
+    return x if zero_point is None else context.run("Sub", x, context.cast(zero_point, dtype))
 
 
 @composition("Gemm")
 def gemm(
-    step: Step,
+    context: NodeContext,
     a: Value,
     b: Value,
     c: Value = None,
@@ -58,14 +58,14 @@ def gemm(
     def scaled(x: Value, factor: float) -> Value:
         if not x.dtype.is_float and factor != int(factor):
             raise unimplemented(f"a factor of {factor} on {x.dtype}")
-        return x if factor == 1 else step.run("Mul", x, numbers(factor, x.dtype))
+        return x if factor == 1 else context.run("Mul", x, numbers(factor, x.dtype))
 
     if a.ndim == 1:
-        y = reshape(step.run("BatchMatMulV3", reshape(a, [1, a.size]), b, adj_x2=transB), [-1])
+        y = reshape(context.run("BatchMatMulV3", reshape(a, [1, a.size]), b, adj_x2=transB), [-1])
     else:
-        y = step.run("BatchMatMulV3", a, b, adj_x1=transA, adj_x2=transB)
+        y = context.run("BatchMatMulV3", a, b, adj_x1=transA, adj_x2=transB)
     y = scaled(y, alpha)
-    return y if c is None or beta == 0 else step.run("Add", y, scaled(c, beta))
+    return y if c is None or beta == 0 else context.run("Add", y, scaled(c, beta))
 
 
 class _Term(NamedTuple):
@@ -74,7 +74,7 @@ class _Term(NamedTuple):
 
 
 @composition("Einsum")
-def einsum(step: Step, *inputs: Value, equation: str) -> Value:
+def einsum(context: NodeContext, *inputs: Value, equation: str) -> Value:
     """Operands are multiplied from left to right, each pair as one batch of matrices."""
     operands, arrow, result = equation.replace(" ", "").partition("->")
     spelt = [_labels(text, x) for text, x in zip(operands.split(","), inputs, strict=True)]
@@ -89,8 +89,8 @@ def einsum(step: Step, *inputs: Value, equation: str) -> Value:
     term = _Term(inputs[0], spelt[0])
     for place in range(1, len(inputs)):
         needed = {*wanted, *(label for labels in spelt[place + 1 :] for label in labels)}
-        term = _contract(step, term, _Term(inputs[place], spelt[place]), needed)
-    return _arranged(step, term, wanted)
+        term = _contract(context, term, _Term(inputs[place], spelt[place]), needed)
+    return _arranged(context, term, wanted)
 
 
 def _labels(text: str, x: Value) -> list[str]:
@@ -100,23 +100,23 @@ def _labels(text: str, x: Value) -> list[str]:
     return [*head, *(f".{n:02}" for n in range(count)[::-1]), *tail]
 
 
-def _arranged(step: Step, term: _Term, labels: list[str]) -> Value:
+def _arranged(context: NodeContext, term: _Term, labels: list[str]) -> Value:
     """The tensor with these axes in this order, summed over its others."""
     x = term.tensor
     if others := [axis for axis, it in enumerate(term.labels) if it not in labels]:
-        x = step.run("ReduceSum", x, others)
+        x = context.run("ReduceSum", x, others)
     kept = [it for it in term.labels if it in labels]
-    return x if kept == labels else step.run("Transpose", x, list(map(kept.index, labels)))
+    return x if kept == labels else context.run("Transpose", x, list(map(kept.index, labels)))
 
 
-def _contract(step: Step, a: _Term, b: _Term, needed: set[str]) -> _Term:
+def _contract(context: NodeContext, a: _Term, b: _Term, needed: set[str]) -> _Term:
     batch = [it for it in a.labels if it in b.labels and it in needed]
     summed = [it for it in a.labels if it in b.labels and it not in needed]
     rows = [it for it in a.labels if it not in b.labels and it in needed]
     columns = [it for it in b.labels if it not in a.labels and it in needed]
-    left = _arranged(step, a, batch + rows + summed)
-    right = _arranged(step, b, batch + summed + columns)
-    y = step.run(
+    left = _arranged(context, a, batch + rows + summed)
+    right = _arranged(context, b, batch + summed + columns)
+    y = context.run(
         "BatchMatMulV3",
         reshape(left, _as_matrices(left.shape, len(batch), len(rows))),
         reshape(right, _as_matrices(right.shape, len(batch), len(summed))),

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opsmith.registry.common.errors import InputError
-from opsmith.simulator.onnx.nodes.host import counting
-from opsmith.simulator.onnx.nodes.table import composition, unimplemented
-from opsmith.simulator.onnx.sketch import needs_data
-from opsmith.simulator.onnx.step import (
+from opsmith.simulator.onnx.abstract_value import needs_data
+from opsmith.simulator.onnx.context import (
     INT64,
-    Step,
+    NodeContext,
     Value,
     along,
     from_front,
@@ -20,13 +18,15 @@ from opsmith.simulator.onnx.step import (
     reshape,
     scalar,
 )
+from opsmith.simulator.onnx.nodes.host import counting
+from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 
 Dims = Sequence[int]
 
 
 @composition("Transpose")
-def transpose(step: Step, x: Value, *, perm: Dims | None = None) -> Value:
-    return step.run("Transpose", x, _reversed_axes(x.ndim) if perm is None else perm)
+def transpose(context: NodeContext, x: Value, *, perm: Dims | None = None) -> Value:
+    return context.run("Transpose", x, _reversed_axes(x.ndim) if perm is None else perm)
 
 
 @needs_data
@@ -35,17 +35,17 @@ def _reversed_axes(rank: int) -> Dims:
 
 
 @composition("Concat")
-def concat(step: Step, *inputs: Value, axis: int = 1) -> Value:
-    return step.run("ConcatD", list(inputs), concat_dim=axis, N=len(inputs))
+def concat(context: NodeContext, *inputs: Value, axis: int = 1) -> Value:
+    return context.run("ConcatD", list(inputs), concat_dim=axis, N=len(inputs))
 
 
 @composition("Split")
 def split_(
-    step: Step, x: Value, split: Value = None, *, axis: int = 0, num_outputs: int = 0
+    context: NodeContext, x: Value, split: Value = None, *, axis: int = 0, num_outputs: int = 0
 ) -> Value:
-    count = num_outputs or len(step.node.proto.output)
+    count = num_outputs or len(context.node.proto.output)
     sizes = _equal_parts(x.shape[axis], count) if split is None else listed(split)
-    return step.run("SplitV", x, sizes, axis, num_split=count)
+    return context.run("SplitV", x, sizes, axis, num_split=count)
 
 
 @needs_data
@@ -55,13 +55,13 @@ def _equal_parts(length: int, count: int) -> Dims:
 
 
 @composition("Expand")
-def expand(step: Step, x: Value, shape: Value) -> Value:
-    return step.run("BroadcastTo", x, needs_data(np.broadcast_shapes)(x.shape, listed(shape)))
+def expand(context: NodeContext, x: Value, shape: Value) -> Value:
+    return context.run("BroadcastTo", x, needs_data(np.broadcast_shapes)(x.shape, listed(shape)))
 
 
 @composition("Tile")
-def tile(step: Step, x: Value, repeats: Value) -> Value:
-    return step.run("Tile", x, listed(repeats))
+def tile(context: NodeContext, x: Value, repeats: Value) -> Value:
+    return context.run("Tile", x, listed(repeats))
 
 
 class _Bounds(NamedTuple):
@@ -72,10 +72,15 @@ class _Bounds(NamedTuple):
 
 @composition("Slice")
 def slice_(
-    step: Step, x: Value, starts: Value, ends: Value, axes: Value = None, steps: Value = None
+    context: NodeContext,
+    x: Value,
+    starts: Value,
+    ends: Value,
+    axes: Value = None,
+    steps: Value = None,
 ) -> Value:
     bounds = _bounds(x.shape, *map(listed, (starts, ends, axes, steps)))
-    return step.run("StridedSlice", x, bounds.begin, bounds.end, bounds.strides)
+    return context.run("StridedSlice", x, bounds.begin, bounds.end, bounds.strides)
 
 
 @needs_data
@@ -93,7 +98,7 @@ def _bounds(shape: Dims, starts: Dims, ends: Dims, axes: Any, steps: Any) -> _Bo
 
 @composition("Pad")
 def pad(
-    step: Step,
+    context: NodeContext,
     x: Value,
     pads: Value,
     value: Value = None,
@@ -103,11 +108,11 @@ def pad(
 ) -> Value:
     padding = _padding(x.shape, listed(pads), listed(axes))
     if padding.crops:
-        x = step.run("StridedSlice", x, padding.begin, padding.end, [1] * x.ndim)
+        x = context.run("StridedSlice", x, padding.begin, padding.end, [1] * x.ndim)
     if value is None or isinstance(value, float) or value.size == 0:
         value = numbers(value if isinstance(value, float) else 0, x.dtype)
     mode = {"wrap": "circular"}.get(mode, mode)
-    return step.run("PadV3", x, padding.added, reshape(value, []), mode=mode)
+    return context.run("PadV3", x, padding.added, reshape(value, []), mode=mode)
 
 
 class _Padding(NamedTuple):
@@ -131,33 +136,33 @@ def _padding(shape: Dims, pads: Dims, axes: Dims | None) -> _Padding:
 
 
 @composition("Trilu")
-def trilu(step: Step, x: Value, k: Value = None, *, upper: int = 1) -> Value:
-    return step.run("Triu" if upper else "Tril", x, diagonal=0 if k is None else scalar(k))
+def trilu(context: NodeContext, x: Value, k: Value = None, *, upper: int = 1) -> Value:
+    return context.run("Triu" if upper else "Tril", x, diagonal=0 if k is None else scalar(k))
 
 
 @composition("DepthToSpace")
-def depth_to_space(step: Step, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
+def depth_to_space(context: NodeContext, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
     n, c, h, w = (x.shape[axis] for axis in range(4))
     shape, order = {
         "DCR": ([n, blocksize, blocksize, -1, h, w], [0, 3, 4, 1, 5, 2]),
         "CRD": ([n, -1, blocksize, blocksize, h, w], [0, 1, 4, 2, 5, 3]),
     }[mode]
-    y = step.run("Transpose", reshape(x, shape), order)
+    y = context.run("Transpose", reshape(x, shape), order)
     return reshape(y, [n, c // blocksize**2, h * blocksize, w * blocksize])
 
 
 @composition("SpaceToDepth")
-def space_to_depth(step: Step, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
+def space_to_depth(context: NodeContext, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
     n, c, h, w = x.shape[0], x.shape[1], x.shape[2] // blocksize, x.shape[3] // blocksize
     order = {"DCR": [0, 3, 5, 1, 2, 4], "CRD": [0, 1, 3, 5, 2, 4]}[mode]
-    y = step.run("Transpose", reshape(x, [n, c, h, blocksize, w, blocksize]), order)
+    y = context.run("Transpose", reshape(x, [n, c, h, blocksize, w, blocksize]), order)
     return reshape(y, [n, c * blocksize**2, h, w])
 
 
 @composition("Gather")
-def gather(step: Step, x: Value, indices: Value, *, axis: int = 0) -> Value:
+def gather(context: NodeContext, x: Value, indices: Value, *, axis: int = 0) -> Value:
     _check_range(indices, x.shape[from_front(axis, x.ndim)])
-    return step.run("GatherV2", x, indices, axis, negative_index_support=True)
+    return context.run("GatherV2", x, indices, axis, negative_index_support=True)
 
 
 @needs_data
@@ -169,16 +174,16 @@ def _check_range(indices: Value, length: int) -> None:
 
 
 @composition("GatherElements")
-def gather_elements(step: Step, x: Value, indices: Value, *, axis: int = 0) -> Value:
-    return step.run("GatherElements", x, indices, dim=axis)
+def gather_elements(context: NodeContext, x: Value, indices: Value, *, axis: int = 0) -> Value:
+    return context.run("GatherElements", x, indices, dim=axis)
 
 
 @composition("GatherND")
-def gather_nd(step: Step, x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
+def gather_nd(context: NodeContext, x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
     if batch_dims:
         batches = numbers(_batch_coordinates(indices.shape, batch_dims), indices.dtype)
-        indices = concat(step, batches, indices, axis=-1)
-    return step.run("GatherNd", x, indices, negative_index_support=True)
+        indices = concat(context, batches, indices, axis=-1)
+    return context.run("GatherNd", x, indices, negative_index_support=True)
 
 
 @needs_data
@@ -188,27 +193,37 @@ def _batch_coordinates(shape: Dims, batch_dims: int) -> Any:
 
 @composition("ScatterElements", "Scatter")
 def scatter_elements(
-    step: Step, x: Value, indices: Value, updates: Value, *, axis: int = 0, reduction: str = "none"
+    context: NodeContext,
+    x: Value,
+    indices: Value,
+    updates: Value,
+    *,
+    axis: int = 0,
+    reduction: str = "none",
 ) -> Value:
     if reduction not in ("none", "add", "mul", "max", "min"):
         raise unimplemented(f"reduction='{reduction}'")
-    return step.run("ScatterElementsV2", x, indices, updates, axis=axis, reduction=reduction)
+    return context.run("ScatterElementsV2", x, indices, updates, axis=axis, reduction=reduction)
 
 
 @composition("ScatterND")
-def scatter_nd(step: Step, x: Value, indices: Value, updates: Value) -> Value:
-    return step.run("ScatterNdUpdate", x, indices, updates)
+def scatter_nd(context: NodeContext, x: Value, indices: Value, updates: Value) -> Value:
+    return context.run("ScatterNdUpdate", x, indices, updates)
 
 
 @composition("OneHot", narrows=0)
-def one_hot(step: Step, indices: Value, depth: Value, values: Value, *, axis: int = -1) -> Value:
+def one_hot(
+    context: NodeContext, indices: Value, depth: Value, values: Value, *, axis: int = -1
+) -> Value:
     count, place = needs_data(int)(scalar(depth)), from_front(axis, indices.ndim + 1)
-    indices = reshape(step.cast(indices, INT64), _with_new_axis(indices.shape, place))
+    indices = reshape(context.cast(indices, INT64), _with_new_axis(indices.shape, place))
     classes = reshape(counting(0, count, 1, INT64), along(place, indices.ndim))
-    from_end = step.run("Sub", classes, numbers(count, INT64))
-    is_hot = step.run("LogicalOr", *(step.run("Equal", indices, it) for it in (classes, from_end)))
-    off, on = (step.run("GatherV2", values, numbers(it, INT64), 0) for it in (0, 1))
-    return step.run("SelectV2", is_hot, on, off)
+    from_end = context.run("Sub", classes, numbers(count, INT64))
+    is_hot = context.run(
+        "LogicalOr", *(context.run("Equal", indices, it) for it in (classes, from_end))
+    )
+    off, on = (context.run("GatherV2", values, numbers(it, INT64), 0) for it in (0, 1))
+    return context.run("SelectV2", is_hot, on, off)
 
 
 @needs_data

@@ -4,13 +4,11 @@ import math
 from typing import Any
 
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.onnx.model_file import onnx_dtype
-from opsmith.simulator.onnx.nodes.table import composition, unimplemented
-from opsmith.simulator.onnx.sketch import needs_data
-from opsmith.simulator.onnx.step import (
+from opsmith.simulator.onnx.abstract_value import needs_data
+from opsmith.simulator.onnx.context import (
     FLOAT32,
     FLOAT64,
-    Step,
+    NodeContext,
     Value,
     along,
     from_front,
@@ -18,40 +16,42 @@ from opsmith.simulator.onnx.step import (
     numbers,
     reshape,
 )
+from opsmith.simulator.onnx.model_file import onnx_dtype
+from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 
 
 @composition("Softmax", "LogSoftmax")
-def softmax(step: Step, x: Value, *, axis: int | None = None) -> Value:
-    function = _softmax if step.node.op_type == "Softmax" else _log_softmax
-    if step.node.opset >= 13:
-        return function(step, x, -1 if axis is None else axis)
+def softmax(context: NodeContext, x: Value, *, axis: int | None = None) -> Value:
+    function = _softmax if context.node.op_type == "Softmax" else _log_softmax
+    if context.node.opset >= 13:
+        return function(context, x, -1 if axis is None else axis)
     # Before opset 13, it is over every axis from `axis` on.
     rows = reshape(x, _flat_from(x.shape, from_front(1 if axis is None else axis, x.ndim)))
-    return reshape(function(step, rows, -1), x.shape)
+    return reshape(function(context, rows, -1), x.shape)
 
 
-def _softmax(step: Step, x: Value, axis: int) -> Value:
-    if not (step.on_reference and x.dtype is DTYPES["float16"]):
-        return step.run("SoftmaxV2", x, axes=[axis])
+def _softmax(context: NodeContext, x: Value, axis: int) -> Value:
+    if not (context.on_reference and x.dtype is DTYPES["float16"]):
+        return context.run("SoftmaxV2", x, axes=[axis])
     # ONNX rounds to float16 after each step, and its tests tell that from rounding once.
-    powers = step.run("Exp", _below_peak(step, x, axis))
-    return step.run("RealDiv", powers, step.run("ReduceSum", powers, [axis], keep_dims=True))
+    powers = context.run("Exp", _below_peak(context, x, axis))
+    return context.run("RealDiv", powers, context.run("ReduceSum", powers, [axis], keep_dims=True))
 
 
-def _log_softmax(step: Step, x: Value, axis: int) -> Value:
-    if not step.on_reference:
-        return step.run("LogSoftmaxV2", x, axes=[axis])
+def _log_softmax(context: NodeContext, x: Value, axis: int) -> Value:
+    if not context.on_reference:
+        return context.run("LogSoftmaxV2", x, axes=[axis])
     # ONNX keeps the digits of a probability close to 1, so the peak's own 1 stays out of the sum.
-    shifted = _below_peak(step, step.widen(x), axis)
-    peaks = step.cast(step.run("Equal", shifted, numbers(0, shifted.dtype)), shifted.dtype)
-    others = step.run("Sub", step.run("Exp", shifted), peaks)
-    rest, ties = (step.run("ReduceSum", it, [axis], keep_dims=True) for it in (others, peaks))
-    rest = step.run("Add", rest, step.run("Sub", ties, numbers(1, ties.dtype)))
-    return step.cast(step.run("Sub", shifted, step.run("Log1p", rest)), x.dtype)
+    shifted = _below_peak(context, context.widen(x), axis)
+    peaks = context.cast(context.run("Equal", shifted, numbers(0, shifted.dtype)), shifted.dtype)
+    others = context.run("Sub", context.run("Exp", shifted), peaks)
+    rest, ties = (context.run("ReduceSum", it, [axis], keep_dims=True) for it in (others, peaks))
+    rest = context.run("Add", rest, context.run("Sub", ties, numbers(1, ties.dtype)))
+    return context.cast(context.run("Sub", shifted, context.run("Log1p", rest)), x.dtype)
 
 
-def _below_peak(step: Step, x: Value, axis: int) -> Value:
-    return step.run("Sub", x, step.run("ReduceMax", x, [axis], keep_dims=True))
+def _below_peak(context: NodeContext, x: Value, axis: int) -> Value:
+    return context.run("Sub", x, context.run("ReduceMax", x, [axis], keep_dims=True))
 
 
 @needs_data
@@ -59,14 +59,14 @@ def _flat_from(shape: Any, axis: int) -> list[int]:
     return [*shape[:axis], math.prod(shape[axis:])]
 
 
-def _parameter(step: Step, parameter: Value, x: Value) -> Value:
+def _parameter(context: NodeContext, parameter: Value, x: Value) -> Value:
     """The chip's normalisations keep their parameters and statistics in float32."""
-    return step.cast(parameter, FLOAT64 if x.dtype is FLOAT64 else FLOAT32)
+    return context.cast(parameter, FLOAT64 if x.dtype is FLOAT64 else FLOAT32)
 
 
 @composition("LayerNormalization", narrows=1)
 def layer_norm(
-    step: Step,
+    context: NodeContext,
     x: Value,
     scale: Value,
     bias: Value = None,
@@ -76,14 +76,14 @@ def layer_norm(
     stash_type: int = 1,
 ) -> Value:
     parameters = [
-        _parameter(step, it, x) for it in (scale, numbers(0, x.dtype) if bias is None else bias)
+        _parameter(context, it, x) for it in (scale, numbers(0, x.dtype) if bias is None else bias)
     ]
     first = x.ndim - max(x.ndim - from_front(axis, x.ndim), *(it.ndim for it in parameters))
     shape = x.shape[first:]
     gamma, beta = (
-        step.run("BroadcastTo", it, shape) if it.shape != shape else it for it in parameters
+        context.run("BroadcastTo", it, shape) if it.shape != shape else it for it in parameters
     )
-    y, *statistics = step.run(
+    y, *statistics = context.run(
         "LayerNormV3",
         x,
         gamma,
@@ -94,13 +94,14 @@ def layer_norm(
     )
     stashed = onnx_dtype(stash_type)
     return y, *(
-        step.cast(it, stashed) if step.wants(n) else None for n, it in enumerate(statistics, 1)
+        context.cast(it, stashed) if context.wants(n) else None
+        for n, it in enumerate(statistics, 1)
     )
 
 
 @composition("BatchNormalization", narrows=1)
 def batch_norm(
-    step: Step,
+    context: NodeContext,
     x: Value,
     scale: Value,
     bias: Value,
@@ -111,13 +112,13 @@ def batch_norm(
     momentum: float = 0.9,
     is_test: int = 1,
 ) -> Value:
-    if step.wants(1) or step.wants(2) or not is_test:
+    if context.wants(1) or context.wants(2) or not is_test:
         raise unimplemented("training mode")
     planes = reshape(x, _as_planes(x.shape))
-    y, *_ = step.run(
+    y, *_ = context.run(
         "BatchNorm",
         labelled(planes, "NCHW"),
-        *(_parameter(step, it, x) for it in (scale, bias, mean, variance)),
+        *(_parameter(context, it, x) for it in (scale, bias, mean, variance)),
         epsilon=epsilon,
         data_format="NCHW",
         is_training=False,
@@ -132,29 +133,41 @@ def _as_planes(shape: Any) -> list[int]:
 
 @composition("InstanceNormalization")
 def instance_norm(
-    step: Step, x: Value, scale: Value, bias: Value, *, epsilon: float = 1e-5
+    context: NodeContext, x: Value, scale: Value, bias: Value, *, epsilon: float = 1e-5
 ) -> Value:
-    y, *_ = layer_norm(step, x, numbers(1, x.dtype), axis=2, epsilon=epsilon)
-    y = step.run("Mul", y, reshape(scale, along(1, x.ndim)))
-    return step.run("Add", y, reshape(bias, along(1, x.ndim)))
+    y, *_ = layer_norm(context, x, numbers(1, x.dtype), axis=2, epsilon=epsilon)
+    y = context.run("Mul", y, reshape(scale, along(1, x.ndim)))
+    return context.run("Add", y, reshape(bias, along(1, x.ndim)))
 
 
 @composition("LpNormalization")
-def lp_norm(step: Step, x: Value, *, axis: int = -1, p: int = 2) -> Value:
-    norm = step.run("ReduceSum", step.run({1: "Abs", 2: "Square"}[p], x), [axis], keep_dims=True)
-    norm = step.run("Sqrt", norm) if p == 2 else norm
+def lp_norm(context: NodeContext, x: Value, *, axis: int = -1, p: int = 2) -> Value:
+    norm = context.run(
+        "ReduceSum", context.run({1: "Abs", 2: "Square"}[p], x), [axis], keep_dims=True
+    )
+    norm = context.run("Sqrt", norm) if p == 2 else norm
     zero = numbers(0, x.dtype)
-    return step.run("SelectV2", step.run("Equal", norm, zero), zero, step.run("RealDiv", x, norm))
+    return context.run(
+        "SelectV2", context.run("Equal", norm, zero), zero, context.run("RealDiv", x, norm)
+    )
 
 
 @composition("LRN")
 def local_response_norm(
-    step: Step, x: Value, *, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1
+    context: NodeContext,
+    x: Value,
+    *,
+    size: int,
+    alpha: float = 1e-4,
+    beta: float = 0.75,
+    bias: float = 1,
 ) -> Value:
-    wide = step.widen(x)
-    squares = reshape(step.run("Square", wide), [x.shape[0], 1, x.shape[1], -1])
+    wide = context.widen(x)
+    squares = reshape(context.run("Square", wide), [x.shape[0], 1, x.shape[1], -1])
     window = {"ksize": [1, 1, size, 1], "pads": [(size - 1) // 2, size // 2, 0, 0]}
-    means = step.run("AvgPoolV2", squares, strides=[1] * 4, exclusive=False, **window)
-    base = step.run("Adds", step.run("Muls", reshape(means, x.shape), value=alpha), value=bias)
-    divisor = step.run("Pow", base, numbers(beta, wide.dtype))
-    return step.cast(step.run("RealDiv", wide, divisor), x.dtype)
+    means = context.run("AvgPoolV2", squares, strides=[1] * 4, exclusive=False, **window)
+    base = context.run(
+        "Adds", context.run("Muls", reshape(means, x.shape), value=alpha), value=bias
+    )
+    divisor = context.run("Pow", base, numbers(beta, wide.dtype))
+    return context.cast(context.run("RealDiv", wide, divisor), x.dtype)

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from opsmith.simulator.onnx.nodes.table import composition
-from opsmith.simulator.onnx.sketch import needs_data
-from opsmith.simulator.onnx.step import (
+from opsmith.simulator.onnx.abstract_value import needs_data
+from opsmith.simulator.onnx.context import (
     BOOL,
     FLOAT64,
     INT64,
-    Step,
+    NodeContext,
     Value,
     from_front,
     listed,
@@ -16,6 +15,7 @@ from opsmith.simulator.onnx.step import (
     reshape,
     scalar,
 )
+from opsmith.simulator.onnx.nodes.table import composition
 
 _OF_TRUTH_VALUES = {"ReduceMax": "ReduceAny", "ReduceMin": "ReduceAll"}
 # The operators before and after a ReduceSum.
@@ -27,59 +27,82 @@ _AROUND_SUM = {
 }
 
 
-def _reduce(step: Step, name: str, x: Value, axes: Value, keepdims: int, noop: int) -> Value:
+def _reduce(
+    context: NodeContext, name: str, x: Value, axes: Value, keepdims: int, noop: int
+) -> Value:
     axes = [] if axes is None else listed(axes)
-    return step.run(name, x, axes, keep_dims=bool(keepdims), noop_with_empty_axes=bool(noop))
+    return context.run(name, x, axes, keep_dims=bool(keepdims), noop_with_empty_axes=bool(noop))
 
 
-def _as_float(step: Step, x: Value) -> Value:
-    return step.cast(x, FLOAT64) if x.dtype.is_integer and step.on_reference else step.widen(x)
+def _as_float(context: NodeContext, x: Value) -> Value:
+    return (
+        context.cast(x, FLOAT64)
+        if x.dtype.is_integer and context.on_reference
+        else context.widen(x)
+    )
 
 
 @composition("ReduceSum", "ReduceMean", "ReduceProd", "ReduceMax", "ReduceMin")
 def reduction(
-    step: Step, x: Value, axes: Value = None, *, keepdims: int = 1, noop_with_empty_axes: int = 0
+    context: NodeContext,
+    x: Value,
+    axes: Value = None,
+    *,
+    keepdims: int = 1,
+    noop_with_empty_axes: int = 0,
 ) -> Value:
-    name = step.node.op_type
+    name = context.node.op_type
     if x.dtype is not BOOL:
-        return _reduce(step, name, x, axes, keepdims, noop_with_empty_axes)
+        return _reduce(context, name, x, axes, keepdims, noop_with_empty_axes)
     axes = listed(axes) or ([] if noop_with_empty_axes else needs_data(range)(x.ndim))
-    return step.run(_OF_TRUTH_VALUES[name], x, axes, keep_dims=bool(keepdims))
+    return context.run(_OF_TRUTH_VALUES[name], x, axes, keep_dims=bool(keepdims))
 
 
 @composition(*_AROUND_SUM)
 def around_sum(
-    step: Step, x: Value, axes: Value = None, *, keepdims: int = 1, noop_with_empty_axes: int = 0
+    context: NodeContext,
+    x: Value,
+    axes: Value = None,
+    *,
+    keepdims: int = 1,
+    noop_with_empty_axes: int = 0,
 ) -> Value:
-    before, after = _AROUND_SUM[step.node.op_type]
-    y = _as_float(step, x) if after else x
-    y = step.run(before, y) if before else y
-    y = _reduce(step, "ReduceSum", y, axes, keepdims, noop_with_empty_axes)
-    return step.cast(step.run(after, y), x.dtype) if after else y
+    before, after = _AROUND_SUM[context.node.op_type]
+    y = _as_float(context, x) if after else x
+    y = context.run(before, y) if before else y
+    y = _reduce(context, "ReduceSum", y, axes, keepdims, noop_with_empty_axes)
+    return context.cast(context.run(after, y), x.dtype) if after else y
 
 
 @composition("ReduceLogSumExp")
 def log_sum_exp(
-    step: Step, x: Value, axes: Value = None, *, keepdims: int = 1, noop_with_empty_axes: int = 0
+    context: NodeContext,
+    x: Value,
+    axes: Value = None,
+    *,
+    keepdims: int = 1,
+    noop_with_empty_axes: int = 0,
 ) -> Value:
-    wide = _as_float(step, x)
-    peak = _reduce(step, "ReduceMax", wide, axes, 1, noop_with_empty_axes)
-    peak = step.run("SelectV2", step.run("IsFinite", peak), peak, numbers(0, wide.dtype))
-    powers = step.run("Exp", step.run("Sub", wide, peak))
-    total = _reduce(step, "ReduceSum", powers, axes, keepdims, noop_with_empty_axes)
-    return step.cast(step.run("Add", step.run("Log", total), reshape(peak, total.shape)), x.dtype)
+    wide = _as_float(context, x)
+    peak = _reduce(context, "ReduceMax", wide, axes, 1, noop_with_empty_axes)
+    peak = context.run("SelectV2", context.run("IsFinite", peak), peak, numbers(0, wide.dtype))
+    powers = context.run("Exp", context.run("Sub", wide, peak))
+    total = _reduce(context, "ReduceSum", powers, axes, keepdims, noop_with_empty_axes)
+    return context.cast(
+        context.run("Add", context.run("Log", total), reshape(peak, total.shape)), x.dtype
+    )
 
 
 @composition("ArgMax", "ArgMin")
 def arg_extreme(
-    step: Step, x: Value, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
+    context: NodeContext, x: Value, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
 ) -> Value:
-    name = "ArgMaxV2" if step.node.op_type == "ArgMax" else "ArgMin"
+    name = "ArgMaxV2" if context.node.op_type == "ArgMax" else "ArgMin"
     if select_last_index:
-        x = step.run("GatherV2", x, _backwards(x.shape[axis]), axis)
-    found = step.run(name, x, axis, dtype=INT64, out_dtypes=[INT64])
+        x = context.run("GatherV2", x, _backwards(x.shape[axis]), axis)
+    found = context.run(name, x, axis, dtype=INT64, out_dtypes=[INT64])
     if select_last_index:
-        found = step.run("Sub", numbers(x.shape[axis] - 1, INT64), found)
+        found = context.run("Sub", numbers(x.shape[axis] - 1, INT64), found)
     return reshape(found, _with_one(x.shape, axis)) if keepdims else found
 
 
@@ -94,13 +117,15 @@ def _with_one(shape: Any, axis: int) -> list[int]:
 
 
 @composition("CumSum")
-def cumsum(step: Step, x: Value, axis: Value, *, exclusive: int = 0, reverse: int = 0) -> Value:
-    return step.run("Cumsum", x, scalar(axis), exclusive=bool(exclusive), reverse=bool(reverse))
+def cumsum(
+    context: NodeContext, x: Value, axis: Value, *, exclusive: int = 0, reverse: int = 0
+) -> Value:
+    return context.run("Cumsum", x, scalar(axis), exclusive=bool(exclusive), reverse=bool(reverse))
 
 
 @composition("TopK")
 def top_k(
-    step: Step, x: Value, k: Value, *, axis: int = -1, largest: int = 1, sorted: int = 1
+    context: NodeContext, x: Value, k: Value, *, axis: int = -1, largest: int = 1, sorted: int = 1
 ) -> Value:
     options = {"dim": axis, "largest": bool(largest), "indices_dtype": INT64}
-    return step.run("TopKV2", x, scalar(k), out_dtypes=[None, INT64], **options)
+    return context.run("TopKV2", x, scalar(k), out_dtypes=[None, INT64], **options)

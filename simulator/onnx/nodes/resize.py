@@ -8,9 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opsmith.simulator.numerics import check_size
+from opsmith.simulator.onnx.abstract_value import UNKNOWN, needs_data
+from opsmith.simulator.onnx.context import (
+    INT64,
+    NodeContext,
+    Value,
+    along,
+    listed,
+    numbers,
+    reshape,
+)
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
-from opsmith.simulator.onnx.sketch import UNKNOWN, needs_data
-from opsmith.simulator.onnx.step import INT64, Step, Value, along, listed, numbers, reshape
 
 _NEAREST: dict[str, Any] = {
     "round_prefer_floor": lambda at: np.ceil(at - 0.5),
@@ -36,7 +44,7 @@ class _Axis(NamedTuple):
 
 @composition("Resize", narrows=1)
 def resize(
-    step: Step,
+    context: NodeContext,
     x: Value,
     roi: Value = None,
     scales: Value = None,
@@ -51,7 +59,7 @@ def resize(
     nearest_mode: str = "round_prefer_floor",
 ) -> Value:
     transform = coordinate_transformation_mode
-    if step.node.opset < 11:
+    if context.node.opset < 11:
         scales, transform = roi if scales is None else scales, "asymmetric"
     if transform not in _TRANSFORMS:
         raise unimplemented(f"coordinate_transformation_mode='{transform}'")
@@ -61,32 +69,32 @@ def resize(
     for each in [UNKNOWN] if changed is UNKNOWN else changed:
         at = _source_positions(each, transform)
         if mode == "nearest":
-            if step.node.opset < 11:
+            if context.node.opset < 11:
                 nearest_mode = "ceil" if each.scale < 1 else "floor"
-            x = _taken(step, x, each, needs_data(_NEAREST[nearest_mode])(at))
+            x = _taken(context, x, each, needs_data(_NEAREST[nearest_mode])(at))
             continue
         offsets = {"linear": (0, 1), "bilinear": (0, 1), "cubic": (-1, 0, 1, 2)}[mode]
         weights = _weights(at, offsets, cubic_coeff_a, each.length if exclude_outside else None)
         terms = [
-            step.run(
+            context.run(
                 "Mul",
-                _taken(step, x, each, needs_data(np.floor)(at) + offset),
+                _taken(context, x, each, needs_data(np.floor)(at) + offset),
                 reshape(numbers(weights[place], x.dtype), along(each.axis, x.ndim)),
             )
             for place, offset in enumerate(offsets)
         ]
-        x = reduce(partial(step.run, "Add"), terms)
+        x = reduce(partial(context.run, "Add"), terms)
     return x
 
 
 @composition("Upsample", narrows=1)
-def upsample(step: Step, x: Value, scales: Value, *, mode: str = "nearest") -> Value:
-    return resize(step, x, scales=scales, mode=mode)
+def upsample(context: NodeContext, x: Value, scales: Value, *, mode: str = "nearest") -> Value:
+    return resize(context, x, scales=scales, mode=mode)
 
 
-def _taken(step: Step, x: Value, each: _Axis, positions: Any) -> Value:
+def _taken(context: NodeContext, x: Value, each: _Axis, positions: Any) -> Value:
     indices = numbers(needs_data(np.clip)(positions, 0, each.length - 1), INT64)
-    return step.run("GatherV2", x, indices, each.axis)
+    return context.run("GatherV2", x, indices, each.axis)
 
 
 @needs_data

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.simulator.onnx.context import NodeContext, Value
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults
-from opsmith.simulator.onnx.step import Step, Value
 
 _Function = TypeVar("_Function", bound=Callable[..., Value])
 
@@ -34,10 +34,10 @@ class Composition:
         return {it.name for it in parameters}
 
     def __call__(
-        self, step: Step, inputs: Sequence[Value], attrs: Mapping[str, Any]
+        self, context: NodeContext, inputs: Sequence[Value], attrs: Mapping[str, Any]
     ) -> list[Value]:
         try:
-            result = self.function(step, *inputs, **self.implemented(step, attrs))
+            result = self.function(context, *inputs, **self.implemented(context, attrs))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             if isinstance(error, UnsupportedError) or self._attributes is None:
                 raise
@@ -45,10 +45,10 @@ class Composition:
             raise InputError(f"its inputs or attributes are not valid: {error}") from error
         return list(result) if isinstance(result, list | tuple) else [result]
 
-    def implemented(self, step: Step, attrs: Mapping[str, Any]) -> Mapping[str, Any]:
+    def implemented(self, context: NodeContext, attrs: Mapping[str, Any]) -> Mapping[str, Any]:
         if self._attributes is None or attrs.keys() <= self._attributes:
             return attrs
-        defaults = schema_defaults(step.node)
+        defaults = schema_defaults(context.node)
         for name in attrs.keys() - self._attributes:
             if name not in defaults or attrs[name] != attribute_value(defaults[name]):
                 raise unimplemented(f"{name}={attrs[name]!r:.60}")

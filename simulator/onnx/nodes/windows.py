@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute.nn import same_pads
+from opsmith.simulator.onnx.abstract_value import needs_data
+from opsmith.simulator.onnx.context import INT32, NodeContext, Value, along, labelled, reshape
 from opsmith.simulator.onnx.nodes.matrix import centred
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
-from opsmith.simulator.onnx.sketch import needs_data
-from opsmith.simulator.onnx.step import INT32, Step, Value, along, labelled, reshape
 
 Dims = Sequence[int]
 _FORMATS = {2: "NCHW", 3: "NCDHW"}
@@ -69,7 +69,7 @@ def _lowered(y: Value, x: Value) -> Value:
 
 @composition("Conv")
 def conv(
-    step: Step,
+    context: NodeContext,
     x: Value,
     weight: Value,
     bias: Value = None,
@@ -83,7 +83,7 @@ def conv(
 ) -> Value:
     axes = _operator_axes(weight, kernel_shape)
     window = _window(axes, x.shape, weight.shape[2:], strides, dilations, pads, auto_pad)
-    y = step.run(
+    y = context.run(
         f"Conv{axes}DV2",
         _lifted(x, axes),
         _lifted(weight, axes),
@@ -98,7 +98,7 @@ def conv(
 
 @composition("ConvInteger")
 def conv_integer(
-    step: Step,
+    context: NodeContext,
     x: Value,
     weight: Value,
     x_zero_point: Value = None,
@@ -114,9 +114,9 @@ def conv_integer(
     if weight_zero_point is not None:
         weight_zero_point = reshape(weight_zero_point, along(0, weight.ndim))
     y = conv(
-        step,
-        centred(step, x, x_zero_point),
-        centred(step, weight, weight_zero_point),
+        context,
+        centred(context, x, x_zero_point),
+        centred(context, weight, weight_zero_point),
         auto_pad=auto_pad,
         dilations=dilations,
         group=group,
@@ -124,12 +124,12 @@ def conv_integer(
         pads=pads,
         strides=strides,
     )
-    return step.cast(y, INT32)
+    return context.cast(y, INT32)
 
 
 @composition("ConvTranspose")
 def conv_transpose(
-    step: Step,
+    context: NodeContext,
     x: Value,
     weight: Value,
     bias: Value = None,
@@ -144,12 +144,12 @@ def conv_transpose(
     _operator_axes(weight, kernel_shape)
     window = _window(3, x.shape, weight.shape[2:], strides, dilations, pads, "NOTSET")
     lifted, extra = _lifted(x, 3), [0] * (5 - len(output_padding)) + [*output_padding]
-    y = step.run(
+    y = context.run(
         "Conv3DTransposeV2",
         _spread_shape(lifted.shape, weight.shape[1] * group, window, extra),
         lifted,
         _lifted(weight, 3),
-        bias and step.widen(bias),
+        bias and context.widen(bias),
         strides=window.strides,
         pads=window.pads,
         dilations=window.dilations,
@@ -175,7 +175,7 @@ def _spread_shape(shape: Dims, channels: int, window: _Window, extra: Dims) -> D
 
 @composition("MaxPool")
 def max_pool(
-    step: Step,
+    context: NodeContext,
     x: Value,
     *,
     kernel_shape: Dims,
@@ -185,20 +185,20 @@ def max_pool(
     pads: Dims = (),
     strides: Dims = (),
 ) -> Value:
-    if step.wants(1):
+    if context.wants(1):
         raise unimplemented("the output Indices")
     axes = max(_operator_axes(x, kernel_shape), 3 if set(dilations) - {1} else 2)
     window = _window(axes, x.shape, kernel_shape, strides, dilations, pads, auto_pad)
     attrs = _pooling(window, axes, ceil_mode, auto_pad)
     if axes == 2:
-        return _lowered(step.run("MaxPoolV3", _lifted(x, 2), **attrs), x)
+        return _lowered(context.run("MaxPoolV3", _lifted(x, 2), **attrs), x)
     attrs |= {"padding": "CALCULATED", "dilation": window.dilations}
-    return _lowered(step.run("MaxPool3D", _lifted(x, 3), **attrs), x)
+    return _lowered(context.run("MaxPool3D", _lifted(x, 3), **attrs), x)
 
 
 @composition("AveragePool")
 def average_pool(
-    step: Step,
+    context: NodeContext,
     x: Value,
     *,
     kernel_shape: Dims,
@@ -215,9 +215,9 @@ def average_pool(
     window = _window(axes, x.shape, kernel_shape, strides, (), pads, auto_pad)
     attrs = _pooling(window, axes, ceil_mode, auto_pad)
     if axes == 2:
-        y = step.run("AvgPoolV2", _lifted(x, 2), exclusive=not count_include_pad, **attrs)
+        y = context.run("AvgPoolV2", _lifted(x, 2), exclusive=not count_include_pad, **attrs)
     else:
-        y = step.run("AvgPool3D", _lifted(x, 3), count_include_pad=count_include_pad, **attrs)
+        y = context.run("AvgPool3D", _lifted(x, 3), count_include_pad=count_include_pad, **attrs)
     return _lowered(y, x)
 
 
@@ -232,6 +232,6 @@ def _pooling(window: _Window, axes: int, ceil_mode: int, auto_pad: str) -> dict[
 
 
 @composition("GlobalAveragePool", "GlobalMaxPool")
-def global_pool(step: Step, x: Value) -> Value:
-    name = "ReduceMean" if step.node.op_type == "GlobalAveragePool" else "ReduceMax"
-    return step.run(name, x, needs_data(range)(2, x.ndim), keep_dims=True)
+def global_pool(context: NodeContext, x: Value) -> Value:
+    name = "ReduceMean" if context.node.op_type == "GlobalAveragePool" else "ReduceMax"
+    return context.run(name, x, needs_data(range)(2, x.ndim), keep_dims=True)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from opsmith.registry.chips.cast_routes import Step
+from opsmith.registry.chips.cast_routes import CastStep
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.float_formats import part_dtype
@@ -22,7 +22,7 @@ FLOAT32, FLOAT16, E4M3 = DTYPES["float32"], DTYPES["float16"], DTYPES["float8_e4
 
 
 def assert_loop_is_exact(storage, *step):
-    step = Step(*step)
+    step = CastStep(*step)
     part = part_dtype(step.target)
     fast = conversion(step.source, step.target, step.rounding, step.saturate, step.nan_to_zero)
     actual, expected = (

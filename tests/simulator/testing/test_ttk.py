@@ -6,9 +6,9 @@ import math
 import pytest
 
 import opsmith
-from opsmith.simulator.testing.bench import Bench, Setup
 from opsmith.simulator.testing.cells import read_cell
 from opsmith.simulator.testing.plan import plan_file
+from opsmith.simulator.testing.runner import CaseRunner, Setup
 from opsmith.simulator.testing.ttk_file import read_rows
 from support.declarations import mutations
 
@@ -29,7 +29,7 @@ def saved(table=TABLE, **dialect):
 
 
 def cases(path):
-    found = plan_file(Bench(Setup(), opsmith.load()), None, None, path)
+    found = plan_file(CaseRunner(Setup(), opsmith.load()), None, None, path)
     return [repr((it.name, it.inputs, it.attrs, it.out_dtypes, it.skip, it.error)) for it in found]
 
 
@@ -40,7 +40,7 @@ def test_rows_run_as_they_are_really_written(cli, write):
 
 def test_a_row_gives_values_ranges_and_output_dtypes(write):
     first, second, third, fourth, _ = plan_file(
-        Bench(Setup(), opsmith.load()), None, None, write("c.csv", saved())
+        CaseRunner(Setup(), opsmith.load()), None, None, write("c.csv", saved())
     )
     assert (first.inputs[1].values, first.extra_attrs) == ((1,), {"#junk": 1})
     assert math.isnan(first.inputs[0].extras[0])
@@ -102,7 +102,7 @@ def test_a_cell_is_never_evaluated(cell):
 
 
 def test_a_damaged_file_ends_in_results_or_an_opsmith_error(write):
-    bench, outcomes = Bench(Setup(max_elements=10_000), opsmith.load()), set()
+    bench, outcomes = CaseRunner(Setup(max_elements=10_000), opsmith.load()), set()
     for text in mutations(saved(), 250):
         try:
             planned = plan_file(bench, None, None, write("c.csv", text))

@@ -31,7 +31,7 @@ UNKNOWN: Any = _Unknown()
 
 
 @dataclass(frozen=True, slots=True)
-class Sketch:
+class AbstractValue:
     """A tensor of which only the dtype, and perhaps the rank, is known."""
 
     dtype: DType
@@ -60,4 +60,4 @@ def needs_data(function: Callable[_Params, Any]) -> Callable[_Params, Any]:
 def lacks_data(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return any(map(lacks_data, value))
-    return value is UNKNOWN or isinstance(value, Sketch)
+    return value is UNKNOWN or isinstance(value, AbstractValue)

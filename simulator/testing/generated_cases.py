@@ -32,7 +32,7 @@ _OTHER_VALUES: dict[str, tuple[Any, ...]] = {
 Probe = Callable[[Case], None]
 
 
-def made_cases(
+def generated_cases(
     op: Operator, chip: Chip, chip_name: str, probe: Probe, names: Collection[str] = ()
 ) -> Iterator[Case]:
     """With `names`, only the rows that those cases belong to are worked out in full."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from opsmith.registry.chips.cast_routes import Step, cast_route, default_rounding
+from opsmith.registry.chips.cast_routes import CastStep, cast_route, default_rounding
 from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, suggestion
@@ -15,12 +15,12 @@ from opsmith.simulator.numerics.loops import build_loop, is_one_pass
 from opsmith.simulator.numerics.storage import Array, storage_dtype
 
 
-class Plan:
+class Converter:
     """A conversion that is ready to run. It never modifies or returns its input."""
 
     __slots__ = ("_dtype", "_is_one_pass", "_loop")
 
-    def __init__(self, steps: tuple[Step, ...]) -> None:
+    def __init__(self, steps: tuple[CastStep, ...]) -> None:
         storage_dtype(steps[0].source)  # refuses a dtype that has no values
         self._dtype = storage_dtype(steps[-1].target)
         self._loop = build_loop(steps)
@@ -62,8 +62,8 @@ def check_size(shape: tuple[int, ...], itemsize: int) -> None:
 
 
 @lru_cache(maxsize=256)
-def _plan(steps: tuple[Step, ...]) -> Plan:
-    return Plan(steps)
+def _plan(steps: tuple[CastStep, ...]) -> Converter:
+    return Converter(steps)
 
 
 @lru_cache(maxsize=256)
@@ -73,7 +73,7 @@ def conversion(
     rounding: str | None = None,
     saturate: bool = False,
     nan_to_zero: bool = False,
-) -> Plan:
+) -> Converter:
     """The plan for one rounding, on no chip in particular."""
     if rounding is None:
         rounding = default_rounding(target)
@@ -81,11 +81,11 @@ def conversion(
         raise InputError(f"unknown rounding '{rounding}'{suggestion(rounding, ROUNDINGS)}")
     if rounding == "hybrid" and target is not DTYPES["hifloat8"]:
         raise InputError(f"hybrid rounding exists only to hifloat8; for {target}, try rint")
-    return _plan((Step(source, target, rounding, saturate, nan_to_zero),))
+    return _plan((CastStep(source, target, rounding, saturate, nan_to_zero),))
 
 
 @lru_cache(maxsize=256)
-def chip_conversion(source: DType, target: DType, chip: Chip) -> Plan:
+def chip_conversion(source: DType, target: DType, chip: Chip) -> Converter:
     """The plan for the chip's Cast. From a dtype to itself it is a copy."""
     steps = cast_route(chip, source, target)
     return _plan(steps) if steps else conversion(source, target)

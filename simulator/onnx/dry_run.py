@@ -9,14 +9,14 @@ from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.model.definition import Attr, Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, read_inputs, slots_of
+from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue, lacks_data
+from opsmith.simulator.onnx.context import NodeContext, Value
 from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap
 from opsmith.simulator.onnx.routes import host
-from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data
-from opsmith.simulator.onnx.step import Step, Value
 
 
 @dataclass
-class DryStep(Step):
+class DryRunContext(NodeContext):
     operators: list[Operator] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
@@ -34,7 +34,9 @@ class DryStep(Step):
             call = _resolve(op, host(), inputs, attrs, strict=False)  # to see the later steps too
         count = len(self.node.proto.output) - len(call.outputs) + 1
         results = [
-            (Sketch(slot.dtype),) * count if port.kind == "dynamic" else Sketch(slot.dtype)
+            (AbstractValue(slot.dtype),) * count
+            if port.kind == "dynamic"
+            else AbstractValue(slot.dtype)
             for port, slot in zip(call.outputs, call.signature[len(call.inputs) :], strict=True)
         ]
         return results[0] if len(results) == 1 else tuple(results)
@@ -75,7 +77,7 @@ def _any_value(attr: Attr) -> Any:
 
 
 def _described(value: Value) -> Any:
-    if isinstance(value, Sketch):
+    if isinstance(value, AbstractValue):
         return TensorSpec(value.dtype, None, value.format)
     if isinstance(value, list | tuple):
         return [0 if item is UNKNOWN else _described(item) for item in value]

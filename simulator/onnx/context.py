@@ -11,8 +11,8 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.model.definition import ChipConfig, Operator
 from opsmith.simulator.device import Device
-from opsmith.simulator.onnx.graph import Node
-from opsmith.simulator.onnx.sketch import UNKNOWN, Sketch, lacks_data, needs_data
+from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue, lacks_data, needs_data
+from opsmith.simulator.onnx.graph import OnnxNode
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -20,14 +20,14 @@ BOOL, INT32, INT64, FLOAT32, FLOAT64 = (
     DTYPES[name] for name in ("bool", "int32", "int64", "float32", "float64")
 )
 
-Value = Any  # a Tensor, or a Sketch under `check`; a list for a sequence; None where absent
+Value = Any  # a Tensor (an AbstractValue under `check`), a list for a sequence, or None
 
 
 @dataclass
-class Step:
+class NodeContext:
     """One node, being carried out on one device."""
 
-    node: Node
+    node: OnnxNode
     device: Device
     operator: Callable[[str], Operator]
     precision: DType | None = None
@@ -69,7 +69,9 @@ def _laid_out(config: ChipConfig | None, inputs: tuple[Value, ...]) -> tuple[Val
         UNBLOCKED.issuperset(it.format for it in signature) for signature in config.signatures
     ):
         return inputs
-    tensors = {place: it for place, it in enumerate(inputs) if isinstance(it, Tensor | Sketch)}
+    tensors = {
+        place: it for place, it in enumerate(inputs) if isinstance(it, Tensor | AbstractValue)
+    }
     for signature in config.signatures:
         if all(x.dtype is signature[place].dtype for place, x in tensors.items()):
             formats = {place: signature[place].format for place in tensors}
@@ -80,7 +82,7 @@ def _laid_out(config: ChipConfig | None, inputs: tuple[Value, ...]) -> tuple[Val
 def _blocked(x: Value, format: str) -> Value:
     if format in UNBLOCKED:
         return x
-    return labelled(x, format) if isinstance(x, Sketch) else x.to_format(format)
+    return labelled(x, format) if isinstance(x, AbstractValue) else x.to_format(format)
 
 
 def _unlabelled(result: Value) -> Value:
@@ -93,25 +95,25 @@ def _unlabelled(result: Value) -> Value:
 
 
 def labelled(x: Value, format: str) -> Value:
-    if isinstance(x, Sketch):
+    if isinstance(x, AbstractValue):
         return replace(x, format=format)
     return Tensor(x.storage, x.dtype, format)
 
 
 def numbers(values: Any, dtype: DType) -> Value:
     """A constant tensor."""
-    return Sketch(dtype) if lacks_data(values) else Tensor(constant(values, dtype), dtype)
+    return AbstractValue(dtype) if lacks_data(values) else Tensor(constant(values, dtype), dtype)
 
 
 def reshape(x: Value, shape: Any) -> Value:
     if lacks_data([x, shape]):
-        return Sketch(x.dtype)
+        return AbstractValue(x.dtype)
     return Tensor(x.storage.reshape(shape), x.dtype)
 
 
 def listed(x: Value) -> Any:
     """The numbers in an input, or in the attribute that older opsets have in its place."""
-    if isinstance(x, Sketch):
+    if isinstance(x, AbstractValue):
         return UNKNOWN
     return None if x is None else np.asarray(x).ravel().tolist()
 

@@ -47,18 +47,18 @@ class Setup:
 
 
 def run_in_worker(setup: Setup, case: Case, shrinking: bool) -> Result:
-    return _bench(setup).run(case, shrinking=shrinking)
+    return _runner(setup).run(case, shrinking=shrinking)
 
 
 @cache
-def _bench(setup: Setup) -> "Bench":
+def _runner(setup: Setup) -> "CaseRunner":
     ops = load(*setup.ops_paths)
     for plugin in setup.plugins:
         run_plugin(plugin, ops)
-    return Bench(setup, ops)
+    return CaseRunner(setup, ops)
 
 
-class Bench:
+class CaseRunner:
     def __init__(self, setup: Setup, ops: Registry) -> None:
         self.setup, self.ops = setup, ops
         self._devices: dict[str, Device] = {"reference": Device("reference", ops)}
