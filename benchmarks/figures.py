@@ -17,7 +17,11 @@ ROOT = Path(__file__).parents[1]
 def commands(clones: Path | None) -> list[list[str]]:
     repositories = [str(clones / name) for name in ("ops-math", "ops-nn")] if clones else []
     # These tests hold the counts of rows in the docs, and the agreement with CANN's own data.
-    counts = ["tests/library", "tests/lowering", "tests/registry/importers/test_conformance.py"]
+    counts = [
+        "tests/opdefs",
+        "tests/codegen/kernel",
+        "tests/registry/importers/test_conformance.py",
+    ]
     return [
         ["benchmarks/casts.py"],
         ["benchmarks/operators.py"],

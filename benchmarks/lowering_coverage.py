@@ -104,7 +104,14 @@ def run_huge(project):
     shape = (33_001, 65_603)
     x1 = np.resize(random.integers(-128, 128, 1_000_003, np.int8), shape)
     x2 = random.integers(-128, 128, shape[1], np.int8)
-    run = launch(opsmith.Device("ascend950"), project, [x1, x2], {}, timeout=3600)
+    run = launch(
+        opsmith.Device("ascend950").chip,
+        opsmith.Device("ascend950").ops,
+        project,
+        [x1, x2],
+        {},
+        timeout=3600,
+    )
     is_right = not run.faults and np.array_equal(run.outputs[0], np.maximum(x1, x2, out=x1))
     print(f"Maximum of {x1.size:,} int8 elements: {'right' if is_right else run.faults or 'wrong'}")
     return 0 if is_right else 1

@@ -27,7 +27,7 @@ from opsmith.registry.common.errors import (
 from opsmith.registry.common.files import path_inside
 from opsmith.registry.common.limits import CASE_FILE_BYTES
 from opsmith.registry.common.text import StrPath, read_text
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 
 
 class GenerateResult(NamedTuple):
@@ -132,7 +132,7 @@ def _folder_for_each(
     return projects
 
 
-def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> writer.Plan:
+def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> writer.WritePlan:
     before = read_manifest(folder)
     chips = {it.target.op.name: tuple(c.name for c in it.target.op.chips) for it in generated}
     others = sorted(before.operators.keys() - chips.keys())

@@ -9,14 +9,8 @@ from opsmith.codegen.cpp import spelling
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import Program, specialise
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import (
-    Attr,
-    ChipConfig,
-    Operator,
-    Port,
-    Signature,
-    snake_case,
-)
+from opsmith.registry.model.definition import Attr, ChipConfig, Port, Signature, snake_case
+from opsmith.registry.operator import Operator
 
 Layout = Literal["standalone", "in-tree"]
 LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from opsmith.codegen.generate import generate
     from opsmith.registry.catalog.registry import Registry, load
     from opsmith.registry.importers import import_file
-    from opsmith.registry.model.definition import Operator
+    from opsmith.registry.operator import Operator
     from opsmith.simulator.device import Device
     from opsmith.simulator.evaluate.inputs import TensorSpec
     from opsmith.simulator.tensors.convert import convert
@@ -44,7 +44,7 @@ __all__ = [
 # Imported on first use, so that `check` and `gen` never load numpy.
 _HOMES = {
     "Device": "simulator.device",
-    "Operator": "registry.model.definition",
+    "Operator": "registry.operator",
     "Registry": "registry.catalog.registry",
     "Tensor": "simulator.tensors.tensor",
     "TensorSpec": "simulator.evaluate.inputs",

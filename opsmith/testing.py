@@ -7,7 +7,7 @@ from typing import Any
 
 from opsmith.registry.catalog.registry import Registry, load
 from opsmith.registry.common.text import StrPath
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 from opsmith.simulator.tensors.tensor import as_tensor
 from opsmith.simulator.testing.case import Case
 from opsmith.simulator.testing.compare import compare

@@ -1,6 +1,6 @@
 """Device: a simulated chip that runs operators."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,10 @@ import numpy as np
 from opsmith.registry.catalog.registry import Registry, load
 from opsmith.registry.common.errors import InputError, KernelError
 from opsmith.registry.common.text import StrPath
-from opsmith.registry.dispatch.resolve import resolve
-from opsmith.registry.model.definition import Operator
-from opsmith.simulator.evaluate.call import Prepared, fit_to_compute
+from opsmith.registry.operator import Operator
+from opsmith.simulator.evaluate.call import Prepared, prepare
 from opsmith.simulator.evaluate.implementation import run_implementation
-from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
+from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs
 from opsmith.simulator.tensors.tensor import Tensor
 
 _MOST_PLANS = 4096
@@ -61,7 +60,7 @@ class Device:
         )
         plan = self._plans.get(key)
         if plan is None or not plan.fits(tensors):
-            plan = self._prepare(op, tensors, attrs, out_dtypes, compute=function is None)
+            plan = prepare(op, self.chip, tensors, attrs, out_dtypes, compute=function is None)
             if len(self._plans) >= _MOST_PLANS:
                 self._plans.clear()
             self._plans[key] = plan
@@ -82,7 +81,7 @@ class Device:
         """
         op = self._operator(op)
         described = read_inputs(op, self.chip, inputs)
-        plan = self._prepare(op, described, attrs, out_dtypes, compute=op.compute is not None)
+        plan = prepare(op, self.chip, described, attrs, out_dtypes, compute=op.compute is not None)
         return plan.specs(described)
 
     def launch(self, project: StrPath, /, *inputs: Any, **attrs: Any) -> Any:
@@ -93,7 +92,7 @@ class Device:
         from opsmith.simulator.kernel.launch import launch
 
         options = {name: attrs.pop(name) for name in _LAUNCH_OPTIONS if name in attrs}
-        result = launch(self, project, inputs, attrs, **options)
+        result = launch(self.chip, self.ops, project, inputs, attrs, **options)
         if result.faults:
             raise KernelError(f"the kernel in {project} faulted", result.faults)
         return result.outputs[0] if len(result.outputs) == 1 else tuple(result.outputs)
@@ -110,19 +109,6 @@ class Device:
         if any(isinstance(it, TensorSpec) for item in inputs for it in members(item)):
             raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
         return inputs
-
-    def _prepare(
-        self,
-        op: Operator,
-        inputs: Sequence[Input],
-        attrs: Mapping[str, Any],
-        out_dtypes: Any,
-        compute: bool,
-    ) -> Prepared:
-        call = resolve(op, self.chip, slots_of(inputs), attrs, out_dtypes)
-        if compute:
-            call = fit_to_compute(call, keep_outputs=out_dtypes is not None)
-        return Prepared(call, inputs, compute)
 
 
 def _signature(item: Any) -> Hashable:

@@ -14,7 +14,8 @@ from opsmith.codegen.output.manifest import read_manifest
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.operator import Operator
 from opsmith.registry.printing import summary
 
 _TEMPLATES = Path(__file__).parent / "templates"

@@ -173,3 +173,8 @@ def include_lines(includes: Iterable[str]) -> list[str]:
     quoted = [header for header in unique if header not in standard]
     quoted.sort(key=lambda header: header.startswith('"..') or "/" not in header)
     return [f"#include {header}" for header in standard + quoted]
+
+
+def dtype_name(dtype: DType) -> str:
+    """The spelling in CANN's configuration and test files."""
+    return "double" if dtype.name == "float64" else dtype.name

@@ -19,11 +19,11 @@ from opsmith.registry.model.definition import (
     AttrType,
     ChipConfig,
     InitValue,
-    Operator,
     Port,
     Settings,
     Signature,
 )
+from opsmith.registry.operator import Operator
 
 _BODY = 8  # the column of the constructor's statements
 _CHAINED = _BODY + 4
@@ -170,7 +170,8 @@ def _scalar_var(init: InitValue) -> str:
     elif abs(init.value) < 2**31:
         number = str(int(init.value))
     else:
-        number = f"{'int64_t' if init.value < 2**63 else 'uint64_t'}({spelling.integer(int(init.value))})"
+        type = "int64_t" if init.value < 2**63 else "uint64_t"
+        number = f"{type}({spelling.integer(int(init.value))})"
     return f"ScalarVar(ScalarType::{init.dtype.name.upper()}, {number})"
 
 

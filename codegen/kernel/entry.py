@@ -11,7 +11,8 @@ from opsmith.codegen.kernel.result import Lowered
 from opsmith.codegen.output.files import File, cpp_file
 from opsmith.codegen.target import Target
 from opsmith.registry.common.errors import DefinitionError, Problem
-from opsmith.registry.model.definition import ChipConfig, Operator, snake_case
+from opsmith.registry.model.definition import ChipConfig, snake_case
+from opsmith.registry.operator import Operator
 
 FILE_KEY = "opFile.value"
 ENTRY_KEY = "opInterface.value"

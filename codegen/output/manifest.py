@@ -12,7 +12,8 @@ from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.files import path_inside, write_atomic
 from opsmith.registry.common.limits import CASE_FILE_BYTES
 from opsmith.registry.common.text import read_text
-from opsmith.registry.model.definition import Operator, snake_case
+from opsmith.registry.model.definition import snake_case
+from opsmith.registry.operator import Operator
 
 NAME = ".opsmith-manifest.json"
 VERSION = 1

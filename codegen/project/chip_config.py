@@ -37,11 +37,6 @@ def chip_files(target: Target, chip: ChipConfig) -> list[File]:
     ]
 
 
-def dtype_name(dtype: DType) -> str:
-    """The spelling in CANN's configuration and test files."""
-    return "double" if dtype.name == "float64" else dtype.name
-
-
 def _param_type(port: Port) -> str:
     return "optional" if port.kind == "virtual" else port.kind
 
@@ -89,7 +84,7 @@ def _tensor(name: str, param_type: str, index: int, slot: Slot) -> str:
         {
             "name": name,
             "index": index,
-            "dtype": dtype_name(slot.dtype),
+            "dtype": spelling.dtype_name(slot.dtype),
             "format": slot.format,
             "paramType": param_type,
             "shape": [-2],
@@ -131,8 +126,8 @@ def _port_info(port: Port, slots: list[Slot]) -> dict[str, str]:
     unknown_shape = formats if port.unknown_shape_format is None else port.unknown_shape_format
     return {
         "name": port.name,
-        "dtype": ",".join(dtype_name(slot.dtype) for slot in slots),
-        "for_bin_dtype": ",".join(map(dtype_name, port.bin_query_dtype)),
+        "dtype": ",".join(spelling.dtype_name(slot.dtype) for slot in slots),
+        "for_bin_dtype": ",".join(map(spelling.dtype_name, port.bin_query_dtype)),
         "format": ",".join(formats),
         "for_bin_format": ",".join(port.bin_query_format),
         "unknownshape_format": ",".join(unknown_shape),
@@ -154,7 +149,9 @@ def _init_value(port: Port, slots: list[Slot]) -> str:
     if len(port.init_value) == 1:
         return json.dumps({"is_list": False} | typed(port.init_value[0]))
     pairs = zip(slots, port.init_value, strict=False)
-    return json.dumps({"is_list": True} | {dtype_name(s.dtype): typed(init) for s, init in pairs})
+    return json.dumps(
+        {"is_list": True} | {spelling.dtype_name(s.dtype): typed(init) for s, init in pairs}
+    )
 
 
 def _default(value: AttrValue) -> str:

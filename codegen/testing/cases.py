@@ -5,8 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from opsmith.codegen.cpp.spelling import dtype_name
 from opsmith.codegen.output.files import BANNER
-from opsmith.codegen.project.chip_config import dtype_name
 from opsmith.codegen.target import Target
 from opsmith.codegen.testing.sample import Sample
 from opsmith.registry.datatypes.dtypes import DType

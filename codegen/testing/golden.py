@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from opsmith.codegen.cpp.helpers import helpers_for
 from opsmith.codegen.cpp.render import render
+from opsmith.codegen.cpp.spelling import dtype_name
 from opsmith.codegen.host.dtype_rules import DTypeRule, DTypeTable
-from opsmith.codegen.project.chip_config import dtype_name
 from opsmith.codegen.target import Parameter, Target
 from opsmith.codegen.testing.numpy_text import (
     FunctionBody,

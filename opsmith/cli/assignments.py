@@ -15,7 +15,8 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType, find_dtype, parse_d
 from opsmith.registry.datatypes.formats import ND, parse_format
 from opsmith.registry.declaration.yaml_source import parse_yaml
 from opsmith.registry.model.attr_values import typed_value
-from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.operator import Operator
 from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import load_tensor

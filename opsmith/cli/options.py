@@ -13,7 +13,7 @@ from opsmith.registry.common.errors import InputError
 
 if TYPE_CHECKING:
     from opsmith.registry.catalog.registry import Registry
-    from opsmith.registry.model.definition import Operator
+    from opsmith.registry.operator import Operator
 
 T = TypeVar("T")
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from opsmith.registry.catalog.registry import Registry, defined_twice
 from opsmith.registry.common.errors import Problem
-from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.operator import Operator
 
 
 def advice(ops: Registry) -> list[Problem]:

@@ -14,7 +14,7 @@ from opsmith.registry.declaration.declare import declare
 from opsmith.registry.declaration.profile import Profile, declare_profile
 from opsmith.registry.declaration.rows import Budget
 from opsmith.registry.declaration.yaml_source import Document, parse_yaml
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 
 YAML_SUFFIXES = (".yaml", ".yml")
 _TELLTALE_KEYS = frozenset({"op", "chip", "inputs", "outputs", "signatures", "chips", "compute"})

@@ -14,7 +14,7 @@ from opsmith.registry.common.errors import DefinitionError, Problem, Unsupported
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.declaration.declare import parse_operators
 from opsmith.registry.declaration.profile import Profile
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 
 Implementation = Callable[..., Any]
 _Function = TypeVar("_Function", bound=Implementation)

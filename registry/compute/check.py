@@ -8,7 +8,8 @@ from opsmith.registry.common.errors import DefinitionError, InputError, Problem,
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.specialise import parse_operator, specialise
 from opsmith.registry.compute.values import DependsOnCall
-from opsmith.registry.model.definition import AttrValue, Operator, Port, Signature
+from opsmith.registry.model.definition import AttrValue, Port, Signature
+from opsmith.registry.operator import Operator
 
 _Ports = tuple[Port, ...]
 _MOST_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own

@@ -28,7 +28,8 @@ from opsmith.registry.compute.ir import (
 from opsmith.registry.compute.syntax import Expr, Parsed, parse, split_lines
 from opsmith.registry.compute.values import Mistyped, describe, dtypes_in, is_plain, is_tensor_list
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import AttrValue, Operator, Port, Signature, Snippet
+from opsmith.registry.model.definition import AttrValue, Port, Signature, Snippet
+from opsmith.registry.operator import Operator
 
 
 def parse_operator(

@@ -26,11 +26,11 @@ from opsmith.registry.model.definition import (
     FLAG_KEYS,
     ChipConfig,
     CpuEntry,
-    Operator,
     Port,
     Settings,
     Signature,
 )
+from opsmith.registry.operator import Operator
 
 T = TypeVar("T")
 # Gives the family that a name outside CANN's list means (a user's profile, a SoC), if any.

@@ -10,8 +10,8 @@ from opsmith.registry.common.errors import InputError
 from opsmith.registry.declaration.validation import Spec, one_or_many, unknown_word
 from opsmith.registry.declaration.yaml_source import Document
 from opsmith.registry.model.attr_values import typed_value
-from opsmith.registry.model.definition import Operator
 from opsmith.registry.model.mappings import ONNX_DOMAIN, OnnxMapping, TensorFlowMapping
+from opsmith.registry.operator import Operator
 
 _LAST_OPSET = 999
 

@@ -104,8 +104,8 @@ class Vocabulary:
         """Refuse before expanding past the limits."""
         self._budget.slots -= signatures * width
         if signatures > limits.ROWS:
-            cause = f"{signatures:,} rows are more than the limit of {limits.ROWS:,}; tie ports together"
-            cause += " by giving a port's name as the value, or split the operator"
+            cause = f"{signatures:,} rows are more than the limit of {limits.ROWS:,}; tie ports"
+            cause += " together by giving a port's name as the value, or split the operator"
         elif self._budget.slots < 0:
             cause = f"the file's rows hold more than the limit of {limits.SLOTS:,} dtypes; split it"
         else:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import Attr, AttrValue, Operator, Signature
+from opsmith.registry.model.definition import Attr, AttrValue, Signature
+from opsmith.registry.operator import Operator
 
 
 def selected_dtype(attr: Attr, value: AttrValue) -> DType | None:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
-from opsmith.registry.model.definition import ChipConfig, Operator, Signature, Slot
+from opsmith.registry.model.definition import ChipConfig, Signature, Slot
+from opsmith.registry.operator import Operator
 
 
 class Wanted(NamedTuple):

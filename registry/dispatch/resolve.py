@@ -12,7 +12,8 @@ from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.dispatch.output_rules import all_signatures, likeliest_dtype, selected_dtype
 from opsmith.registry.dispatch.refusals import Wanted, no_signature, undeclared_chip
 from opsmith.registry.model.attr_values import attr_value
-from opsmith.registry.model.definition import AttrValue, ChipConfig, Operator, Port, Signature, Slot
+from opsmith.registry.model.definition import AttrValue, ChipConfig, Port, Signature, Slot
+from opsmith.registry.operator import Operator
 
 Given = Slot | tuple[Slot, ...] | None  # a tensor, a dynamic port's tensors, or nothing
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from opsmith.registry.common.text import StrPath
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 
 
 def import_file(

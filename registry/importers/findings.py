@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from opsmith.registry.common.errors import Location, Problem
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,8 @@ from opsmith.registry.importers.permutation import (
     without_placeholders,
     without_signatures,
 )
-from opsmith.registry.model.definition import Attr, ChipConfig, CpuEntry, Follow, Operator, Port
+from opsmith.registry.model.definition import Attr, ChipConfig, CpuEntry, Follow, Port
+from opsmith.registry.operator import Operator
 
 _SIDES = ("input", "output")
 _TRAITS = [each.name for each in fields(Port) if each.name not in ("description", "follow")]

@@ -16,7 +16,8 @@ from opsmith.registry.datatypes.formats import ND, parse_format
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.importers.json_source import JsonFile, JsonObject
 from opsmith.registry.model.attr_values import as_stored, typed_value
-from opsmith.registry.model.definition import Attr, AttrType, ChipConfig, Operator, Port, Slot
+from opsmith.registry.model.definition import Attr, AttrType, ChipConfig, Port, Slot
+from opsmith.registry.operator import Operator
 
 T = TypeVar("T")
 

@@ -8,7 +8,8 @@ from opsmith.registry.common.errors import suggestion
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.lint.ports import listing, sides, some_signatures
-from opsmith.registry.model.definition import ChipConfig, Operator, Port
+from opsmith.registry.model.definition import ChipConfig, Port
+from opsmith.registry.operator import Operator
 
 _INT64 = DTYPES["int64"]
 _WITHOUT_ACLNN_NAME = {DTYPES["undefined"], DTYPES["hifloat4"]}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from opsmith.registry.model.definition import ChipConfig, Operator, Port
+from opsmith.registry.model.definition import ChipConfig, Port
+from opsmith.registry.operator import Operator
 
 _SHOWN = 4
 

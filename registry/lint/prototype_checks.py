@@ -6,7 +6,8 @@ from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.importers.findings import Definition, Finding
 from opsmith.registry.lint.ports import listing, sides
 from opsmith.registry.lint.prototype import ProtoAttr, Prototype
-from opsmith.registry.model.definition import Attr, Operator, Port
+from opsmith.registry.model.definition import Attr, Port
+from opsmith.registry.operator import Operator
 from opsmith.registry.printing.yaml_layout import inline
 
 

@@ -6,7 +6,7 @@ appear only when printing.
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from opsmith.registry.common.errors import Location
 from opsmith.registry.datatypes.dtypes import DType
@@ -137,7 +137,9 @@ class Snippet:
 
 
 @dataclass(frozen=True, slots=True, repr=False, weakref_slot=True)
-class Operator:
+class Definition:
+    """All that is declared of one operator."""
+
     name: str
     inputs: tuple[Port, ...] = ()
     outputs: tuple[Port, ...] = ()
@@ -170,18 +172,6 @@ class Operator:
 
     def chip(self, family: str) -> ChipConfig | None:
         return next((chip for chip in self.chips if chip.name == family), None)
-
-    def to_dict(self) -> dict[str, Any]:
-        """CANN's view of the operator, as plain data."""
-        from opsmith.registry.printing.cann_view import cann_view
-
-        return cann_view(self)
-
-    def to_yaml(self) -> str:
-        """A declaration that loads as this operator."""
-        from opsmith.registry.printing.yaml import to_yaml
-
-        return to_yaml(self)
 
 
 def snake_case(op_name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.model.definition import Attr, ChipConfig, CpuEntry, Operator, Port
+from opsmith.registry.model.definition import Attr, ChipConfig, CpuEntry, Definition, Port
 
 _PORT_FLAGS = (
     "auto_contiguous",
@@ -16,7 +16,7 @@ _PORT_FLAGS = (
 )
 
 
-def cann_view(op: Operator) -> dict[str, Any]:
+def cann_view(op: Definition) -> dict[str, Any]:
     view: dict[str, Any] = {
         "op": op.name,
         "source": op.location.file if op.location else "",
@@ -81,7 +81,7 @@ def _plain(value: Any) -> Any:
     return value.code if isinstance(value, DType) else value
 
 
-def _chip(op: Operator, chip: ChipConfig) -> dict[str, Any]:
+def _chip(op: Definition, chip: ChipConfig) -> dict[str, Any]:
     view: dict[str, Any] = {
         "config": dict(chip.config),
         "signatures": [[str(slot) for slot in signature] for signature in chip.signatures],
@@ -116,7 +116,7 @@ def _chip(op: Operator, chip: ChipConfig) -> dict[str, Any]:
     return view | {key: value for key, value in extras.items() if value}
 
 
-def _declared(op: Operator, entry: CpuEntry) -> dict[str, Any]:
+def _declared(op: Definition, entry: CpuEntry) -> dict[str, Any]:
     """The lists as written, with CANN's own spellings."""
     ports = []
     for port, dtypes, formats in zip(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND
-from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Operator
+from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Definition
 
 _ABBREVIATIONS = {
     "bfloat": "bf",
@@ -24,7 +24,7 @@ def short_name(dtype: DType) -> str:
     return re.sub("^[a-z]+", lambda word: _ABBREVIATIONS.get(word[0], word[0]), dtype.name)
 
 
-def chip_groups(op: Operator) -> list[list[ChipConfig]]:
+def chip_groups(op: Definition) -> list[list[ChipConfig]]:
     """The chips, those with the same ports and rows together, the largest table first."""
     groups: dict[object, list[ChipConfig]] = {}
     for chip in op.chips:
@@ -69,7 +69,7 @@ def _text(value: AttrValue) -> str:
     return str(value).lower() if isinstance(value, bool) else repr(value)
 
 
-def mapping_summaries(op: Operator) -> list[tuple[str, str]]:
+def mapping_summaries(op: Definition) -> list[tuple[str, str]]:
     onnx = [("ONNX", f"{it.domain}::{it.op}, opsets {opset_spans(it.opsets)}") for it in op.onnx]
     return onnx + [("TensorFlow", it.op) for it in op.tensorflow]
 

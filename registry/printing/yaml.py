@@ -13,8 +13,8 @@ from opsmith.registry.model.definition import (
     FLAG_KEYS,
     Attr,
     ChipConfig,
+    Definition,
     Follow,
-    Operator,
     Port,
     Settings,
 )
@@ -27,13 +27,13 @@ Data = dict[str, Any]
 _WORTH_A_NAME = 36  # characters of a list or a chip that is written more than once
 
 
-def to_yaml(op: Operator) -> str:
+def to_yaml(op: Definition) -> str:
     return min(
         (layout(_with_sets(_document(op, *form), op)) for form in _signature_forms(op)), key=len
     )
 
 
-def _signature_forms(op: Operator) -> Iterator[tuple[list[Lists], list[Lists]]]:
+def _signature_forms(op: Definition) -> Iterator[tuple[list[Lists], list[Lists]]]:
     """Each way to write the operator's own rows: its ports' lists, and its signatures."""
     ports, cpu = op.inputs + op.outputs, op.aicpu or op.host_cpu
     if op.signatures:
@@ -54,7 +54,7 @@ def _cpu_lists(port: Port, dtypes: Sequence[DType], formats: Sequence[str]) -> L
     return _given({"dtype": one_or_list(names, port.name), "format": one_or_list(formats)})
 
 
-def _document(op: Operator, lists: list[Lists], signatures: list[Lists]) -> Data:
+def _document(op: Definition, lists: list[Lists], signatures: list[Lists]) -> Data:
     ports = op.inputs + op.outputs
     unset = 2 * sum(port.unknown_shape_format == () for port in ports) > len(ports)
     blank = Port("", unknown_shape_format=() if unset else None)
@@ -171,7 +171,7 @@ def _chips(entries: dict[str, Data]) -> Data | list[str]:
 
 
 def _chip(
-    op: Operator, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
+    op: Definition, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
 ) -> Data:
     notes = _given({"inferred": chip.inferred, "unlisted": chip.name not in CANN_CHIPS})
     forms = _chip_signatures(op, chip, blank, default_formats)
@@ -179,7 +179,7 @@ def _chip(
 
 
 def _chip_signatures(
-    op: Operator, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
+    op: Definition, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
 ) -> Iterator[Data]:
     """Each way to write how a chip's ports and rows differ from the operator's."""
     shared, own = _by_side(op.inputs, op.outputs), _by_side(chip.inputs, chip.outputs)
@@ -224,7 +224,7 @@ def _config(config: Settings) -> Data:
     return min(from_defaults, from_nothing, key=len) | _given({"extend": extend})
 
 
-def _with_sets(document: Data, op: Operator) -> Data:
+def _with_sets(document: Data, op: Definition) -> Data:
     """Names each long list of distinct dtypes that is written more than once."""
     lists = [words for words in _word_lists(document) if words.port.isidentifier()]
     uses = Counter(map(tuple, lists))

@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.compute import Node, Program, specialise
 from opsmith.registry.compute.check import signature_label, signature_problems
 from opsmith.registry.compute.specialise import computed_dtypes
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.dispatch.output_rules import all_signatures
-from opsmith.registry.dispatch.resolve import Call
+from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.model.definition import AttrValue
+from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate import layouts
-from opsmith.simulator.evaluate.inputs import Described, Input, TensorSpec, members
+from opsmith.simulator.evaluate.inputs import Described, Input, TensorSpec, members, slots_of
 from opsmith.simulator.evaluate.layouts import OutputLayout
 from opsmith.simulator.evaluate.program import Executable
 from opsmith.simulator.tensors.tensor import Tensor
@@ -177,6 +179,20 @@ class Prepared:
             for output in self.program.outputs
         ]
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def prepare(
+    op: Operator,
+    chip: Chip,
+    inputs: Sequence[Input],
+    attrs: Mapping[str, Any],
+    out_dtypes: Any = None,
+    compute: bool = True,
+) -> Prepared:
+    call = resolve(op, chip, slots_of(inputs), attrs, out_dtypes)
+    if compute:
+        call = fit_to_compute(call, keep_outputs=out_dtypes is not None)
+    return Prepared(call, inputs, compute)
 
 
 def fit_to_compute(call: Call, keep_outputs: bool) -> Call:

@@ -13,7 +13,8 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.datatypes.float_formats import integer_range
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.dispatch.resolve import Given, chip_config
-from opsmith.registry.model.definition import Operator, Signature, Slot
+from opsmith.registry.model.definition import Signature, Slot
+from opsmith.registry.operator import Operator
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor, as_tensor
 

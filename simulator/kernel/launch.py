@@ -10,20 +10,22 @@ from typing import Any
 
 import numpy as np
 
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.dispatch.resolve import Call, resolve
-from opsmith.registry.model.definition import Operator
-from opsmith.simulator.device import Device
+from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.build import Build
 from opsmith.simulator.kernel.build.project import Project, project_operators, read_project
+from opsmith.simulator.kernel.build.tiling import Tiling
 from opsmith.simulator.kernel.report.outputs import Output, junk_findings, scalar_junk_reads
 from opsmith.simulator.kernel.report.report import LaunchReport, Sources, make_report
 from opsmith.simulator.kernel.run import calls
 from opsmith.simulator.kernel.run.child import Outcome
-from opsmith.simulator.kernel.run.host import Host, Ports, Tiling
+from opsmith.simulator.kernel.run.host import Host, Ports
 from opsmith.simulator.kernel.run.machine import run_kernel
 from opsmith.simulator.kernel.run.memory import Layout, Memory
 from opsmith.simulator.kernel.run.state import RawFault, State
@@ -45,7 +47,8 @@ class KernelRun:
 
 
 def launch(
-    device: Device,
+    chip: Chip,
+    ops: Registry,
     project: StrPath,
     inputs: Sequence[Any],
     attrs: Mapping[str, Any],
@@ -59,29 +62,29 @@ def launch(
 
     `out_shapes` takes the place of InferShape, as a caller of aclnn does by making the outputs.
     """
-    if device.chip.is_reference or not device.chip.ub_size:
-        raise UnsupportedError(f"{device.chip.family} has no cores to run a kernel; choose a chip")
+    if chip.is_reference or not chip.ub_size:
+        raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
     if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
     files = read_project(project)
-    op = calls.choose_operator(device, files, op, inputs, attrs)
-    given = read_inputs(op, device.chip, inputs)
-    call = resolve(op, device.chip, slots_of(given), calls.dtype_codes(op, attrs), out_dtypes)
+    op = calls.choose_operator(chip, ops, files, op, inputs, attrs)
+    given = read_inputs(op, chip, inputs)
+    call = resolve(op, chip, slots_of(given), calls.dtype_codes(op, attrs), out_dtypes)
     tensors = [members(it) for it in given] + [()] * (len(call.inputs) - len(given))
     if not all(isinstance(it, Tensor) for port in tensors for it in port):
         raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
 
     with Build(files) as build:
-        sources = files.host_sources(op, device.chip)
+        sources = files.host_sources(op, chip)
         chooses_dtypes = out_dtypes is None and calls.has_open_dtypes(call)
         if chooses_dtypes:
-            sources += files.graph_sources(device.chip)
+            sources += files.graph_sources(chip)
         host = Host(
             build.host(sources), files.root, call, tensors, timeout or limits.KERNEL_SECONDS
         )
         if chooses_dtypes:
             host = replace(host, call=calls.with_inferred_dtypes(host, given))
-        specs = calls.output_specs(device, host, given, out_shapes)
+        specs = calls.output_specs(ops, host, given, out_shapes)
         sizes = [math.prod(it.shape) for port in specs for it in port]
         if sizes and not any(sizes) and not op.launch_with_empty_outputs:
             return _without_launch(host.call, specs)

@@ -22,7 +22,7 @@ from opsmith.simulator.numerics.storage import (
 __all__ = [
     "CHUNK",
     "Array",
-    "Plan",
+    "Converter",
     "check_size",
     "chip_cast",
     "chip_conversion",

@@ -51,7 +51,7 @@ class _Checker:
     def __init__(self, model: Model, device: Device, precision: DType | None) -> None:
         self.router = Router(model, device, precision)
         self.report = GapReport(device.chip.family)
-        self._dry_steps: dict[object, DryRunContext] = {}
+        self._dry_runs: dict[object, DryRunContext] = {}
 
     def walk(
         self, graph: OnnxGraph, inputs: Sequence[_Typed], outer: _Scope, context: _Context
@@ -121,27 +121,27 @@ class _Checker:
     ) -> list[_Typed]:
         composition = route.composition
         assert composition is not None
-        context = self.router.step(node, on_host, DryRunContext)
-        attrs = composition.implemented(context, node.attrs)
+        dry_run = self.router.context(node, on_host, DryRunContext)
+        attrs = composition.implemented(dry_run, node.attrs)
         stays_on_host = on_host and (composition.reads_shapes or all(it.on_host for it in inputs))
         if composition.on_host:
             return [_Typed(it.type, stays_on_host) for it in found]
         values = [_abstract_value(it.type) for it in inputs]
         for place, value in enumerate(values[: composition.narrows]):
-            values[place] = replace(value, dtype=context.narrowed(value.dtype)) if value else None
+            values[place] = replace(value, dtype=dry_run.narrowed(value.dtype)) if value else None
         encoded = [it.SerializeToString() for it in node.proto.attribute]
         key = node.origin, on_host, *values, *encoded, tuple(map(bool, node.proto.output))
-        if key not in self._dry_steps:
-            context.results = composition(context, values, attrs)
-        context = self._dry_steps.setdefault(key, context)
-        for gap in context.gaps:
+        if key not in self._dry_runs:
+            dry_run.results = composition(dry_run, values, attrs)
+        dry_run = self._dry_runs.setdefault(key, dry_run)
+        for gap in dry_run.gaps:
             self._note(node, context, gap)
-        for op in () if on_host else context.operators:
+        for op in () if on_host else dry_run.operators:
             self.report.of(context.blamed or node).operators.add(op.name)
             if not (op.compute or self.router.device.ops.implementation(op.name)):
                 self.report.without_compute.add(op.name)
         if not found:  # ONNX does not know the node, but its operator's row says what it gives
-            codes = [it and it.dtype.onnx for it in context.results]
+            codes = [it and it.dtype.onnx for it in dry_run.results]
             found = [_Typed(make_tensor_type_proto(code or 0, None)) for code in codes]
         return [_Typed(it.type, stays_on_host) for it in found]
 

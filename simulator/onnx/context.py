@@ -9,7 +9,8 @@ import numpy as np
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
-from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.operator import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue, lacks_data, needs_data
 from opsmith.simulator.onnx.graph import OnnxNode

@@ -7,8 +7,9 @@ import numpy as np
 
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.dispatch.resolve import chip_config
-from opsmith.registry.model.definition import Operator, Port
+from opsmith.registry.model.definition import Port
 from opsmith.registry.model.mappings import OnnxMapping
+from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.inputs import members
 from opsmith.simulator.onnx.context import NodeContext, Value
 from opsmith.simulator.onnx.graph import attribute_value, schema_defaults

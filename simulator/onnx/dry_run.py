@@ -1,4 +1,4 @@
-"""A Step that computes nothing, and notes which rows a node would need."""
+"""A NodeContext that computes nothing, and notes which rows a node would need."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.compute.check import signature_problems
 from opsmith.registry.dispatch.resolve import Call, resolve
-from opsmith.registry.model.definition import Attr, Operator
+from opsmith.registry.model.definition import Attr
+from opsmith.registry.operator import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, read_inputs, slots_of
 from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue, lacks_data

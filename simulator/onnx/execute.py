@@ -117,7 +117,7 @@ class Execution:
             name: self.model.tensor(value) if isinstance(value, onnx.TensorProto) else value
             for name, value in node.attrs.items()
         }
-        results = composition(self.router.step(node, on_host, NodeContext), values, attrs)
+        results = composition(self.router.context(node, on_host, NodeContext), values, attrs)
         if on_host:
             return [Held(it, constant or composition.reads_shapes) for it in results]
         return [Held(self._narrowed(Held(it)) if self.precision else it) for it in results]
@@ -129,20 +129,20 @@ class Execution:
             body = route.body(node, [_type_of(it.value, self.precision) for it in inputs])
             return self._call(body, inputs, ChainMap(), any_opset or bool(route.opsets))
 
-        def callable_graph(proto: onnx.GraphProto) -> control.Body:
+        def callable_graph(proto: onnx.GraphProto) -> control.Subgraph:
             graph = OnnxGraph(proto, node.opsets, node)
 
             def call(*values: Value) -> list[Value]:
                 results = self._call(graph, list(map(Held, values)), scope, any_opset)
                 return [it.value for it in results]
 
-            return control.Body(call, proto)
+            return control.Subgraph(call, proto)
 
         attrs = {
             name: callable_graph(value) if isinstance(value, onnx.GraphProto) else value
             for name, value in node.attrs.items()
         }
-        context = self.router.step(node, True, NodeContext)
+        context = self.router.context(node, True, NodeContext)
         results = control.COMPOSITIONS[node.op_type](context, [it.value for it in inputs], attrs)
         return list(map(Held, results))
 

@@ -21,7 +21,7 @@ Opsets = Mapping[str, int]
 class OnnxNode:
     proto: onnx.NodeProto
     opsets: Opsets
-    owner: "Node | None" = None  # the node whose subgraph or function holds this one
+    owner: "OnnxNode | None" = None  # the node whose subgraph or function holds this one
 
     @property
     def op_type(self) -> str:

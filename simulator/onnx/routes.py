@@ -15,8 +15,8 @@ from opsmith import opdefs
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.declaration.mapping_schema import parse_opsets
-from opsmith.registry.model.definition import Operator
 from opsmith.registry.model.mappings import ONNX_DOMAIN, OnnxMapping
+from opsmith.registry.operator import Operator
 from opsmith.registry.printing.summary import opset_spans
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx import control

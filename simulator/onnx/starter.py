@@ -59,7 +59,8 @@ def _lines(name: str, op_type: OpType, chip: str) -> Iterator[str]:
     yield "signatures:  # the dtypes that the model uses"
     columns = {port: _filled(dtypes) for port, dtypes in (inputs | outputs).items()}
     for signature in dict.fromkeys(zip(*columns.values(), strict=True)):
-        yield f"  - {{{', '.join(f'{port}: {it}' for port, it in zip(columns, row, strict=True))}}}"
+        cells = (f"{port}: {it}" for port, it in zip(columns, signature, strict=True))
+        yield f"  - {{{', '.join(cells)}}}"
     yield "# To simulate it, say what it means, as in:"
     yield f"# compute: {next(iter(outputs), 'y')} = {next(iter(inputs), 'x')} * 2"
     yield f"chips: [{chip}]"

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.formats import ND
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 
 Shape: TypeAlias = tuple[int, ...]
 Status: TypeAlias = Literal["passed", "failed", "skipped"]

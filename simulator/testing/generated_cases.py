@@ -9,7 +9,8 @@ from typing import Any
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import DefinitionError, Error, UnsupportedError
 from opsmith.registry.dispatch.resolve import chip_config
-from opsmith.registry.model.definition import Attr, Operator, Signature
+from opsmith.registry.model.definition import Attr, Signature
+from opsmith.registry.operator import Operator
 from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
 from opsmith.simulator.testing.data import SPECIALS
 from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, signature_attrs

@@ -28,7 +28,8 @@ class KernelRuns:
             raise Skip(f"an earlier case of its row {self._given_up[signature]}")
         try:
             run = launch(
-                device,
+                device.chip,
+                device.ops,
                 self._project,
                 inputs,
                 case.attrs,

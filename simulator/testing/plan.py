@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 from opsmith.simulator.testing.case import Case
 from opsmith.simulator.testing.generated_cases import generated_cases
 from opsmith.simulator.testing.runner import CaseRunner

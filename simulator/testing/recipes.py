@@ -13,7 +13,8 @@ from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.datatypes.layout_shapes import BLOCKINGS, blocked_shape, default_c0
 from opsmith.registry.dispatch.output_rules import selected_dtype
-from opsmith.registry.model.definition import ChipConfig, Operator, Port, Signature, Slot
+from opsmith.registry.model.definition import ChipConfig, Port, Signature, Slot
+from opsmith.registry.operator import Operator
 from opsmith.simulator.testing.case import CaseTensor, InputSpec, Shape
 
 _TRIES_FOR_EACH_PROBE = 900

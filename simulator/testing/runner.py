@@ -15,7 +15,7 @@ from opsmith.registry.catalog.registry import Registry, load
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import Error, Fault, KernelError, UnsupportedError
 from opsmith.registry.dispatch.resolve import chip_config, resolve
-from opsmith.registry.model.definition import Operator
+from opsmith.registry.operator import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
 from opsmith.simulator.numerics import Array

@@ -14,7 +14,8 @@ from opsmith.registry.datatypes.dtypes import parse_dtype
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED, parse_format
 from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.model.attr_values import typed_value
-from opsmith.registry.model.definition import Attr, ChipConfig, Operator, Port
+from opsmith.registry.model.definition import Attr, ChipConfig, Port
+from opsmith.registry.operator import Operator
 from opsmith.simulator.testing.case import (
     Case,
     CaseTensor,

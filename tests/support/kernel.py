@@ -124,7 +124,9 @@ def run(folder, body, x, chip="ascend910b", to=None, timeout=60, **attrs):
     x = opsmith.Tensor(x) if isinstance(x, np.ndarray) else x
     project = write_project(folder, body)
     options = {"op": probe_operator(), "out_dtypes": [to or x.dtype], "timeout": timeout}
-    return launch(opsmith.Device(chip), project, [x], attrs, **options)
+    return launch(
+        opsmith.Device(chip).chip, opsmith.Device(chip).ops, project, [x], attrs, **options
+    )
 
 
 def run_tile(folder, lines, x, chip="ascend910b", to=None, size=None):

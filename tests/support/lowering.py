@@ -64,7 +64,7 @@ def problems(device, project, op, inputs, attrs=None, *, exact=True, out_dtypes=
     """The faults of a launch, and each output that is not what `Device.run` gives."""
     attrs = attrs or {}
     expected = device.run(op, *inputs, out_dtypes=out_dtypes, **attrs)
-    run = launch(device, project, inputs, attrs, op=op, out_dtypes=out_dtypes)
+    run = launch(device.chip, device.ops, project, inputs, attrs, op=op, out_dtypes=out_dtypes)
     found = [str(fault) for fault in run.faults]
     wanted = expected if isinstance(expected, tuple) else (expected,)
     for port, got, want in zip(op.outputs, run.outputs, wanted, strict=True):

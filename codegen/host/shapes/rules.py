@@ -4,45 +4,50 @@ A function here takes the primitive's arguments in order, and fills in what None
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
-from opsmith.codegen.host.shapes.plain import DIMS_LIST, INT
+from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT
 from opsmith.registry.compute import Span, Value
 
-if TYPE_CHECKING:
-    from opsmith.codegen.host.shapes.translate import HostExprBuilder
-
 OPEN = 2**63 - 1  # the end of a slice that has none
+
+
+class ExprSource(Protocol):
+    """What a rule needs of the builder that calls it."""
+
+    def expr(self, value: Value) -> HostExpr: ...
+
+    def call(self, function: str, *args: Value, type: str = DIMS) -> HostExpr: ...
 
 
 def _direct(function: str) -> Callable[..., HostExpr]:
     return lambda to, *args: to.call(function, *args)
 
 
-def _axes(to: "HostExprBuilder", axes: Value, one_for_each: Value) -> Value:
+def _axes(to: ExprSource, axes: Value, one_for_each: Value) -> Value:
     return to.call("Range", 0, to.call("Count", one_for_each, type=INT)) if axes is None else axes
 
 
-def _reduce(to: "HostExprBuilder", x: Value, axes: Value, keepdims: Value) -> HostExpr:
+def _reduce(to: ExprSource, x: Value, axes: Value, keepdims: Value) -> HostExpr:
     return to.call("Reduce", x, _axes(to, axes, x), keepdims)
 
 
-def _arg_reduce(to: "HostExprBuilder", x: Value, axis: Value, keepdims: Value) -> HostExpr:
+def _arg_reduce(to: ExprSource, x: Value, axis: Value, keepdims: Value) -> HostExpr:
     return _reduce(to, x, None if axis is None else (axis,), keepdims)
 
 
-def _squeeze(to: "HostExprBuilder", x: Value, axes: Value) -> HostExpr:
+def _squeeze(to: ExprSource, x: Value, axes: Value) -> HostExpr:
     return to.call("WithoutOnes", x) if axes is None else to.call("Squeezed", x, axes)
 
 
-def _transpose(to: "HostExprBuilder", x: Value, axes: Value) -> HostExpr:
+def _transpose(to: ExprSource, x: Value, axes: Value) -> HostExpr:
     return (
         to.call("Part", x, OPEN, -OPEN - 1, -1) if axes is None else to.call("Transposed", x, axes)
     )
 
 
-def _split(to: "HostExprBuilder", x: Value, sections: Value, axis: Value, sizes: Value) -> HostExpr:
+def _split(to: ExprSource, x: Value, sections: Value, axis: Value, sizes: Value) -> HostExpr:
     if sizes is not None:
         return to.call("SplitBySizes", x, sizes, axis, type=DIMS_LIST)
     function = "SplitEvenly" if to.expr(sections).type == INT else "SplitAt"
@@ -50,7 +55,7 @@ def _split(to: "HostExprBuilder", x: Value, sections: Value, axis: Value, sizes:
 
 
 def _slice(
-    to: "HostExprBuilder",
+    to: ExprSource,
     x: Value,
     start: Value,
     stop: Value,
@@ -69,7 +74,7 @@ def _slice(
     return to.call("Sliced", x, start, stop, step, _axes(to, axes, start))
 
 
-def _subscript(to: "HostExprBuilder", x: Value, key: tuple[Value, ...]) -> HostExpr:
+def _subscript(to: ExprSource, x: Value, key: tuple[Value, ...]) -> HostExpr:
     spans = [it if isinstance(it, Span) else Span(0 if it in (None, ...) else it, 0) for it in key]
     lists = [
         tuple(default if span[field] is None else span[field] for span in spans)
@@ -87,13 +92,13 @@ def _subscript(to: "HostExprBuilder", x: Value, key: tuple[Value, ...]) -> HostE
 
 
 def _take(
-    to: "HostExprBuilder", x: Value, indices: Value, axis: Value, batch: Value, *_: Value
+    to: ExprSource, x: Value, indices: Value, axis: Value, batch: Value, *_: Value
 ) -> HostExpr:
     return to.expr(indices) if axis is None else to.call("Taken", x, indices, axis, batch)
 
 
 def _pad(
-    to: "HostExprBuilder", x: Value, widths: Value, _mode: Value, _fill: Value, axes: Value
+    to: ExprSource, x: Value, widths: Value, _mode: Value, _fill: Value, axes: Value
 ) -> HostExpr:
     flat = to.expr(widths)
     if flat.type == INT:
@@ -103,16 +108,14 @@ def _pad(
     return to.call("Padded", x, flat, _axes(to, axes, x))
 
 
-def _arange(
-    to: "HostExprBuilder", start: Value, stop: Value, step: Value, _dtype: Value
-) -> HostExpr:
+def _arange(to: ExprSource, start: Value, stop: Value, step: Value, _dtype: Value) -> HostExpr:
     bounds = [to.expr(it) for it in ((0, start, step) if stop is None else (start, stop, step))]
     if any(bound.type != INT for bound in bounds):
         raise Unprintable("there is no C++ shape rule for arange over floats")
     return to.expr((to.call("RangeLength", *bounds, type=INT),))
 
 
-def _array(to: "HostExprBuilder", values: Value, _dtype: Value) -> HostExpr:
+def _array(to: ExprSource, values: Value, _dtype: Value) -> HostExpr:
     expr = to.expr(values)
     if expr.type == DIMS_LIST:
         raise Unprintable("there is no C++ shape rule for an array of lists")
@@ -121,7 +124,7 @@ def _array(to: "HostExprBuilder", values: Value, _dtype: Value) -> HostExpr:
     )
 
 
-def _avg_pool(to: "HostExprBuilder", x: Value, kernel: Value, *rest: Value) -> HostExpr:
+def _avg_pool(to: ExprSource, x: Value, kernel: Value, *rest: Value) -> HostExpr:
     strides, pads, ceil_mode = rest[:3]
     dilations = to.call("Repeated", (1,), to.call("Count", kernel, type=INT))
     return to.call("Pooled", x, kernel, strides, pads, dilations, ceil_mode)

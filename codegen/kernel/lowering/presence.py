@@ -13,7 +13,8 @@ from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_ten
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import Requirement, walk
 from opsmith.registry.compute.table import PRIMITIVES
-from opsmith.registry.model.definition import Operator, Signature
+from opsmith.registry.model.definition import Signature
+from opsmith.registry.operator import Operator
 
 _MOST_OPTIONAL_INPUTS = 6  # each doubles the work
 

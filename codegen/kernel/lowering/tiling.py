@@ -63,7 +63,7 @@ def function(plan: KernelPlan) -> spelling.Section:
         keys=plan.keys,
         descriptions=[f"DataTypeOf({_get(key, 'Desc')})" for key in plan.keys],
         table=["{" + ", ".join(map(str, cells)) + "}" for cells in table],
-        signature=signature,
+        row=signature,
         uses_row=any(signature in line for line in block.lines),
         lines=block.lines,
         has_stub=plan.has_stub,

@@ -50,7 +50,7 @@ class VectorOp:
     """
 
     call: str
-    args: tuple["Vector | Scalar | Scratch | Term | str", ...]
+    args: tuple["VectorOp | Scalar | Scratch | HostExpr | str", ...]
     dtype: DType
     works_as: DType | None  # what the call takes its tensors to hold, if not their own dtypes
     per_row: bool  # one element for each row of the tile

@@ -86,7 +86,8 @@ def command(
 
             shapes = [*map(read_shape, out_shapes.split(","))] if out_shapes else None
             run = launch(
-                device,
+                device.chip,
+                device.ops,
                 kernel,
                 given.inputs,
                 given.attrs,

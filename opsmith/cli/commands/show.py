@@ -15,7 +15,8 @@ from opsmith.cli.options import (
 )
 from opsmith.cli.tables import counted, table
 from opsmith.registry.dispatch.refusals import undeclared_chip
-from opsmith.registry.model.definition import ChipConfig, Operator
+from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.operator import Operator
 from opsmith.registry.printing.summary import (
     attr_summary,
     chip_groups,

@@ -13,7 +13,7 @@ from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.kernel.build.compiler import find_compiler
 from opsmith.simulator.kernel.build.entry import wrap
 from opsmith.simulator.kernel.build.project import Project
-from opsmith.simulator.kernel.run.host import Tiling
+from opsmith.simulator.kernel.build.tiling import Tiling
 
 # Projects lean on what CANN's headers happen to include. Including all of that would triple the
 # time of a build, so a standard header comes in only where one of these words appears.

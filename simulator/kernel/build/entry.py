@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from opsmith.registry.common.errors import KernelError
-from opsmith.simulator.kernel.run.host import Tiling
+from opsmith.simulator.kernel.build.tiling import Tiling
 
 # Preprocessed text has line markers wherever it has spaces.
 _SPACE = r'(?:\s|^# \d+ ".*"[ \d]*$)'

@@ -14,7 +14,8 @@ from opsmith.registry.common.limits import SOURCE_BYTES
 from opsmith.registry.common.text import StrPath, read_text
 from opsmith.registry.importers import import_file
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
-from opsmith.registry.model.definition import Operator, snake_case
+from opsmith.registry.model.definition import snake_case
+from opsmith.registry.operator import Operator
 
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".inc")
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")

@@ -11,8 +11,8 @@ from typing import Any
 from opsmith.registry.common.errors import Fault
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.kernel.build.diagnostics import source_line
+from opsmith.simulator.kernel.build.tiling import Tiling
 from opsmith.simulator.kernel.run.child import Outcome
-from opsmith.simulator.kernel.run.host import Tiling
 from opsmith.simulator.kernel.run.memory import Region
 from opsmith.simulator.kernel.run.state import RawFault
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import (
     Error,
     InputError,
@@ -17,8 +19,9 @@ from opsmith.registry.datatypes.dtypes import DType, parse_dtype
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.datatypes.layout_shapes import blocked_shape, default_c0
 from opsmith.registry.dispatch.resolve import Call, chip_config, resolve
-from opsmith.registry.model.definition import Operator, Port, Slot
-from opsmith.simulator.device import Device
+from opsmith.registry.model.definition import Port, Slot
+from opsmith.registry.operator import Operator
+from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.project import Project
 from opsmith.simulator.kernel.run.host import Host, Ports
@@ -30,16 +33,17 @@ _COUNT_ATTRS = ("num_split", "num", "N", "size_splits")
 
 
 def choose_operator(
-    device: Device,
+    chip: Chip,
+    ops: Registry,
     project: Project,
     op: Operator | str | None,
     inputs: Sequence[Any],
     attrs: Mapping[str, Any],
 ) -> Operator:
-    """The user's YAML for the project's operator if the device has it, or else its OpDef."""
+    """The user's YAML for the project's operator if the registry has it, or else its OpDef."""
     if isinstance(op, Operator):
         return op
-    declared = {it.name: it for it in device.ops.user_definitions()}
+    declared = {it.name: it for it in ops.user_definitions()}
     defined = {it.name: declared.get(it.name, it) for it in project.operators()} or declared
     if op is not None:
         if op not in defined:
@@ -53,18 +57,16 @@ def choose_operator(
             "add its OpDef, or load a YAML definition"
         )
     fitting = [
-        it for it in defined.values() if len(defined) == 1 or _takes(device, it, inputs, attrs)
+        it for it in defined.values() if len(defined) == 1 or _takes(chip, it, inputs, attrs)
     ]
     if len(fitting) != 1:
         raise InputError(f"{project.root} holds {', '.join(defined)}; choose one with op=")
     return fitting[0]
 
 
-def _takes(device: Device, op: Operator, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> bool:
+def _takes(chip: Chip, op: Operator, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> bool:
     with suppress(Error):
-        resolve(
-            op, device.chip, slots_of(read_inputs(op, device.chip, inputs)), dtype_codes(op, attrs)
-        )
+        resolve(op, chip, slots_of(read_inputs(op, chip, inputs)), dtype_codes(op, attrs))
         return True
     return False
 
@@ -110,7 +112,7 @@ def with_inferred_dtypes(host: Host, inputs: Sequence[Input]) -> Call:
 
 
 def output_specs(
-    device: Device, host: Host, inputs: Sequence[Input], shapes: Sequence[Any] | None
+    ops: Registry, host: Host, inputs: Sequence[Input], shapes: Sequence[Any] | None
 ) -> Ports:
     """By the caller's shapes, or else by the project's InferShape, or else by `compute:`."""
     call = host.call
@@ -119,9 +121,9 @@ def output_specs(
         given = _given_shapes(call, shapes)
     else:
         has_list = any(it.kind == "dynamic" for it in call.outputs)
-        known = _known_shapes(device, call, inputs) if has_list else None
+        known = _known_shapes(ops, call, inputs) if has_list else None
         counts = [len(it) for it in known] if known else [_count(host, it) for it in call.outputs]
-        given = _inferred_shapes(host, slots, counts) or _fallback_shapes(device, host, inputs)
+        given = _inferred_shapes(host, slots, counts) or _fallback_shapes(ops, host, inputs)
     return [
         [_spec(host, port, slot, shape) for shape in listed]
         for port, slot, listed in zip(call.outputs, slots, given, strict=True)
@@ -153,9 +155,9 @@ def _inferred_shapes(host: Host, slots: Sequence[Slot], counts: Sequence[int]) -
     return shapes if _are_settled(shapes) else None
 
 
-def _fallback_shapes(device: Device, host: Host, inputs: Sequence[Input]) -> Shapes:
+def _fallback_shapes(ops: Registry, host: Host, inputs: Sequence[Input]) -> Shapes:
     call = host.call
-    if known := _known_shapes(device, call, inputs):
+    if known := _known_shapes(ops, call, inputs):
         return known
     shapes = {it.shape for port in host.inputs for it in port}
     if len(shapes) == 1 and len(call.inputs) > 1 and not call.op.attrs:  # taken as elementwise
@@ -166,12 +168,14 @@ def _fallback_shapes(device: Device, host: Host, inputs: Sequence[Input]) -> Sha
     )
 
 
-def _known_shapes(device: Device, call: Call, inputs: Sequence[Input]) -> Shapes | None:
-    op = call.op if call.op.compute else device.ops.get(call.op.name)
+def _known_shapes(ops: Registry, call: Call, inputs: Sequence[Input]) -> Shapes | None:
+    op = call.op if call.op.compute else ops.get(call.op.name)
     if op is None or op.compute is None or len(op.outputs) != len(call.outputs):
         return None
     with suppress(Error):
-        specs = Device("reference", device.ops).infer(op, *inputs, **call.attrs)
+        reference = ops.chip("reference")
+        described = read_inputs(op, reference, inputs)
+        specs = prepare(op, reference, described, call.attrs).specs(described)
         ports = specs if len(call.outputs) > 1 else [specs]
         shapes = [[it.origin_shape or it.shape for it in members(port)] for port in ports]
         return shapes if _are_settled(shapes) else None

@@ -12,6 +12,7 @@ from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import Attr, Port
 from opsmith.simulator.evaluate.inputs import Described, TensorSpec
+from opsmith.simulator.kernel.build.tiling import Tiling
 from opsmith.simulator.kernel.run.child import Outcome, run_child
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -19,18 +20,6 @@ _MOST_AXES = 25  # that a gert::Shape holds
 _SMALL_TENSOR = 4096  # elements; projects read such inputs without declaring that they do
 
 Ports = Sequence[Sequence[Described]]  # the tensors of each port
-
-
-@dataclass(frozen=True)
-class Tiling:
-    block_dim: int
-    key: int
-    workspace: int
-    clears_outputs: bool  # SetNeedAtomic
-    data: bytes
-    # What BEGIN_TILING_DATA_DEF declared: each struct's types, names and array lengths.
-    fields: dict[str, list[tuple[str, str, int]]]
-    struct: str | None  # the one that is registered for this key
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from opsmith.registry.common.limits import MIB
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import InitValue, Port
 from opsmith.simulator.evaluate.inputs import Described
-from opsmith.simulator.kernel.run.host import Ports, Tiling
+from opsmith.simulator.kernel.build.tiling import Tiling
+from opsmith.simulator.kernel.run.host import Ports
 from opsmith.simulator.numerics import Array, check_size, pack, packed_size, unpack
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor

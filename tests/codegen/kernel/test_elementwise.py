@@ -72,7 +72,7 @@ def test_an_absent_optional_input(starter):
 def test_work_fills_the_cores_and_the_buffer(starter):
     op, ops, project = starter
     device, x = opsmith.Device("ascend910b", ops), np.ones(1 << 20, np.float32)
-    report = launch(device, project, [x, x], {}, op=op).report
+    report = launch(device.chip, device.ops, project, [x, x], {}, op=op).report
     assert report.block_dim == device.chip.kernel_cores
     free = device.chip.ub_size - device.chip.select_scratch
     assert 0.9 * free < report.ub_peak <= free
@@ -89,7 +89,14 @@ def test_tiling_counts_past_32_bits(starter, monkeypatch):
     monkeypatch.setattr(Host, "tile", stop_after_tiling)
     column, row = np.ones((65_537, 1), np.float16), np.ones(32_771, np.float16)
     with pytest.raises(StopIteration) as stopped:
-        launch(opsmith.Device("ascend310p", ops), project, [column, row], {}, op=op)
+        launch(
+            opsmith.Device("ascend310p", ops).chip,
+            opsmith.Device("ascend310p", ops).ops,
+            project,
+            [column, row],
+            {},
+            op=op,
+        )
     tiling = stopped.value.value
     total, per_core = np.frombuffer(tiling.data, np.int64, 2).tolist()
     assert total == 65_537 * 32_771 > 2**31

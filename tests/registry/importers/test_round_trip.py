@@ -14,10 +14,10 @@ from opsmith.registry.model.definition import (
     Attr,
     ChipConfig,
     InitValue,
-    Operator,
     Port,
     Slot,
 )
+from opsmith.registry.operator import Operator
 
 SOME_DTYPES = [
     DTYPES[name] for name in ("float16", "float32", "bfloat16", "int32", "int64", "bool")

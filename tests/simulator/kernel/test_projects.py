@@ -156,12 +156,19 @@ def test_tiling_sees_the_chip_and_chooses_a_numeric_key(tmp_path):
     host = HOST.replace("size_t own", "context->SetTilingKey(tiling->cores); size_t own")
     project = write_project(tmp_path, body, host)
     for chip, expected in (("Ascend910B3", 196608), ("ascend950", -253952)):
-        result = launch(opsmith.Device(chip), project, [X[:1]], {}, op=probe_operator())
+        result = launch(
+            opsmith.Device(chip).chip,
+            opsmith.Device(chip).ops,
+            project,
+            [X[:1]],
+            {},
+            op=probe_operator(),
+        )
         assert clean_output(result) == expected
 
 
 def test_the_report_counts_buffers_bytes_and_work(example):
-    report = launch(DEVICE, example, [X[:5000], X[:5000]], {}).report
+    report = launch(DEVICE.chip, DEVICE.ops, example, [X[:5000], X[:5000]], {}).report
     summary = report.to_dict()
     assert (summary["bytes_in"], summary["bytes_out"], summary["ub_peak"]) == (40000, 20000, 49152)
     assert summary["buffers"][0] == {
@@ -256,7 +263,7 @@ def test_a_crash_in_the_tiling_function_has_its_line(tmp_path):
     crash = f"context->GetInputShape(7)->GetStorageShape().GetDimNum(); {MARK}\n size_t own"
     project = write_project(tmp_path, "", HOST.replace("size_t own", crash))
     with pytest.raises(opsmith.KernelError) as caught:
-        launch(DEVICE, project, [X], {}, op=probe_operator())
+        launch(DEVICE.chip, DEVICE.ops, project, [X], {}, op=probe_operator())
     (fault,) = caught.value.faults
     assert (fault.kind, fault.line) == ("crash", marked_line(tmp_path, "op_host/probe.cpp"))
 
