@@ -150,7 +150,7 @@ def find_compiler() -> Compiler:
 
 @cache
 def _version() -> str:
-    files = [*HOME.glob("include/**/*.h"), *HOME.glob("runtime/*"), HOME / "entry.py"]
+    files = [*HOME.glob("include/**/*.h"), *HOME.glob("runtime/*"), HOME / "build" / "entry.py"]
     return _digest([repr(table_headers()).encode(), *(it.read_bytes() for it in sorted(files))])
 
 
