@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 
 
 class Unprintable(Exception):
-    """C++ inference has no form for something. The message reads on from "because"."""
+    """C++ inference has no form for something. The message completes "... because"."""
 
 
 class Precedence(IntEnum):
@@ -21,29 +21,94 @@ class Precedence(IntEnum):
     CALL = 6
 
 
+class HostOp(Enum):
+    """What an expression does. Code matches on this, and only the printer reads the C++."""
+
+    OPAQUE = auto()  # C++ that nothing needs to recognise
+    CONSTANT = auto()  # of `HostExpr.value`
+    CALL = auto()  # of `HostExpr.function`
+    ROW_LENGTH = auto()  # the last dimension of the kernel's domain
+    PRESENT = auto()  # whether an optional input is given
+    ABSENT = auto()
+    CHOICE = auto()
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+    NEGATIVE = auto()
+    ADD = auto()
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    EQUAL = auto()
+    NOT_EQUAL = auto()
+    LESS = auto()
+    LESS_EQUAL = auto()
+    GREATER = auto()
+    GREATER_EQUAL = auto()
+
+
+_OPERATORS = {
+    HostOp.PRESENT: ("{} != nullptr", Precedence.COMPARISON),
+    HostOp.ABSENT: ("{} == nullptr", Precedence.COMPARISON),
+    HostOp.CHOICE: ("{} ? {} : {}", Precedence.CHOICE),
+    HostOp.NOT: ("!{}", Precedence.PREFIX),
+    HostOp.AND: ("{} && {}", Precedence.LOGIC),
+    HostOp.OR: ("{} || {}", Precedence.LOGIC),
+    HostOp.NEGATIVE: ("-{}", Precedence.PREFIX),
+    HostOp.ADD: ("{} + {}", Precedence.SUM),
+    HostOp.SUBTRACT: ("{} - {}", Precedence.SUM),
+    HostOp.MULTIPLY: ("{} * {}", Precedence.PRODUCT),
+    HostOp.DIVIDE: ("static_cast<double>({}) / {}", Precedence.PRODUCT),
+    HostOp.EQUAL: ("{} == {}", Precedence.COMPARISON),
+    HostOp.NOT_EQUAL: ("{} != {}", Precedence.COMPARISON),
+    HostOp.LESS: ("{} < {}", Precedence.COMPARISON),
+    HostOp.LESS_EQUAL: ("{} <= {}", Precedence.COMPARISON),
+    HostOp.GREATER: ("{} > {}", Precedence.COMPARISON),
+    HostOp.GREATER_EQUAL: ("{} >= {}", Precedence.COMPARISON),
+}
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class HostExpr:
-    form: str  # with {} for each argument; with no arguments, it is the text itself
+    op: HostOp
+    form: str  # the C++, with {} for each argument; with no arguments, it is the text itself
     args: tuple["HostExpr", ...]
     type: str  # in C++
     precedence: Precedence
-    serial: int  # the order in which terms were made
+    serial: int  # the order in which expressions were made
+    function: str = ""  # of a CALL
+    value: object = None  # of a CONSTANT
+
+    def calls(self, function: str) -> bool:
+        return self.op is HostOp.CALL and self.function == function
 
 
 class HostExprs:
     def __init__(self) -> None:
         self._made: dict[tuple[object, ...], HostExpr] = {}
-        self.true, self.false = self.make("true", "bool"), self.make("false", "bool")
+        self.true = self.make("true", "bool", op=HostOp.CONSTANT, value=True)
+        self.false = self.make("false", "bool", op=HostOp.CONSTANT, value=False)
 
     def make(
-        self, form: str, type: str, *args: HostExpr, precedence: Precedence = Precedence.CALL
+        self,
+        form: str,
+        type: str,
+        *args: HostExpr,
+        op: HostOp = HostOp.OPAQUE,
+        precedence: Precedence = Precedence.CALL,
+        function: str = "",
+        value: object = None,
     ) -> HostExpr:
-        return self._made.setdefault(
-            (form, type, args), HostExpr(form, args, type, precedence, len(self._made))
-        )
+        expr = HostExpr(op, form, args, type, precedence, len(self._made), function, value)
+        return self._made.setdefault((op, form, type, args), expr)
+
+    def operator(self, op: HostOp, type: str, *args: HostExpr) -> HostExpr:
+        form, precedence = _OPERATORS[op]
+        return self.make(form, type, *args, op=op, precedence=precedence)
 
     def call(self, function: str, type: str, *args: HostExpr) -> HostExpr:
-        return self.make(f"{function}({', '.join(['{}'] * len(args))})", type, *args)
+        form = f"{function}({', '.join(['{}'] * len(args))})"
+        return self.make(form, type, *args, op=HostOp.CALL, function=function)
 
     def listed(self, type: str, members: Sequence[HostExpr]) -> HostExpr:
         if not members:
@@ -51,11 +116,9 @@ class HostExprs:
         return self.make(f"{type}{{{{{', '.join(['{}'] * len(members))}}}}}", type, *members)
 
     def negated(self, condition: HostExpr) -> HostExpr:
-        if condition.form == "{} != nullptr":
-            return self.make(
-                "{} == nullptr", "bool", *condition.args, precedence=Precedence.COMPARISON
-            )
-        return self.make("!{}", "bool", condition, precedence=Precedence.PREFIX)
+        if condition.op is HostOp.PRESENT:
+            return self.operator(HostOp.ABSENT, "bool", *condition.args)
+        return self.operator(HostOp.NOT, "bool", condition)
 
     def choice(self, condition: HostExpr, a: HostExpr, b: HostExpr) -> HostExpr:
         if a is b:
@@ -64,8 +127,8 @@ class HostExprs:
             test, other = (condition, b) if a is self.true else (self.negated(condition), a)
             if other is self.false:
                 return test
-            return self.make("{} || {}", "bool", test, other, precedence=Precedence.LOGIC)
+            return self.operator(HostOp.OR, "bool", test, other)
         if a.type != b.type and not {a.type, b.type} <= {"bool", "int64_t", "double"}:
             raise Unprintable("the branches of a condition are of different kinds")
         type = max(a.type, b.type, key=lambda name: (name == "double", name == "int64_t"))
-        return self.make("{} ? {} : {}", type, condition, a, b, precedence=Precedence.CHOICE)
+        return self.operator(HostOp.CHOICE, type, condition, a, b)

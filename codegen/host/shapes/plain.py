@@ -1,10 +1,10 @@
-"""The language's plain values (numbers, strings and lists) as C++ terms."""
+"""The language's plain values (numbers, strings and lists) as C++ expressions."""
 
 import math
 from collections.abc import Sequence
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, Precedence, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, HostOp, Precedence, Unprintable
 from opsmith.registry.compute import Value
 
 INT, DIMS, DIMS_LIST = "int64_t", "Dims", "std::vector<Dims>"
@@ -21,20 +21,20 @@ TYPES = {
 }
 
 _OPERATORS = {
-    "add": ("{} + {}", Precedence.SUM),
-    "subtract": ("{} - {}", Precedence.SUM),
-    "multiply": ("{} * {}", Precedence.PRODUCT),
-    "negative": ("-{}", Precedence.PREFIX),
-    "logical_not": ("!{}", Precedence.PREFIX),
-    "logical_and": ("{} && {}", Precedence.LOGIC),
-    "logical_or": ("{} || {}", Precedence.LOGIC),
-    "equal": ("{} == {}", Precedence.COMPARISON),
-    "not_equal": ("{} != {}", Precedence.COMPARISON),
-    "less": ("{} < {}", Precedence.COMPARISON),
-    "less_equal": ("{} <= {}", Precedence.COMPARISON),
-    "greater": ("{} > {}", Precedence.COMPARISON),
-    "greater_equal": ("{} >= {}", Precedence.COMPARISON),
-    "divide": ("static_cast<double>({}) / {}", Precedence.PRODUCT),
+    "add": HostOp.ADD,
+    "subtract": HostOp.SUBTRACT,
+    "multiply": HostOp.MULTIPLY,
+    "divide": HostOp.DIVIDE,
+    "negative": HostOp.NEGATIVE,
+    "logical_not": HostOp.NOT,
+    "logical_and": HostOp.AND,
+    "logical_or": HostOp.OR,
+    "equal": HostOp.EQUAL,
+    "not_equal": HostOp.NOT_EQUAL,
+    "less": HostOp.LESS,
+    "less_equal": HostOp.LESS_EQUAL,
+    "greater": HostOp.GREATER,
+    "greater_equal": HostOp.GREATER_EQUAL,
 }
 _UNARY = """
     sqrt exp exp2 expm1 log log2 log10 log1p erf erfc isnan isinf isfinite
@@ -54,7 +54,7 @@ _OF_NUMBERS = {
     **{name: f"std::{name.replace('arc', 'a')}({{}}, {{}})" for name in _BINARY.split()},
 }
 _ARITHMETIC = {"add", "subtract", "multiply", "negative", "abs", "maximum", "minimum", "power"}
-_OF_INTEGERS = {"floor_divide": "FloorDivide({}, {})", "mod": "FloorModulo({}, {})"}
+_OF_INTEGERS = {"floor_divide": "FloorDivide", "mod": "FloorModulo"}
 _OF_DIMS = {
     "sum": "Sum({})",
     "prod": "Product({})",
@@ -67,16 +67,19 @@ _MEMBERS = {DIMS: INT, DIMS_LIST: DIMS, TYPES["list_bool"]: "bool", TYPES["list_
 
 def constant(exprs: HostExprs, value: Value) -> HostExpr:
     if isinstance(value, float):
-        return exprs.make(
-            repr(value) if math.isfinite(value) else spelling.float32(value), "double"
-        )
+        text = repr(value) if math.isfinite(value) else spelling.float32(value)
+        return exprs.make(text, "double", op=HostOp.CONSTANT, value=value)
     if value is None or value is ...:
         raise Unprintable("there is no C++ for a value that may be None")
     kind = {bool: "bool", int: "int", str: "str"}.get(type(value), "dtype")
     text = {2**63 - 1: "INT64_MAX", -(2**63): "INT64_MIN"}.get(value) or spelling.literal(value)
-    return exprs.make(
-        text, TYPES[kind], precedence=Precedence.PREFIX if text[0] == "-" else Precedence.CALL
-    )
+    has_sign = kind == "int" and -(2**63) < value < 0
+    precedence = Precedence.PREFIX if has_sign else Precedence.CALL
+    return exprs.make(text, TYPES[kind], op=HostOp.CONSTANT, precedence=precedence, value=value)
+
+
+def _is_natural_number(expr: HostExpr) -> bool:
+    return expr.op is HostOp.CONSTANT and type(expr.value) is int and expr.value >= 0
 
 
 def listed(exprs: HostExprs, members: Sequence[HostExpr]) -> HostExpr:
@@ -89,19 +92,18 @@ def listed(exprs: HostExprs, members: Sequence[HostExpr]) -> HostExpr:
 def apply(exprs: HostExprs, name: str, type: str, args: Sequence[HostExpr]) -> HostExpr:
     """One of the language's functions on plain values. `type` is the result's."""
     types = [arg.type for arg in args]
-    may_be_negative = name == "power" and not args[1].form.isdecimal()
+    may_be_negative = name == "power" and not _is_natural_number(args[1])
     if type == INT and name in _ARITHMETIC and (may_be_negative or "double" in types):
         type = "double"  # as in Python, a negative power of an integer is a fraction
     is_comparable = len(set(types)) == 1 and name in ("equal", "not_equal")
     if name in _OPERATORS and (set(types) <= _NUMBERS or is_comparable):
-        form, precedence = _OPERATORS[name]
-        return exprs.make(form, type, *args, precedence=precedence)
+        return exprs.operator(_OPERATORS[name], type, *args)
     if name in _OF_NUMBERS and set(types) <= _NUMBERS:
         if types == [type] and name in ("int", "float", "bool"):
             return args[0]
         return exprs.make(_OF_NUMBERS[name].replace("TYPE", type), type, *args)
     if name in _OF_INTEGERS and set(types) == {INT}:
-        return exprs.make(_OF_INTEGERS[name], type, *args)
+        return exprs.call(_OF_INTEGERS[name], type, *args)
     if name in _OF_DIMS and types == [DIMS]:
         return exprs.make(_OF_DIMS[name], type, *args)
     if name == "add" and types == [DIMS, DIMS]:

@@ -1,4 +1,4 @@
-"""Terms as C++ statements."""
+"""Host expressions as C++ statements."""
 
 import re
 from collections import Counter
@@ -6,14 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import HostExpr, Precedence, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Precedence, Unprintable
 from opsmith.codegen.host.context import read_attrs
 from opsmith.codegen.host.shapes.plain import DIMS
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter
 
 _LONGEST_EXPRESSION = 4000
-_CHAINING = (Precedence.LOGIC, Precedence.SUM, Precedence.PRODUCT)  # a + b + c needs no parentheses
+# a + b + c needs no parentheses.
+_CHAINING = (HostOp.AND, HostOp.OR, HostOp.ADD, HostOp.SUBTRACT, HostOp.MULTIPLY, HostOp.DIVIDE)
 _BREAKS = re.compile(r"(?:(?<=,)|(?<=&&)|(?<=\|\|)) | (?=[?:] )|(?<=\()(?=\{\},)")
 
 
@@ -31,7 +32,7 @@ class PrintedStatements(NamedTuple):
 def print_block(
     builder: HostExprBuilder, conditions: Mapping[str, HostExpr], statements: Sequence[Statement]
 ) -> PrintedStatements:
-    """Lines that read what the terms need, check the conditions and run the statements.
+    """Lines that read what the expressions need, check the conditions and run the statements.
 
     They make the function fail with a message if the call does not fit.
     """
@@ -56,12 +57,12 @@ def print_block(
         "}",
     ]
     return PrintedStatements(
-        lines, tuple(p for it, p in builder.values_read.items() if it in printer.uses)
+        lines, tuple(p for expr, p in builder.values_read.items() if expr in printer.uses)
     )
 
 
 class _Printer:
-    """Terms that have a name or are used twice become variables, if every call evaluates them."""
+    """A named or repeated expression becomes a variable, if every call evaluates it."""
 
     def __init__(
         self,
@@ -81,15 +82,14 @@ class _Printer:
             pending += expr.args if self.uses[expr] == 1 else ()
 
     def declare(self, expr: HostExpr) -> str:
-        function = expr.form.partition("(")[0]
-        fallback = function[:1].lower() + function[1:] if function.isidentifier() else "dims"
+        fallback = expr.function[:1].lower() + expr.function[1:]
         name = self._scope.declare(self._names.get(expr, fallback))
         statement = self.statement(f"const {expr.type} {name} = ", expr, ";")
         self._variables[expr] = name
         return statement
 
     def declare_parts(self, root: HostExpr) -> list[str]:
-        """The variables that a term needs and that have not been declared yet."""
+        """The variables that an expression needs and that have not been declared yet."""
         return [
             self.declare(expr)
             for expr in self._evaluated(root)
@@ -109,16 +109,16 @@ class _Printer:
         return f"Require(\n    [&] {{ return {test}; }},\n    {spelling.string(message)});"
 
     def _deserves_variable(self, expr: HostExpr, root: HostExpr) -> bool:
-        is_shared = self.uses[expr] > 1 and expr.type == DIMS and expr.form.endswith("{})")
+        is_shared = self.uses[expr] > 1 and expr.type == DIMS and expr.op is HostOp.CALL
         return is_shared or (expr in self._names and expr is not root)
 
     def _evaluated(self, expr: HostExpr) -> dict[HostExpr, None]:
         """What is evaluated whichever way the conditions go, each after its arguments."""
         if expr not in self._certain:
             parts = [self._evaluated(arg) for arg in expr.args]
-            if expr.precedence is Precedence.CHOICE:
+            if expr.op is HostOp.CHOICE:
                 parts[1:] = [{it: None for it in parts[1] if it in parts[2]}]
-            elif expr.precedence is Precedence.LOGIC:
+            elif expr.op in (HostOp.AND, HostOp.OR):
                 del parts[1:]
             self._certain[expr] = {it: None for part in (*parts, [expr]) for it in part}
         return self._certain[expr]
@@ -150,7 +150,5 @@ class _Printer:
         is_loose = (
             expr.precedence <= parent.precedence < Precedence.CALL and expr not in self._variables
         )
-        is_chain = (
-            expr is parent.args[0] and expr.form == parent.form and expr.precedence in _CHAINING
-        )
+        is_chain = expr is parent.args[0] and expr.op is parent.op and expr.op in _CHAINING
         return f"({text})" if is_loose and not is_chain else text

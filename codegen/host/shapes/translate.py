@@ -1,9 +1,9 @@
-"""From the nodes of a program to C++ terms: shapes for tensors, values for the rest."""
+"""From the nodes of a program to C++ expressions: shapes for tensors, values for the rest."""
 
 from collections.abc import Sequence
 from functools import reduce
 
-from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, Precedence, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, HostOp, Unprintable
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes import plain, rules
 from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT, TYPES
@@ -12,7 +12,7 @@ from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
 
 
 class HostExprBuilder:
-    """One translator serves every row, so that shapes that agree come out as the same term."""
+    """One builder serves every signature, so that equal shapes are the same expression."""
 
     def __init__(self, target: Target, *, in_tiling: bool = False) -> None:
         self.in_tiling = in_tiling  # the context is a TilingContext, not an InferShapeContext
@@ -57,7 +57,7 @@ class HostExprBuilder:
 
     def is_present(self, name: str) -> HostExpr:
         pointer = self.shape_pointer(self._parameters[name])
-        return self.exprs.make("{} != nullptr", "bool", pointer, precedence=Precedence.COMPARISON)
+        return self.exprs.operator(HostOp.PRESENT, "bool", pointer)
 
     def shape_pointer(self, parameter: Parameter) -> HostExpr:
         shape = get_input(parameter, "Shape")
@@ -81,11 +81,12 @@ class HostExprBuilder:
         return self._by_rule(node, node.args)
 
     def _by_rule(self, node: Node, args: Sequence[Value]) -> HostExpr:
-        # A rule must see whether an argument is None, a number or a list, so it is applied to each.
+        # A rule depends on an argument's kind, so for `0 if c else None` it is applied per branch.
         for at, arg in enumerate(args):
             if isinstance(arg, Node) and arg.op == "choose" and _differ_in_kind(*arg.args[1:]):
                 sides = (
-                    self._by_rule(node, [*args[:at], it, *args[at + 1 :]]) for it in arg.args[1:]
+                    self._by_rule(node, [*args[:at], side, *args[at + 1 :]])
+                    for side in arg.args[1:]
                 )
                 return self._choice(arg.args[0], *sides)
         primitive = PRIMITIVES[node.op]
@@ -103,11 +104,11 @@ class HostExprBuilder:
     def _broadcast(self, shapes: Sequence[HostExpr]) -> HostExpr:
         parts = dict.fromkeys(part for shape in shapes for part in _broadcast_parts(shape))
         parts.pop(self.expr(()), None)
-        # What is reduced with its dimensions kept adds nothing to what it was reduced from.
+        # Broadcast(x, Reduce(x, axes, keepdims=true)) is just x, so such a Reduce is dropped.
         kept = [
             part
             for part in sorted(parts, key=lambda part: part.serial)
-            if not part.form.startswith("Reduce(")
+            if not part.calls("Reduce")
             or part.args[2] is not self.exprs.true
             or not parts.keys() >= set(_broadcast_parts(part.args[0]))
         ]
@@ -172,7 +173,7 @@ class HostExprBuilder:
 
 
 def _broadcast_parts(shape: HostExpr) -> list[HostExpr]:
-    if not shape.form.startswith("Broadcast("):
+    if not shape.calls("Broadcast"):
         return [shape]
     return [*_broadcast_parts(shape.args[0]), shape.args[1]]
 

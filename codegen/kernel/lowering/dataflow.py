@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from functools import reduce
 from typing import NamedTuple
 
-from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Unprintable
 from opsmith.codegen.host.shapes.plain import DIMS, INT
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
@@ -86,7 +86,7 @@ class Dataflow:
         self._has_choices = any(node.op == "choose" for node in self.tensors)
         self.inputs = {node.args[0]: node for node in self.tensors if node.op == "input"}
         self.reductions = [node for node in self.tensors if node.op in REDUCTIONS]
-        self.row_length = builder.exprs.make(ROW_LENGTH, INT)
+        self.row_length = builder.exprs.make(ROW_LENGTH, INT, op=HostOp.ROW_LENGTH)
         self.checks = [*self._requirements(), *self._refusals()]
 
     def needs(self, wanted: Node) -> HostExpr:

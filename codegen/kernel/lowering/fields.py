@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import HostExpr
-from opsmith.codegen.kernel.lowering.dataflow import ROW_LENGTH, TilingExprBuilder
+from opsmith.codegen.cpp.expressions import HostExpr, HostOp
+from opsmith.codegen.kernel.lowering.dataflow import TilingExprBuilder
 from opsmith.codegen.kernel.lowering.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
@@ -78,13 +78,13 @@ class Fields:
     def _name(self, expr: HostExpr, suffix: str) -> str:
         """The YAML's name for a value, or else one after the first attribute or port it reads."""
         to = self._builder
-        if expr.form == ROW_LENGTH:
+        if expr.op is HostOp.ROW_LENGTH:
             return "rowLength"
         if expr in to.attributes:
             return to.attributes[expr].name
         if expr in to.names:
             return to.names[expr]
-        if expr.form == "{} != nullptr":
+        if expr.op is HostOp.PRESENT:
             port = to.names[expr.args[0]].removesuffix("Shape")
             return f"has{capitalised(port)}"
         while expr.args and expr not in to.names:

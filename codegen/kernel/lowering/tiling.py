@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.expressions import HostExpr, Precedence, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Precedence, Unprintable
 from opsmith.codegen.cpp.render import render
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes.plain import DIMS
@@ -117,7 +117,7 @@ def _conditions(
         condition = to.implies(applies, check.condition)
         if check.message in conditions:
             both = conditions[check.message], condition
-            condition = exprs.make("{} && {}", "bool", *both, precedence=Precedence.LOGIC)
+            condition = exprs.operator(HostOp.AND, "bool", *both)
         conditions[check.message] = condition
     return conditions
 
