@@ -19,7 +19,7 @@ import opsmith
 from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.kernel.launch import launch
 from opsmith.simulator.testing.data import make_inputs
-from opsmith.simulator.testing.generated_cases import made_cases
+from opsmith.simulator.testing.generated_cases import generated_cases
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.lowering import problems, reasons, wild
@@ -39,7 +39,7 @@ def row_cases(device, op):
         kind = case.name.partition("/")[2]
         return not case.skip and (kind.startswith(KINDS) or "=" in kind)
 
-    cases = filter(is_wanted, made_cases(op, device.chip, device.chip.family, probe))
+    cases = filter(is_wanted, generated_cases(op, device.chip, device.chip.family, probe))
     by_row = itertools.groupby(cases, key=lambda case: case.name.partition("/")[0])
     return {row: list(group) for row, group in by_row}
 
@@ -139,7 +139,7 @@ def main():
             for op in (ops[name] for name in options.operators or ops if ops[name].chip(chip)):
                 project = options.work / snake_case(op.name)
                 counts = run_operator(
-                    device, op, project, passed, log, lambda it: options.signatures in it
+                    device, op, project, passed, log, lambda it: options.rows in it
                 )
                 print(f"{op.name} on {chip}: {dict(+counts)}", flush=True)
                 total += counts

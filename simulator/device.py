@@ -14,7 +14,7 @@ from opsmith.simulator.evaluate.implementation import run_implementation
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs
 from opsmith.simulator.tensors.tensor import Tensor
 
-_MOST_PLANS = 4096
+_MAX_PREPARED_CALLS = 4096
 _LAUNCH_OPTIONS = ("op", "out_dtypes", "out_shapes", "timeout")
 
 
@@ -31,7 +31,7 @@ class Device:
             raise InputError(f"ops is a {type(ops).__name__}; give a registry: opsmith.load(path)")
         self.ops = load() if ops is None else ops
         self.chip = self.ops.chip(chip).with_overflow(overflow)
-        self._plans: dict[Hashable, Prepared] = {}
+        self._prepared_calls: dict[Hashable, Prepared] = {}
 
     def __repr__(self) -> str:
         return f"<Device {self.chip.soc}>"
@@ -40,7 +40,7 @@ class Device:
         """Runs an operator. Inputs go by position (None: absent), and attributes by name.
 
         Returns a Tensor, or a tuple with an entry for each output. A dynamic port is a tuple of
-        Tensors. `out_dtypes` chooses among rows that differ only in their outputs.
+        Tensors. `out_dtypes` chooses among signatures that differ only in their outputs.
         """
         op = self._operator(op)
         tensors: list[Any] = list(inputs)
@@ -58,16 +58,16 @@ class Device:
             *attrs,
             *map(_frozen, (*attrs.values(), out_dtypes)),
         )
-        plan = self._plans.get(key)
-        if plan is None or not plan.fits(tensors):
-            plan = prepare(op, self.chip, tensors, attrs, out_dtypes, compute=function is None)
-            if len(self._plans) >= _MOST_PLANS:
-                self._plans.clear()
-            self._plans[key] = plan
+        prepared = self._prepared_calls.get(key)
+        if prepared is None or not prepared.fits(tensors):
+            prepared = prepare(op, self.chip, tensors, attrs, out_dtypes, compute=function is None)
+            if len(self._prepared_calls) >= _MAX_PREPARED_CALLS:
+                self._prepared_calls.clear()
+            self._prepared_calls[key] = prepared
         try:
             if function:
-                return run_implementation(function, plan.call, plan.completed(tensors))
-            return plan.run(tensors)
+                return run_implementation(function, prepared.call, prepared.completed(tensors))
+            return prepared.run(tensors)
         except MemoryError:
             raise InputError(f"{op.name} ran out of memory; use smaller tensors") from None
 
@@ -81,8 +81,10 @@ class Device:
         """
         op = self._operator(op)
         described = read_inputs(op, self.chip, inputs)
-        plan = prepare(op, self.chip, described, attrs, out_dtypes, compute=op.compute is not None)
-        return plan.specs(described)
+        prepared = prepare(
+            op, self.chip, described, attrs, out_dtypes, compute=op.compute is not None
+        )
+        return prepared.specs(described)
 
     def launch(self, project: StrPath, /, *inputs: Any, **attrs: Any) -> Any:
         """The same call as `run`, through a project's own tiling function and kernel.

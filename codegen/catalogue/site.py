@@ -19,14 +19,14 @@ from opsmith.registry.operator import Operator
 from opsmith.registry.printing import summary
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_OWNER = "(catalogue)"  # in the manifest, where no operator can have this name
+_OWNER = "(catalogue)"  # the manifest's owner of these files; no operator can have this name
 
 
 @dataclass(frozen=True)
 class _Entry:
     op: Operator
     page: str
-    source: str  # the file, where that tells namesakes apart
+    source: str  # the defining file, shown only if two operators share a name
 
     @property
     def chips(self) -> list[str]:
@@ -34,7 +34,7 @@ class _Entry:
 
     @property
     def words(self) -> str:
-        """What a search looks through."""
+        """The text that the search box matches against."""
         op = self.op
         names = [each.name for each in op.inputs + op.outputs] + [attr.name for attr in op.attrs]
         nodes = [each.op for each in op.onnx] + [each.op for each in op.tensorflow]
@@ -101,7 +101,7 @@ def _files(entries: Sequence[_Entry]) -> Iterator[File]:
 
 def _chip_order(names: Iterable[str]) -> list[str]:
     return sorted(
-        names, key=lambda it: (CANN_CHIPS.index(it), "") if it in CANN_CHIPS else (99, it)
+        names, key=lambda name: (CANN_CHIPS.index(name), "") if name in CANN_CHIPS else (99, name)
     )
 
 
@@ -109,6 +109,6 @@ def _dtypes_by_side(chip: ChipConfig) -> list[list[str]]:
     count = len(chip.inputs)
     sides = (slice(count), slice(count, None))
     return [
-        sorted({slot.dtype.name for signature in chip.signatures for slot in signature[it]})
-        for it in sides
+        sorted({slot.dtype.name for signature in chip.signatures for slot in signature[side]})
+        for side in sides
     ]

@@ -88,12 +88,12 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
 def _errors(nodes: Sequence[NodeError]) -> str:
     rows = [
         (
-            *(f"{figure:.1e}" for figure in (it.error, it.added, it.max_abs_error)),
-            it.overflows or "",
-            it.nans or "",
-            it.op_type,
-            it.node,
+            *(f"{figure:.1e}" for figure in (measure.error, measure.added, measure.max_abs_error)),
+            measure.overflows or "",
+            measure.nans or "",
+            measure.op_type,
+            measure.node,
         )
-        for it in nodes
+        for measure in nodes
     ]
     return table([("error", "added", "max abs", "overflows", "NaNs", "op type", "node"), *rows])

@@ -130,14 +130,18 @@ def select_for_kernel(
     ops = load_registry(paths, plugins)
     declared = {each.name for each in ops.user_definitions()}
     own = [
-        ops[it.name] if it.name in declared else _with_known_attrs(it, ops)
-        for it in project_operators(kernel)
+        ops[defined.name] if defined.name in declared else _with_known_attrs(defined, ops)
+        for defined in project_operators(kernel)
     ]
     return ops, [each for each in own if not op or each.name == op] or [ops[op or ""]]
 
 
 def _with_known_attrs(op: "Operator", ops: "Registry") -> "Operator":
-    """C++ cannot say that an Int selects a dtype, but a built-in with the same attributes can."""
+    """Takes the attributes of the registry's operator of the same name, if they match.
+
+    C++ declares an attribute such as `dst_type` as a plain Int. Only the YAML says that it selects
+    an output's dtype.
+    """
     known = ops.get(op.name)
     if known and all(known.to_dict()[key] == op.to_dict()[key] for key in ("outputs", "attrs")):
         return dataclasses.replace(op, attrs=known.attrs)

@@ -52,7 +52,7 @@ def read_paths(paths: Iterable[StrPath]) -> Loaded:
     for document, budget in waiting:
         _declare(document, budget, chips, loaded, last_try=True)
     order = {str(file): index for index, file in enumerate(loaded.files)}
-    loaded.problems.sort(key=lambda it: _reading_order(it.location, order))
+    loaded.problems.sort(key=lambda problem: _reading_order(problem.location, order))
     return loaded
 
 
@@ -148,7 +148,7 @@ def _compute_problems(op: Operator) -> list[Problem]:
 
 def _declare_profiles(documents: list[Document], chips: ChipCatalog, loaded: Loaded) -> None:
     while documents:
-        # A profile comes after the one that it is like.
+        # Load a profile after the one that its `like:` names.
         names = [str(document.data["chip"]).lower() for document in documents]
         ready = (
             index

@@ -55,7 +55,7 @@ class Registry(Mapping[str, Operator]):
         self._implementations: dict[str, Implementation] = {}
         self.chips = ChipCatalog(profiles or {})
 
-    # Two registries are not the same for holding the same names, and a registry can key a cache.
+    # Compare by identity, not by contents as a Mapping does, so that a registry can key a cache.
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 

@@ -62,7 +62,7 @@ class DefinitionError(Error):
 
 
 class UnsupportedError(Error):
-    """No such operator, chip or row."""
+    """No such operator, chip or signature."""
 
 
 class InputError(Error):

@@ -36,7 +36,8 @@ _DEEPEST_UNTYPED = 4
 class Builder(ProgramGraph):
     def __init__(self, values: Mapping[str, Any], strict: bool) -> None:
         super().__init__(values)
-        self.strict = strict  # attributes are symbolic, so a known number is a literal
+        # Checking a declaration: attributes are symbolic, so any known number is a literal.
+        self.strict = strict
 
     def apply(self, name: str, *args: Value) -> Value:
         is_number = plain.type_of(args[0]) in NUMBER_TYPES and is_plain(args[0])
@@ -210,7 +211,8 @@ class Builder(ProgramGraph):
                 "the condition; cast both to one dtype, or test a port's dtype instead"
             )
         sides = [
-            it if it is None or is_tensor_list(it) else self.tensor(it, dtype) for it in (a, b)
+            branch if branch is None or is_tensor_list(branch) else self.tensor(branch, dtype)
+            for branch in (a, b)
         ]
         if any(map(is_tensor_list, sides)):
             return self.node("choose", (condition, *sides), dtype, is_list=True)
@@ -227,7 +229,7 @@ def _default_dtype(number: Value) -> DType:
 
 
 def _operands(param: Param, arg: Value) -> Sequence[Value]:
-    """What an argument adds to the tensors that must share a dtype."""
+    """The operands in an argument that must share the call's dtype. Masks and indices need not."""
     if param.kind == "tensors" and isinstance(arg, tuple):
         return arg
     shares = param.kind in ("tensor", "tensors") and not (arg is None and param.default is None)
@@ -235,7 +237,7 @@ def _operands(param: Param, arg: Value) -> Sequence[Value]:
 
 
 def _mapped_lists(primitive: Primitive, args: Sequence[Value]) -> list[Value]:
-    """The lists that were given in place of single tensors: it applies to each member."""
+    """The tensor lists passed where one tensor is expected: `abs(xs)` applies to each member."""
     pairs = zip(primitive.params, args, strict=True)
     single = ("tensor", "mask", "indices")
     return [arg for param, arg in pairs if param.kind in single and is_tensor_list(arg)]

@@ -1,4 +1,4 @@
-"""Type-checks `compute:` and `require:` for every row of every chip."""
+"""Type-checks `compute:` and `require:` for every signature of every chip."""
 
 import itertools
 from collections import Counter
@@ -12,11 +12,11 @@ from opsmith.registry.model.definition import AttrValue, Port, Signature
 from opsmith.registry.operator import Operator
 
 _Ports = tuple[Port, ...]
-_MOST_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own
+_MAX_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own
 
 
 def check_operator(op: Operator) -> list[Problem]:
-    """Every problem, once for each place, with the rows that have it."""
+    """Every problem, once for each place, with the signatures that have it."""
     if op.compute is None and not op.require:
         return []
     found: dict[object, tuple[Problem, dict[str, None]]] = {}
@@ -28,7 +28,8 @@ def check_operator(op: Operator) -> list[Problem]:
             found |= {problem: (problem, {}) for problem in error.problems}
             continue
         for signature, present in itertools.product(signatures, _presences(op, inputs)):
-            # Messages differ with the dtypes, so a problem is known by its place and turn.
+            # One mistake is worded differently for each dtype, so problems are grouped by their
+            # location and by their order at that location.
             turns: Counter[object] = Counter()
             for problem in dict.fromkeys(
                 signature_problems(op, inputs, outputs, signature, present)
@@ -54,7 +55,7 @@ def signature_problems(
     except DefinitionError as error:
         return error.problems
     except (InputError, UnsupportedError):
-        pass  # `require:` rules this row or these absences out
+        pass  # `require:` rules out this signature, or this set of absent inputs
     return ()
 
 
@@ -75,7 +76,7 @@ def _presences(op: Operator, inputs: _Ports) -> Iterator[tuple[bool, ...]]:
     text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
     optional = [port for port in inputs if port.kind == "optional" and port.name in text]
     count = len(optional)
-    sizes = range(count + 1) if count <= _MOST_TRIED_TOGETHER else (0, 1, count - 1, count)
+    sizes = range(count + 1) if count <= _MAX_TRIED_TOGETHER else (0, 1, count - 1, count)
     for size in sizes:
         for absent in itertools.combinations(optional, size):
             yield tuple(port not in absent for port in inputs)

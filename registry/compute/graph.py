@@ -20,7 +20,7 @@ from opsmith.registry.compute.values import (
 )
 from opsmith.registry.datatypes.dtypes import DType, parse_dtype
 
-_MOST_NODES = 4 * EXPRESSION_NODES  # once formulas and lists are expanded
+_MAX_NODES = 4 * EXPRESSION_NODES  # once formulas and lists are expanded
 # These work on a list whose members are not all known.
 _STRUCTURAL = ("len", "index", "span", "add", "multiply", "is_none", "tuple")
 # For each plain kind of parameter: the types that it takes, and what a message calls them.
@@ -45,9 +45,9 @@ class ProgramGraph:
         self._nodes: dict[Any, Node] = {}
 
     def node(self, op: str, args: Sequence[Value], type: DType | str, **more: Any) -> Node:
-        """A node, or the equal one made before."""
-        if len(self._nodes) > _MOST_NODES:
-            raise InputError(f"over its lists, this is past the limit of {_MOST_NODES} operations")
+        """A new node, or the existing one with the same operation and arguments."""
+        if len(self._nodes) > _MAX_NODES:
+            raise InputError(f"over its lists, this is past the limit of {_MAX_NODES} operations")
         key = op, type, identity(tuple(args))
         return self._nodes.setdefault(key, Node(op, tuple(args), type, **more))
 
@@ -70,7 +70,10 @@ class ProgramGraph:
             raise Mistyped(f"{name} does not take {describe(*given)}") from None
 
     def plain_argument(self, primitive: Primitive, param: Param, arg: Value) -> Value:
-        """An argument in its parameter's form. An input's values may stand in for it."""
+        """Converts an argument to its parameter's kind.
+
+        An input tensor may stand for plain values, as `axes` does in `sum(x, axes)`.
+        """
         if param.kind == "any" or (arg is None and param.default is None):
             return arg
         types, wanted = _PLAIN_KINDS[param.kind]

@@ -42,7 +42,7 @@ def strided_key(begin: Dims, end: Dims, strides: Dims, *masks: int) -> Key:
 
 
 def subscript(x: Dims, key: Key) -> Dims:
-    spare = len(x) - sum(item is not None and item is not ... for item in key)
+    spare = len(x) - sum(1 for item in key if item is not None and item is not ...)
     if spare < 0 or key.count(...) > 1:
         raise InputError(f"too many indices for {show(x)}")
     cut = key.index(...) if ... in key else len(key)

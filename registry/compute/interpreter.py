@@ -140,7 +140,10 @@ class Interpreter:
         return self._either(condition, *map(self.evaluate, branches))
 
     def _either(self, condition: Node, *sides: Value) -> Value:
-        """Both sides of an open condition. One that would be refused does not stop the other."""
+        """Joins the two branches of a condition that only the call can settle.
+
+        A branch that cannot run is an error only for the calls that take it.
+        """
         builder, failed = self.builder, merged(sides)
         if failed:
             live = [side for side in sides if not isinstance(side, Failed)]

@@ -1,4 +1,4 @@
-"""The typed form of `compute:` for one row: a graph of frozen nodes, each assigned once."""
+"""The typed form of `compute:` for one signature: a graph of frozen nodes, each assigned once."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -64,7 +64,7 @@ class Program:
     outputs: tuple[Value, ...] = ()  # by port: a tensor, a tuple of tensors, or None
     names: Mapping[Node, str] = field(default_factory=dict)  # as the YAML calls them
     requirements: tuple[Requirement, ...] = ()
-    unsupported: str = ""  # why this row has no meaning; there are then no nodes or outputs
+    unsupported: str = ""  # why this signature has no meaning; there are then no nodes or outputs
 
 
 def is_tensor(value: Value) -> TypeGuard[Node]:

@@ -32,11 +32,14 @@ def extent(kernel: int, dilation: int) -> int:
 def same_pads(
     sizes: _Ints, kernel: _Ints, strides: _Ints, dilations: _Ints, lower: bool = False
 ) -> Dims:
-    """Pads that give each axis size / stride windows. An odd one goes after, unless `lower`."""
+    """SAME padding, which gives ceil(size / stride) windows on each axis.
+
+    An odd total puts the extra element at the end, or at the start with `lower`.
+    """
     pads: list[int] = []
     for size, k, stride, dilation in zip(sizes, kernel, strides, dilations, strict=False):
         total = max(extent(k, dilation) - 1 - (size - 1) % (stride or 1), 0)
-        before = (total + lower) // 2
+        before = (total + 1 if lower else total) // 2
         pads += before, total - before
     return tuple(pads)
 
@@ -61,8 +64,9 @@ def window_counts(
     for axis, (size, stride) in enumerate(zip(sizes, strides, strict=True)):
         before, after = pads[2 * axis : 2 * axis + 2]
         room = before + size + after - extent(kernel[axis], dilations[axis])
-        count = (room + (stride - 1) * ceil_mode) // stride + 1
-        if ceil_mode and (count - 1) * stride >= before + size:  # it would hold only padding
+        count = (room + stride - 1 if ceil_mode else room) // stride + 1
+        # Drop a last window that would hold only padding.
+        if ceil_mode and (count - 1) * stride >= before + size:
             count -= 1
         if count < 1:
             raise InputError(f"a window of {show(kernel)} does not fit in {show(sizes)}")

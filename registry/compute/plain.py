@@ -19,7 +19,8 @@ from opsmith.registry.datatypes.float_formats import (
 )
 
 _INT_BITS = 64
-# A value of each plain type. The type of a result that is not known yet comes from trying these.
+# An example of each plain type. To find the result type of a function whose arguments are not known
+# yet, it is called on these.
 SAMPLES: dict[str, Value] = {
     "bool": True,
     "int": 1,
@@ -201,3 +202,10 @@ def eps(dtype: Any) -> float:
 def tiny(dtype: Any) -> float:
     """The smallest normal number."""
     return math.ldexp(1, _float_format(dtype).lowest_exponent)
+
+
+def sign(x: float) -> int:
+    """1, -1, or 0 for zero and NaN."""
+    if x > 0:
+        return 1
+    return -1 if x < 0 else 0

@@ -24,10 +24,10 @@ class Undecided(Exception):
     """A shape rule needs something that is not known yet."""
 
 
-class _Unknown:
+class _UnknownSize:
     """Absorbs arithmetic and fails every comparison, as NaN does."""
 
-    def _absorb(self, *_: object) -> "_Unknown":
+    def _absorb(self, *_: object) -> "_UnknownSize":
         return self
 
     def _fail(self, _: object) -> bool:
@@ -45,7 +45,7 @@ class _Unknown:
         return "?"
 
 
-UNKNOWN: Any = _Unknown()
+UNKNOWN: Any = _UnknownSize()
 
 
 def show(dims: Sequence[int]) -> str:
@@ -314,7 +314,7 @@ def pad_widths(rank: int, pad_width: Any, axis: Dims | None) -> list[tuple[int, 
         flat.extend(width if isinstance(width, tuple) else [width])
     if len(flat) == 2:
         flat *= len(axes)
-    if len(flat) != 2 * len(axes) or not all(isinstance(n, int | _Unknown) for n in flat):
+    if len(flat) != 2 * len(axes) or not all(isinstance(n, int | _UnknownSize) for n in flat):
         raise InputError(f"pad_width needs a pair of integers for each of {len(axes)} axes")
     pairs = dict(
         zip(axes, zip(_sizes(flat, "pad_width")[::2], flat[1::2], strict=True), strict=True)

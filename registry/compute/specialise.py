@@ -1,6 +1,6 @@
-"""Turns `compute:` and `require:` into a Program for one row, folding whatever is known.
+"""Turns `compute:` and `require:` into a Program for one signature, folding whatever is known.
 
-The same pass checks a declaration (nothing known but the row), infers shapes (some known) and
+The same pass checks a declaration (nothing known but the signature), infers shapes (some known) and
 prepares a call (all known).
 """
 
@@ -68,7 +68,7 @@ def specialise(
     shapes: Sequence[Any] | None = None,
     values: Mapping[str, Sequence[Any]] | None = None,
 ) -> Program:
-    """The program of one row. What is given is folded, and the rest stays symbolic.
+    """The program of one signature. What is given is folded, and the rest stays symbolic.
 
     `shapes` has a Shape for each input, or a list of them for a dynamic one. `values` holds the
     flat values of inputs, by name. Raises DefinitionError for a type error, InputError for shapes
@@ -109,7 +109,7 @@ def computed_dtypes(
     signature: Signature,
     present: Sequence[bool],
 ) -> dict[str, DType]:
-    """The dtype that `compute:` gives each output, whether or not the row agrees."""
+    """The dtype that `compute:` gives each output, whether or not the signature agrees."""
     interpreter = _start(op, inputs, outputs, signature, present, None, None, None)
     interpreter.run(parse_operator(op, inputs, outputs)[0])
     results = {port.name: dtypes_in(interpreter.names.get(port.name)) for port in outputs}
@@ -159,7 +159,8 @@ def _start(
         else:
             members = enumerate(shape)
             names[port.name] = tuple(
-                builder.node("input", (port.name, at), dtype, shape=it) for at, it in members
+                builder.node("input", (port.name, at), dtype, shape=member_shape)
+                for at, member_shape in members
             )
     return Interpreter(builder, names, slots)
 
@@ -218,7 +219,10 @@ def _output(interpreter: Interpreter, port: Port, dtype: DType, expr: Expr | Non
 
 
 def _error(snippet: Snippet, failed: Failed, strict: bool) -> Error:
-    """The error to raise for a failure. Before any call, bad values are the declaration's too."""
+    """The error to raise for a failed expression.
+
+    With `strict` there is no call yet, so a bad value is a mistake in the declaration too.
+    """
     kinds = (Mistyped, InputError) if strict else (Mistyped,)
     problems = [
         Problem(str(error), snippet.locate(expr.line, expr.offset))

@@ -1,6 +1,6 @@
 """Parses the language with `ast`, under limits, into calls of the table's functions.
 
-Everything that is wrong whatever the row is found here: syntax, names and argument lists.
+Mistakes that do not depend on the signature are found here: syntax, names and argument lists.
 """
 
 import ast

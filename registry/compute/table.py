@@ -133,7 +133,7 @@ _ELEMENTWISE = table(
     _each("fma", (*BINARY, Param("x3")), FLOATS, function="arithmetic.fma"),
     _each("negative", UNARY, NUMBERS, numeric(operator.neg)),
     _each("abs", UNARY, SIMULATED, numeric(abs), result=part_dtype),
-    _each("sign", UNARY, NUMBERS, numeric(lambda x: (x > 0) - (x < 0))),
+    _each("sign", UNARY, NUMBERS, numeric(plain.sign)),
     _each("maximum", BINARY, ORDERED, numeric(max), "arithmetic.maximum"),
     _each("minimum", BINARY, ORDERED, numeric(min), "arithmetic.minimum"),
     _each("fmax", BINARY, ORDERED),

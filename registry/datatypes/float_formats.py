@@ -113,7 +113,7 @@ def part_dtype(dtype: DType) -> DType:
 
 
 def integer_range(dtype: DType) -> tuple[int, int]:
-    """The least and greatest value of an integer dtype, or of bool."""
+    """The minimum and maximum of an integer dtype, or of bool."""
     if dtype.kind == "int":
         return -(1 << (dtype.bits - 1)), (1 << (dtype.bits - 1)) - 1
     return 0, 1 if dtype.kind == "bool" else (1 << dtype.bits) - 1
@@ -132,8 +132,8 @@ def holds(wide: DType, narrow: DType) -> bool:
     if "complex" in (wide.kind, narrow.kind):
         return False
     if outer is None:
-        (low, high), (least, greatest) = integer_range(wide), integer_range(narrow)
-        return inner is None and low <= least and greatest <= high
+        (low, high), (narrow_min, narrow_max) = integer_range(wide), integer_range(narrow)
+        return inner is None and low <= narrow_min and narrow_max <= high
     if outer.infinity is None or not outer.has_negative_zero:
         return False
     precision = min(outer.mantissa_bits)

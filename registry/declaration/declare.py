@@ -87,14 +87,14 @@ class _Declaration:
             inputs,
             outputs,
             tuple(
-                declare_attr(name, it, input_names, output_names, document)
-                for name, it in spec.attrs.items()
+                declare_attr(name, attr_spec, input_names, output_names, document)
+                for name, attr_spec in spec.attrs.items()
             ),
             self._signatures,
             chips,
             compute=document.snippet(("compute",), spec.compute) if spec.compute else None,
             require=tuple(
-                document.snippet(("require", i), it) for i, it in enumerate(spec.require)
+                document.snippet(("require", i), line) for i, line in enumerate(spec.require)
             ),
             tensorflow=tensorflow_mappings(spec.tensorflow),
             description=spec.description,
@@ -121,8 +121,8 @@ class _Declaration:
             self._refuse_lists_beside_blocks(self._columns)
             return table.from_blocks(spec.signatures, ("signatures",))
         if all(map(_sets_own_signatures, spec.chips.values())):
-            # Nothing uses these rows as they stand: each chip has its own, or a CPU entry reads
-            # the lists, whose lengths CANN leaves free.
+            # Every chip has its own signatures, so the operator's lists need not form any. They may
+            # be incomplete, or belong to a CPU entry, whose lists may differ in length.
             is_cpu = not spec.model_fields_set.isdisjoint({"aicpu", "host_cpu"})
             if is_cpu or (spec.chips and not self._lists_are_complete()):
                 return ()
@@ -185,7 +185,7 @@ class _Declaration:
         return ChipConfig(family, *_sides(columns), signatures, _config(spec), spec.inferred, place)
 
     def _inherited_columns(self, *, with_signatures: bool) -> list[Column]:
-        """The operator's ports for a chip to change, each holding its column of the rows."""
+        """The operator's ports for a chip to change, each holding its column of the signatures."""
         if not (with_signatures and self._signatures):
             return self._columns
         return [
@@ -224,7 +224,7 @@ def _sets_own_signatures(spec: ChipSpec) -> bool:
 
 
 def _without_lists(column: Column) -> Column:
-    """Only a single dtype or format is a default for blocks."""
+    """The column with only what a signature block can take as a default: one dtype or format."""
     return dataclasses.replace(
         column,
         terms=column.terms if len(column.terms) == 1 else (),

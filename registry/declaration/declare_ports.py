@@ -17,7 +17,7 @@ from opsmith.registry.model.attr_values import as_stored, typed_value
 from opsmith.registry.model.definition import Attr, AttrValue, Follow, InitValue, Port
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_ROW_KEYS = frozenset({"name", "dtype", "format"})
+_SIGNATURE_KEYS = frozenset({"name", "dtype", "format"})
 
 
 def check_name(name: str, what: str, document: Document, path: KeyPath) -> None:
@@ -54,7 +54,9 @@ def declare_columns(
     for side, specs in (("inputs", spec.inputs), ("outputs", spec.outputs)):
         is_output = side == "outputs"
         by_name = {
-            it.port.name: dataclasses.replace(it) for it in inherited if it.is_output == is_output
+            column.port.name: dataclasses.replace(column)
+            for column in inherited
+            if column.is_output == is_output
         }
         seen = set()
         for index, each in enumerate(specs):
@@ -75,7 +77,8 @@ def declare_columns(
     for column, each in written:
         column.port = _port(each, column, inputs, vocabulary)
     places = port_places(columns)
-    for column in columns:  # a new input moves the outputs that inherited terms point at
+    # A new input shifts the outputs, so inherited references to their places shift too.
+    for column in columns:
         column.terms = [_moved(term, inherited, places) for term in column.terms]
     for column, each in written:
         if each.dtype:
@@ -94,7 +97,9 @@ def _moved(term: DTypeSource, old: Sequence[Column], places: Mapping[str, int]) 
 def _port(spec: PortSpec, column: Column, inputs: list[str], vocabulary: Vocabulary) -> Port:
     """The column's port, with each key that the spec gives replaced."""
     report, path = vocabulary.document.report, column.path
-    changes: dict[str, Any] = {key: getattr(spec, key) for key in spec.model_fields_set - _ROW_KEYS}
+    changes: dict[str, Any] = {
+        key: getattr(spec, key) for key in spec.model_fields_set - _SIGNATURE_KEYS
+    }
     if spec.follow:
         changes["follow"] = Follow(spec.follow.port, spec.follow.type)
         if spec.follow.port not in inputs:

@@ -21,7 +21,7 @@ _GRAMMAR = "compare ports, dtypes, sets or x.format with ==, != and in; join wit
 def row_filter(
     text: str, ports: Mapping[str, int], sets: Mapping[str, Sequence[object]]
 ) -> Predicate:
-    """Compile a condition, given each port's place in a row. Python never evaluates it."""
+    """Compile a condition, given each port's place in a signature. Python never evaluates it."""
     if len(text) > limits.WHERE_CHARACTERS:
         raise InputError(
             f"longer than the limit of {limits.WHERE_CHARACTERS} characters; split the block"

@@ -1,4 +1,4 @@
-"""Both YAML forms, signature blocks and parallel lists, expanded into ordered rows."""
+"""Both YAML forms, signature blocks and parallel lists, expanded into ordered signatures."""
 
 import itertools
 import math
@@ -16,11 +16,12 @@ from opsmith.registry.declaration.validation import unknown_word
 from opsmith.registry.declaration.yaml_source import Document, KeyPath
 from opsmith.registry.model.definition import Port, Signature, Slot
 
-_MISTAKE = DType("?", "opaque", 0, None, None, None, None)  # holds the place of a reported word
+# Stands in for a dtype already reported as wrong.
+_MISTAKE = DType("?", "opaque", 0, None, None, None, None)
 
 
 class DTypeSource(NamedTuple):
-    """One word of a dtype list: a dtype, or the place in the row of the port it copies."""
+    """One word of a dtype list: a dtype, or the place in the signature of the port it copies."""
 
     source: DType | int
     format: str | None = None
@@ -114,7 +115,7 @@ class Vocabulary:
 
 
 def port_places(columns: Sequence[Column]) -> dict[str, int]:
-    """Each port's place in a row. Where a name is on both sides, the bare name is the input."""
+    """Each port's place in a signature. A bare name that is on both sides means the input."""
     places: dict[str, int] = {}
     for index, column in enumerate(columns):
         places.setdefault(column.port.name, index)
@@ -123,7 +124,7 @@ def port_places(columns: Sequence[Column]) -> dict[str, int]:
 
 
 class SignatureTable:
-    """Expands rows over one list of ports."""
+    """Expands signatures over one list of ports."""
 
     def __init__(self, vocabulary: Vocabulary, columns: Sequence[Column]) -> None:
         self._vocabulary = vocabulary
@@ -131,11 +132,12 @@ class SignatureTable:
         self._columns = columns
         self._places = port_places(columns)
         self._forced_nd = [
-            bool(it.port.scalar or it.port.scalar_list or it.port.value_depend) for it in columns
+            bool(column.port.scalar or column.port.scalar_list or column.port.value_depend)
+            for column in columns
         ]
 
     def from_lists(self) -> tuple[Signature, ...]:
-        """Position i across all ports is one row, and a single value repeats."""
+        """Position i across all ports is one signature, and a single value repeats."""
         terms = [self._own_terms(index) for index in range(len(self._columns))]
         for column, own in zip(self._columns, terms, strict=True):
             if not own:
@@ -155,7 +157,7 @@ class SignatureTable:
         return self._resolved(filled, self._columns[0].path)
 
     def _common_length(self, terms: Sequence[Sequence[DTypeSource]]) -> int:
-        """The number of rows, or 0 where the lists disagree."""
+        """The number of signatures, or 0 where the lists disagree."""
         lengths = [
             (column, key, len(values))
             for column, own in zip(self._columns, terms, strict=True)
@@ -219,7 +221,7 @@ class SignatureTable:
     def narrowed(
         self, signatures: Sequence[Signature], only: Mapping[str, list[str]], path: KeyPath
     ) -> tuple[Signature, ...]:
-        """The rows in which each named port holds one of its listed dtypes."""
+        """The signatures in which each named port holds one of its listed dtypes."""
         wanted = {place: set(terms) for place, terms in self._by_place(only, path).items()}
         self._vocabulary.spend(len(signatures), len(self._columns), path)
         keep = self._condition(only, path)
@@ -231,7 +233,9 @@ class SignatureTable:
             ]
             sources.append(dtype)
             return any(
-                DTypeSource(it, form) in wanted[place] for it in sources for form in (None, format)
+                DTypeSource(source, form) in wanted[place]
+                for source in sources
+                for form in (None, format)
             )
 
         kept = tuple(
@@ -291,7 +295,7 @@ class SignatureTable:
     def _resolved(
         self, columns: Sequence[Sequence[DTypeSource]], path: KeyPath
     ) -> tuple[Signature, ...]:
-        """Rows of slots from columns of terms, leaving out those with a reported mistake."""
+        """Signatures from columns of terms, leaving out those with a reported mistake."""
         signatures = []
         for terms in zip(*columns, strict=True):
             signature = []

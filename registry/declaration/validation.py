@@ -84,7 +84,8 @@ def validate(spec: type[SpecT], document: Document) -> SpecT | None:
             return spec.model_validate(document.data)
         except ValidationError as error:
             details = error.errors(include_url=False)[: limits.PROBLEMS]
-        # A misspelt key is also a missing one, so keys are mended before any is called missing.
+        # A misspelt key (`ouputs`) also makes the right one look missing, so misspellings are
+        # repaired first and reported only once.
         others = [detail for detail in details if detail["type"] != "missing"]
         repairs = [
             _report(spec, document, detail, quiet=not others and attempt > 0)

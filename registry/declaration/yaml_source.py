@@ -36,7 +36,8 @@ class Document:
     _root: Any = None
     # For each list or mapping, by id: the events of each entry's key and value.
     _entries: dict[int, dict[str | int, tuple[Any, Any]]] = field(default_factory=dict)
-    _containers: list[Any] = field(default_factory=list)  # keeps those ids taken
+    # Keeps them alive, so that their ids are not reused.
+    _containers: list[Any] = field(default_factory=list)
 
     def locate(self, path: KeyPath = (), *, key: bool = False) -> Location:
         """Where the value at a path starts, or its nearest parent that the file spells out."""

@@ -14,7 +14,7 @@ def selected_dtype(attr: Attr, value: AttrValue) -> DType | None:
 
 
 def all_signatures(op: Operator) -> list[Signature]:
-    """The distinct rows of every chip that has the operator's own ports."""
+    """The distinct signatures of every chip that has the operator's own ports."""
     names = [port.name for port in op.inputs + op.outputs]
     chips = [it for it in op.chips if [port.name for port in it.inputs + it.outputs] == names]
     return list(
@@ -27,17 +27,18 @@ def all_signatures(op: Operator) -> list[Signature]:
 def likeliest_dtype(
     signatures: Sequence[Signature], given: Sequence[DType | None], place: int
 ) -> DType | None:
-    """An output's dtype for inputs that no row has: what most similar rows do.
+    """Guesses an output's dtype for inputs that match no signature, by a vote.
 
-    A row is similar if the same inputs share a dtype. It votes for each input that its output
-    copies, and for the output's own dtype.
+    The voters are the signatures in which the same inputs share a dtype as in the call. Each votes
+    for the inputs whose dtype its output has, and for the output's own dtype. So if every signature
+    is (T, T) -> T, two int8 inputs give int8.
     """
     present = [index for index, dtype in enumerate(given) if dtype]
 
     def sharing(dtypes: Sequence[DType | None]) -> list[bool]:
         return [dtypes[one] is dtypes[other] for one in present for other in present]
 
-    # Of rows with the same inputs, a call takes the first.
+    # Of signatures with the same inputs, a call takes the first.
     signatures = list(
         {
             tuple(signature[i].dtype for i in present): signature

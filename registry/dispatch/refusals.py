@@ -1,4 +1,4 @@
-"""Saying why a call has no row, and what would work."""
+"""Saying why a call has no signature, and what would work."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -103,10 +103,12 @@ def _nearest_signature(signatures: Sequence[Signature], wanted: Sequence[Wanted]
 
     # A change of format loses nothing, so it counts as nearer than a change of dtype.
     signature = min(
-        signatures, key=lambda it: sum(3 if d[1] == "dtype" else 2 for d in differences(it))
+        signatures,
+        key=lambda candidate: sum(3 if d[1] == "dtype" else 2 for d in differences(candidate)),
     )
     shown = [
-        Wanted(it.port, *slot, it.is_output) for it, slot in zip(wanted, signature, strict=True)
+        Wanted(need.port, *slot, need.is_output)
+        for need, slot in zip(wanted, signature, strict=True)
     ]
     fields = "; ".join(
         f"the {field} of '{port}' is {theirs} there, not {ours}"
@@ -125,9 +127,9 @@ def _names(dtypes: Iterable[DType]) -> str:
 
 
 def _nearest_dtype(dtype: DType, offered: Sequence[DType]) -> DType:
-    """The narrowest of the same kind that is wider, else the widest."""
+    """The dtype to suggest: the next wider one of its kind (int32 for int8), else the widest."""
     alike = [it for it in offered if it.kind == dtype.kind or (it.is_integer and dtype.is_integer)]
     wider = [it for it in alike if it.bits > dtype.bits]
     if wider:
-        return min(wider, key=lambda it: it.bits)
-    return max(alike or offered, key=lambda it: (it.is_float, it.bits))
+        return min(wider, key=lambda candidate: candidate.bits)
+    return max(alike or offered, key=lambda candidate: (candidate.is_float, candidate.bits))

@@ -1,4 +1,4 @@
-"""Resolving a call to one row of one chip."""
+"""Resolving a call to one signature of one chip."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def resolve(
     attrs: Mapping[str, Any],
     out_dtypes: Sequence[Any] | None = None,
 ) -> Call:
-    """The first row that matches the inputs and the attributes that select outputs."""
+    """The first signature that matches the inputs and the attributes that select outputs."""
     config = chip_config(op, chip)
     slots = _input_slots(op, config.inputs, inputs)
     asked = _asked_dtypes(op, config.outputs, out_dtypes)
@@ -63,7 +63,7 @@ def resolve(
 
 
 def chip_config(op: Operator, chip: Chip) -> ChipConfig:
-    """The operator on a chip. On `reference` it has the rows of all chips."""
+    """The operator on a chip. On `reference` it has the signatures of all chips."""
     if chip.is_reference:
         if op.chips and not (op.inputs or op.outputs):
             return op.chips[-1]
@@ -171,9 +171,10 @@ def _wanted(
 
 
 def _reference_signature(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> Signature:
-    """A row for inputs that no chip lists."""
+    """A signature for a call on `reference` that no chip lists."""
     given = [each.dtype for each in wanted[: len(config.inputs)]]
-    # Where only the outputs differ from a row, that row says best what the open ones are.
+    # If some signatures take these inputs, guess from them alone. For example, if the caller sets
+    # one output to an unlisted dtype, the other outputs keep their listed dtypes.
     same_inputs = [
         signature
         for signature in config.signatures

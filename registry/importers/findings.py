@@ -37,7 +37,7 @@ def across_chips(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
+class ImportedOperator:
     operator: Operator
     traps: tuple[Finding, ...] = ()
     # By ("input" | "output" | "attr" | "chip", name), and by (side, name, chip) for overrides.

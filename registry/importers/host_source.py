@@ -11,7 +11,7 @@ from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import macro_calls, open_program
 from opsmith.registry.importers.cpp.scope import TranslationUnit
 from opsmith.registry.importers.cpp.syntax import child, text_of
-from opsmith.registry.importers.findings import Definition
+from opsmith.registry.importers.findings import ImportedOperator
 from opsmith.registry.importers.merge import resolve
 from opsmith.registry.importers.opdef import CANN_NAMES, OpAICoreConfig, OpAICoreDef, OpDef
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under, mentions
@@ -24,12 +24,12 @@ _HARMLESS_MACRO = re.compile(
 )
 
 
-def read_definitions(path: Path, options: BuildOptions) -> list[Definition]:
+def read_definitions(path: Path, options: BuildOptions) -> list[ImportedOperator]:
     with open_program(path, options, CANN_NAMES) as program:
         initialise_globals(program)
         definitions = []
         for call, scope in macro_calls(program, "OP_ADD"):
-            with scope.blaming(call):
+            with scope.locating_errors(call):
                 written = child(call, "arguments").named_children[0]
                 name, where = text_of(written), scope.locate(call)
                 _refuse_unknown_macros(program, name)
@@ -86,7 +86,7 @@ def _add_registered_configs(
 
 def _register(core: OpAICoreDef, op_name: str, program: TranslationUnit) -> None:
     for call, scope in macro_calls(program, _REGISTER_CONFIG):
-        with scope.blaming(call):
+        with scope.locating_errors(call):
             name, chip, function = child(call, "arguments").named_children
             if text_of(name) == op_name:
                 config = OpAICoreConfig.type.convert(scope.value(function)())

@@ -11,7 +11,7 @@ from typing import TypeVar
 from opsmith.registry.common.errors import DefinitionError, InputError, Location, Problem
 from opsmith.registry.declaration.declare import parse_operators
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
-from opsmith.registry.importers.findings import Definition
+from opsmith.registry.importers.findings import ImportedOperator
 from opsmith.registry.importers.host_source import read_definitions
 from opsmith.registry.importers.msopgen import DEFAULT_CHIPS, read_msopgen
 from opsmith.registry.importers.plugins import Plugins
@@ -38,7 +38,7 @@ class Importer:
         self._chips = chips
         self._plugins = Plugins(options)
 
-    def definitions(self, path: Path) -> list[Definition]:
+    def definitions(self, path: Path) -> list[ImportedOperator]:
         if is_json(path):
             return read_msopgen(path, self._chips)
         definitions = read_definitions(path, self._options)
@@ -62,7 +62,7 @@ class Importer:
         return Converted("---\n".join(documents), len(documents), warnings)
 
 
-def _warnings(definition: Definition) -> Iterator[Problem]:
+def _warnings(definition: ImportedOperator) -> Iterator[Problem]:
     yield from (trap.problem("warning") for trap in definition.traps)
     op = definition.operator
     if op.hooks and op.location:
@@ -70,7 +70,7 @@ def _warnings(definition: Definition) -> Iterator[Problem]:
         yield Problem(message, Location(op.location.file, op.location.line), "warning")
 
 
-def _checked_yaml(definition: Definition, path: Path) -> str:
+def _checked_yaml(definition: ImportedOperator, path: Path) -> str:
     """The YAML, once it has been seen to load back as the same operator."""
     op = definition.operator
     if broken := [it for it in definition.traps if it.kind in ("list_length", "missing_list")]:

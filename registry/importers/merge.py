@@ -1,7 +1,7 @@
 """CANN's rules for turning what an OpDef was told into an operator.
 
 Follow is resolved once. Then each chip's overrides are merged, ND is the default format, and the
-lists are permuted into rows.
+lists are permuted into signatures.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from typing import Any
 
 from opsmith.registry.common.errors import Location
 from opsmith.registry.datatypes.formats import ND
-from opsmith.registry.importers.findings import Definition, Finding, across_chips
+from opsmith.registry.importers.findings import Finding, ImportedOperator, across_chips
 from opsmith.registry.importers.opdef import OpCpuDef, OpDef, Ports
 from opsmith.registry.importers.opdef_ports import Lists, OpAttrDef, OpParamDef
 from opsmith.registry.importers.permutation import (
@@ -35,7 +35,7 @@ _SECTIONS = {
 }
 
 
-def resolve(opdef: OpDef, location: Location) -> Definition:
+def resolve(opdef: OpDef, location: Location) -> ImportedOperator:
     merger = _Merger(opdef.ports)
     chips = tuple(
         ChipConfig(name, *merger.chip_table(name, config.ports), tuple(config.settings.items()))
@@ -66,7 +66,7 @@ def resolve(opdef: OpDef, location: Location) -> Definition:
         location=location,
     )
     traps = across_chips([*_traps_of_calls(opdef), *merger.traps])
-    return Definition(operator, traps, dict(_places(opdef)))
+    return ImportedOperator(operator, traps, dict(_places(opdef)))
 
 
 def _attr(attr: OpAttrDef) -> Attr:
@@ -127,13 +127,14 @@ class _Merger:
         self.traps: list[Finding] = []
         self._shared = shared.copy()
         self._followed: dict[str, Follow] = {}  # by name alone, as CANN keeps it
-        self._tracking: list[PortChoices] = []  # the columns that follow a *List row by row
+        # The columns that follow a *List, taking its value in each signature.
+        self._tracking: list[PortChoices] = []
         for side, params in enumerate(self._shared.sides):
             for param in params.values():
                 self._follow(side, param)
 
     def own_table(self, *, with_traps: bool) -> ChipTable:
-        """The operator's own ports, with rows if its lists make any. CANN never builds these."""
+        """The operator's own ports, and any signatures that its lists make. CANN builds none."""
         permutation = self._permutation(self._shared.copy())
         table = permutation.table()
         self.traps += permutation.traps if with_traps else []
@@ -239,7 +240,10 @@ def _overridden(old: OpParamDef, new: OpParamDef) -> OpParamDef:
 
 
 def _inherited(old: Lists[Any], new: Lists[Any]) -> Lists[Any]:
-    """Lists carry over, but which kind was given does not."""
+    """A chip's lists, with the operator's own in place of any that it leaves empty.
+
+    Which setter was called (DataType or DataTypeList) is not inherited.
+    """
     bin_query = new.bin_query or old.bin_query
     return replace(
         new,

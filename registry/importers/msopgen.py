@@ -13,7 +13,7 @@ from opsmith.registry.common.errors import InputError, nearest, suggestion
 from opsmith.registry.common.text import lookalike_hint
 from opsmith.registry.datatypes.dtypes import DTYPES, DType, parse_dtype
 from opsmith.registry.datatypes.formats import ND, parse_format
-from opsmith.registry.importers.findings import Definition, Finding
+from opsmith.registry.importers.findings import Finding, ImportedOperator
 from opsmith.registry.importers.json_source import JsonFile, JsonObject
 from opsmith.registry.model.attr_values import as_stored, typed_value
 from opsmith.registry.model.definition import Attr, AttrType, ChipConfig, Port, Slot
@@ -58,7 +58,7 @@ _PORT_KEYS = ("name", "param_type", "type", "format")
 _ATTR_KEYS = ("name", "param_type", "type", "default_value")
 
 
-def read_msopgen(path: Path, chips: Sequence[str] = ()) -> list[Definition]:
+def read_msopgen(path: Path, chips: Sequence[str] = ()) -> list[ImportedOperator]:
     file = JsonFile(path)
     entries = file.data if isinstance(file.data, list) else [file.data]
     if len(entries) > limits.PORTS:
@@ -71,7 +71,7 @@ class _Reader:
         self._file = file
         self._traps: list[Finding] = []
 
-    def definition(self, given: Any, chips: Sequence[str]) -> Definition:
+    def definition(self, given: Any, chips: Sequence[str]) -> ImportedOperator:
         entry = self._entry(given, _OPERATOR_KEYS, given)
         name = self._checked(entry, partial(_name, key="op"))
         sides = [self._entries(entry, key, _PORT_KEYS) for key in ("input_desc", "output_desc")]
@@ -96,7 +96,7 @@ class _Reader:
             tuple(ChipConfig(chip, inputs, outputs, signatures) for chip in sorted(set(chips))),
             location=self._file.locate(entry),
         )
-        return Definition(operator, tuple(self._traps))
+        return ImportedOperator(operator, tuple(self._traps))
 
     def _checked(self, entry: JsonObject, read: Callable[[JsonObject], T]) -> T:
         try:

@@ -38,8 +38,8 @@ def cann_enum(name: str, members: str) -> Enum:
     return Enum(name, {word: code for code, word in enumerate(members.split())}, True)
 
 
-# The last enumerators name nothing. Definitions write them where only the chips give real lists,
-# and each is read as None.
+# DT_MAX and the last Format enumerator are placeholders, read as None. Definitions write them on
+# the operator's ports when only the chips give real lists.
 _DTYPES = {**BY_CODE, max(BY_CODE) + 1: None}
 _FORMATS = {**{code: name for name, code in FORMATS.items()}, max(FORMATS.values()) + 1: None}
 DATA_TYPE = Enum(
@@ -91,7 +91,7 @@ def _by_code(table: dict[int, T], code: int, enum: Enum) -> T:
 def _listed(enum: Enum, value: Value) -> tuple[Any, ...]:
     table: dict[int, Any] = _DTYPES if enum is DATA_TYPE else _FORMATS
     return tuple(
-        _by_code(table, it.code, enum) for it in SequenceType(enum).convert(value).values()
+        _by_code(table, member.code, enum) for member in SequenceType(enum).convert(value).values()
     )
 
 
@@ -108,7 +108,7 @@ class Lists(Generic[T]):
     """What a port was told of its dtypes, or of its formats."""
 
     given: Literal["rows", "choices"] | None = None
-    signatures: tuple[T, ...] = ()  # DataType: one for each row
+    signatures: tuple[T, ...] = ()  # DataType: one for each signature
     choices: tuple[T, ...] = ()  # DataTypeList: crossed with every other list
     bin_query: tuple[T, ...] = ()
     location: Location | None = field(default=None, compare=False)

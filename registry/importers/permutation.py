@@ -1,4 +1,4 @@
-"""One chip's rows from its merged ports: the length check, the product of lists, forced values."""
+"""One chip's signatures from its merged ports: length check, product of lists, forced values."""
 
 import itertools
 import math
@@ -45,7 +45,7 @@ def without_signatures(ports: Ports, *, keeps_lists: bool = False) -> ChipTable:
 
 
 class Permutation:
-    """`copies` gives each column that takes another's values, row by row."""
+    """`copies` gives each column that takes another's values, signature by signature."""
 
     def __init__(self, ports: Ports, copies: Mapping[PortChoices, PortChoices]) -> None:
         self.traps: list[Finding] = []
@@ -91,7 +91,10 @@ class Permutation:
         return ChipTable(tuple(sides[0]), tuple(sides[1]), tuple(zip(*slots, strict=True)))
 
     def _picks(self) -> dict[PortChoices, tuple[int, ...]]:
-        """For each column, the index into its list of each row. Empty if there are no rows."""
+        """For each column, the index into its list of each signature.
+
+        Empty if there are no signatures.
+        """
         count = self._common_length()
         crossed = {c: len(it.choices) for c, it in self._lists.items() if it.given == "choices"}
         total = count * math.prod(crossed.values())
@@ -112,7 +115,7 @@ class Permutation:
             return _picked(self._lists[column].values, picks)
         port = self._params[column].port
         if column.axis == "dtypes" and isinstance(port.to, str):
-            # It keeps its own list, unpermuted, unless the input that it names is found.
+            # `to` names an input that was not found, so CANN keeps the port's own list, unpermuted.
             own = self._params[column].dtypes.signatures
             return own if len(own) == len(picks) else ()
         return (_forced(port, column.axis),) * len(picks)
@@ -157,7 +160,7 @@ class Permutation:
 
 
 def _forced(port: Port, axis: str) -> DType | str | None:
-    """What a port holds in every row, whatever it lists."""
+    """What a port holds in every signature, whatever it lists."""
     if axis == "dtypes":
         return port.to
     return ND if port.scalar or port.scalar_list or port.value_depend else None

@@ -13,7 +13,7 @@ from opsmith.registry.common.text import read_text
 from opsmith.registry.importers.cpp.preprocess import BuildOptions
 from opsmith.registry.importers.cpp.program import macro_calls, open_program
 from opsmith.registry.importers.cpp.values import TEXT, Braces, Enum, Object, SequenceType, Value
-from opsmith.registry.importers.findings import Definition, Finding
+from opsmith.registry.importers.findings import Finding, ImportedOperator
 from opsmith.registry.importers.opdef import CANN_NAMES
 from opsmith.registry.importers.opdef_ports import cann_enum, word
 from opsmith.registry.importers.sources import CPP_SUFFIXES, operator_folder
@@ -84,9 +84,10 @@ def _evaluate(file: Path, options: BuildOptions) -> list[Value]:
 def _evaluate_alone(
     file: Path, text: str, defines: tuple[tuple[str, str | None], ...]
 ) -> list[Value]:
-    """Without the large headers that a registration hardly ever needs.
+    """Evaluates a plugin without reading its headers, which a registration hardly ever needs.
 
-    The result then follows from the text, and is kept because one plugin may serve many operators.
+    The result then depends only on the text. It is cached, since one plugin may serve many
+    operators.
     """
     return _evaluate(file, BuildOptions(defines=dict(defines), reads_headers=False))
 
@@ -98,7 +99,7 @@ class Plugins:
         self._options = options
         self._texts: dict[Path, dict[Path, str]] = {}
 
-    def with_mappings(self, definition: Definition, path: Path) -> Definition:
+    def with_mappings(self, definition: ImportedOperator, path: Path) -> ImportedOperator:
         op, traps = definition.operator, list(definition.traps)
         opsets: dict[tuple[str, str], set[int]] = {}
         tensorflow: dict[TensorFlowMapping, None] = {}

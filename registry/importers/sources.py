@@ -13,7 +13,7 @@ CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc")
 _SKIPPED = frozenset({"tests", "build", "build_out", "third_party", "op_kernel", "op_api"})
 _DEFINITION_FOLDERS = ("op_host", "op_kernel_aicpu")
 _OP_DEF = re.compile(r"OP_ADD\s*\(|public\s+(?:ops::)?OpDef\b")
-# Test cases and aclop descriptions look alike, but they give shapes.
+# Test cases and aclop descriptions look like msopgen's JSON, but only they give shapes.
 _MSOPGEN = re.compile(r'\A(?!.*"shape")(?=.*"op"\s*:).*"(?:in|out)put_desc"', re.DOTALL)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from opsmith.registry.common.errors import Location
 from opsmith.registry.datatypes.dtypes import DType, find_dtype
-from opsmith.registry.importers.findings import Definition, Finding
+from opsmith.registry.importers.findings import Finding, ImportedOperator
 from opsmith.registry.importers.json_source import JsonFile
 from opsmith.registry.lint.ports import sides, some_signatures
 from opsmith.registry.model.definition import ChipConfig
@@ -27,7 +27,7 @@ class _Binary(NamedTuple):
     outputs: list[_Tensor | None]
 
 
-def check_binaries(definition: Definition, file: JsonFile, family: str) -> Iterator[Finding]:
+def check_binaries(definition: ImportedOperator, file: JsonFile, family: str) -> Iterator[Finding]:
     op = definition.operator
     chip = op.chip(family)
     if chip is None:
@@ -74,7 +74,8 @@ def _signatures(
             signature
             for signature in signatures
             if all(
-                it is None or it.serves(dtype) for it, dtype in zip(tensors, signature, strict=True)
+                tensor is None or tensor.serves(dtype)
+                for tensor, dtype in zip(tensors, signature, strict=True)
             )
         }
         for tensors in reversed(built)

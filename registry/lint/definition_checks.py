@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.common.errors import suggestion
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.registry.importers.findings import Definition, Finding
+from opsmith.registry.importers.findings import Finding, ImportedOperator
 from opsmith.registry.lint.ports import listing, sides, some_signatures
 from opsmith.registry.model.definition import ChipConfig, Port
 from opsmith.registry.operator import Operator
@@ -15,7 +15,7 @@ _INT64 = DTYPES["int64"]
 _WITHOUT_ACLNN_NAME = {DTYPES["undefined"], DTYPES["hifloat4"]}
 
 
-def check_definition(definition: Definition, *, generates_aclnn: bool) -> Iterator[Finding]:
+def check_definition(definition: ImportedOperator, *, generates_aclnn: bool) -> Iterator[Finding]:
     op = definition.operator
     for chip in op.chips:
         here = definition.place("chip", chip.name)
@@ -89,14 +89,15 @@ def _aclnn_faults(chip: ChipConfig, place: int, side: str, port: Port) -> Iterat
 
 
 def _without_int64_twin(chip: ChipConfig, place: int) -> str | None:
-    """aclnn passes value-dependent integers as int64, so that row must exist too."""
+    """aclnn passes value-dependent integers as int64, so that signature must exist too."""
     signatures = dict.fromkeys(
         tuple(slot.dtype for slot in signature) for signature in chip.signatures
     )
     widened = {i for i, port in enumerate(chip.inputs) if port.value_depend}
     for signature in signatures:
         twin = tuple(
-            _INT64 if i in widened and it.is_integer else it for i, it in enumerate(signature)
+            _INT64 if i in widened and dtype.is_integer else dtype
+            for i, dtype in enumerate(signature)
         )
         if signature[place] is not _INT64 and twin not in signatures:
             return listing(signature)

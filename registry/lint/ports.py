@@ -9,7 +9,7 @@ _SHOWN = 4
 
 
 def sides(owner: Operator | ChipConfig) -> list[tuple[str, Port]]:
-    """Each port with its side, in the order of a row."""
+    """Each port with its side, in the order of a signature."""
     return [("input", it) for it in owner.inputs] + [("output", it) for it in owner.outputs]
 
 

@@ -104,7 +104,10 @@ def _calls(offset: int, program: TranslationUnit) -> Iterator[tuple[str, str, st
     while call := _NEXT_CALL.match(data, offset):
         depth = 1
         for bracket in _BRACKET.finditer(data, call.end()):
-            depth += (bracket[0] == b"(") - (bracket[0] == b")")
+            if bracket[0] == b"(":
+                depth += 1
+            elif bracket[0] == b")":
+                depth -= 1
             if depth == 0:
                 break
         offset = bracket.end()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.importers.findings import Definition, Finding
+from opsmith.registry.importers.findings import Finding, ImportedOperator
 from opsmith.registry.lint.ports import listing, sides
 from opsmith.registry.lint.prototype import ProtoAttr, Prototype
 from opsmith.registry.model.definition import Attr, Port
@@ -11,7 +11,7 @@ from opsmith.registry.operator import Operator
 from opsmith.registry.printing.yaml_layout import inline
 
 
-def check_prototype(definition: Definition, prototype: Prototype) -> Iterator[Finding]:
+def check_prototype(definition: ImportedOperator, prototype: Prototype) -> Iterator[Finding]:
     op = definition.operator
     # An operator may leave all its ports to its chips.
     owner = op if sides(op) or not op.chips else op.chips[0]
@@ -32,7 +32,7 @@ def check_prototype(definition: Definition, prototype: Prototype) -> Iterator[Fi
 
 
 def _ports(
-    definition: Definition, prototype: Prototype, side: str, ours: tuple[Port, ...]
+    definition: ImportedOperator, prototype: Prototype, side: str, ours: tuple[Port, ...]
 ) -> Iterator[Finding]:
     theirs = prototype.ports[side]
     if len(ours) == len(theirs):

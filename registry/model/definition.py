@@ -1,7 +1,7 @@
 """The frozen model of an operator: all of CANN's OpDef, plus its meaning.
 
-Everything is resolved here: each chip holds its own merged ports and ordered rows. C++ spellings
-appear only when printing.
+Everything is resolved here: each chip holds its own merged ports and ordered signatures. C++
+spellings appear only when printing.
 """
 
 import re
@@ -36,7 +36,7 @@ DEFAULT_CONFIG: Settings = tuple(
 
 
 class Slot(NamedTuple):
-    """What one port holds in one row."""
+    """What one port holds in one signature."""
 
     dtype: DType
     format: str = ND
@@ -73,7 +73,8 @@ class Port:
     version: int = 0
     init_value: int | tuple[InitValue, ...] | None = None
     output_shape_depend_on_compute: bool = False
-    unknown_shape_format: tuple[str, ...] | None = None  # None: the rows' formats; (): not set
+    # None means the same formats as in the signatures; () means not set.
+    unknown_shape_format: tuple[str, ...] | None = None
     bin_query_dtype: tuple[DType, ...] = ()
     bin_query_format: tuple[str, ...] = ()
     description: str = ""
@@ -114,7 +115,7 @@ class ChipConfig:
 
 @dataclass(frozen=True, slots=True)
 class CpuEntry:
-    """An AI CPU or host CPU entry. Its lists are per port (inputs, then outputs), not rows."""
+    """An AI CPU or host CPU entry. It has no signatures, only a list for each port."""
 
     config: Settings
     dtypes: tuple[tuple[DType, ...], ...]
@@ -167,7 +168,7 @@ class Definition:
         return f"<Operator {self.name}>"
 
     def __hash__(self) -> int:
-        # Operators key caches, and hashing every row on each call would dominate small runs.
+        # Operators key caches, and hashing every signature on each call would dominate small runs.
         return hash(self.name)
 
     def chip(self, family: str) -> ChipConfig | None:

@@ -22,7 +22,10 @@ class OnnxMapping:
         return f"{self.domain}::{opset}::{self.op}"
 
     def targets(self, attr_names: Sequence[str]) -> dict[str, str | None]:
-        """Where each of the node's attributes goes. Namesakes need no entry in `attrs`."""
+        """Where each of the node's attributes goes.
+
+        One with the same name needs no entry in `attrs`.
+        """
         listed = dict(self.attrs)
         return {name: name for name in attr_names if name not in listed.values()} | listed
 

@@ -1,4 +1,4 @@
-"""The ways to write ordered rows: parallel lists, signature blocks, or a narrowing of others."""
+"""The ways to write ordered signatures: parallel lists, blocks, or a narrowing of others."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -36,7 +36,7 @@ class SignatureWriter:
         taken = {port.name for port in inputs}
         self._keys = [f"in.{it.name}" if it.name == "where" else it.name for it in inputs]
         self._keys += [
-            f"out.{it.name}" if it.name in {*taken, "where"} else it.name for it in outputs
+            f"out.{port.name}" if port.name in {*taken, "where"} else port.name for port in outputs
         ]
         self._columns = list(zip(*signatures, strict=True))
 
@@ -46,9 +46,8 @@ class SignatureWriter:
             (squeezed([it.dtype.name for it in slots]), squeezed([it.format for it in slots]))
             for slots in self._columns
         ]
-        if (
-            len(self._signatures) > 1 and len(set(self._signatures)) == 1
-        ):  # something must show how many
+        # When every signature is the same, one port lists its dtype in full to keep their count.
+        if len(self._signatures) > 1 and len(set(self._signatures)) == 1:
             place = next((i for i, port in enumerate(self._ports) if not port.to), 0)
             columns[place] = [*columns[place][0]] * len(self._signatures), columns[place][1]
         return columns
@@ -70,16 +69,19 @@ class SignatureWriter:
         return written
 
     def narrowings(self, wider: Sequence[Signature]) -> Iterator[Lists]:
-        """Each `only:` on one port that leaves these rows of the wider ones."""
+        """Each `only:` on a single port that narrows `wider` to exactly these signatures."""
         for place, slots in enumerate(self._columns):
             kept = dict.fromkeys(slot.dtype for slot in slots)
-            if [signature for signature in wider if signature[place].dtype in kept] == list(
-                self._signatures
-            ):
+            narrowed = [signature for signature in wider if signature[place].dtype in kept]
+            if narrowed == list(self._signatures):
                 yield {self._keys[place]: one_or_list([dtype.name for dtype in kept])}
 
     def blocks(self, default_formats: Sequence[str | None]) -> Iterator[list[Lists]]:
-        """The rows as cross products: with ports tied where they always agree, or ever agree."""
+        """Two ways to write the signatures as blocks.
+
+        In the first, a port refers to an earlier one (`y: x`) only if they agree in every
+        signature. In the second, it does so in each signature where they agree.
+        """
         always = [self._columns.index(column) for column in self._columns]
         ties: tuple[Callable[[Signature, int], int], ...] = (
             lambda signature, place: always[place],
@@ -120,7 +122,7 @@ class SignatureWriter:
 
 
 def _products(signatures: list[list[str]]) -> list[list[list[str]]]:
-    """Joins neighbouring rows into cross products in which the first port varies slowest."""
+    """Joins neighbouring signatures into cross products in which the first port varies slowest."""
     blocks = [[[word] for word in signature] for signature in signatures]
     for place in reversed(range(len(signatures[0]))):
         joined = blocks[:1]

@@ -25,7 +25,7 @@ def short_name(dtype: DType) -> str:
 
 
 def chip_groups(op: Definition) -> list[list[ChipConfig]]:
-    """The chips, those with the same ports and rows together, the largest table first."""
+    """The chips, those with the same ports and signatures together, the largest table first."""
     groups: dict[object, list[ChipConfig]] = {}
     for chip in op.chips:
         names = tuple(port.name for port in chip.inputs + chip.outputs)
@@ -39,7 +39,7 @@ class Matrix(NamedTuple):
 
 
 def conversion_matrix(chip: ChipConfig) -> Matrix | None:
-    """The rows as a source-by-target matrix, if they read best so."""
+    """The signatures as a source-by-target matrix, if they read best so."""
     if (len(chip.inputs), len(chip.outputs)) != (1, 1):
         return None
     pairs = {(source.dtype, target.dtype) for source, target in chip.signatures}

@@ -1,4 +1,4 @@
-"""An operator as the shortest YAML that loads back to it, with its rows in order."""
+"""An operator as the shortest YAML that loads back to it, with its signatures in order."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,11 +34,11 @@ def to_yaml(op: Definition) -> str:
 
 
 def _signature_forms(op: Definition) -> Iterator[tuple[list[Lists], list[Lists]]]:
-    """Each way to write the operator's own rows: its ports' lists, and its signatures."""
+    """Each way to write the operator's own signatures: lists on its ports, or blocks."""
     ports, cpu = op.inputs + op.outputs, op.aicpu or op.host_cpu
     if op.signatures:
         writer = SignatureWriter(op.inputs, op.outputs, op.signatures)
-        if not cpu:  # a CPU entry would take the lists as its own, and not as rows
+        if not cpu:  # a CPU entry would take the lists as its own, and not as signatures
             yield writer.lists([None] * len(ports)), []
         for blocks in writer.blocks([None] * len(ports)):
             yield [{} for _ in ports], blocks
@@ -56,7 +56,7 @@ def _cpu_lists(port: Port, dtypes: Sequence[DType], formats: Sequence[str]) -> L
 
 def _document(op: Definition, lists: list[Lists], signatures: list[Lists]) -> Data:
     ports = op.inputs + op.outputs
-    unset = 2 * sum(port.unknown_shape_format == () for port in ports) > len(ports)
+    unset = 2 * sum(1 for port in ports if port.unknown_shape_format == ()) > len(ports)
     blank = Port("", unknown_shape_format=() if unset else None)
     entries = [_port(port, blank, own) for port, own in zip(ports, lists, strict=True)]
     default_formats = {
@@ -75,7 +75,7 @@ def _document(op: Definition, lists: list[Lists], signatures: list[Lists]) -> Da
             "signatures": signatures,
             "unknown_shape_format": unset and "unset",
             "require": [snippet.text for snippet in op.require],
-            "compute": op.compute and op.compute.text + "\n" * ("\n" in op.compute.text),
+            "compute": op.compute and op.compute.text + ("\n" if "\n" in op.compute.text else ""),
             "chips": _chips({it.name: _chip(op, it, blank, default_formats) for it in op.chips}),
             "onnx": _single([_onnx(mapping) for mapping in op.onnx]),
             "tensorflow": _single([_tensorflow(mapping) for mapping in op.tensorflow]),
@@ -129,7 +129,7 @@ def _attr(attr: Attr) -> Data | str:
         for each in fields(Attr)
         if each.default is not MISSING and getattr(attr, each.name) != each.default
     }
-    entry.pop("required", None)  # a default says so
+    entry.pop("required", None)  # a default already implies that it is optional
     entry |= {key: _single(entry[key]) for key in ("of", "format_of") if key in entry}
     if attr.selects:
         entry["selects"] = dict(attr.selects)
@@ -181,7 +181,7 @@ def _chip(
 def _chip_signatures(
     op: Definition, chip: ChipConfig, blank: Port, default_formats: dict[tuple[bool, str], Any]
 ) -> Iterator[Data]:
-    """Each way to write how a chip's ports and rows differ from the operator's."""
+    """Each way to write how a chip's ports and signatures differ from the operator's."""
     shared, own = _by_side(op.inputs, op.outputs), _by_side(chip.inputs, chip.outputs)
 
     def changed_ports(lists: Iterable[Lists]) -> Data:
@@ -241,7 +241,9 @@ def _with_sets(document: Data, op: Definition) -> Data:
         ):
             stem = f"{words.port}_types"
             names[key] = next(
-                it for n in count(1) if (it := f"{stem}{n if n > 1 else ''}") not in taken
+                candidate
+                for n in count(1)
+                if (candidate := f"{stem}{n if n > 1 else ''}") not in taken
             )
             taken.add(names[key])
     if not names:

@@ -1,4 +1,4 @@
-"""One resolved call: its program, its outputs' shapes, and the plan that runs it."""
+"""One resolved call: its program, its outputs' shapes, and the function that runs it."""
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -110,7 +110,7 @@ class Prepared:
             kept = self.call.chip.is_reference or ND not in formats
             if kept and all(node.shape == whole for node in self._results):
                 return [OutputLayout(like.format, like.origin_format, like=like)] * len(formats)
-        if not self.call.chip.is_reference:  # on a chip, a row's ND is never a blocked format
+        if not self.call.chip.is_reference:  # on a chip, a signature's ND is never a blocked format
             read = [it for it in read if it.format in UNBLOCKED or it.format in formats]
         return [
             layouts.output_layout(format, node.shape, read, pointwise)
@@ -122,7 +122,10 @@ class Prepared:
         return item if len(node.args) == 1 else item[node.args[1]]
 
     def fits(self, inputs: Sequence[Any]) -> bool:
-        """Whether inputs of the same shapes also have the values that were folded in."""
+        """Whether this can be reused for other inputs of the same shapes.
+
+        Values that were folded into the program, such as those of `axes`, must be equal.
+        """
         return not self._read or all(repr(_flat(inputs[at])) == flat for at, flat in self._read)
 
     def specs(self, inputs: Sequence[Input]) -> Any:

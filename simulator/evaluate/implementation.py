@@ -1,4 +1,4 @@
-"""Runs a Python function that stands in for `compute:`, and holds its results to the row."""
+"""Runs a Python function that stands in for `compute:`, and holds its results to the signature."""
 
 import traceback
 from collections.abc import Callable, Sequence

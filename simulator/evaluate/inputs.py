@@ -83,7 +83,8 @@ def read_inputs(op: Operator, chip: Chip, given: Sequence[Any]) -> list[Input]:
             inputs.append(tuple(map(_described, item)))  # for dispatch to refuse
         else:
             inputs.append(_described(item))
-    # Python's numbers have no dtype, so they take one that suits the rows and the other inputs.
+    # Python's numbers have no dtype, so they take one that suits the signatures and the other
+    # inputs.
     for place, item in enumerate(given):
         if item is not None and inputs[place] is None:
             array = _numbers(item)
@@ -135,16 +136,20 @@ def _dtype_for(
     offered = [
         signature[place].dtype
         for signature in signatures
-        if all(signature[at].dtype is it for at, it in others)
+        if all(signature[at].dtype is dtype for at, dtype in others)
     ]
     twins = [
-        it
-        for at, it in others
+        dtype
+        for at, dtype in others
         if any(signature[at].dtype is signature[place].dtype for signature in signatures)
     ]
-    if not offered:  # `reference` takes it all the same, and a chip's refusal blames the tensors
+    # No signature takes the other inputs. Pick a dtype anyway: `reference` runs the call, and a
+    # chip's refusal then names the tensors, not this number.
+    if not offered:
         offered = [
-            it for at, it in others if all(r[at].dtype is r[place].dtype for r in signatures)
+            dtype
+            for at, dtype in others
+            if all(signature[at].dtype is signature[place].dtype for signature in signatures)
         ]
         offered += [signature[place].dtype for signature in signatures]
     own = DTYPES["float32" if array.dtype.kind == "f" else array.dtype.name]
@@ -153,7 +158,12 @@ def _dtype_for(
         twins = [dtype for dtype in twins if dtype.is_integer or array.ndim == 0]
     return min(
         fitting,
-        key=lambda it: (it not in twins, it is not own, it.kind != own.kind, -it.bits),
+        key=lambda dtype: (
+            dtype not in twins,
+            dtype is not own,
+            dtype.kind != own.kind,
+            -dtype.bits,
+        ),
         default=own,
     )
 

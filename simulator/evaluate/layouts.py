@@ -62,9 +62,9 @@ def is_pointwise(results: Sequence[Node]) -> bool:
 def shared_blocking(inputs: Sequence[Described]) -> TensorSpec | None:
     """The one blocked layout of all the inputs that are more than a single value, if any."""
     layouts = {
-        TensorSpec("bool", it.shape, it.format, it.origin_shape, it.origin_format)
-        for it in inputs
-        if it.shape not in ((), (1,))
+        TensorSpec("bool", tensor.shape, tensor.format, tensor.origin_shape, tensor.origin_format)
+        for tensor in inputs
+        if tensor.shape not in ((), (1,))
     }
     only = layouts.pop() if len(layouts) == 1 else None
     return only if only and only.format not in UNBLOCKED else None
@@ -73,7 +73,10 @@ def shared_blocking(inputs: Sequence[Described]) -> TensorSpec | None:
 def output_layout(
     format: str, shape: tuple[int, ...] | None, inputs: Sequence[Described], carries: bool
 ) -> OutputLayout:
-    """`format` is the row's. Where that is ND, an elementwise operator `carries` its input's."""
+    """The layout of an output whose signature says `format`.
+
+    With `carries` (an elementwise operator), an ND output takes its input's format.
+    """
     alike = [it for it in inputs if it.format != ND and plain_shape(it) == shape]
     if format == ND and carries and alike:
         format = alike[0].format

@@ -170,7 +170,10 @@ def _is_large(node: Node) -> bool:
 
 
 def _needs_chunks(run: Sequence[EvalStep]) -> bool:
-    """Alone, a conversion has chunks of its own, and a view or a ufunc has no temporaries."""
+    """Whether to evaluate a run chunk by chunk, to keep its temporaries small.
+
+    A lone conversion chunks its own work, and a lone view or ufunc has no temporaries.
+    """
     node, function = run[0].node, run[0].function
     frugal = node.op in (*_CONVERSIONS, "view") or isinstance(function, np.ufunc)
     return len(run) > 1 or (_is_large(node) and not frugal)

@@ -12,7 +12,7 @@ Index: TypeAlias = tuple[int | slice, ...]
 
 CHUNK = 1 << 16  # elements
 _CHUNKS_PER_THREAD = 16  # at least
-_MOST_THREADS = 4  # each holds a few MiB of temporaries, and more would queue for the GIL
+_MAX_THREADS = 4  # each holds a few MiB of temporaries, and more would queue for the GIL
 
 # glibc returns freed memory to the system at once, until it has seen a larger block freed. Without
 # this block, every chunk would pay for fresh pages for its temporaries.
@@ -22,7 +22,7 @@ np.empty(16 << 20, np.uint8)
 def for_each_chunk(shape: tuple[int, ...], work: Callable[[Index], None]) -> None:
     """Calls `work` with the index of each piece of a non-empty array, in no fixed order."""
     chunks = list(_chunks(shape))
-    threads = min(_usable_cores(), _MOST_THREADS, len(chunks) // _CHUNKS_PER_THREAD) or 1
+    threads = min(_usable_cores(), _MAX_THREADS, len(chunks) // _CHUNKS_PER_THREAD) or 1
 
     def run(share: int) -> None:
         start, stop = (len(chunks) * edge // threads for edge in (share, share + 1))

@@ -62,7 +62,7 @@ def check_size(shape: tuple[int, ...], itemsize: int) -> None:
 
 
 @lru_cache(maxsize=256)
-def _plan(steps: tuple[CastStep, ...]) -> Converter:
+def _converter(steps: tuple[CastStep, ...]) -> Converter:
     return Converter(steps)
 
 
@@ -74,21 +74,21 @@ def conversion(
     saturate: bool = False,
     nan_to_zero: bool = False,
 ) -> Converter:
-    """The plan for one rounding, on no chip in particular."""
+    """The converter for one rounding, on no chip in particular."""
     if rounding is None:
         rounding = default_rounding(target)
     if rounding not in ROUNDINGS:
         raise InputError(f"unknown rounding '{rounding}'{suggestion(rounding, ROUNDINGS)}")
     if rounding == "hybrid" and target is not DTYPES["hifloat8"]:
         raise InputError(f"hybrid rounding exists only to hifloat8; for {target}, try rint")
-    return _plan((CastStep(source, target, rounding, saturate, nan_to_zero),))
+    return _converter((CastStep(source, target, rounding, saturate, nan_to_zero),))
 
 
 @lru_cache(maxsize=256)
 def chip_conversion(source: DType, target: DType, chip: Chip) -> Converter:
-    """The plan for the chip's Cast. From a dtype to itself it is a copy."""
+    """The converter for the chip's Cast. From a dtype to itself it is a copy."""
     steps = cast_route(chip, source, target)
-    return _plan(steps) if steps else conversion(source, target)
+    return _converter(steps) if steps else conversion(source, target)
 
 
 def convert_array(

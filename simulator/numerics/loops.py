@@ -51,7 +51,7 @@ def is_one_pass(steps: Sequence[CastStep]) -> bool:
 
 
 def _skip_exact_stops(steps: Sequence[CastStep]) -> list[CastStep]:
-    """The route without those dtypes on the way that leave every value as it is."""
+    """The route without the intermediate dtypes that change no value."""
     kept: list[CastStep] = []
     for step in steps:
         if step.method == "reinterpret" and step.source.is_integer:
@@ -136,7 +136,7 @@ def _table_loop(steps: Sequence[CastStep]) -> Loop:
 
 
 def _two_at_a_time(one_at_a_time: Loop, table: Array) -> Loop:
-    """Halves the look-ups from bytes, with a table of every two neighbours."""
+    """Converts two bytes with each look-up, from a table of every pair of bytes."""
     both = np.dtype(f"u{2 * table.itemsize}")
     pairs = table[np.arange(1 << 16, dtype=np.uint16).view(np.uint8)].view(both)
 
@@ -210,7 +210,7 @@ def _complex_loop(step: CastStep) -> Loop:
 
 
 def _emulation_loop(step: CastStep) -> Loop:
-    """IEEE's result, mended below the normal range and at NaN."""
+    """IEEE's result, corrected below the normal range and at NaN."""
     convert = build_loop([replace(step, method="convert")])
     form, unsigned = FLOAT_FORMATS[step.target], code_dtype(step.target)
     smallest_normal = form.first_ranks[0]

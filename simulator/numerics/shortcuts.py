@@ -28,7 +28,7 @@ quietly = np.errstate(all="ignore")
 
 
 def redo_exactly(step: CastStep, values: Array, out: Array, unusual: Array) -> None:
-    """Mends the few elements that a shortcut does not cover."""
+    """Recomputes with `exact` the few elements that a shortcut does not cover."""
     places = np.flatnonzero(unusual)
     if places.size:
         out[places] = apply_step(step, values[places])
@@ -49,8 +49,9 @@ def widen_bfloat16(values: Array, out: Array) -> None:
 
 def integer_loop(step: CastStep) -> Loop:
     """Between integers, where the step clamps or the target is narrower than a byte."""
-    (least, greatest), (low, high) = integer_range(step.source), integer_range(step.target)
-    low, high = max(low, least), min(high, greatest)
+    source_min, source_max = integer_range(step.source)
+    low, high = integer_range(step.target)
+    low, high = max(low, source_min), min(high, source_max)
 
     def loop(values: Array, out: Array) -> None:
         out[:] = values.clip(low, high) if step.saturate else values
@@ -64,10 +65,10 @@ def float_to_integer_loop(step: CastStep) -> Loop:
     # numpy's cast truncates by itself.
     ufuncs = {"trunc": None, "rint": np.rint, "floor": np.floor, "ceil": np.ceil}
     to_whole = ufuncs.get(step.rounding, partial(round_to_whole, rounding=step.rounding))
-    least, greatest = integer_range(step.target)
-    low = np.array(least, storage_dtype(step.source))
-    high = np.array(np.nextafter(greatest + 1, low))
-    shortfall = storage_dtype(step.target).type(greatest - int(high))
+    target_min, target_max = integer_range(step.target)
+    low = np.array(target_min, storage_dtype(step.source))
+    high = np.array(np.nextafter(target_max + 1, low))
+    shortfall = storage_dtype(step.target).type(target_max - int(high))
 
     @quietly
     def loop(values: Array, out: Array) -> None:
@@ -76,6 +77,7 @@ def float_to_integer_loop(step: CastStep) -> Loop:
         if np.count_nonzero(fits) == fits.size:
             out[:] = whole
         elif step.saturate:
+            # Masks multiply here, which saves the passes that np.where would make.
             out[:] = whole.clip(low, high)
             out += (whole > high) * shortfall
             out *= whole == whole  # NaN gives 0
@@ -95,7 +97,11 @@ def clamps_then_wraps(first: CastStep, second: CastStep) -> bool:
 
 
 def low_bits_loop(clamp: CastStep) -> Loop:
-    """Past int32's range the low byte of a float32 is 0, until the clamp makes it all ones."""
+    """float32 to a short integer, as the low bits of a clamp to int32 or int64.
+
+    Past int32's range a float32 is a multiple of 256, so its low byte is 0. From the clamp's upper
+    limit on, the result is that limit, whose low bits are all ones.
+    """
     int32_limit, limit = np.array(2**31, _F32), np.array(2 ** (clamp.target.bits - 1), _F32)
 
     @quietly

@@ -11,10 +11,10 @@ from opsmith.registry.datatypes.formats import ND
 _Params = ParamSpec("_Params")
 
 
-class _Unknown:
-    """Whatever is worked out from it is unknown too, and no condition on it holds."""
+class _UnknownValue:
+    """A value that `check` lacks. Arithmetic on it gives itself, and comparisons are false."""
 
-    def _absorb(self, *_: object) -> "_Unknown":
+    def _absorb(self, *_: object) -> "_UnknownValue":
         return self
 
     def _fail(self, *_: object) -> bool:
@@ -27,7 +27,7 @@ class _Unknown:
     __hash__ = object.__hash__
 
 
-UNKNOWN: Any = _Unknown()
+UNKNOWN: Any = _UnknownValue()
 
 
 @dataclass(frozen=True, slots=True)

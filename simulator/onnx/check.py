@@ -30,8 +30,9 @@ class _Typed(NamedTuple):
     on_host: bool = False
 
 
-class _Context(NamedTuple):
-    blamed: OnnxNode | None = None  # the model's own node, inside a body that ONNX gives it
+class _Enclosing(NamedTuple):
+    # Inside a function body that ONNX defines: the model's node, on which gaps are reported.
+    origin: OnnxNode | None = None
     any_opset: bool = False
 
 
@@ -42,7 +43,7 @@ _ABSENT = _Typed(TypeProto(), True)
 def check_model(model: Model, device: Device, precision: object = None) -> GapReport:
     checker = _Checker(model, device, read_precision(precision))
     checker.walk(
-        OnnxGraph(model.proto.graph, imported_opsets(model.proto)), (), ChainMap(), _Context()
+        OnnxGraph(model.proto.graph, imported_opsets(model.proto)), (), ChainMap(), _Enclosing()
     )
     return checker.report
 
@@ -54,16 +55,20 @@ class _Checker:
         self._dry_runs: dict[object, DryRunContext] = {}
 
     def walk(
-        self, graph: OnnxGraph, inputs: Sequence[_Typed], outer: _Scope, context: _Context
+        self, graph: OnnxGraph, inputs: Sequence[_Typed], outer: _Scope, enclosing: _Enclosing
     ) -> list[_Typed]:
         proto = graph.proto
         scope = outer.new_child({it.name: _Typed(it.type) for it in proto.input})
         for info, given in zip(proto.input, inputs, strict=False):
             scope[info.name] = _Typed(info.type) if _is_known(info.type) else given
-        for it in proto.initializer:
-            scope[it.name] = _Typed(make_tensor_type_proto(it.data_type, it.dims), True)
+        for initializer in proto.initializer:
+            scope[initializer.name] = _Typed(
+                make_tensor_type_proto(initializer.data_type, initializer.dims), True
+            )
         stated = {
-            it.name: it.type for it in (*proto.value_info, *proto.output) if _is_known(it.type)
+            info.name: info.type
+            for info in (*proto.value_info, *proto.output)
+            if _is_known(info.type)
         }
         for node in graph.nodes:
             for name in {*node.proto.input} - {""}:
@@ -71,12 +76,12 @@ class _Checker:
                     raise InputError(
                         f"{node}: nothing in the model makes '{name}'; export it again"
                     )
-            results = self._node(node, scope, stated, context)
+            results = self._node(node, scope, stated, enclosing)
             scope.update(zip(node.proto.output, results, strict=True))
         return [scope.get(name, _ABSENT) for name in graph.outputs]
 
     def _node(
-        self, node: OnnxNode, scope: _Scope, stated: dict[str, TypeProto], context: _Context
+        self, node: OnnxNode, scope: _Scope, stated: dict[str, TypeProto], enclosing: _Enclosing
     ) -> list[_Typed]:
         inputs = [scope[name] if name else _ABSENT for name in node.proto.input]
         constant = all(it.on_host for it in inputs)
@@ -85,23 +90,23 @@ class _Checker:
         try:
             route = self.router.route(node)
             on_host = route.on_host(constant)
-            if not (on_host or context.any_opset) and (gap := self.router.opset_gap(node, route)):
-                self._note(node, context, Gap("opset", REFUSED if route.opsets else ABSENT, *gap))
+            if not (on_host or enclosing.any_opset) and (gap := self.router.opset_gap(node, route)):
+                self._note(node, enclosing, Gap("opset", REFUSED if route.opsets else ABSENT, *gap))
             if route.composition:
-                found = self._composed(node, route, inputs, on_host, context, found)
+                found = self._composed(node, route, inputs, on_host, enclosing, found)
             elif not route.is_control_flow:
-                found = self._expanded(node, route, inputs, context)
+                found = self._expanded(node, route, inputs, enclosing)
         except NoMapping as error:
-            self._note(node, context, Gap("no_mapping", ABSENT, error.cause, error.remedy))
+            self._note(node, enclosing, Gap("no_mapping", ABSENT, error.cause, error.remedy))
         except (UnsupportedError, InputError) as error:
-            self._note(node, context, Gap("no_mapping", ABSENT, str(error), _ATTRIBUTE_REMEDY))
+            self._note(node, enclosing, Gap("no_mapping", ABSENT, str(error), _ATTRIBUTE_REMEDY))
         for body in subgraphs(node.proto):
             # A body's last inputs are the node's, and its last outputs have the node's dtypes.
             passed = [_Typed(it.type) for it in inputs[len(inputs) - len(body.input) :]]
-            inner = self.walk(OnnxGraph(body, node.opsets, node), passed, scope, context)
+            inner = self.walk(OnnxGraph(body, node.opsets, node), passed, scope, enclosing)
             found = [_Typed(_without_shape(it.type)) for it in inner[-len(node.proto.output) :]]
         results = self._completed(node, inputs, found, stated)
-        if not context.blamed:
+        if not enclosing.origin:
             op_type = self.report.of(node)
             op_type.nodes += 1
             op_type.on_host += on_host
@@ -116,7 +121,7 @@ class _Checker:
         route: Route,
         inputs: list[_Typed],
         on_host: bool,
-        context: _Context,
+        enclosing: _Enclosing,
         found: list[_Typed],
     ) -> list[_Typed]:
         composition = route.composition
@@ -135,23 +140,24 @@ class _Checker:
             dry_run.results = composition(dry_run, values, attrs)
         dry_run = self._dry_runs.setdefault(key, dry_run)
         for gap in dry_run.gaps:
-            self._note(node, context, gap)
+            self._note(node, enclosing, gap)
         for op in () if on_host else dry_run.operators:
-            self.report.of(context.blamed or node).operators.add(op.name)
+            self.report.of(enclosing.origin or node).operators.add(op.name)
             if not (op.compute or self.router.device.ops.implementation(op.name)):
                 self.report.without_compute.add(op.name)
-        if not found:  # ONNX does not know the node, but its operator's row says what it gives
+        # ONNX does not know the node, but its operator's signature says what it gives.
+        if not found:
             codes = [it and it.dtype.onnx for it in dry_run.results]
             found = [_Typed(make_tensor_type_proto(code or 0, None)) for code in codes]
         return [_Typed(it.type, stays_on_host) for it in found]
 
     def _expanded(
-        self, node: OnnxNode, route: Route, inputs: list[_Typed], context: _Context
+        self, node: OnnxNode, route: Route, inputs: list[_Typed], enclosing: _Enclosing
     ) -> list[_Typed]:
         body = route.body(node, [it.type for it in inputs])
-        blamed = context.blamed or (None if route.function else node)
+        origin = enclosing.origin or (None if route.function else node)
         given = inputs + [_ABSENT] * len(body.proto.input)
-        inner = _Context(blamed, context.any_opset or bool(route.opsets))
+        inner = _Enclosing(origin, enclosing.any_opset or bool(route.opsets))
         return self.walk(body, given, ChainMap(), inner)
 
     def _completed(
@@ -176,12 +182,12 @@ class _Checker:
             results.append(typed)
         return results
 
-    def _note(self, node: OnnxNode, context: _Context, gap: Gap) -> None:
-        blamed = context.blamed or node
-        message = f"in its function body, {gap.message}" if context.blamed else gap.message
-        key = (gap.kind, blamed.opset) if gap.kind == "opset" else message
-        noted = self.report.of(blamed).gaps.setdefault(key, replace(gap, message=message, nodes={}))
-        noted.nodes[blamed.name] = None
+    def _note(self, node: OnnxNode, enclosing: _Enclosing, gap: Gap) -> None:
+        origin = enclosing.origin or node
+        message = f"in its function body, {gap.message}" if enclosing.origin else gap.message
+        key = (gap.kind, origin.opset) if gap.kind == "opset" else message
+        noted = self.report.of(origin).gaps.setdefault(key, replace(gap, message=message, nodes={}))
+        noted.nodes[origin.name] = None
 
 
 def _inferred(node: OnnxNode, inputs: Sequence[_Typed]) -> list[TypeProto]:

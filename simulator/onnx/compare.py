@@ -49,9 +49,9 @@ class Comparison:
 
     @property
     def worst(self) -> list[NodeError]:
-        """Those that add the most error. A node that only passes error on is not to blame."""
+        """The nodes that add the most error, leaving out those that only pass it on."""
         adding = [it for it in self.nodes if it.added > 0]
-        return sorted(adding, key=lambda it: -it.added)[:_WORST_SHOWN]
+        return sorted(adding, key=lambda measure: -measure.added)[:_WORST_SHOWN]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -64,7 +64,7 @@ class Comparison:
 
 
 def compare_runs(run: Execution, reference: Execution) -> Comparison:
-    """Both advance together, so no tensor is kept for longer than one run keeps it."""
+    """Runs the chip and `reference` in step, so that no tensor is kept longer than in one run."""
     errors: dict[str, float] = {}
     outputs, nodes = dict.fromkeys(run.graph.outputs, 0.0), []
     for (node, ours), (_, theirs) in zip(run, reference, strict=True):
@@ -78,7 +78,9 @@ def compare_runs(run: Execution, reference: Execution) -> Comparison:
                     outputs[name] = max(errors[name], float(measured[-1].overflows > 0))
         run.clamped.clear()
         if measured:
-            nodes.append(max(measured, key=lambda it: (it.nans, it.overflows, it.error)))
+            nodes.append(
+                max(measured, key=lambda measure: (measure.nans, measure.overflows, measure.error))
+            )
     return Comparison(nodes, outputs)
 
 
@@ -101,7 +103,7 @@ def _measure(
             nans = int(np.count_nonzero(np.isnan(ours) != np.isnan(theirs)))
             overflows = int(np.count_nonzero(~comparable & np.isfinite(theirs) & ~np.isnan(ours)))
             if nans or np.isinf(ours[np.abs(theirs) <= limit]).any():
-                error = 1.0  # the elements that are left must not make it look accurate
+                error = 1.0  # the remaining elements must not make the output look accurate
             ours, theirs = ours[comparable], theirs[comparable]
         difference = ours - theirs
         largest = float(np.abs(difference).max(initial=0))
@@ -119,5 +121,5 @@ def _values(tensor: Tensor) -> Any:
 
 
 def _norm(values: Any) -> float:
-    """BLAS's, which does not overflow on the way."""
+    """The 2-norm, from BLAS, which does not overflow when it squares."""
     return float(linalg.norm(values, check_finite=False))

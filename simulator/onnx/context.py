@@ -65,13 +65,15 @@ class NodeContext:
 
 
 def _laid_out(config: ChipConfig | None, inputs: tuple[Value, ...]) -> tuple[Value, ...]:
-    """Where a chip has only blocked rows, its compiler puts a TransData before the operator."""
+    """Converts the inputs where a chip takes only blocked formats, as its compiler would."""
     if config is None or any(
         UNBLOCKED.issuperset(it.format for it in signature) for signature in config.signatures
     ):
         return inputs
     tensors = {
-        place: it for place, it in enumerate(inputs) if isinstance(it, Tensor | AbstractValue)
+        place: value
+        for place, value in enumerate(inputs)
+        if isinstance(value, Tensor | AbstractValue)
     }
     for signature in config.signatures:
         if all(x.dtype is signature[place].dtype for place, x in tensors.items()):

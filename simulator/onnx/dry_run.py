@@ -1,4 +1,4 @@
-"""A NodeContext that computes nothing, and notes which rows a node would need."""
+"""A NodeContext that computes nothing, and notes which signatures a node would need."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,7 +32,8 @@ class DryRunContext(NodeContext):
             call = _resolve(op, self.device, inputs, attrs)
         except UnsupportedError as error:
             self.gaps.append(self._no_signature(op, str(error)))
-            call = _resolve(op, host(), inputs, attrs, strict=False)  # to see the later steps too
+            # Go on, to find the node's later gaps too.
+            call = _resolve(op, host(), inputs, attrs, strict=False)
         count = len(self.node.proto.output) - len(call.outputs) + 1
         results = [
             (AbstractValue(slot.dtype),) * count
@@ -61,7 +62,7 @@ def _resolve(
 ) -> Call:
     known = {name: value for name, value in attrs.items() if not lacks_data(value)}
     out_dtypes = known.pop("out_dtypes", None)
-    # An attribute that follows from a shape has no say in which row is taken.
+    # An attribute that follows from a shape has no say in which signature is taken.
     known |= {it.name: _any_value(it) for it in op.attrs if it.name in attrs.keys() - known.keys()}
     described = read_inputs(op, device.chip, list(map(_described, inputs)))
     call = resolve(op, device.chip, slots_of(described), known, out_dtypes)

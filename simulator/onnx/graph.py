@@ -114,7 +114,10 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
 
 
 def own_functions(model: onnx.ModelProto) -> dict[tuple[str, str, str], onnx.FunctionProto]:
-    """By domain, name and overload. A few can call each other into billions of nodes."""
+    """The model's functions, by domain, name and overload.
+
+    Their expanded size is limited, since a few that call each other can give billions of nodes.
+    """
     functions = {(it.domain or ONNX_DOMAIN, it.name, it.overload): it for it in model.functions}
 
     def calls(nodes: Sequence[onnx.NodeProto]) -> Iterator[tuple[str, str, str]]:
@@ -197,7 +200,7 @@ def _schema(domain: str, op_type: str, opset: int) -> OpSchema | None:
 
 
 def _names(graph: onnx.GraphProto) -> Iterator[object]:
-    """Protobuf gives bytes for one that is not text."""
+    """Protobuf gives bytes, not str, for a name that is not valid UTF-8."""
     yield from (it.name for it in (*graph.input, *graph.output))
     for node in graph.node:
         yield from (node.name, node.op_type, node.domain, *node.output)

@@ -46,9 +46,9 @@ def read_feeds(graph: onnx.GraphProto, feeds: Mapping[str, Any]) -> dict[str, Va
     for name in feeds.keys() - declared.keys():
         raise InputError(f"the model has no input '{name}'{suggestion(name, declared)}")
     missing = [
-        describe(it)
-        for it in required_inputs(graph)
-        if it.name not in feeds and not it.type.HasField("optional_type")
+        describe(info)
+        for info in required_inputs(graph)
+        if info.name not in feeds and not info.type.HasField("optional_type")
     ]
     if missing:
         raise InputError(f"the model needs a feed for {'; '.join(missing)}")
@@ -84,7 +84,7 @@ def _feed(feed: Any, declared: onnx.TypeProto) -> Value:
     if declared.tensor_type.HasField("shape") and (
         len(dims) != tensor.ndim
         or any(
-            _is_fixed(it) and it.dim_value != n for it, n in zip(dims, tensor.shape, strict=True)
+            _is_fixed(dim) and dim.dim_value != n for dim, n in zip(dims, tensor.shape, strict=True)
         )
     ):
         raise InputError(f"the feed has the shape {list(tensor.shape)}; give it the model's")

@@ -25,7 +25,7 @@ text { font: 13px sans-serif; fill: #222 }
 
 
 class _Axes:
-    """Nodes in running order, against whole decades of error. No error sits on the floor."""
+    """Plots nodes in running order against log10 of their error. Zero is drawn at the bottom."""
 
     def __init__(self, nodes: list[NodeError]) -> None:
         decades = [math.log10(it.error) for it in nodes if 0 < it.error < math.inf] or [-8]

@@ -8,7 +8,8 @@ from opsmith.registry.model.mappings import ONNX_DOMAIN
 from opsmith.simulator.onnx.graph import OnnxNode
 
 GapKind = Literal["no_mapping", "opset", "no_row", "meaning"]
-# An installed CANN may have what this registry lacks; what it declares rules the rest out.
+# ABSENT: this registry lacks the operator, though an installed CANN may have it.
+# REFUSED: the operator is declared, and its declaration rules the node out.
 ABSENT, REFUSED = "not in this registry", "not supported"
 
 

@@ -35,7 +35,7 @@ from opsmith.simulator.onnx.nodes import COMPOSITIONS, Composition
 NEWEST_OPSET = 29  # a node whose definition is newer may mean something else
 
 _OPDEFS = Path(opdefs.__file__).parent
-_Step = TypeVar("_Step", bound=NodeContext)
+_ContextT = TypeVar("_ContextT", bound=NodeContext)
 _Entries = dict[tuple[str, str], list[tuple[str, OnnxMapping]]]  # by domain and op type
 
 
@@ -55,7 +55,7 @@ class NoMapping(UnsupportedError):
 
 @dataclass(frozen=True)
 class Route:
-    """A node that has no composition, and is not control flow, has a function body."""
+    """How a node runs: by its composition, as control flow, or else by its function body."""
 
     opsets: tuple[int, ...]  # those that a plugin registers
     composition: Composition | None = None
@@ -88,7 +88,7 @@ class Router:
         here = [op for op in self._users.get(name, ()) if op.chip(self.device.chip.family)]
         return here[0] if len(here) == 1 else self.device.ops[name]
 
-    def context(self, node: OnnxNode, on_host: bool, kind: type[_Step]) -> _Step:
+    def context(self, node: OnnxNode, on_host: bool, kind: type[_ContextT]) -> _ContextT:
         if on_host:
             return kind(node, host(), host().ops.__getitem__)
         return kind(node, self.device, self.operator, self.precision)
@@ -122,10 +122,15 @@ class Router:
     def _replaces_built_in(
         self, name: str, node: OnnxNode, built_in: list[tuple[str, OnnxMapping]]
     ) -> bool:
-        """Then it keeps the built-in's part in a composition, and only its opsets are its own."""
+        """Whether a user's operator stands in for the built-in of the same name.
+
+        If so, the node keeps its built-in composition, and only the opsets come from the user's.
+        """
         has_meaning = self._users[name][0].compute or self.device.ops.implementation(name)
-        is_step = name in host().ops and node.domain == ONNX_DOMAIN and node.op_type in COMPOSITIONS
-        return name in dict(built_in) or (is_step and not has_meaning)
+        is_in_composition = (
+            name in host().ops and node.domain == ONNX_DOMAIN and node.op_type in COMPOSITIONS
+        )
+        return name in dict(built_in) or (is_in_composition and not has_meaning)
 
     def _standard_route(
         self, node: OnnxNode, entries: list[tuple[str, OnnxMapping]]
@@ -182,7 +187,9 @@ def _completed(
 def _mapped(
     node: OnnxNode, entries: list[tuple[str, OnnxMapping]], is_users: bool = False
 ) -> Route:
-    name, mapping = min(entries, key=lambda it: min(abs(o - node.opset) for o in it[1].opsets))
+    name, mapping = min(
+        entries, key=lambda entry: min(abs(o - node.opset) for o in entry[1].opsets)
+    )
     return Route(_registered(entries), Composition(partial(_run, name, mapping)), is_users=is_users)
 
 
@@ -206,7 +213,7 @@ def _entries(operators: Sequence[Operator]) -> _Entries:
 
 @lru_cache(maxsize=1024)
 def _built_in_entries(op_type: str) -> _Entries:
-    """Parsing the whole library would take longer than checking a model."""
+    """The built-ins' mappings for an op type. Only files that mention it are parsed, for speed."""
     sections = _built_in_sections().items()
     return _entries([host().ops[name] for name, section in sections if op_type in section])
 

@@ -80,7 +80,7 @@ def _ports(
 
 
 def _filled(dtypes: tuple[DType | None, ...]) -> list[str]:
-    """An absent port still has a dtype in its row."""
+    """An absent port still has a dtype in its signature."""
     usual = next(filter(None, dtypes), "float32")
     return [str(dtype or usual) for dtype in dtypes]
 

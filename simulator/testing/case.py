@@ -75,7 +75,7 @@ class Result:
     status: Status
     message: str = ""
     compared_with: str = ""  # golden, reference, or nothing where a kernel has neither
-    # Elements in which the chip leaves the comparison as documented: saturation, flushing, routes.
+    # How many elements differ only as documented for the chip: saturation, flushing, cast routes.
     documented_differences: int = 0
     worst: dict[str, Any] | None = None
     faults: tuple[dict[str, Any], ...] = ()

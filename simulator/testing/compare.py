@@ -72,7 +72,10 @@ def compare(
     own: CaseTolerance | None = None,
     excused: Array | None = None,
 ) -> Mismatch | None:
-    """What is wrong, if anything. The two have one dtype and size. A row's own tolerance widens."""
+    """What is wrong, if anything. The two tensors have the same dtype and size.
+
+    A tolerance from a case file can only widen the default one.
+    """
     if np.array_equal(actual.storage.ravel(), expected.storage.ravel()):
         return None
     error, size = _errors(actual, expected)

@@ -1,4 +1,4 @@
-"""Cases made for every row of an operator: edge sizes, broadcasts and special values."""
+"""Generated cases for every signature of an operator: edge sizes, broadcasts, special values."""
 
 import dataclasses
 import itertools
@@ -16,7 +16,7 @@ from opsmith.simulator.testing.data import SPECIALS
 from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, signature_attrs
 
 _BLOCK_BYTES = 32
-_MOST_ELEMENTS = 1 << 23
+_MAX_ELEMENTS = 1 << 23
 _BROADCASTS: dict[str, tuple[Shape, Shape]] = {
     "broadcast": ((3, 1, 9), (5, 1)),
     "broadcast_row": ((5, 33), (33,)),
@@ -36,7 +36,7 @@ Probe = Callable[[Case], None]
 def generated_cases(
     op: Operator, chip: Chip, chip_name: str, probe: Probe, names: Collection[str] = ()
 ) -> Iterator[Case]:
-    """With `names`, only the rows that those cases belong to are worked out in full."""
+    """With `names`, only the signatures that those cases belong to are worked out in full."""
     config = chip_config(op, chip)
     maker = _Maker(op, chip, chip_name, probe)
     for signature in dict.fromkeys(config.signatures):
@@ -71,10 +71,10 @@ class _Maker:
         yield from filter(self._is_accepted, cases)
 
     def _recipe(self, signature: Signature, *, optionals: bool) -> Recipe:
-        """The first recipe that runs. Those of earlier rows are tried first."""
+        """The first recipe that runs. Those of earlier signatures are tried first."""
         worked = self._worked[optionals]
         fresh = candidates(self._op, self._config, signature, optionals=optionals)
-        if self._failed_searches >= 3:  # a full search is slow, and rows are mostly alike
+        if self._failed_searches >= 3:  # a full search is slow, and signatures are mostly alike
             fresh = itertools.islice(fresh, 20)
         errors: list[Exception] = []
         for recipe in itertools.chain(worked, fresh):
@@ -112,7 +112,7 @@ class _Maker:
     def _sizes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         block = _BLOCK_BYTES * 8 // max(signature[0].dtype.bits, 1) or 1
         cores = self._chip.kernel_cores
-        # Tiling functions differ, but none fits a third of the buffer into one tile.
+        # A tile size that any tiling function must split: none puts a third of UB in one tile.
         tile = (self._chip.ub_size or 1 << 16) // 3 // _BLOCK_BYTES * block
         sizes = {
             "empty": (0, 8),
@@ -129,10 +129,10 @@ class _Maker:
         }
         if signature == self._config.signatures[0]:
             sizes["tile_for_each_core"] = (cores + 1, tile + 2)
-        for kind, (signatures, columns) in sizes.items():
-            case = self._case(signature, kind, recipe, _of_rank(recipe.probe, signatures, columns))
+        for kind, (rows, columns) in sizes.items():
+            case = self._case(signature, kind, recipe, _of_rank(recipe.probe, rows, columns))
             # Padding makes some of these huge in a blocked format.
-            if sum(math.prod(it.shape) for it in each_tensor(case.inputs)) <= _MOST_ELEMENTS:
+            if sum(math.prod(it.shape) for it in each_tensor(case.inputs)) <= _MAX_ELEMENTS:
                 yield case
         yield self._case(signature, "scalar", recipe, ())
 
@@ -174,17 +174,15 @@ def _name(signature: Signature, kind: str) -> str:
     return f"{','.join(map(str, signature))}/{kind}"
 
 
-def _of_rank(probe: Shape, signatures: int, columns: int) -> Shape:
-    return (
-        (signatures * columns,)
-        if len(probe) == 1
-        else (*[1] * (len(probe) - 2), signatures, columns)
-    )
+def _of_rank(probe: Shape, rows: int, columns: int) -> Shape:
+    return (rows * columns,) if len(probe) == 1 else (*[1] * (len(probe) - 2), rows, columns)
 
 
 def _special(spec: InputSpec, kind: str) -> InputSpec:
     if isinstance(spec, tuple):
-        return tuple(it for each in spec if isinstance(it := _special(each, kind), CaseTensor))
+        return tuple(
+            special for each in spec if isinstance(special := _special(each, kind), CaseTensor)
+        )
     if spec is None or spec.values is not None or spec.low == spec.high:
         return spec
     applies = spec.dtype.kind in ("float", "complex") or (

@@ -55,7 +55,9 @@ class Golden:
             if not any(it.kind is it.VAR_KEYWORD for it in parameters):
                 keywords = {it.name: keywords[it.name] for it in parameters if it.name in keywords}
             slots = [
-                it for it in parameters if it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD)
+                slot
+                for slot in parameters
+                if slot.kind in (slot.POSITIONAL_ONLY, slot.POSITIONAL_OR_KEYWORD)
             ]
             # Some goldens leave out optional inputs that they never use.
             room = next((i for i, it in enumerate(slots) if it.name in keywords), len(slots))
@@ -151,12 +153,12 @@ def _keywords(
 
 # Each takes a Tensor or a CaseTensor.
 _DESCRIPTIONS: dict[str, Function] = {
-    "dtypes": lambda it: it.dtype.name,
-    "formats": lambda it: it.format,
-    "ori_formats": lambda it: (
-        it.format if it.origin_shape in (None, it.shape) else it.origin_format
+    "dtypes": lambda tensor: tensor.dtype.name,
+    "formats": lambda tensor: tensor.format,
+    "ori_formats": lambda tensor: (
+        tensor.format if tensor.origin_shape in (None, tensor.shape) else tensor.origin_format
     ),
-    "ori_shapes": lambda it: it.origin_shape or it.shape,
+    "ori_shapes": lambda tensor: tensor.origin_shape or tensor.shape,
 }
 
 

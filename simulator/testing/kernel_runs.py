@@ -17,7 +17,7 @@ class KernelRuns:
         self._given_up: dict[Hashable, str] = {}
 
     def launch(self, device: Device, case: Case, inputs: Sequence[Any]) -> KernelRun:
-        """After a timeout, or one error twice running, the rest of that row is skipped."""
+        """After a timeout, or the same error twice, a signature's other cases are skipped."""
         signature = (
             case.op.name,
             case.chip,

@@ -41,7 +41,7 @@ def failure_text(result: Result) -> str:
 
 def as_text(results: Sequence[Result]) -> Iterator[str]:
     failures = [it for it in results if it.status == "failed"]
-    failures.sort(key=lambda it: not it.smallest)
+    failures.sort(key=lambda result: not result.smallest)
     shown = [it for it in failures if it.smallest] or failures[:_SHOWN]
     for result in shown:
         yield f"FAILED {result.op} on {result.chip}: {result.name}"
@@ -54,7 +54,9 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
     for (op, reason), count in skips.most_common(_SHOWN * 2):
         yield f"skipped {count:,} of {op}: {reason}"
     differing = Counter(
-        it.chip for it in results if it.documented_differences and it.status == "passed"
+        result.chip
+        for result in results
+        if result.documented_differences and result.status == "passed"
     )
     if differing:
         chips = ", ".join(f"{count:,} on {chip}" for chip, count in differing.items())

@@ -33,7 +33,7 @@ _PROBE_ELEMENTS = 1 << 12  # up to this, a probe runs the case, which also check
 
 @dataclass(frozen=True)
 class Setup:
-    """What a worker process needs to build the same bench."""
+    """What a worker process needs to build the same CaseRunner."""
 
     ops_paths: tuple[Path, ...] = ()
     plugins: tuple[Path, ...] = ()
@@ -71,7 +71,7 @@ class CaseRunner:
         return self._devices[chip]
 
     def meaning(self, op: Operator) -> Operator | None:
-        """The operator that says what this one computes: itself, or for a kernel its namesake."""
+        """The operator that defines the result: `op`, or for a kernel the one of the same name."""
         if op.compute or self.ops.implementation(op.name):
             return op
         if self.setup.kernel and op.name in self.ops:
@@ -94,7 +94,7 @@ class CaseRunner:
             device.infer(op or case.op, *inputs, out_dtypes=case.out_dtypes, **case.attrs)
 
     def run(self, case: Case, *, shrinking: bool = False) -> Result:
-        # One object for each operator, since caches compare a copy row by row.
+        # One object for each operator, since caches compare a copy signature by signature.
         case = dataclasses.replace(case, op=self._operators.setdefault(case.op, case.op))
         if case.error:
             return case.result("failed", case.error)
@@ -135,10 +135,10 @@ class CaseRunner:
             return inputs
         np.random.seed(case_seed(case, self.setup.seed))
         chip = self.device(case.chip).chip
-        made = golden.call(golden.customize_inputs, case, chip, inputs, case.outputs)
+        customized = golden.call(golden.customize_inputs, case, chip, inputs, case.outputs)
         return [
             _replaced(old, new)
-            for old, new in zip(inputs, made + [None] * len(inputs), strict=False)
+            for old, new in zip(inputs, customized + [None] * len(inputs), strict=False)
         ]
 
     def _judge(self, case: Case, inputs: Sequence[Any]) -> Result:
@@ -205,15 +205,16 @@ class CaseRunner:
     def _documented(
         self, case: Case, inputs: Sequence[Any], at: tuple[int, int], got: Tensor, want: Tensor
     ) -> Array:
-        """The elements that miss only because the chip is not `reference`.
+        """The elements that differ only because of the chip's documented behaviour.
 
-        There `reference` gives what was expected, and the chip's model gives what came out.
+        At those, `reference` gives the expected value and the simulated chip gives the actual one.
         """
         excused = np.zeros(got.size, bool)
         if op := self.meaning(case.op):
             try:
                 runs = [
-                    _outputs(self.device(it), op, case, inputs) for it in (case.chip, "reference")
+                    _outputs(self.device(chip), op, case, inputs)
+                    for chip in (case.chip, "reference")
                 ]
             except Error:
                 return excused
@@ -259,7 +260,7 @@ def _supported_outputs(device: Device, case: Case, inputs: Sequence[Any]) -> Seq
     try:
         return _outputs(device, case.op, case, inputs)
     except UnsupportedError as error:
-        # A case with no row fails here. One whose row has no meaning cannot be judged.
+        # A case with no signature fails here. One whose signature has no meaning cannot be judged.
         resolve(case.op, device.chip, slots_of(inputs), case.attrs, case.out_dtypes)
         raise Skip(error) from None
 

@@ -179,11 +179,11 @@ def _tensors(row: TtkRow, side: str, ports: Sequence[Port]) -> list[InputSpec]:
             listed = tuple(
                 _spec(
                     side,
-                    it,
+                    member,
                     None if _is_flat(origin) else _entry(origin, i),
                     *(_entry(w, i) for w in own),
                 )
-                for i, it in enumerate(members)
+                for i, member in enumerate(members)
             )
             specs.append(listed if port.kind == "dynamic" else listed[0])
         else:
@@ -212,8 +212,8 @@ def _shape(shape: Any, side: str) -> Shape:
 def _with_data(spec: InputSpec, bounds: Any, values: Any) -> InputSpec:
     if isinstance(spec, tuple):
         each = (
-            _with_data(it, bounds if _is_flat(bounds) else _entry(bounds, index), None)
-            for index, it in enumerate(spec)
+            _with_data(member, bounds if _is_flat(bounds) else _entry(bounds, index), None)
+            for index, member in enumerate(spec)
         )
         return tuple(it for it in each if isinstance(it, CaseTensor))
     if spec is None:

@@ -19,7 +19,10 @@ _CASE_SECONDS = 300
 
 
 def _lost(setup: Setup, case: Case, cause: str) -> Result:
-    """A golden is the likeliest cause where there is one, and its crash is no verdict."""
+    """The result of a case whose worker died.
+
+    With a golden, that is the likeliest cause, so the crash does not count against the operator.
+    """
     if setup.golden:
         return case.result("skipped", f"{cause}; the golden may have crashed")
     return case.result("failed", cause)
@@ -59,7 +62,7 @@ class LocalWorkers:
     def __init__(self, setup: Setup, jobs: int) -> None:
         self._setup, self._jobs = setup, jobs
         self._seconds = setup.timeout or _CASE_SECONDS
-        if setup.kernel:  # a launch keeps its own time, after a build
+        if setup.kernel:  # a launch has its own time limit, and a build comes first
             self._seconds += _CASE_SECONDS
         self._idle: list[_Worker] = []
         self._busy: list[_Worker] = []
@@ -124,7 +127,7 @@ class DaskWorkers:
             return self._client.submit(run_in_worker, self._setup, case, shrinking, pure=False)
 
         places = {submit(case): place for place, case in enumerate(cases)}
-        # Dask blames every task on a dying worker, so each suspect runs again alone.
+        # When a worker dies, Dask fails all of its tasks, so each of those runs again alone.
         suspects = []
         for future in as_completed(list(places), loop=self._client.loop):
             try:

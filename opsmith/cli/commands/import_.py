@@ -51,7 +51,7 @@ def command(
     for name, result in zip(_yaml_names(files, path), results, strict=True):
         for problem in result.problems:
             click.echo(str(problem), err=True)
-        warnings += sum(problem.severity == "warning" for problem in result.problems)
+        warnings += sum(1 for problem in result.problems if problem.severity == "warning")
         if result.yaml and _write(output, name, result.yaml, force):
             imported += result.operators
         else:

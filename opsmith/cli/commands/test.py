@@ -83,10 +83,10 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     chosen = _chosen(planned, given["case_names"])
     results = _run(runner, chosen, given["jobs"], given["scheduler"])
     results = [
-        dataclasses.replace(it, command=_repeat(op, cases, given, it))
-        if it.status == "failed"
-        else it
-        for it in results
+        dataclasses.replace(result, command=_repeat(op, cases, given, result))
+        if result.status == "failed"
+        else result
+        for result in results
     ]
     if given["as_json"]:
         click.echo(json.dumps(report.as_json(results, setup.seed), indent=1))
@@ -132,7 +132,8 @@ def _run(
         for place, result in sorted(results.items()):
             if result.status == "failed" and result.compared_with:
                 seen[result.op] += 1
-                places += [place] * (seen[result.op] <= _SHRUNK_FOR_EACH_OPERATOR)
+                if seen[result.op] <= _SHRUNK_FOR_EACH_OPERATOR:
+                    places.append(place)
         for index, shrunk in run([cases[place] for place in places], shrinking=True):
             if shrunk.smallest:
                 results[places[index]] = shrunk
@@ -150,4 +151,6 @@ def _repeat(op: str | None, cases: Path | None, given: dict[str, Any], result: R
     if given["max_elements"] != limits.CASE_ELEMENTS:
         values.append(("--max-elements", given["max_elements"]))
     words += [str(word) for pair in values if pair[1] for word in pair]
-    return shlex.join(words + ["--strict"] * given["strict"])
+    if given["strict"]:
+        words.append("--strict")
+    return shlex.join(words)

@@ -11,7 +11,7 @@ _steps_left: ContextVar[list[float]] = ContextVar("steps_left")
 
 
 class Refusal(Exception):
-    """Names a construct that cannot be evaluated. Whoever knows its place calls `at`."""
+    """A construct that cannot be evaluated. A caller that knows the location adds it with `at`."""
 
     def __init__(self, construct: str, fix: str = "write the values out as literal lists") -> None:
         super().__init__(f"cannot evaluate {construct}; {fix}")
@@ -34,7 +34,7 @@ def step_budget() -> Iterator[None]:
 
 
 def spend(steps: float = 1) -> None:
-    """Callers weigh their work so that every step takes about as long."""
+    """Charges work to the step limit. Callers scale `steps` so that each takes about as long."""
     left = _steps_left.get()
     left[0] -= steps
     if left[0] < 0:

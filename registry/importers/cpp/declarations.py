@@ -218,7 +218,7 @@ def _sized_type(node: Node, scope: Scope) -> Value:
     if "double" in words:
         return DOUBLE
     bits = next((n for word, n in (("long", 64), ("short", 16), ("char", 8)) if word in words), 32)
-    return scope.program.library[f"{'u' * ('unsigned' in words)}int{bits}_t"]
+    return scope.program.library[f"uint{bits}_t" if "unsigned" in words else f"int{bits}_t"]
 
 
 @handles("alias_declaration", "type_definition")
@@ -242,7 +242,7 @@ def _namespace_alias(node: Node, scope: Scope) -> None:
 
 @handles("using_declaration")
 def _using(node: Node, scope: Scope) -> None:
-    if not children(node, "namespace"):  # Program has already noted those
+    if not children(node, "namespace"):  # Program has already recorded each `using namespace`
         name = node.named_children[-1]
         scope.define(text_of(name).split(":")[-1].strip(), scope.evaluate(name))
 

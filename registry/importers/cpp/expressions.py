@@ -224,7 +224,8 @@ def _sizeof(node: Node, scope: Scope) -> ULong:
 def _size(kind: Type) -> int:
     if isinstance(kind, SequenceType) and isinstance(kind.size, int):
         return kind.size * _size(kind.element)
-    if isinstance(kind, Number) and kind.holder is not int:  # a narrow value looks like an int
+    # A char or a short is held as a plain int, so the size of what looks like one is unknown.
+    if isinstance(kind, Number) and kind.holder is not int:
         return kind.bits // 8
     if isinstance(kind, Enum) and kind.is_from_library:
         return _ENUM_BYTES

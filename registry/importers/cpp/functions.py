@@ -68,7 +68,7 @@ class Function:
         parameters = self.parameters
         if any(each.type.startswith("variadic") for each in (*parameters, *self.template)):
             raise Refusal("a function with a parameter pack")
-        required = sum(each.type == "parameter_declaration" for each in parameters)
+        required = sum(1 for each in parameters if each.type == "parameter_declaration")
         if not required <= len(arguments) <= len(parameters):
             raise NoConversion(f"a call with {len(arguments)} arguments", "mend the call")
         outer = self.scope
@@ -80,7 +80,8 @@ class Function:
             variable = _read_parameter(parameter, frame)
             if index < len(arguments):
                 argument = arguments[index]
-                conversions += variable.type != type_of(unwrap(argument))
+                if variable.type != type_of(unwrap(argument)):
+                    conversions += 1
             else:
                 argument = outer.evaluate(child(parameter, "default_value"))
             variable.bind(variable.holder(argument), frame)

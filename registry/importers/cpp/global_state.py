@@ -35,7 +35,8 @@ def initialise_globals(program: TranslationUnit) -> None:
             for name in user.names:
                 program.namespace(user.namespace).own(name)
         except DefinitionError as error:
-            # Nobody knows what it did to that state, so any use of the state is refused.
+            # The initialiser failed and may have changed the mutable globals, so any later use of
+            # them is refused.
             for owner in reached[user]:
                 program.namespace(owner.namespace).names |= dict.fromkeys(owner.names, error)
 

@@ -99,7 +99,9 @@ def _string_method(text: str, method: str, arguments: list[Value]) -> Value:
 
 
 def _compare(left: str, right: str) -> int:
-    return (left > right) - (left < right)
+    if left == right:
+        return 0
+    return -1 if left < right else 1
 
 
 def _sequence_method(

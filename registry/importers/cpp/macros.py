@@ -23,7 +23,8 @@ class Token(NamedTuple):
     text: str
     line: int
     spaced: bool = True
-    hidden: frozenset[str] = frozenset()  # the macros that made it, which it may not call again
+    # The macros that it was expanded from, which must not expand again.
+    hidden: frozenset[str] = frozenset()
     doubt: Location | None = None  # the undecided condition that its macro was defined under
 
 
@@ -62,7 +63,7 @@ def tokenise(text: str, line: int) -> list[Token]:
 
 
 def spell(tokens: list[Token]) -> str:
-    return "".join(" " * token.spaced + token.text for token in tokens)
+    return "".join(f" {token.text}" if token.spaced else token.text for token in tokens)
 
 
 def expand(tokens: list[Token], macros: Mapping[str, Macro]) -> list[Token]:
@@ -98,7 +99,10 @@ def _take_arguments(macro: Macro, waiting: list[Token]) -> dict[str, list[Token]
     for index in range(len(waiting) - 2, -1, -1):
         spend(0.1)
         token = waiting[index]
-        depth += (token.text == "(") - (token.text == ")")
+        if token.text == "(":
+            depth += 1
+        elif token.text == ")":
+            depth -= 1
         if depth < 0:
             break
         in_last = macro.variadic and len(arguments) == len(macro.parameters)

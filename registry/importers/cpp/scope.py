@@ -16,7 +16,7 @@ from opsmith.registry.importers.cpp.values import Type, Value, unwrap
 MISSING = object()
 _LIBRARY_NAMESPACES = ("std", "ge", "gert", "ops", "domi")
 _USING_NAMESPACE = re.compile(rb"\busing\s+namespace\s[\w\s:]*?(\w+)\s*;")
-# What C++ that would not compile, or that divides by zero, comes to in Python.
+# The Python exceptions raised by evaluating C++ that is ill-formed or divides by zero.
 _ILL_FORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 Handler = TypeVar("Handler", bound=Callable[[Node, "Scope"], Value])
@@ -78,12 +78,12 @@ class Scope:
                 raise unsupported(node)
             return handler(node, self)
         except (Refusal, *_ILL_FORMED):
-            with self.blaming(node):
+            with self.locating_errors(node):
                 raise
 
     @contextmanager
-    def blaming(self, node: Node) -> Iterator[None]:
-        """Gives a node's place to whatever is refused inside the `with`."""
+    def locating_errors(self, node: Node) -> Iterator[None]:
+        """Adds the node's location to any refusal raised inside the `with`."""
         try:
             yield
         except Refusal as refusal:

@@ -44,7 +44,7 @@ def _attributed(node: Node, scope: Scope) -> Value:
 
 @handles("static_assert_declaration")
 def _static_assert(node: Node, scope: Scope) -> None:
-    """It cannot change a program that compiles."""
+    """Skipped: the statement has no effect in a program that compiles."""
 
 
 @handles("break_statement", "continue_statement")

@@ -65,7 +65,7 @@ class TableType(Type):
         key = self._key_of(entry)
         keys = [self._key_of(each) for each in table.values()]
         spend(len(keys))
-        position = sum(other < key for other in keys)
+        position = sum(1 for other in keys if other < key)
         if key not in keys:
             table.cells.insert(position, Cell(entry))
         return table.cells[position]

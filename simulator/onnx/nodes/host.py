@@ -1,4 +1,4 @@
-"""Constants, shapes and sequences. No kernel runs for them, so they have no rows to match."""
+"""Constants, shapes and sequences. No kernel runs for them, so they have no signatures to match."""
 
 import math
 from typing import Any

@@ -124,7 +124,10 @@ class _Padding(NamedTuple):
 
 @needs_data
 def _padding(shape: Dims, pads: Dims, axes: Dims | None) -> _Padding:
-    """A negative width removes elements, and then even those that the other side adds."""
+    """Splits ONNX's pads into a slice, for the negative ones, and the padding to add.
+
+    A crop longer than the axis also removes padding: pads (-5, 4) on 3 elements leave 2.
+    """
     padding = _Padding(min(pads, default=0) < 0, [0] * len(shape), [*shape], [0, 0] * len(shape))
     places = range(len(shape)) if axes is None else [from_front(it, len(shape)) for it in axes]
     for axis, *widths in zip(places, pads[: len(places)], pads[len(places) :], strict=True):
@@ -167,7 +170,7 @@ def gather(context: NodeContext, x: Value, indices: Value, *, axis: int = 0) -> 
 
 @needs_data
 def _check_range(indices: Value, length: int) -> None:
-    """ONNX calls it an error, where GatherV2 would give zeros."""
+    """Refuses an index out of range. That is an error in ONNX, but GatherV2 would give zeros."""
     for index in (indices.storage.min(), indices.storage.max()) if indices.size else ():
         if not -length <= index < length:
             raise InputError(f"index {index} is out of range for an axis of size {length}")

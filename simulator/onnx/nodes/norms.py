@@ -41,7 +41,8 @@ def _softmax(context: NodeContext, x: Value, axis: int) -> Value:
 def _log_softmax(context: NodeContext, x: Value, axis: int) -> Value:
     if not context.on_reference:
         return context.run("LogSoftmaxV2", x, axes=[axis])
-    # ONNX keeps the digits of a probability close to 1, so the peak's own 1 stays out of the sum.
+    # ONNX's result is accurate for a probability close to 1, so the largest element's exp(0) = 1 is
+    # left out of the sum.
     shifted = _below_peak(context, context.widen(x), axis)
     peaks = context.cast(context.run("Equal", shifted, numbers(0, shifted.dtype)), shifted.dtype)
     others = context.run("Sub", context.run("Exp", shifted), peaks)
@@ -76,12 +77,14 @@ def layer_norm(
     stash_type: int = 1,
 ) -> Value:
     parameters = [
-        _parameter(context, it, x) for it in (scale, numbers(0, x.dtype) if bias is None else bias)
+        _parameter(context, parameter, x)
+        for parameter in (scale, numbers(0, x.dtype) if bias is None else bias)
     ]
     first = x.ndim - max(x.ndim - from_front(axis, x.ndim), *(it.ndim for it in parameters))
     shape = x.shape[first:]
     gamma, beta = (
-        context.run("BroadcastTo", it, shape) if it.shape != shape else it for it in parameters
+        context.run("BroadcastTo", parameter, shape) if parameter.shape != shape else parameter
+        for parameter in parameters
     )
     y, *statistics = context.run(
         "LayerNormV3",
@@ -94,8 +97,8 @@ def layer_norm(
     )
     stashed = onnx_dtype(stash_type)
     return y, *(
-        context.cast(it, stashed) if context.wants(n) else None
-        for n, it in enumerate(statistics, 1)
+        context.cast(statistic, stashed) if context.wants(n) else None
+        for n, statistic in enumerate(statistics, 1)
     )
 
 

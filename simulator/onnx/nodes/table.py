@@ -15,7 +15,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Value])
 
 @dataclass(frozen=True)
 class Composition:
-    """A function of a Step, the node's inputs by position, and its attributes by name.
+    """A function of a NodeContext, the node's inputs by position, and its attributes by name.
 
     It gives a tensor, or a list with an entry for each output. Its parameters are the attributes
     that are implemented: any other is refused, unless it has its default value.
@@ -23,7 +23,7 @@ class Composition:
 
     function: Callable[..., Value]
     on_host: bool = False
-    reads_shapes: bool = False  # and no data, so its result is shape arithmetic
+    reads_shapes: bool = False  # it reads only its inputs' shapes, as Shape and Size do
     narrows: int | None = None  # how many inputs --precision applies to; None is all
 
     @cached_property

@@ -102,11 +102,11 @@ def test_a_cell_is_never_evaluated(cell):
 
 
 def test_a_damaged_file_ends_in_results_or_an_opsmith_error(write):
-    bench, outcomes = CaseRunner(Setup(max_elements=10_000), opsmith.load()), set()
+    runner, outcomes = CaseRunner(Setup(max_elements=10_000), opsmith.load()), set()
     for text in mutations(saved(), 250):
         try:
-            planned = plan_file(bench, None, None, write("c.csv", text))
-            results = [bench.run(case) for case in planned]
+            planned = plan_file(runner, None, None, write("c.csv", text))
+            results = [runner.run(case) for case in planned]
             assert not any("internal error" in it.message for it in results), text
             outcomes |= {it.status for it in results}
         except opsmith.Error:
