@@ -96,7 +96,7 @@ def narrow():
 
 def pairs():
     ratios = {}
-    for x_slot, y_slot in DEVICE.ops["Cast"].chip("ascend950").rows:
+    for x_slot, y_slot in DEVICE.ops["Cast"].chip("ascend950").signatures:
         source, target = x_slot.dtype.name, y_slot.dtype.name
         if peer_type(source) and peer_type(target):
             x = sample(source)

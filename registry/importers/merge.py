@@ -190,8 +190,10 @@ class _Merger:
         param.port = replace(param.port, follow=follow)
         for axis, follow_types in _FOLLOWED_BY.items():
             theirs, ours = getattr(target, axis), getattr(param, axis)
-            if follow.type in follow_types and theirs.given == "rows":
-                setattr(param, axis, replace(ours, given="rows", signatures=theirs.signatures))
+            if follow.type in follow_types and theirs.given == "signatures":
+                setattr(
+                    param, axis, replace(ours, given="signatures", signatures=theirs.signatures)
+                )
             elif follow.type in follow_types and theirs.given == "choices":
                 setattr(param, axis, replace(ours, given="choices", choices=theirs.choices[:1]))
                 self._tracking.append(PortChoices(side, name, axis))

@@ -107,7 +107,7 @@ def attr_default(value: Value) -> Any:
 class Lists(Generic[T]):
     """What a port was told of its dtypes, or of its formats."""
 
-    given: Literal["rows", "choices"] | None = None
+    given: Literal["signatures", "choices"] | None = None
     signatures: tuple[T, ...] = ()  # DataType: one for each signature
     choices: tuple[T, ...] = ()  # DataTypeList: crossed with every other list
     bin_query: tuple[T, ...] = ()
@@ -197,7 +197,7 @@ class OpParamDef(Object):
                 return f"it lists {len(values)} {axis} for {len(lists.values)}"
             setattr(self, axis, replace(lists, bin_query=values))
             return None
-        given = "choices" if method.endswith("List") else "rows"
+        given = "choices" if method.endswith("List") else "signatures"
         if lists.given not in (None, given):
             return f"the port's {axis} were already given the other way, and the first way wins"
         if given == "choices" and len(set(values)) < len(values):

@@ -121,7 +121,9 @@ class Permutation:
         return (_forced(port, column.axis),) * len(picks)
 
     def _common_length(self) -> int:
-        lengths = {c: len(it.signatures) for c, it in self._lists.items() if it.given == "rows"}
+        lengths = {
+            c: len(it.signatures) for c, it in self._lists.items() if it.given == "signatures"
+        }
         count = Counter(lengths.values()).most_common(1)[0][0] if lengths else 1
         wrong = [column for column, length in lengths.items() if length != count]
         for column in wrong:
