@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint figures clean
+.PHONY: demo test lint counts figures clean
 
 demo: $(VENV)/.product
 	$(BIN)/opsmith check opdefs/ops/cast/cast.yaml
@@ -22,6 +22,9 @@ lint: $(VENV)/.development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+counts: $(VENV)/.product
+	$(BIN)/python benchmarks/counts.py $(ARGS)
 
 figures: $(VENV)/.development
 	$(BIN)/python -m pip install -q --disable-pip-version-check huggingface_hub

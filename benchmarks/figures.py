@@ -16,20 +16,21 @@ ROOT = Path(__file__).parents[1]
 
 def commands(clones: Path | None) -> list[list[str]]:
     repositories = [str(clones / name) for name in ("ops-math", "ops-nn")] if clones else []
-    # These tests hold the counts of rows in the docs, and the agreement with CANN's own data.
-    counts = [
+    # These tests hold the agreement with the oracles and with CANN's own data.
+    checks = [
         "tests/opdefs",
         "tests/codegen/kernel",
         "tests/registry/importers/test_conformance.py",
     ]
     return [
+        ["benchmarks/counts.py"],
         ["benchmarks/casts.py"],
         ["benchmarks/operators.py"],
         ["benchmarks/startup.py"],
         ["benchmarks/kernels.py"],
         ["benchmarks/importing.py", *repositories],
         ["benchmarks/onnx_models.py"],
-        ["-m", "pytest", "-q", *counts],
+        ["-m", "pytest", "-q", *checks],
         ["benchmarks/lowering_coverage.py"],  # last, since it builds every lowered row
     ]
 

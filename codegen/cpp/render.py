@@ -1,4 +1,4 @@
-"""The Jinja environment. Templates hold layout only: what they print is decided in Python."""
+"""The Jinja environment that renders a project's files."""
 
 from contextlib import suppress
 from functools import cache

@@ -1,13 +1,12 @@
 """The library's declarations: against CANN's own, and against what the manual says of them."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from opsmith.registry.compute import check_operator
-from support.library import CHIPS, FAMILIES, OPS, family
+from support.library import FAMILIES, OPS, family
 
 LIBRARY = [name for each in FAMILIES for name in family(each)]
 MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
@@ -62,20 +61,6 @@ def test_the_910b_family_shares_its_rows():
     for name in LIBRARY:
         one, other = OPS[name].chip("ascend910b"), OPS[name].chip("ascend910_93")
         assert (one and one.signatures) == (other and other.signatures), name
-
-
-def test_the_manual_lists_each_family():
-    for each in FAMILIES:
-        listed = re.search(rf"^\| {each} \| (.*) \|$", MANUAL, re.MULTILINE)[1]
-        assert sorted(listed.split()) == sorted(family(each))
-
-
-@pytest.mark.parametrize("chip", [*CHIPS, "ascend910_93"])
-def test_the_manual_counts_operators_and_rows(chip):
-    # The other tests here run every row, which is what makes the last column zero.
-    declared = [it for name in LIBRARY if (it := OPS[name].chip(chip))]
-    rows = sum(len(set(it.signatures)) for it in declared)
-    assert f"| {chip} | {len(declared)} | {rows:,} | 0 |" in MANUAL
 
 
 def test_the_manual_names_every_operator_that_can_refuse_a_meaning():

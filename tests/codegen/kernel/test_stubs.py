@@ -1,16 +1,12 @@
 """What is left to the user's kernel, and why."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import opsmith
-from support.lowering import declare, lowered, problems, reasons
+from support.lowering import declare, problems, reasons
 
 OPS = opsmith.load()
-DOCS = Path(__file__).parents[3] / "docs" / "lowering.md"
 
 
 @pytest.mark.parametrize(
@@ -41,21 +37,6 @@ def test_one_project_runs_its_lowered_rows_and_fails_on_the_others(tmp_path):
     assert problems(device, tmp_path, op, [np.arange(40, dtype=np.int32)] * 2) == []
     with pytest.raises(opsmith.KernelError, match="no kernel yet"):
         device.launch(tmp_path, *[np.arange(40)] * 2)
-
-
-def test_the_docs_count_the_library_s_rows():
-    documented = re.findall(
-        r"^\| (ascend\w+) \| (\d+) \| (\d+) \| (\d+) \|", DOCS.read_text(), re.M
-    )
-    counts = {chip: [0, 0, 0] for chip, *_ in documented}
-    for op in (OPS[name] for name in OPS if OPS[name].chips):
-        stubbed = lowered(op, OPS).stubbed
-        for chip in (chip for chip in op.chips if chip.name in counts):
-            left = sum(it.chip == chip.name for it in stubbed)
-            row = [left < len(chip.signatures), len(chip.signatures) - left, left]
-            counts[chip.name] = [a + b for a, b in zip(counts[chip.name], row, strict=True)]
-    assert len(documented) >= 3
-    assert {chip: list(map(int, figures)) for chip, *figures in documented} == counts
 
 
 def test_every_pair_of_cast_is_lowered_on_ascend950():
