@@ -1,6 +1,6 @@
 """The definition of every conversion, on flat storage arrays.
 
-This is the one place that rounds. It is written to be read: `loops` builds its tables from it,
+It is written to be read: `loops` builds its tables from it,
 and the tests hold the `shortcuts` equal to it.
 """
 
