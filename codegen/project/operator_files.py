@@ -22,7 +22,7 @@ from opsmith.codegen.target import Target
 from opsmith.codegen.testing.cases import case_file
 from opsmith.codegen.testing.example import example
 from opsmith.codegen.testing.golden import golden
-from opsmith.codegen.testing.sample import samples
+from opsmith.registry.dispatch.samples import samples
 from opsmith.registry.lint.definition_checks import aclnn_accepts
 
 _REASONS_SHOWN = 5
@@ -85,7 +85,8 @@ def _test_files(
     yield text_file(f"tests/{assets}/golden.py", text)
     if reason and op.compute:
         notes.append(f"{op.name}: eject tests/{assets}/golden.py and write it, because {reason}")
-    if calls := samples(target, shapes.values_read if shapes else ()):
+    read = [parameter.port.name for parameter in shapes.values_read] if shapes else []
+    if calls := samples(op, read):
         yield File(f"tests/{cases}/ttk_kernel_{stem}_st.csv", case_file(target, calls))
         if aclnn_accepts(op):
             yield cpp_file(f"examples/test_aclnn_{stem}.cpp", example(target, calls[0]))

@@ -8,8 +8,8 @@ from typing import Any
 from opsmith.codegen.cpp.spelling import dtype_name
 from opsmith.codegen.output.files import BANNER
 from opsmith.codegen.target import Target
-from opsmith.codegen.testing.sample import Sample
 from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.dispatch.samples import Sample
 
 
 def case_file(target: Target, samples: Sequence[Sample]) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.render import render
 from opsmith.codegen.target import Target
-from opsmith.codegen.testing.sample import Sample
 from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.dispatch.samples import Sample
 from opsmith.registry.model.definition import Attr, AttrValue, Port, Slot
 
 # Of each kind of host array: its name in aclnn, and its elements' type.
@@ -21,13 +21,16 @@ def example(target: Target, sample: Sample) -> spelling.Section:
     chip = sample.chip
     scope = spelling.NameScope(["device", "stream", "executor", "workspace", "workspaceSize"])
     ports = list(zip(chip.inputs + chip.outputs, sample.signature, sample.shapes, strict=True))
-    inputs = [(it[0].name, "Input", _port(sample, *it)) for it in ports[: len(chip.inputs)]]
+    inputs = [
+        (port.name, "Input", _port(sample, port, slot, shape))
+        for port, slot, shape in ports[: len(chip.inputs)]
+    ]
     attrs = [(a.name, "Attr", _attr(a, sample.attrs[a.name])) for a in target.op.attrs]
     in_place = {port.name for port in chip.inputs}
     outputs = [
-        (it[0].name, "Output", _tensors(*it))
-        for it in ports[len(chip.inputs) :]
-        if it[0].name not in in_place
+        (port.name, "Output", _tensors(port, slot, shape))
+        for port, slot, shape in ports[len(chip.inputs) :]
+        if port.name not in in_place
     ]
     arguments = [
         (scope.declare(name, suffix), type, value)
@@ -42,7 +45,7 @@ def example(target: Target, sample: Sample) -> spelling.Section:
         cleanup=list(_cleanup(arguments)),
     )
     includes = ("<cstdio>", "<cstdlib>", "<vector>", '"acl/acl.h"', f'"aclnn_{target.stem}.h"')
-    return spelling.Section(code, includes + ("<limits>",) * ("numeric_limits" in code))
+    return spelling.Section(code, (*includes, "<limits>") if "numeric_limits" in code else includes)
 
 
 def _port(sample: Sample, port: Port, slot: Slot, shape: Any) -> tuple[str, str]:

@@ -32,7 +32,7 @@ _ALWAYS = (
     "complex128",
 )
 _PAIRED = DTYPES["complex32"]
-# What ml_dtypes calls the types that it names otherwise.
+# ml_dtypes' names, where they differ from ours.
 _ML_DTYPES = {
     "float8_e8m0": "float8_e8m0fnu",
     **{name: f"{name}fn" for name in ("float4_e2m1", "float6_e2m3", "float6_e3m2")},

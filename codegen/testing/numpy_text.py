@@ -39,7 +39,7 @@ _OPERATORS = {
     "floor_divide": ("//", 10),
     "mod": ("%", 10),
 }
-# Forms of one operand, which binds as tightly as the second number asks, and their precedence.
+# Each unary form, the least precedence that its operand may have, and its own precedence.
 _UNARY = {
     "negative": ("-{}", _ATOM, 11),
     "invert": ("~{}", _ATOM, 11),
@@ -73,7 +73,7 @@ _TAKE_LISTS = ("concat", "stack", "len", "subscript", "present", "dtype", "cast"
 
 
 class NoNumpyForm(Exception):
-    """The message reads on from "because"."""
+    """The message completes "... because"."""
 
 
 def variable(name: str, taken: set[str]) -> str:
@@ -125,7 +125,7 @@ class FunctionBody:
                 self._tensors.add(name)
             if self._is_list(expr):
                 self.lists.add(name)
-            # What only one branch uses may have no value in the other.
+            # A value that only one branch needs may fail in the other, so it is a lambda.
             self.names[name] = target if name in needed else f"{target}()"
             yield f"{target} = {text}" if name in needed else f"{target} = lambda: {text}"
 
@@ -208,7 +208,7 @@ class FunctionBody:
         return f"{'int' if is_whole else '_item'}({call})"
 
     def _plain(self, expr: Expr, kind: str) -> str:
-        """An argument, with an input's values in place of the input where a plain value is due."""
+        """An argument. A tensor given for a plain parameter, such as axes, becomes its values."""
         reader = {"ints": "_tolist", "int": "_item", "bool": "_item"}.get(kind)
         is_read = reader and expr.op != "slice-item" and self._is_tensor(expr)
         return f"{reader}({self.text(expr)})" if is_read else self.text(expr)

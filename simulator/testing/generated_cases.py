@@ -3,17 +3,27 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.common.errors import DefinitionError, Error, UnsupportedError
+from opsmith.registry.common.errors import DefinitionError, Error, InputError, UnsupportedError
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.datatypes.layout_shapes import BLOCKINGS, blocked_shape, default_c0
 from opsmith.registry.dispatch.resolve import chip_config
-from opsmith.registry.model.definition import Attr, Signature
+from opsmith.registry.dispatch.samples import (
+    LIST_LENGTH,
+    SAME,
+    CaseSearch,
+    InputGuess,
+    Recipe,
+    recipes,
+    signature_attrs,
+)
+from opsmith.registry.model.definition import Attr, Port, Signature, Slot
 from opsmith.registry.operator import Operator
 from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
 from opsmith.simulator.testing.data import SPECIALS
-from opsmith.simulator.testing.recipes import SAME, Recipe, candidates, signature_attrs
 
 _BLOCK_BYTES = 32
 _MAX_ELEMENTS = 1 << 23
@@ -73,7 +83,7 @@ class _Maker:
     def _recipe(self, signature: Signature, *, optionals: bool) -> Recipe:
         """The first recipe that runs. Those of earlier signatures are tried first."""
         worked = self._worked[optionals]
-        fresh = candidates(self._op, self._config, signature, optionals=optionals)
+        fresh = recipes(self._op, self._config, signature, CaseSearch(optionals))
         if self._failed_searches >= 3:  # a full search is slow, and signatures are mostly alike
             fresh = itertools.islice(fresh, 20)
         errors: list[Exception] = []
@@ -104,7 +114,7 @@ class _Maker:
             _name(signature, kind),
             self._op,
             self._chip_name,
-            recipe.inputs(self._config.inputs, signature, shape),
+            _inputs(recipe, self._config.inputs, signature, shape),
             {**recipe.attrs, **signature_attrs(self._op, self._config, signature), **attrs},
             tuple(slot.dtype for slot in signature[len(self._config.inputs) :]),
         )
@@ -142,7 +152,7 @@ class _Maker:
             return
         for kind, (first, others) in _BROADCASTS.items():
             case = self._case(signature, kind, recipe, first)
-            smaller = recipe.inputs(self._config.inputs, signature, others)
+            smaller = _inputs(recipe, self._config.inputs, signature, others)
             inputs = (smaller[i] if i in alike[1:] else it for i, it in enumerate(case.inputs))
             yield dataclasses.replace(case, inputs=tuple(inputs))
 
@@ -168,6 +178,31 @@ class _Maker:
             except Error:
                 return
             yield self._case(signature, "no_optionals", recipe, recipe.probe)
+
+
+def _inputs(
+    recipe: Recipe, ports: Sequence[Port], signature: Signature, shape: Shape
+) -> tuple[InputSpec, ...]:
+    specs: list[InputSpec] = []
+    for port, slot, relation in zip(ports, signature, recipe.relations, strict=False):
+        spec = _tensor(slot, relation(shape)) if relation else None
+        specs.append((spec,) * LIST_LENGTH if spec and port.kind == "dynamic" else spec)
+    return tuple(specs)
+
+
+def _tensor(slot: Slot, guess: InputGuess) -> CaseTensor:
+    shape = guess.shape
+    fields: dict[str, Any] = {"low": -100, "high": 100} if slot.dtype.is_integer else {}
+    fields.update(guess.bounds, values=guess.values)
+    if slot.format in UNBLOCKED or slot.format not in BLOCKINGS:
+        return CaseTensor(slot.dtype, shape, slot.format, **fields)
+    plain = BLOCKINGS[slot.format].plain
+    plain = plain if plain in UNBLOCKED else ND
+    try:
+        blocked = blocked_shape(shape, plain, slot.format, default_c0(slot.dtype, slot.format))
+    except InputError:  # a wrong rank, which is refused again when the tensor is made
+        blocked = ()
+    return CaseTensor(slot.dtype, blocked, slot.format, shape, plain, **fields)
 
 
 def _name(signature: Signature, kind: str) -> str:
