@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opsmith.codegen.cpp.render import source
 
 _DEFINED_NAME = re.compile(r"^(?!template|//|#)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
-# Strings, C++ comments and members are matched only to be passed over.
+# Strings, C++ comments and members are matched so that words in them do not count as uses.
 _USED_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|(?<![\w)] )//.*|(?:\.|->|::)\w+|(\w+)')
 
 

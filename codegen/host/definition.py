@@ -243,7 +243,7 @@ def _is_overwritten(declared: _Declared, ports: list[_Declared]) -> bool:
     """Whether Follow replaces a port's lists with others. Inside a chip's config it never does."""
     inputs = {it.port.name: it for it in ports if it.side == "Input"}
     followed = declared
-    for _ in ports:  # a chain is no longer than this, and a ring is cut here
+    for _ in ports:  # one step for each port covers any chain of Follow, and ends a cycle
         follow = followed.port.follow
         if follow is None or follow.port not in inputs:
             break

@@ -17,7 +17,7 @@ class DTypeTable(NamedTuple):
 class DTypeRule(NamedTuple):
     output: Parameter
     selector: Attribute | None  # the attribute that is `of` this output
-    # What holds where no attribute decides: a fixed dtype, another port's, or a table.
+    # Used when no attribute selects the dtype: a fixed dtype, another port's, or a table.
     otherwise: DType | Parameter | DTypeTable
     is_ambiguous: bool  # rows differ in this output alone, and nothing says which is meant
 

@@ -14,7 +14,7 @@ from opsmith.registry.model.definition import Attr, AttrValue
 from opsmith.registry.model.mappings import OnnxMapping, TensorFlowMapping
 
 _REGISTER = ('"graph/operator.h"', '"register/register.h"')
-# What TensorFlow calls the length of a list of inputs, and what it may call that of outputs.
+# TensorFlow's attribute names for the length of an input list, and of an output list.
 _INPUT_COUNT = "N"
 _OUTPUT_COUNTS = ("num_split", "num", "N")
 

@@ -12,7 +12,7 @@ from opsmith.registry.model.definition import Attr
 def prototype_files(target: Target, notes: list[str]) -> list[File]:
     described = [(p.port.name, p.port.description) for p in target.parameters]
     described += [(attr.name, attr.description) for attr in target.op.attrs]
-    # The macros only paste and quote a name, so a keyword will do, but punctuation will not.
+    # The macros only paste and quote a name, so it may be a C++ keyword but has no punctuation.
     if odd := [name for name, _ in described if not name.isidentifier()]:
         notes.append(f"{target.op.name} gets no REG_OP prototype, which cannot name {odd[0]!r}")
         return []

@@ -1,6 +1,7 @@
 chip: ascend310b
 description: Atlas 200I/500 A2
 npu_arch: 3002
+cce_aicore: 300
 ai_cores: 1
 vector_cores: 1
 ub_size: 253952

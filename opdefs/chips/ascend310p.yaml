@@ -1,6 +1,7 @@
 chip: ascend310p
 description: Atlas inference series
 npu_arch: 2002
+cce_aicore: 200
 ai_cores: 8
 vector_cores: 7
 ub_size: 262144

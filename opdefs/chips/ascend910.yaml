@@ -1,6 +1,7 @@
 chip: ascend910
 description: Atlas training series
 npu_arch: 1001
+cce_aicore: 100
 ai_cores: 32
 vector_cores: 0
 ub_size: 262144

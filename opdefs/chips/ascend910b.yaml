@@ -1,6 +1,8 @@
 chip: ascend910b
 description: Atlas A2 training and inference
 npu_arch: 2201
+cce_aicore: 220
+arch_aliases: [arch32]
 ai_cores: 24
 vector_cores: 48
 ub_size: 196608

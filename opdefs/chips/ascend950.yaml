@@ -1,6 +1,7 @@
 chip: ascend950
 description: Ascend 950PR and 950DT
 npu_arch: 3510
+cce_aicore: 310
 ai_cores: 36
 vector_cores: 72
 ub_size: 253952

@@ -27,10 +27,15 @@ def _built_in_families() -> tuple[str, ...]:
 def _built_in(family: str) -> Profile:
     path = _FOLDER / f"{family}.yaml"
     (document,) = parse_yaml(path.read_text(encoding="utf-8"), str(path))
-    profile = declare_profile(document, ChipCatalog({}).find)
+    profile = declare_profile(document, ChipCatalog({}).find, lambda _: None)
     if profile is None or document.problems:
         raise DefinitionError(*document.problems)
     return profile
+
+
+def built_in_of_arch(npu_arch: int) -> Chip | None:
+    chips = (_built_in(family).default for family in _built_in_families())
+    return next((chip for chip in chips if chip.npu_arch == npu_arch), None)
 
 
 class ChipCatalog:
@@ -66,7 +71,7 @@ class ChipCatalog:
     def resolve(self, name: StrPath) -> Chip:
         text = os.fspath(name)
         if text.lower().endswith(".ini"):
-            return load_platform(text, self._similar)
+            return load_platform(text, self._similar, built_in_of_arch)
         if chip := self.find(text):
             return chip
         if text.strip().lower() in CANN_CHIPS:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from opsmith.registry.catalog.chips import ChipCatalog
+from opsmith.registry.catalog.chips import ChipCatalog, built_in_of_arch
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import DefinitionError, InputError, Location, Problem
@@ -157,7 +157,7 @@ def _declare_profiles(documents: list[Document], chips: ChipCatalog, loaded: Loa
         )
         document = documents.pop(next(ready, 0))
         try:
-            profile = declare_profile(document, chips.find)
+            profile = declare_profile(document, chips.find, built_in_of_arch)
         except DefinitionError as error:
             profile = None
             loaded.problems += error.problems

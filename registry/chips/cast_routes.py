@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
+from importlib.resources.abc import Traversable
 from itertools import pairwise, product
 from typing import Literal
 
@@ -78,10 +79,15 @@ def _step(chip: Chip, source: DType, target: DType, method: Method) -> CastStep:
     )
 
 
+def route_files() -> dict[str, Traversable]:
+    """The tables under opdefs/casts, by the name that a profile's `cast_routes` gives."""
+    folder = resources.files("opsmith.opdefs") / "casts"
+    return {file.name.removesuffix(".yaml"): file for file in folder.iterdir()}
+
+
 @cache
 def _route_table(name: str) -> dict[tuple[DType, DType], tuple[tuple[DType, ...], Method]]:
-    folder = resources.files("opsmith.opdefs") / "casts"
-    files = {file.name.removesuffix(".yaml"): file for file in folder.iterdir()}
+    files = route_files()
     if name not in files:
         raise UnsupportedError(f"there are no cast routes called '{name}'{suggestion(name, files)}")
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -11,6 +11,7 @@ from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
 Overflow = Literal["inf_nan", "saturate"]
 ROUNDINGS = ("rint", "floor", "ceil", "round", "trunc", "odd", "hybrid")
+CAST_MODES = ("none", *ROUNDINGS)  # in the order of Ascend C's RoundMode
 
 _OVERFLOW_SPELLINGS = {
     "inf_nan": "inf_nan",
@@ -34,6 +35,8 @@ class Chip:
     overflow_modes: tuple[Overflow, ...] = ("inf_nan",)
     flushes_subnormals: bool = False  # in Exp, Ln, Sqrt, Div, Rsqrt and Reciprocal
     npu_arch: int = 0
+    cce_aicore: int = 0  # the value of __CCE_AICORE__
+    arch_aliases: tuple[str, ...] = ()  # other names for the architecture's source folder
     ai_cores: int = 1
     vector_cores: int = 0
     split_cores: bool = False  # vector kernels run on the vector cores, not on the AI cores
@@ -59,6 +62,18 @@ class Chip:
     def kernel_cores(self) -> int:
         """How many cores a vector kernel can spread over."""
         return self.vector_cores if self.split_cores else self.ai_cores
+
+    @property
+    def arch_folders(self) -> tuple[str, ...]:
+        """Where operator repositories keep this architecture's sources: arch35 for 3510."""
+        return f"arch{self.npu_arch // 100}", *self.arch_aliases
+
+    def with_arch(self, npu_arch: int, model: "Chip | None") -> "Chip":
+        """This chip with another architecture, of which `model` is a chip if any is known."""
+        model = model or Chip("", "")
+        return dataclasses.replace(
+            self, npu_arch=npu_arch, cce_aicore=model.cce_aicore, arch_aliases=model.arch_aliases
+        )
 
     def with_overflow(self, spelling: str | None) -> "Chip":
         """This chip in another overflow mode, which it must have."""

@@ -17,13 +17,17 @@ _COMBINE = "(split|fuse)(, ?(split|fuse))?"
 _WANTED_SECTIONS = ("version", "socinfo", "aicorespec")
 
 
-def load_platform(path: StrPath, similar: Callable[[str, int], Chip | None]) -> Chip:
+def load_platform(
+    path: StrPath, similar: Callable[[str, int], Chip | None], of_arch: Callable[[int], Chip | None]
+) -> Chip:
     """The file's cores and buffer, on the profile of its family or else of its architecture."""
     ini = _Ini(path)
     soc = ini.word("version", "SoC_version", *_NAME)
     family = ini.word("version", "Short_SoC_version", *_NAME, soc).lower()
     arch = ini.number("version", "NpuArch", 0, 99999, default=0)
     base = similar(family, arch) or _bare_chip(ini)
+    if arch and arch != base.npu_arch:
+        base = base.with_arch(arch, of_arch(arch))
     usual = "split" if base.split_cores else "fuse"
     combine = ini.word("SoCInfo", "cube_vector_combine", _COMBINE, "split or fuse", usual)
     vector_cores = ini.number("SoCInfo", "vector_core_cnt", 0, 1024, default=0)
@@ -31,7 +35,6 @@ def load_platform(path: StrPath, similar: Callable[[str, int], Chip | None]) -> 
         base,
         family=family,
         soc=soc,
-        npu_arch=arch or base.npu_arch,
         ai_cores=ini.number("SoCInfo", "ai_core_cnt", 1, 1024),
         vector_cores=vector_cores,
         split_cores=combine.lower() == "split" and vector_cores > 0,

@@ -9,6 +9,7 @@ NESTING = 64  # levels of YAML, JSON or a csv cell
 YAML_NODES = 100_000  # after aliases are expanded
 ROWS = 10_000  # of one chip, after cross products
 PORTS = 256
+OPTIONAL_INPUTS = 6  # whose every combination is checked and generated; each doubles the work
 SLOTS = 300_000  # signatures times ports, over a whole file
 EXPRESSION_DEPTH = 64
 EXPRESSION_NODES = 5_000

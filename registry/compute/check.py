@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from opsmith.registry.common.errors import DefinitionError, InputError, Problem, UnsupportedError
+from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import plain
 from opsmith.registry.compute.specialise import parse_operator, specialise
 from opsmith.registry.compute.values import DependsOnCall
@@ -12,7 +13,6 @@ from opsmith.registry.model.definition import AttrValue, Port, Signature
 from opsmith.registry.operator import Operator
 
 _Ports = tuple[Port, ...]
-_MAX_TRIED_TOGETHER = 4  # optional inputs; beyond this, each is tried on its own
 
 
 def check_operator(op: Operator) -> list[Problem]:
@@ -76,7 +76,8 @@ def _presences(op: Operator, inputs: _Ports) -> Iterator[tuple[bool, ...]]:
     text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
     optional = [port for port in inputs if port.kind == "optional" and port.name in text]
     count = len(optional)
-    sizes = range(count + 1) if count <= _MAX_TRIED_TOGETHER else (0, 1, count - 1, count)
+    # Past the limit, each input is only tried as the one absent and as the one present.
+    sizes = range(count + 1) if count <= OPTIONAL_INPUTS else (0, 1, count - 1, count)
     for size in sizes:
         for absent in itertools.combinations(optional, size):
             yield tuple(port not in absent for port in inputs)

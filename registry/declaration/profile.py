@@ -4,11 +4,12 @@ import dataclasses
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from opsmith.registry.chips.model import ROUNDINGS, Chip, Overflow
+from opsmith.registry.chips.cast_routes import route_files
+from opsmith.registry.chips.model import CAST_MODES, Chip, Overflow
 from opsmith.registry.common.errors import Location
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.declaration.rows import Budget, Vocabulary
@@ -25,25 +26,15 @@ from opsmith.registry.declaration.validation import (
 )
 from opsmith.registry.declaration.yaml_source import Document
 
-_CAST_MODES = ("none", *ROUNDINGS)
-_COPIED_KEYS = frozenset(
-    {
-        "description",
-        "flushes_subnormals",
-        "npu_arch",
-        "ai_cores",
-        "vector_cores",
-        "split_cores",
-        "ub_size",
-        "event_ids",
-        "data_copy_pad",
-        "system_workspace",
-        "select_scratch",
-        "sums_repeats_in_sequence",
-        "cast_routes",
-        "cast_routes_inferred",
-    }
-)
+if TYPE_CHECKING:
+    RouteTable = str
+else:
+    RouteTable = Literal[*sorted(route_files())]
+
+_DEFAULT = Chip("", "")
+# Keys that `declare_profile` converts. Any other that Chip has too is copied as it is.
+_CONVERTED_KEYS = {"dtypes", "overflow", "conversions", "instructions", "arch_aliases"}
+_COPIED_KEYS = {field.name for field in dataclasses.fields(Chip)} - _CONVERTED_KEYS
 
 Cores = Annotated[int, Field(ge=0, le=1024)]
 Bytes = Annotated[int, Field(ge=0, le=1 << 28)]
@@ -52,7 +43,7 @@ Bytes = Annotated[int, Field(ge=0, le=1 << 28)]
 class SocSpec(Spec):
     """What a SoC may change in its family."""
 
-    ai_cores: Annotated[Cores, Field(ge=1)] = 1
+    ai_cores: Annotated[Cores, Field(ge=1)] = _DEFAULT.ai_cores
     vector_cores: Cores = 0
     ub_size: Bytes = Field(0, description="The unified buffer of one core, in bytes.")
 
@@ -73,13 +64,20 @@ class ProfileSpec(SocSpec):
     ] = Field(["inf_nan"], min_length=1, description="The overflow modes, the default first.")
     flushes_subnormals: bool = False
     npu_arch: Annotated[int, Field(ge=0, le=99999)] = 0
+    cce_aicore: Annotated[int, Field(ge=0, le=99999)] = Field(
+        0, description="__CCE_AICORE__; if absent, that of the built-in with this npu_arch."
+    )
+    arch_aliases: Annotated[
+        list[Annotated[str, Field(pattern=r"^arch[0-9]+$")]],
+        BeforeValidator(one_or_many, json_schema_input_type=str | list[str]),
+    ] = Field([], description="Other names for the architecture's source folder, such as arch32.")
     split_cores: bool = Field(False, description="Vector kernels run on the vector cores.")
-    event_ids: Annotated[int, Field(ge=1, le=8)] = 8
-    data_copy_pad: bool = True
+    event_ids: Annotated[int, Field(ge=1, le=8)] = _DEFAULT.event_ids
+    data_copy_pad: bool = _DEFAULT.data_copy_pad
     system_workspace: Bytes = 0
     select_scratch: Bytes = 0
     sums_repeats_in_sequence: bool = False
-    cast_routes: Literal["ascend950"] | None = None
+    cast_routes: RouteTable | None = None
     cast_routes_inferred: bool = False
     conversions: dict[str, dict[str, Words]] = Field(
         {}, description="The Cast instruction: source, target, rounding modes."
@@ -98,8 +96,13 @@ class Profile:
         return self.socs[0]
 
 
-def declare_profile(document: Document, find: Callable[[str], Chip | None]) -> Profile | None:
-    """The document's profile. Mistakes go to `document.problems`."""
+def declare_profile(
+    document: Document, find: Callable[[str], Chip | None], of_arch: Callable[[int], Chip | None]
+) -> Profile | None:
+    """The document's profile. Mistakes go to `document.problems`.
+
+    `find` looks up `like`. `of_arch` gives a chip with the `npu_arch`, for keys that follow it.
+    """
     spec = validate(ProfileSpec, document)
     if spec is None:
         return None
@@ -112,6 +115,8 @@ def declare_profile(document: Document, find: Callable[[str], Chip | None]) -> P
             ("like",), f"no profile of '{spec.like}' comes before this; see `opsmith chips`"
         )
     base = base or Chip(family, family)
+    if "npu_arch" in spec.model_fields_set:
+        base = base.with_arch(spec.npu_arch, of_arch(spec.npu_arch))
     changes: dict[str, Any] = {
         key: getattr(spec, key) for key in spec.model_fields_set & _COPIED_KEYS
     }
@@ -120,6 +125,8 @@ def declare_profile(document: Document, find: Callable[[str], Chip | None]) -> P
         changes["dtypes"] = frozenset(vocabulary.dtypes(spec.dtypes, ("dtypes",)))
     if "overflow" in spec.model_fields_set:
         changes |= {"overflow": spec.overflow[0], "overflow_modes": tuple(spec.overflow)}
+    if "arch_aliases" in spec.model_fields_set:
+        changes["arch_aliases"] = tuple(spec.arch_aliases)
     if "conversions" in spec.model_fields_set:
         changes["conversions"] = _conversions(spec.conversions, vocabulary)
     changes["instructions"] = dict(base.instructions) | {
@@ -145,8 +152,8 @@ def _conversions(
             path = ("conversions", source, target)
             modes = tuple(word.lower() for word in words)
             for index, mode in enumerate(modes):
-                if mode not in _CAST_MODES:
-                    message = unknown_word("rounding", mode, _CAST_MODES)
+                if mode not in CAST_MODES:
+                    message = unknown_word("rounding", mode, CAST_MODES)
                     vocabulary.document.report((*path, index), message)
             for src in vocabulary.dtypes([source], path[:2]):
                 for dst in vocabulary.dtypes([target], path):

@@ -13,11 +13,10 @@ from opsmith.codegen.host.shapes.printer import Statement, print_block
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter, Target, symbolic_program
 from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.model.definition import ChipConfig, Signature
-
-_MOST_OPTIONAL_INPUTS = 5  # each doubles the work
 
 
 class ShapeInference(NamedTuple):
@@ -55,8 +54,8 @@ def _computed(target: Target, builder: HostExprBuilder) -> _Formulas:
     text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
     optional = [p.port.name for p in target.inputs if p.port.kind == "optional"]
     optional = [name for name in optional if name in text]
-    if len(optional) > _MOST_OPTIONAL_INPUTS:
-        raise Unprintable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
+    if len(optional) > OPTIONAL_INPUTS:
+        raise Unprintable(f"its compute: reads more than {OPTIONAL_INPUTS} optional inputs")
     signatures = {
         (len(chip.inputs), signature): chip
         for chip in target.tables
@@ -74,7 +73,7 @@ def _computed(target: Target, builder: HostExprBuilder) -> _Formulas:
         name: _for_every_signature(
             builder,
             name,
-            {r: it.shapes[name] for r, it in by_signature.items() if name in it.shapes},
+            {key: it.shapes[name] for key, it in by_signature.items() if name in it.shapes},
         )
         for name in dict.fromkeys(name for formulas in found for name in formulas.shapes)
     }
@@ -97,7 +96,7 @@ def _for_every_signature(
     # Only the operator's own inputs have the same place in every chip's rows.
     for parameter in target.inputs[: len(target.op.inputs)]:
         slots = [signature[parameter.index] for signature in shapes]
-        # Inference sees original formats, and the ND rows are those that take any.
+        # InferShape sees only original formats, so a blocked one such as FRACTAL_NZ counts as ND.
         formats = [it.format if it.format in UNBLOCKED else ND for it in slots]
         for reader, keys in (
             ("OriginFormat", [spelling.ge_format(name) for name in formats]),

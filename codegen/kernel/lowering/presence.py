@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.target import symbolic_program
 from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import Requirement, walk
@@ -16,15 +17,13 @@ from opsmith.registry.compute.table import PRIMITIVES
 from opsmith.registry.model.definition import Signature
 from opsmith.registry.operator import Operator
 
-_MOST_OPTIONAL_INPUTS = 6  # each doubles the work
-
 
 def signature_program(op: Operator, signature: Signature) -> Program:
     """The program of a row, in which a `present(name)` node stands for an optional input."""
     assert op.compute is not None
     optional = [p.name for p in op.inputs if p.kind == "optional" and p.name in op.compute.text]
-    if len(optional) > _MOST_OPTIONAL_INPUTS:
-        raise Unlowerable(f"its compute: reads more than {_MOST_OPTIONAL_INPUTS} optional inputs")
+    if len(optional) > OPTIONAL_INPUTS:
+        raise Unlowerable(f"its compute: reads more than {OPTIONAL_INPUTS} optional inputs")
     program = _Merger(op, signature, Builder({}, strict=False), {}).program(optional, ())
     if program.unsupported:
         raise Unlowerable(f"its compute: is unsupported there ({program.unsupported})")

@@ -38,7 +38,6 @@ _STANDARD_WORDS = {
     "vector": "vector",
 }
 _NOT_CODE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"')
-_CORE_NUMBERS = {1001: 100, 2002: 200, 2201: 220, 3002: 300, 3510: 310}  # __CCE_AICORE__
 
 
 class Build:
@@ -126,7 +125,7 @@ def _kernel_macros(call: Call, key: int) -> list[str]:
     macros: dict[str, object] = {
         "TILING_KEY_VAR": f"{key}UL",
         "__NPU_ARCH__": chip.npu_arch,
-        "__CCE_AICORE__": _CORE_NUMBERS.get(chip.npu_arch, 0),
+        "__CCE_AICORE__": chip.cce_aicore,
         "OPSMITH_HAS_COMPLEX": int(DTYPES["complex64"] in chip.instructions.get("Add", ())),
         "OPSMITH_UB_SIZE": chip.ub_size,
         "OPSMITH_SELECT_SCRATCH": chip.select_scratch,

@@ -20,8 +20,6 @@ from opsmith.registry.operator import Operator
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".inc")
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _REGISTRATION = re.compile(r"\bIMPL_OP\w*\s*\(|\bSet(?:Tiling|InferShape|InferDataType)\s*\(")
-# The repositories' folder for an architecture is arch35 for 3510. One has an older name too.
-_OLDER_ARCH_FOLDERS = {2201: "arch32"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Project:
 
     def sources(self, folder: str, chip: Chip) -> dict[str, str]:
         """The files under a folder that are compiled for a chip, nearest first."""
-        own = {f"arch{chip.npu_arch // 100}", _OLDER_ARCH_FOLDERS.get(chip.npu_arch)}
+        own = set(chip.arch_folders)
         return {
             name: self.texts[name]
             for name in sorted(self.under(folder), key=lambda name: name.count("/"))

@@ -84,7 +84,6 @@ WITH_SCALAR = {"Adds", "Subs", "Muls", "Divs", "Maxs", "Mins", "Ands", "Ors", "A
 WITH_SCALAR |= {"ShiftLeft", "ShiftRight", "LeakyRelu", "ClampMax", "ClampMin", "Swish"}
 WITH_SCALAR |= {"CompareScalar", "Cast"}
 COMPARISONS = ("less", "greater", "equal", "less_equal", "greater_equal", "not_equal")  # CMPMODE
-CAST_MODES = ("none", "rint", "floor", "ceil", "round", "trunc", "odd", "hybrid")  # RoundMode
 
 
 def lane_function(name: str, target: DType, source: DType, chip: Chip) -> Kernel:

@@ -5,9 +5,10 @@ from functools import reduce
 
 import numpy as np
 
+from opsmith.registry.chips.model import CAST_MODES
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.kernel.run import arithmetic
-from opsmith.simulator.kernel.run.arithmetic import BITWISE, CAST_MODES, COMPARISONS, WITH_SCALAR
+from opsmith.simulator.kernel.run.arithmetic import BITWISE, COMPARISONS, WITH_SCALAR
 from opsmith.simulator.kernel.run.state import State, Step
 from opsmith.simulator.kernel.run.trace import BY_LANES, Role, TraceRecord
 from opsmith.simulator.kernel.run.windows import Window, active_lanes, lane_window

@@ -59,6 +59,26 @@ def test_a_users_profile_makes_its_name_legal(write, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("npu_arch: 2201", (220, ("arch22", "arch32"))),
+        ("like: ascend910_93", (220, ("arch22", "arch32"))),
+        ("like: ascend910b\nnpu_arch: 3510", (310, ("arch35",))),
+        ("like: ascend910b\nnpu_arch: 4000", (0, ("arch40",))),
+        ("npu_arch: 2201\ncce_aicore: 7\narch_aliases: arch9", (7, ("arch22", "arch9"))),
+    ],
+)
+def test_a_profile_takes_what_it_leaves_out_from_its_architecture(write, keys, expected):
+    lab = chip("lab", opsmith.load(write("lab.yaml", f"chip: lab\n{keys}")))
+    assert (lab.cce_aicore, lab.arch_folders) == expected
+
+
+def test_a_platform_files_architecture_comes_before_its_familys(write):
+    found = chip(write("a.ini", INI.replace("2201", "3510")))
+    assert (found.cce_aicore, found.arch_folders) == (310, ("arch35",))
+
+
+@pytest.mark.parametrize(
     "content",
     [
         INI.encode(),
