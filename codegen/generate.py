@@ -13,6 +13,7 @@ from opsmith.codegen.output import writer
 from opsmith.codegen.output.manifest import Manifest, read_manifest
 from opsmith.codegen.project import readme
 from opsmith.codegen.project.build_files import standalone_build
+from opsmith.codegen.project.holding import settle
 from opsmith.codegen.project.operator_files import OperatorFiles, operator_files
 from opsmith.codegen.target import LAYOUTS, Layout, Target, make_target
 from opsmith.registry.catalog.registry import Registry, defined_twice
@@ -54,7 +55,8 @@ def generate(
     and each operator of a list gets one under it. `chips` narrows the declared chips, and `ops`
     brings users' chip profiles. With `check`, nothing is written.
 
-    Raises InputError, before it changes anything, if a file was edited or is not opsmith's.
+    Raises InputError, before it changes anything, if a file was edited or is not opsmith's, or if
+    a kernel with an ejected file no longer fits the declaration.
     """
     if layout not in LAYOUTS:
         raise InputError(f"unknown layout '{layout}'{suggestion(layout, LAYOUTS)}")
@@ -74,7 +76,7 @@ def generate(
         tuple(plan.folder / file.path for plan in plans for file in plan.writes),
         tuple(plan.folder / path for plan in plans for path in plan.removals),
         tuple(plan.folder / path for plan in plans for path in plan.unchanged),
-        (*(note for it in generated for note in it.notes), *(n for p in plans for n in p.notes)),
+        tuple(note for plan in plans for note in plan.notes),
     )
 
 
@@ -141,7 +143,10 @@ def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> w
             f"{folder} is the {before.layout} project of {', '.join(others)}; only a standalone "
             "project can hold several operators, so choose another folder"
         )
-    after = Manifest(layout, before.operators | chips)
+    settled = {it.target.op.name: settle(it, folder, before) for it in generated}
+    generated = [it.operator for it in settled.values()]
+    kernels = before.kernels | {name: it.contracts for name, it in settled.items()}
+    after = Manifest(layout, before.operators | chips, kernels=kernels)
     sections = _earlier_sections(folder, others) | {
         it.target.op.name: it.readme for it in generated
     }
@@ -149,7 +154,11 @@ def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> w
     if layout == "standalone":
         shared += standalone_build(chip for names in after.operators.values() for chip in names)
     files = {"": shared} | {it.target.op.name: it.files for it in generated}
-    return writer.make_plan(folder, before, after, files)
+    plan = writer.make_plan(folder, before, after, files)
+    held_conflicts = [conflict for it in settled.values() for conflict in it.conflicts]
+    plan.conflicts = list(dict.fromkeys([*held_conflicts, *plan.conflicts]))
+    plan.notes[:0] = [note for it in generated for note in it.notes]
+    return plan
 
 
 def _earlier_sections(folder: Path, names: list[str]) -> dict[str, str]:

@@ -21,9 +21,18 @@ def helpers_for(code: str, libraries: tuple[str, ...]) -> list[str]:
 
     A library's blocks are set apart by blank lines. Each defines one name, after those it uses.
     """
+    return _needed(code, [helper for library in libraries for helper in _read(library)])
+
+
+def helpers_among(code: str, blocks: str) -> list[str]:
+    """The same, from the helpers that a generated file already has."""
+    return _needed(code, _parse(blocks))
+
+
+def _needed(code: str, helpers: list[_Helper]) -> list[str]:
     named = set(_USED_NAME.findall(code))
     needed = []
-    for helper in reversed([helper for library in libraries for helper in _read(library)]):
+    for helper in reversed(helpers):
         if helper.name in named:
             needed.append(helper.code)
             named.update(_USED_NAME.findall(helper.code))
@@ -32,5 +41,10 @@ def helpers_for(code: str, libraries: tuple[str, ...]) -> list[str]:
 
 @cache
 def _read(library: str) -> list[_Helper]:
-    _, *blocks = re.split(r"\n\n+", source(library).strip())
+    _, _, blocks = source(library).strip().partition("\n\n")
+    return _parse(blocks)
+
+
+def _parse(text: str) -> list[_Helper]:
+    blocks = re.split(r"\n\n+", text.strip())
     return [_Helper(_DEFINED_NAME.findall(block)[0], block) for block in blocks]

@@ -99,11 +99,19 @@ def in_namespace(name: str, *sections: spelling.Section) -> spelling.Section:
     return spelling.Section(f"{opening} {{\n{code}\n{closing}", includes)
 
 
-def host_file(path: str, *sections: spelling.Section, is_stub: bool = False) -> File:
-    """A host source file, with the helpers and standard headers that its sections use."""
+def host_file(
+    path: str,
+    *sections: spelling.Section,
+    is_stub: bool = False,
+    held: Sequence[spelling.Section] = (),
+) -> File:
+    """A host source file, with the helpers and standard headers that its sections use.
+
+    The `held` sections come first, and bring their own.
+    """
     code = "\n".join(section.code for section in sections)
     helpers = [] if is_stub else helpers_for(code, _LIBRARIES)
     code += "".join(helpers)
     standard = tuple(name for name, usage in _STANDARD_HEADERS.items() if re.search(usage, code))
     head = in_namespace("", *map(spelling.Section, helpers)).code if helpers else ""
-    return cpp_file(path, spelling.Section(head, standard), *sections, is_stub=is_stub)
+    return cpp_file(path, spelling.Section(head, standard), *held, *sections, is_stub=is_stub)

@@ -25,11 +25,22 @@ class ManifestEntry(NamedTuple):
     hashes: tuple[str, ...]
 
 
+class KernelContract(NamedTuple):
+    """What an operator's kernel was generated for on one chip, in the words of messages."""
+
+    ports: tuple[str, ...]
+    attrs: tuple[str, ...]
+    entry: tuple[str, ...]
+    rows: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Manifest:
     layout: Layout = "standalone"
     operators: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each with its chips
     files: dict[str, ManifestEntry] = field(default_factory=dict)
+    # By operator and chip. The first release did not record them.
+    kernels: dict[str, dict[str, KernelContract]] = field(default_factory=dict)
 
     def text(self) -> str:
         """JSON with one line for each operator and file, so that merges are easy."""
@@ -37,11 +48,16 @@ class Manifest:
             path: {"operator": entry.operator, "sha256": entry.hashes}
             for path, entry in self.files.items()
         }
+        kernels = {
+            name: {chip: contract._asdict() for chip, contract in contracts.items()}
+            for name, contracts in self.kernels.items()
+        }
         return (
             f'{{"about": "{MARK}. Commit it with the files that it lists.",\n'
             f'  "version": {VERSION},\n'
             f'  "layout": "{self.layout}",\n'
             f'  "operators": {_by_lines(self.operators)},\n'
+            f'  "kernels": {_by_lines(kernels)},\n'
             f'  "files": {_by_lines(files)}\n}}\n'
         )
 
@@ -93,7 +109,15 @@ def _parse(data: Any) -> Manifest:
     }
     if any(PurePosixPath(path).as_posix() != path for path in files):
         raise ValueError("a file could be listed under two spellings")
-    return Manifest(LAYOUTS[LAYOUTS.index(data["layout"])], operators, files)
+    kernels = {
+        name: {chip: _contract(contract) for chip, contract in contracts.items()}
+        for name, contracts in data.get("kernels", {}).items()
+    }
+    return Manifest(LAYOUTS[LAYOUTS.index(data["layout"])], operators, files, kernels)
+
+
+def _contract(data: Any) -> KernelContract:
+    return KernelContract(*(_strings(data[key]) for key in KernelContract._fields))
 
 
 def _strings(values: object) -> tuple[str, ...]:

@@ -73,11 +73,17 @@ def _plan_file(plan: WritePlan, operator: str, file: File) -> None:
         plan.unchanged.append(file.path)
     elif entry is not None and is_unedited(content, entry) and not path.is_symlink():
         plan.writes.append(file)
+    elif entry is None:
+        plan.conflicts.append(edit_conflict(plan.folder, file.path, "opsmith did not write it"))
     else:
-        cause = "opsmith did not write it" if entry is None else "edited since it was generated"
-        plan.conflicts.append(
-            f"{path}: {cause}; keep it with --eject {file.path}, or delete it to have it generated"
-        )
+        plan.conflicts.append(edit_conflict(plan.folder, file.path))
+
+
+def edit_conflict(folder: Path, relative: str, cause: str = "edited since it was generated") -> str:
+    return (
+        f"{path_inside(folder, relative)}: {cause}; "
+        f"keep it with --eject {relative}, or delete it to have it generated"
+    )
 
 
 def _plan_orphan(plan: WritePlan, relative: str, entry: ManifestEntry) -> None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.kernel.entry import ENTRY_KEY, FILE_KEY
 from opsmith.codegen.output.files import BANNER, File, text_file
-from opsmith.codegen.target import Target
+from opsmith.codegen.target import Layout, Target
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.formats import ND
 from opsmith.registry.model.definition import (
@@ -24,17 +24,20 @@ from opsmith.registry.model.definition import (
 
 def chip_files(target: Target, chip: ChipConfig) -> list[File]:
     config = f"op_host/config/{chip.name}/{target.stem}"
-    info = f"op_info/{target.stem}" if target.layout == "standalone" else "op_info"
+    info = ops_info_path(target, target.layout, chip.name)
     settings = (
         f"{spelling.one_line(key)}={_ini_text(value)}" for key, value in _ops_info(target, chip)
     )
     return [
         File(f"{config}_binary.json", _binary_list(target, chip)),
         text_file(f"{config}_simplified_key.ini", f"[{target.op.name}]\ndefault=0"),
-        text_file(
-            f"{info}/aic-{chip.name}-ops-info.ini", "\n".join([f"[{target.op.name}]", *settings])
-        ),
+        text_file(info, "\n".join([f"[{target.op.name}]", *settings])),
     ]
+
+
+def ops_info_path(target: Target, layout: Layout, chip: str) -> str:
+    folder = f"op_info/{target.stem}" if layout == "standalone" else "op_info"
+    return f"{folder}/aic-{chip}-ops-info.ini"
 
 
 def _param_type(port: Port) -> str:

@@ -9,11 +9,20 @@ from opsmith.codegen.host.shapes.infer import ShapeInference
 from opsmith.codegen.kernel import entry, stub
 from opsmith.codegen.kernel.result import Lowered
 from opsmith.codegen.output.files import File
-from opsmith.codegen.target import Target
+from opsmith.codegen.project.held_tiling import HeldTiling
+from opsmith.codegen.target import Layout, Target
+
+# Where the tiling function comes from. None: there is no kernel, or its file is held whole.
+_Tiling = Lowered | HeldTiling | None
+
+
+def tiling_path(target: Target, layout: Layout) -> str:
+    """The file that has the tiling function."""
+    return f"op_host/{target.stem}{'' if layout == 'standalone' else '_tiling'}.cpp"
 
 
 def host_sources(
-    target: Target, lowered: Lowered, shapes: ShapeInference | None, rules: list[DTypeRule] | None
+    target: Target, tiling: _Tiling, shapes: ShapeInference | None, rules: list[DTypeRule] | None
 ) -> list[File]:
     """`shapes` is the generated InferShape function; without one, the user's is called."""
     files = [] if shapes else [stub.shape_file(target)]
@@ -23,28 +32,31 @@ def host_sources(
         shapes = ShapeInference(caller, tuple(read))
     dtypes = infer_dtype(target, rules) if rules else None
     arrange = _standalone if target.layout == "standalone" else _in_tree
-    return [*arrange(target, lowered, shapes, dtypes), *files]
+    return [*arrange(target, tiling, shapes, dtypes), *files]
 
 
 def _standalone(
-    target: Target, lowered: Lowered, shapes: ShapeInference, dtypes: spelling.Section | None
+    target: Target, tiling: _Tiling, shapes: ShapeInference, dtypes: spelling.Section | None
 ) -> list[File]:
     name = target.op.name
-    sections = []
+    sections, held = [], []
     callbacks = [f"this->SetInferShape(InferShape{name});"]
     if dtypes:
         callbacks.append(f"this->SetInferDataType(InferDataType{name});")
-    if target.op.chips:
-        function, tiling = entry.tiling(target, lowered)
-        sections.append(in_namespace("optiling", *tiling))
+    if tiling is not None:
+        if isinstance(tiling, HeldTiling):
+            function, held = tiling.function, [tiling.section]
+        else:
+            function, code = entry.tiling(target, tiling)
+            sections.append(in_namespace("optiling", *code))
         callbacks.append(f"this->AICore().SetTiling(optiling::{function});")
     inference = [shapes.function, *([dtypes] if dtypes else [])]
     sections.append(in_namespace("ops", *inference, definition(target.op, callbacks)))
-    return [host_file(f"op_host/{target.stem}.cpp", *sections)]
+    return [host_file(tiling_path(target, "standalone"), *sections, held=held)]
 
 
 def _in_tree(
-    target: Target, lowered: Lowered, shapes: ShapeInference, dtypes: spelling.Section | None
+    target: Target, tiling: _Tiling, shapes: ShapeInference, dtypes: spelling.Section | None
 ) -> list[File]:
     name, stem = target.op.name, target.stem
     registration = f"IMPL_OP_INFERSHAPE({name}).InferShape(InferShape{name})"
@@ -57,10 +69,10 @@ def _in_tree(
     if dtypes:
         registered = _registered(dtypes, f"IMPL_OP({name}).InferDataType(InferDataType{name})")
         files.append(host_file(f"op_graph/{stem}_graph_infer.cpp", registered))
-    if target.op.chips:
-        function, tiling = entry.tiling(target, lowered)
-        section = in_namespace("optiling", *tiling, entry.tiling_registration(target, function))
-        files.append(host_file(f"op_host/{stem}_tiling.cpp", section))
+    if isinstance(tiling, Lowered):
+        function, code = entry.tiling(target, tiling)
+        section = in_namespace("optiling", *code, entry.tiling_registration(target, function))
+        files.append(host_file(tiling_path(target, "in-tree"), section))
     return files
 
 

@@ -17,6 +17,7 @@ from opsmith.codegen.output.files import File, cpp_file, text_file
 from opsmith.codegen.project import readme
 from opsmith.codegen.project.build_files import in_tree_build
 from opsmith.codegen.project.chip_config import chip_files
+from opsmith.codegen.project.held_tiling import HeldTiling
 from opsmith.codegen.project.host_sources import host_sources
 from opsmith.codegen.target import Target
 from opsmith.codegen.testing.cases import case_file
@@ -35,10 +36,20 @@ class OperatorFiles(NamedTuple):
     notes: list[str]  # what is left to the user, and why
 
 
-def operator_files(target: Target) -> OperatorFiles:
+class HeldKernel(NamedTuple):
+    """A kernel as a project already has it."""
+
+    files: list[File]
+    tiling: HeldTiling | None  # None if the file that has it is among `files`
+
+
+def operator_files(target: Target, kernel: Lowered | HeldKernel | None = None) -> OperatorFiles:
+    """`kernel` takes the place of lowering the formula."""
     op = target.op
-    lowered = lower(target) if op.chips else Lowered(None, ())
-    notes = _stub_notes(target, lowered)
+    if kernel is None:
+        kernel = lower(target) if op.chips else Lowered(None, ())
+    lowered = kernel if isinstance(kernel, Lowered) else None
+    notes = _stub_notes(target, lowered) if lowered else []
     shapes = _shapes(target, notes)
     rules = dtype_rules(target)
     if rules is None:
@@ -48,8 +59,7 @@ def operator_files(target: Target) -> OperatorFiles:
     if op.hooks:
         notes.append(f"{op.name}: add its C++ callbacks by hand: {', '.join(op.hooks)}")
     files = [
-        *host_sources(target, lowered, shapes, rules),
-        *(kernel_files(target, lowered, notes) if op.chips else ()),
+        *_sources(target, kernel, shapes, rules, notes),
         *prototype_files(target, notes),
         *(file for chip in op.chips for file in chip_files(target, chip)),
         *plugin_files(target, notes),
@@ -58,6 +68,21 @@ def operator_files(target: Target) -> OperatorFiles:
     ]
     stubs = [file.path for file in files if file.is_stub]
     return OperatorFiles(target, files, readme.section(target, lowered, stubs), notes)
+
+
+def _sources(
+    target: Target,
+    kernel: Lowered | HeldKernel,
+    shapes: ShapeInference | None,
+    rules: list[DTypeRule] | None,
+    notes: list[str],
+) -> list[File]:
+    if isinstance(kernel, HeldKernel):
+        files = [*host_sources(target, kernel.tiling, shapes, rules), *kernel.files]
+        return list({file.path: file for file in files}.values())
+    if not target.op.chips:
+        return host_sources(target, None, shapes, rules)
+    return [*host_sources(target, kernel, shapes, rules), *kernel_files(target, kernel, notes)]
 
 
 def _shapes(target: Target, notes: list[str]) -> ShapeInference | None:

@@ -32,7 +32,8 @@ def sections_of(readme: str) -> dict[str, str]:
     return dict(_SECTION.findall(readme))
 
 
-def section(target: Target, lowered: Lowered, stubs: Sequence[str]) -> str:
+def section(target: Target, lowered: Lowered | None, stubs: Sequence[str]) -> str:
+    """`lowered` is None for a held kernel."""
     op = target.op
     ports = [
         (p.port.name, f"{p.port.kind} {'output' if p.is_output else 'input'}", p.port.description)
@@ -52,7 +53,7 @@ def section(target: Target, lowered: Lowered, stubs: Sequence[str]) -> str:
     )
 
 
-def _supports(target: Target, lowered: Lowered) -> list[_Support]:
+def _supports(target: Target, lowered: Lowered | None) -> list[_Support]:
     """One table for each group of chips that would have the same one."""
     groups: dict[tuple[str, str], list[str]] = {}
     for chip in target.op.chips:
@@ -63,12 +64,13 @@ def _supports(target: Target, lowered: Lowered) -> list[_Support]:
     ]
 
 
-def _support_table(chip: ChipConfig, lowered: Lowered) -> str:
+def _support_table(chip: ChipConfig, lowered: Lowered | None) -> str:
     """Rows that differ only in the last port share a line."""
-    reasons = {it.signature: it.reason for it in lowered.stubbed if it.chip == chip.name}
+    stubbed, usual = (lowered.stubbed, "generated") if lowered else ((), "held")
+    reasons = {it.signature: it.reason for it in stubbed if it.chip == chip.name}
     last_slots: dict[tuple[tuple[str, ...], str], list[str]] = {}
     for signature in dict.fromkeys(chip.signatures):
-        kernel = f"yours, because {reasons[signature]}" if signature in reasons else "generated"
+        kernel = f"yours, because {reasons[signature]}" if signature in reasons else usual
         last_slots.setdefault((tuple(map(str, signature[:-1])), kernel), []).extend(
             map(str, signature[-1:])
         )

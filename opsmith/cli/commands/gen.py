@@ -93,12 +93,15 @@ def _eject(files: Sequence[Path], out: Path | None) -> None:
 
 
 def _show(report: "GenerateResult", out: Path, check: bool) -> None:
+    from opsmith.codegen.project.holding import HeldNote
+
     wrote, removed = ("would write", "would remove") if check else ("wrote", "removed")
     for verb, paths in ((wrote, report.written), (removed, report.removed)):
         for path in paths:
             click.echo(f"{verb} {path}")
-    for note in () if check else report.notes:
-        click.echo(f"note: {note}", err=True)
+    for note in report.notes:
+        if not check or isinstance(note, HeldNote):
+            click.echo(f"note: {note}", err=True)
     if not report.written and not report.removed:
         click.echo(f"{out} is up to date")
     elif check:
