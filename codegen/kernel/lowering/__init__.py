@@ -5,8 +5,8 @@ orders them and gives them buffers, and `listing` prints them. `plan` gathers th
 which `pipeline` prints the kernel and `tiling` its host function.
 """
 
+from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.lowering import pipeline, tiling
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.plan import make_plan
 from opsmith.codegen.kernel.result import GeneratedKernel, Lowered, StubbedSignature
 from opsmith.codegen.target import Target

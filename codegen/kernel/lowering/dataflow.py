@@ -1,20 +1,20 @@
 """What a row's program needs of the host: the shapes that it walks, its scalars and its checks."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from functools import reduce
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Unprintable
 from opsmith.codegen.host.shapes.plain import DIMS, INT
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.reductions import REDUCTIONS
+from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
+from opsmith.codegen.kernel.select.reductions import REDUCTIONS
 from opsmith.codegen.target import Target
-from opsmith.registry.compute import PRIMITIVES, Node, Program, Span, Value, is_tensor, walk
+from opsmith.registry.compute import PRIMITIVES, Node, Program, Value, walk
 from opsmith.registry.compute.ir import is_known
 
 ROW_LENGTH = "tiling->shape[tiling->rank - 1]"
-_RESHAPES = ("reshape", "expand_dims", "squeeze")
 _MAY_THROW = ("shape", "tolist", "index", "floor_divide", "mod")
 
 
@@ -44,31 +44,6 @@ class Reduced(NamedTuple):
 
     axes: HostExpr
     operands: tuple[HostExpr, ...]  # the shapes that are reduced
-
-
-def tensors_of(roots: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
-    """The tensors whose elements the roots need, each after its operands. Shapes do not count."""
-    ordered: dict[Node, None] = {}
-    pending = [(node, False) for node in reversed(list(roots))]
-    while pending:
-        node, is_ready = pending.pop()
-        if is_ready:
-            ordered[node] = None
-        elif node not in ordered and node not in known:
-            pending.append((node, True))
-            pending += [(operand, False) for operand in reversed(operands_of(node))]
-    return list(ordered)
-
-
-def operands_of(node: Node) -> list[Node]:
-    return [arg for arg in node.args[node.op == "full_like" :] if is_tensor(arg)]
-
-
-def is_reshape(node: Node) -> bool:
-    """Whether a node only gives its operand another shape."""
-    if node.op == "subscript":
-        return all(item in (None, ..., Span()) for item in node.args[1])
-    return node.op in _RESHAPES
 
 
 class Dataflow:
@@ -112,6 +87,13 @@ class Dataflow:
         if any(node.op in _MAY_THROW for node in walk(value)):
             return self._only_if(self.needs(user), expr, False if expr.type == "bool" else 0)
         return expr
+
+    def name(self, value: Node, name: str) -> None:
+        self.builder.names.setdefault(self.builder.expr(value), name)
+
+    def check(self, condition: Node, user: Node, message: str) -> Check:
+        """A demand on the calls that evaluate `user`."""
+        return Check(self.builder.implies(self.needs(user), self.builder.expr(condition)), message)
 
     def reshaped(self) -> dict[str, HostExpr]:
         """The shapes that inputs are given before they are broadcast."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
 from opsmith.codegen.kernel.lowering.dataflow import TilingExprBuilder
-from opsmith.codegen.kernel.lowering.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
+from opsmith.codegen.kernel.select.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
 

@@ -6,7 +6,7 @@ from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.lowering.fields import Field, Fields
 from opsmith.codegen.kernel.lowering.schedule import COPY, ELSE, END, IF, Instruction, Variable
-from opsmith.codegen.kernel.lowering.vectors import (
+from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     MASK,
     ROW_REDUCTIONS,

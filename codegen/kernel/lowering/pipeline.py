@@ -15,7 +15,7 @@ from opsmith.codegen.kernel.lowering.plan import (
     LoweredCase,
 )
 from opsmith.codegen.kernel.lowering.rows import Method
-from opsmith.codegen.kernel.lowering.vectors import BOOL, MASK, ROW_REDUCTIONS
+from opsmith.codegen.kernel.select.vectors import BOOL, MASK, ROW_REDUCTIONS
 from opsmith.codegen.target import Parameter
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES

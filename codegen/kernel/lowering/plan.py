@@ -6,13 +6,13 @@ from functools import reduce
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
+from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.dataflow import Dataflow, TilingExprBuilder
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.fields import Field, Fields, capitalised
 from opsmith.codegen.kernel.lowering.presence import signature_program
 from opsmith.codegen.kernel.lowering.rows import KernelInterface, LoweredSignature, SignatureLowerer
-from opsmith.codegen.kernel.lowering.vectors import MASK
 from opsmith.codegen.kernel.result import StubbedSignature
+from opsmith.codegen.kernel.select.vectors import MASK
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DType

@@ -6,7 +6,7 @@ A precompiled kernel serves calls with and without them, so presence is a condit
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
+from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.target import symbolic_program
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.common.limits import OPTIONAL_INPUTS

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.dataflow import Check, Dataflow, Reduced
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.fields import Field, Fields
 from opsmith.codegen.kernel.lowering.listing import Listing
 from opsmith.codegen.kernel.lowering.schedule import Buffers, Variable, schedule
-from opsmith.codegen.kernel.lowering.selection import Selector
-from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scalar, Scratch, VectorOp
+from opsmith.codegen.kernel.select.selection import Selector
+from opsmith.codegen.kernel.select.vectors import ROW_REDUCTIONS, Scalar, Scratch, VectorOp
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.model.definition import Signature
@@ -70,12 +70,13 @@ class SignatureLowerer:
         flow, selector = self._flow, Selector(self._flow, chip)
         results = {output: selector.output(node) for output, node in self._outputs.items()}
         vectors = _reachable(list(results.values()))
-        key = *map(_described, vectors), *(it.serial for it in results.values()), *selector.checks
+        checks = [flow.check(*demand) for demand in selector.demands]
+        key = *map(_described, vectors), *(it.serial for it in results.values()), *checks
         if key not in self._by_calls:
             self._by_calls[key] = LoweredSignature(
                 self._outline(results),
                 {it: flow.needs(flow.inputs[name]) for name, it in self._inputs.items()},
-                (*flow.checks, *selector.checks),
+                (*flow.checks, *checks),
                 self._code(vectors, results, selector.names),
             )
         return self._by_calls[key]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from opsmith.codegen.kernel.lowering.arithmetic import LIBRARY_CALLS
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.vectors import ROW_REDUCTIONS, Scratch, VectorOp
+from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.select.arithmetic import LIBRARY_CALLS
+from opsmith.codegen.kernel.select.vectors import ROW_REDUCTIONS, Scratch, VectorOp
 from opsmith.registry.datatypes.dtypes import DType
 
 COPY, IF, ELSE, END = "DataCopy", "if", "else", "end"

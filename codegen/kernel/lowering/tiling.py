@@ -9,8 +9,8 @@ from opsmith.codegen.cpp.render import render
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes.plain import DIMS
 from opsmith.codegen.host.shapes.printer import Statement, print_block
+from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.dataflow import Check
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
 from opsmith.codegen.kernel.lowering.plan import GRANULE, Access, KernelPlan, LoweredCase
 from opsmith.codegen.target import Parameter
 

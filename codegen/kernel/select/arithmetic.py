@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from opsmith.codegen.kernel.lowering import masks
-from opsmith.codegen.kernel.lowering.conversions import wrapped
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.vectors import (
+from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.select import masks
+from opsmith.codegen.kernel.select.conversions import wrapped
+from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     FLOAT,
     HALF,

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from opsmith.codegen.cpp.expressions import HostExpr
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
+from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, integer_range

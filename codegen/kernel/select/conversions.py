@@ -5,9 +5,9 @@ A Cast to an integer clamps, so keeping the low bits takes other calls.
 
 from dataclasses import replace
 
-from opsmith.codegen.kernel.lowering import masks
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.vectors import (
+from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.select import masks
+from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     DOUBLE,
     FLOAT,

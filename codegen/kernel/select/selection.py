@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple, Protocol
 
-from opsmith.codegen.kernel.lowering import arithmetic, expansions, masks, reductions
-from opsmith.codegen.kernel.lowering.conversions import converted
-from opsmith.codegen.kernel.lowering.dataflow import (
-    Check,
-    Dataflow,
-    is_reshape,
-    operands_of,
-    tensors_of,
-)
-from opsmith.codegen.kernel.lowering.errors import Unlowerable
-from opsmith.codegen.kernel.lowering.vectors import (
+from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.select import arithmetic, expansions, masks, reductions
+from opsmith.codegen.kernel.select.conversions import converted
+from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
+from opsmith.codegen.kernel.select.vectors import (
     BFLOAT16,
     BOOL,
     FLOAT,
@@ -28,16 +24,37 @@ from opsmith.codegen.kernel.lowering.vectors import (
 )
 from opsmith.registry.chips.cast_routes import CastStep, cast_route, default_rounding, saturates
 from opsmith.registry.chips.model import ROUNDINGS, Chip
-from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
+from opsmith.registry.compute import PRIMITIVES, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, largest_finite
 
 
+class Host(Protocol):
+    """What selection needs of the tiling function."""
+
+    program: Program
+    row_length: HostExpr
+
+    def host_value(self, value: Node, user: Node) -> HostExpr:
+        """A plain value, for the calls that evaluate `user`."""
+
+    def name(self, value: Node, name: str) -> None:
+        """Suggests a name for a plain value."""
+
+
+class Demand(NamedTuple):
+    """What the calls that evaluate `user` must meet, or be refused with the message."""
+
+    condition: Node
+    user: Node
+    message: str
+
+
 class Selector:
-    def __init__(self, flow: Dataflow, chip: Chip) -> None:
+    def __init__(self, flow: Host, chip: Chip) -> None:
         self.names: dict[VectorOp, str] = {}  # as the YAML calls them
-        self.checks: list[Check] = []  # for attribute values that this chip cannot serve
+        self.demands: list[Demand] = []  # for attribute values that this chip cannot serve
         self._flow, self._chip, self._unit = flow, chip, VectorUnit(chip)
         self._builder = Builder({}, strict=False)
         self._selected: dict[Node, Operand] = {}
@@ -228,14 +245,13 @@ class Selector:
                 refusal = error
         if not offered:
             raise refusal
-        to = self._flow.builder
-        is_offered = to.expr(self._builder.apply("contains", rounding, tuple(offered)))
+        is_offered = self._builder.apply("contains", rounding, tuple(offered))
         message = f"this chip rounds to {node.dtype} only by {', '.join(offered)}"
-        self.checks.append(Check(to.implies(self._flow.needs(node), is_offered), message))
+        self.demands.append(Demand(is_offered, node, message))
         result = offered.popitem()[1]
         for name, candidate in reversed(offered.items()):
             test = self._builder.apply("equal", rounding, name)
-            to.names.setdefault(to.expr(test), f"is{name.title()}")
+            self._flow.name(test, f"is{name.title()}")
             result = self._builder.node("choose", (test, candidate, result), node.dtype)
         return result
 

@@ -1,6 +1,6 @@
 """Comparisons and selections. A bool is a byte in a tensor, but one bit to Compare and Select."""
 
-from opsmith.codegen.kernel.lowering.vectors import (
+from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     FLOAT,
     HALF,

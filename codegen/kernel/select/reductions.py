@@ -3,9 +3,9 @@
 import math
 
 from opsmith.codegen.cpp.expressions import HostExpr
-from opsmith.codegen.kernel.lowering import masks
-from opsmith.codegen.kernel.lowering.conversions import wrapped
-from opsmith.codegen.kernel.lowering.vectors import (
+from opsmith.codegen.kernel.select import masks
+from opsmith.codegen.kernel.select.conversions import wrapped
+from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     FLOAT,
     INT32,

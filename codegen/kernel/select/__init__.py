@@ -1,0 +1,1 @@
+"""Instruction selection: from elementwise primitives to the calls that one chip has."""
