@@ -1,13 +1,14 @@
 """The cases and comparisons of `opsmith test`, for your own pytest suite."""
 
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from opsmith.registry.catalog.registry import Registry, load
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.operator import Operator
+from opsmith.simulator.kernel.options import kernel_options
 from opsmith.simulator.tensors.tensor import as_tensor
 from opsmith.simulator.testing.case import Case
 from opsmith.simulator.testing.compare import compare
@@ -47,16 +48,23 @@ def cases(
     kernel: StrPath | None = None,
     file: StrPath | None = None,
     seed: int = 0,
+    auto_sync: bool | None = None,
+    allow: Iterable[str] = (),
+    vendor: Iterable[StrPath] = (),
+    include_dirs: Iterable[StrPath] = (),
+    defines: Mapping[str, object] | None = None,
 ) -> list[_Check]:
     """An operator's made cases, or those of a TTK `file`. Each has a `check()` method.
 
     `golden` is a golden.py or a function of the same kind; without it the peer is `reference`.
+    The options from `auto_sync` on are those of `Device`, and apply to `kernel`.
     """
     ops = load() if ops is None else ops
     setup = Setup(
         golden=golden if golden is None or callable(golden) else Path(golden).absolute(),
         kernel=None if kernel is None else Path(kernel).absolute(),
         seed=seed,
+        kernel_options=kernel_options(auto_sync, allow, vendor, include_dirs, defines),
     )
     runner = CaseRunner(setup, ops)
     operators = [ops[op] if isinstance(op, str) else op]

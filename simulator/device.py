@@ -1,6 +1,6 @@
 """Device: a simulated chip that runs operators."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.call import Prepared, prepare
 from opsmith.simulator.evaluate.implementation import run_implementation
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs
+from opsmith.simulator.kernel.options import kernel_options
 from opsmith.simulator.tensors.tensor import Tensor
 
 _MAX_PREPARED_CALLS = 4096
@@ -22,15 +23,28 @@ class Device:
     """A chip, named by its family, its SoC or a platform .ini, or "reference".
 
     `overflow` is "inf_nan" or "saturate", where the chip has both. Threads can share a Device.
+    The other options are for `launch`. `auto_sync` overrides the project's build files, `allow`
+    names the faults that are only warnings, `vendor` names checkouts of the vendor's libraries,
+    and `include_dirs` and `defines` are a compiler's -I and -D (None: -U).
     """
 
     def __init__(
-        self, chip: StrPath, ops: Registry | None = None, *, overflow: str | None = None
+        self,
+        chip: StrPath,
+        ops: Registry | None = None,
+        *,
+        overflow: str | None = None,
+        auto_sync: bool | None = None,
+        allow: Iterable[str] = (),
+        vendor: Iterable[StrPath] = (),
+        include_dirs: Iterable[StrPath] = (),
+        defines: Mapping[str, object] | None = None,
     ) -> None:
         if not isinstance(ops, Registry | None):
             raise InputError(f"ops is a {type(ops).__name__}; give a registry: opsmith.load(path)")
         self.ops = load() if ops is None else ops
         self.chip = self.ops.chip(chip).with_overflow(overflow)
+        self._kernel_options = kernel_options(auto_sync, allow, vendor, include_dirs, defines)
         self._prepared_calls: dict[Hashable, Prepared] = {}
 
     def __repr__(self) -> str:
@@ -93,8 +107,9 @@ class Device:
         """
         from opsmith.simulator.kernel.launch import launch
 
-        options = {name: attrs.pop(name) for name in _LAUNCH_OPTIONS if name in attrs}
-        result = launch(self.chip, self.ops, project, inputs, attrs, **options)
+        given = {name: attrs.pop(name) for name in _LAUNCH_OPTIONS if name in attrs}
+        options = self._kernel_options
+        result = launch(self.chip, self.ops, project, inputs, attrs, options=options, **given)
         if result.faults:
             raise KernelError(f"the kernel in {project} faulted", result.faults)
         return result.outputs[0] if len(result.outputs) == 1 else tuple(result.outputs)

@@ -1,8 +1,9 @@
-"""The compiler's -I, -D and -U, for the commands that read C++."""
+"""The compiler's -I, -D and -U for the commands that read C++, and the flags for kernels."""
 
+import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -30,6 +31,43 @@ _OPTIONS = (
         help="A macro that the build does not define.",
     ),
 )
+_KERNEL_OPTIONS = (
+    click.option(
+        "--auto-sync/--no-auto-sync",
+        default=None,
+        help="Whether the compiler adds waits to the kernel. Default: as the project's CMake says.",
+    ),
+    click.option(
+        "--allow",
+        multiple=True,
+        metavar="RULE",
+        help="A rule or kind of fault to report as a warning. May repeat.",
+    ),
+    click.option(
+        "--vendor",
+        multiple=True,
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="A checkout of opbase or asc-devkit, or a CANN install. May repeat.",
+    ),
+)
+
+
+def with_kernel_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags of a kernel's build and checks. The command gets them as `kernel_options`."""
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        from opsmith.simulator.kernel.options import kernel_options
+
+        build = build_options(*map(given.pop, ("include_dirs", "defined", "undefined")))
+        auto_sync, allow, vendor = map(given.pop, ("auto_sync", "allow", "vendor"))
+        options = kernel_options(auto_sync, allow, vendor, build.include_dirs, build.defines)
+        command(kernel_options=options, **given)
+
+    decorated: Callable[..., None] = gathered
+    for option in reversed((*_KERNEL_OPTIONS, *_OPTIONS)):
+        decorated = option(decorated)
+    return decorated
 
 
 def with_build_options(command: Command) -> Command:

@@ -14,6 +14,7 @@ from opsmith.registry.common.errors import InputError
 if TYPE_CHECKING:
     from opsmith.registry.catalog.registry import Registry
     from opsmith.registry.operator import Operator
+    from opsmith.simulator.kernel.options import KernelOptions
 
 T = TypeVar("T")
 
@@ -120,7 +121,11 @@ def select_one(
 
 
 def select_for_kernel(
-    op: str | None, kernel: Path | None, paths: Sequence[Path], plugins: Iterable[Path]
+    op: str | None,
+    kernel: Path | None,
+    options: "KernelOptions",
+    paths: Sequence[Path],
+    plugins: Iterable[Path],
 ) -> "tuple[Registry, list[Operator]]":
     """As `select`, where a project's own definitions stand in for names that no YAML declares."""
     if kernel is None or (op and names_a_path(op)):
@@ -131,7 +136,7 @@ def select_for_kernel(
     declared = {each.name for each in ops.user_definitions()}
     own = [
         ops[defined.name] if defined.name in declared else _with_known_attrs(defined, ops)
-        for defined in project_operators(kernel)
+        for defined in project_operators(kernel, options)
     ]
     return ops, [each for each in own if not op or each.name == op] or [ops[op or ""]]
 

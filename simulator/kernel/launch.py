@@ -21,6 +21,7 @@ from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.build import Build
 from opsmith.simulator.kernel.build.project import Project, project_operators, read_project
 from opsmith.simulator.kernel.build.tiling import Tiling
+from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.report.outputs import Output, junk_findings, scalar_junk_reads
 from opsmith.simulator.kernel.report.report import LaunchReport, Sources, make_report
 from opsmith.simulator.kernel.run import calls
@@ -57,6 +58,7 @@ def launch(
     out_dtypes: Sequence[Any] | None = None,
     out_shapes: Sequence[Any] | None = None,
     timeout: float | None = None,
+    options: KernelOptions = KernelOptions(),  # noqa: B008
 ) -> KernelRun:
     """Builds and runs a project. It raises only if no kernel could be started.
 
@@ -66,7 +68,7 @@ def launch(
         raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
     if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
-    files = read_project(project)
+    files = read_project(project, options)
     op = calls.choose_operator(chip, ops, files, op, inputs, attrs)
     given = read_inputs(op, chip, inputs)
     call = resolve(op, chip, slots_of(given), calls.dtype_codes(op, attrs), out_dtypes)

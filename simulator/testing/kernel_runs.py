@@ -7,12 +7,13 @@ from typing import Any
 from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.device import Device
 from opsmith.simulator.kernel.launch import KernelRun, launch
+from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.testing.case import Case, Skip, each_tensor, map_tensors
 
 
 class KernelRuns:
-    def __init__(self, project: Path, seconds: float | None) -> None:
-        self._project, self._seconds = project, seconds
+    def __init__(self, project: Path, seconds: float | None, options: KernelOptions) -> None:
+        self._project, self._seconds, self._options = project, seconds, options
         self._last_error: dict[Hashable, str] = {}
         self._given_up: dict[Hashable, str] = {}
 
@@ -37,6 +38,7 @@ class KernelRuns:
                 out_dtypes=case.out_dtypes,
                 out_shapes=_stated_shapes(case),
                 timeout=self._seconds,
+                options=self._options,
             )
         except KernelError as error:
             if self._last_error.get(signature) == str(error):

@@ -18,6 +18,7 @@ from opsmith.registry.dispatch.resolve import chip_config, resolve
 from opsmith.registry.operator import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
+from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import tensor_text
@@ -44,6 +45,7 @@ class Setup:
     seed: int = 0
     strict: bool = False  # a documented difference fails too
     max_elements: int = limits.CASE_ELEMENTS
+    kernel_options: KernelOptions = dataclasses.field(default_factory=KernelOptions)
 
 
 def run_in_worker(setup: Setup, case: Case, shrinking: bool) -> Result:
@@ -63,7 +65,9 @@ class CaseRunner:
         self.setup, self.ops = setup, ops
         self._devices: dict[str, Device] = {"reference": Device("reference", ops)}
         self._operators: dict[Operator, Operator] = {}
-        self._kernel = setup.kernel and KernelRuns(setup.kernel, setup.timeout)
+        self._kernel = setup.kernel and KernelRuns(
+            setup.kernel, setup.timeout, setup.kernel_options
+        )
 
     def device(self, chip: str) -> Device:
         if chip not in self._devices:

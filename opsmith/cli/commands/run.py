@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from opsmith.cli.assignments import read_assignments, read_shape
+from opsmith.cli.build_options import with_kernel_options
 from opsmith.cli.options import (
     chip_option,
     complete_operator,
@@ -19,6 +20,7 @@ from opsmith.registry.common.errors import Fault, InputError, KernelError
 from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.model.definition import Port
 from opsmith.simulator.device import Device
+from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_text
 
@@ -36,6 +38,7 @@ from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_text
 @click.option("--out-dtypes", help="The outputs' dtypes, where rows differ only in those.")
 @click.option("--out-shapes", help="With --kernel, in place of its InferShape: 2x3,2.")
 @kernel_option
+@with_kernel_options
 @timeout_option
 @overflow_option
 @ops_option
@@ -48,6 +51,7 @@ def command(
     out_dtypes: str | None,
     out_shapes: str | None,
     kernel: Path | None,
+    kernel_options: KernelOptions,
     timeout: float | None,
     overflow: str | None,
     ops_paths: tuple[Path, ...],
@@ -65,7 +69,7 @@ def command(
     """
     if kernel and "=" in op:  # the project says which operator it is
         op, assignments = "", (op, *assignments)
-    ops, (operator, *others) = select_for_kernel(op, kernel, ops_paths, plugins)
+    ops, (operator, *others) = select_for_kernel(op, kernel, kernel_options, ops_paths, plugins)
     if others:
         raise InputError(
             f"there are {len(others) + 1} operators here; name one, as in {operator.name}"
@@ -95,6 +99,7 @@ def command(
                 out_dtypes=asked,
                 out_shapes=shapes,
                 timeout=timeout,
+                options=kernel_options,
             )
             click.echo(str(run.report), err=True)
             result, faults = run.outputs, [*faults, *run.faults]

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from opsmith.cli import options
+from opsmith.cli.build_options import with_kernel_options
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.common.files import write_atomic
@@ -33,6 +34,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--cases", type=_FILE, help="A TTK csv to run in place of made cases.")
 @click.option("--golden", type=_FILE, help="A golden.py to run and compare with.")
 @options.kernel_option
+@with_kernel_options
 @click.option("--case", "case_names", multiple=True, help="Only the case of this name. May repeat.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 @click.option("--strict", is_flag=True, help="Fail on a chip's documented differences too.")
@@ -63,7 +65,9 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     if golden and not golden.is_file():
         raise InputError(f"{golden}: no such golden file; check the path")
     if op or kernel:
-        ops, operators = options.select_for_kernel(op, kernel, paths, given["plugins"])
+        ops, operators = options.select_for_kernel(
+            op, kernel, given["kernel_options"], paths, given["plugins"]
+        )
         paths = (*paths, Path(op)) if op and op not in ops and Path(op).exists() else paths
     else:
         ops = options.load_registry(paths, given["plugins"])
@@ -74,6 +78,7 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
         golden and golden.absolute(),
         kernel and kernel.absolute(),
         **{key: given[key] for key in ("overflow", "timeout", "seed", "strict", "max_elements")},
+        kernel_options=given["kernel_options"],
     )
     runner = CaseRunner(setup, ops)
     if cases:
@@ -151,6 +156,7 @@ def _repeat(op: str | None, cases: Path | None, given: dict[str, Any], result: R
     if given["max_elements"] != limits.CASE_ELEMENTS:
         values.append(("--max-elements", given["max_elements"]))
     words += [str(word) for pair in values if pair[1] for word in pair]
+    words += given["kernel_options"].command_line()
     if given["strict"]:
         words.append("--strict")
     return shlex.join(words)

@@ -70,7 +70,7 @@ class Build:
         root, compiler = self._project.root, self._compiler
         file, entry = self._project.kernel_file(call.op, call.chip)
         ports = [port.name for port in (*call.inputs, *call.outputs)]
-        flags = [*self._include_flags("op_kernel"), *_kernel_macros(call, tiling.key)]
+        flags = [*_kernel_macros(call, tiling.key), *self._include_flags("op_kernel")]
 
         def make(output: Path) -> list[str]:
             expanded = output.with_suffix(".ii")
@@ -114,7 +114,7 @@ class Build:
     def _include_flags(self, own: str) -> list[str]:
         """They follow the stand-ins, which take the place of a repository's shared headers."""
         folders = [own, ".", "op_kernel", "..", *self._project.repository_includes()]
-        return [f"-I{folder}" for folder in folders]
+        return [*(f"-I{folder}" for folder in folders), *self._project.options.compiler_flags()]
 
     def _line_tables(self) -> list[str]:
         return ["-gdwarf-4", "-g1", f"-fdebug-prefix-map={self._project.root.resolve()}=."]

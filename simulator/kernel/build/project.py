@@ -16,6 +16,8 @@ from opsmith.registry.importers import import_file
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
 from opsmith.registry.model.definition import snake_case
 from opsmith.registry.operator import Operator
+from opsmith.simulator.kernel.build.settings import kernel_settings
+from opsmith.simulator.kernel.options import KernelOptions
 
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".inc")
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
@@ -26,6 +28,7 @@ _REGISTRATION = re.compile(r"\bIMPL_OP\w*\s*\(|\bSet(?:Tiling|InferShape|InferDa
 class Project:
     root: Path
     texts: dict[str, str]  # of every source and header, by its path under the root
+    options: KernelOptions
 
     def under(self, folder: str) -> dict[str, str]:
         return {name: text for name, text in self.texts.items() if name.startswith(f"{folder}/")}
@@ -41,7 +44,7 @@ class Project:
 
     def operators(self) -> list[Operator]:
         host = tuple(self.under("op_host").items())
-        return list(_imported(self.root.absolute(), host))
+        return list(_imported(self.root.absolute(), host, self.options))
 
     def host_sources(self, op: Operator, chip: Chip) -> list[str]:
         """The files with an operator's functions: no bare definition, and no other operator's."""
@@ -80,6 +83,12 @@ class Project:
             )
         return found[0], entry
 
+    def auto_sync(self, op: Operator, chip: Chip) -> bool:
+        """Whether the compiler would add waits: as the options say, or else the build files."""
+        if self.options.auto_sync is not None:
+            return self.options.auto_sync
+        return kernel_settings(self.root, op.name, chip.family).auto_sync
+
     def repository_includes(self) -> list[str]:
         """The folders that an enclosing operator repository adds to the include path."""
         for depth, parent in enumerate(self.root.resolve().parents[:4], 1):
@@ -89,18 +98,18 @@ class Project:
         return []
 
 
-def read_project(path: StrPath) -> Project:
+def read_project(path: StrPath, options: KernelOptions) -> Project:
     root = Path(path)
     missing = [name for name in ("op_host", "op_kernel") if not os.path.isdir(root / name)]
     if missing:
         cause = f"has no {missing[0]}/" if os.path.isdir(root) else "is not a folder"
         raise InputError(f"{root} {cause}; give the folder that holds op_host/ and op_kernel/")
-    return Project(root, dict(_texts(root)))
+    return Project(root, dict(_texts(root)), options)
 
 
-def project_operators(project: StrPath) -> list[Operator]:
+def project_operators(project: StrPath, options: KernelOptions) -> list[Operator]:
     """The operators that a project's own C++ defines."""
-    return read_project(project).operators()
+    return read_project(project, options).operators()
 
 
 def _texts(root: Path) -> Iterator[tuple[str, str]]:
@@ -112,7 +121,13 @@ def _texts(root: Path) -> Iterator[tuple[str, str]]:
 
 
 @lru_cache(maxsize=64)
-def _imported(root: Path, host: tuple[tuple[str, str], ...]) -> tuple[Operator, ...]:
+def _imported(
+    root: Path, host: tuple[tuple[str, str], ...], options: KernelOptions
+) -> tuple[Operator, ...]:
     files = [name for name, text in host if name.endswith(CPP_SUFFIXES) and "OP_ADD" in text]
     with warnings.catch_warnings(action="ignore"):  # they are for `import` and `lint` to give
-        return tuple(op for name in files for op in import_file(root / name))
+        return tuple(
+            op
+            for name in files
+            for op in import_file(root / name, options.include_dirs, dict(options.defines))
+        )

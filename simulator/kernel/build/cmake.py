@@ -1,0 +1,138 @@
+"""The commands of a project's CMake files, with their variables filled in.
+
+Only what projects use to describe themselves is evaluated: `set`, `list(APPEND)`, and an `if`
+that is about the chip. Every other `if` is entered, since its subject is not known here.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from opsmith.registry.common.limits import SOURCE_BYTES
+from opsmith.registry.common.text import read_text
+
+_TOKEN = re.compile(
+    r'#\[(=*)\[.*?\]\1\]|#[^\n]*|(?P<token>"(?:\\.|[^"\\])*"|[()]|(?:\\.|[^\s()#"\\])+)', re.DOTALL
+)
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_KEYWORD = re.compile(r"[A-Z][A-Z_]{3,}")
+_CHIP = "ASCEND_COMPUTE_UNIT"
+_MAX_VALUE = 1 << 16  # characters; a few lines of `set(A ${A} ${A})` would fill the memory
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # in lower case
+    arguments: tuple[str, ...]
+    folder: Path  # of the file that has it
+
+    def values(self, keyword: str) -> list[str]:
+        """The arguments between a keyword such as COMPUTE_UNITS and the next one."""
+        values = []
+        is_inside = False
+        for argument in self.arguments:
+            if _KEYWORD.fullmatch(argument) and not is_boolean(argument):
+                is_inside = argument == keyword
+            elif is_inside:
+                values.append(argument)
+        return values
+
+
+def is_boolean(word: str) -> bool:
+    return word.upper() in ("TRUE", "FALSE", "ON", "OFF", "YES", "NO")
+
+
+def read_commands(root: Path, chip: str) -> list[Command]:
+    """Those of a project's CMakeLists.txt and of its parts', as configured for a chip."""
+    commands = []
+    outer = {_CHIP: chip}
+    for part in (".", "op_host", "op_graph", "op_kernel"):
+        file = root / part / "CMakeLists.txt"
+        if file.is_file():
+            variables = outer if part == "." else dict(outer)
+            variables["CMAKE_CURRENT_SOURCE_DIR"] = str(file.parent.absolute())
+            variables["CMAKE_CURRENT_LIST_DIR"] = str(file.parent.absolute())
+            for name, arguments in _evaluate(read_text(file, SOURCE_BYTES), variables):
+                commands.append(Command(name, tuple(arguments), file.parent))
+    return commands
+
+
+def _evaluate(text: str, variables: dict[str, str]) -> Iterator[tuple[str, list[str]]]:
+    branches: list[_Branches] = []
+    for name, words in _parse(text):
+        arguments = [it for word in words for it in _expand(word, variables)]
+        if name == "if":
+            branches.append(_Branches())
+        if name in ("if", "elseif", "else") and branches:
+            branches[-1].enter(None if name == "else" else _about_chip(arguments, variables))
+        elif name == "endif" and branches:
+            branches.pop()
+        elif all(it.is_active for it in branches):
+            match name, arguments:
+                case "set", [variable, *values] if variable != _CHIP:
+                    variables[variable] = ";".join(values)[:_MAX_VALUE]
+                case "list", ["APPEND", variable, *values]:
+                    variables[variable] = ";".join([variables.get(variable, ""), *values])[
+                        :_MAX_VALUE
+                    ]
+                case _:
+                    yield name, arguments
+
+
+class _Branches:
+    """The state of one `if`. Once a branch is known to hold, the later ones are left out."""
+
+    def __init__(self) -> None:
+        self.is_active = self._is_settled = False
+
+    def enter(self, holds: bool | None) -> None:
+        self.is_active = not self._is_settled and holds is not False
+        self._is_settled |= holds is True
+
+
+def _about_chip(condition: Sequence[str], variables: Mapping[str, str]) -> bool | None:
+    """Whether a condition on the chip holds, or None if it is about something else."""
+    chip = variables[_CHIP]
+    for word, combine in (("OR", any), ("AND", all)):
+        if word in condition and "(" not in condition:
+            split = condition.index(word)
+            sides = [
+                _about_chip(it, variables) for it in (condition[:split], condition[split + 1 :])
+            ]
+            outcomes = {
+                combine(guess if it is None else it for it in sides) for guess in (False, True)
+            }
+            return outcomes.pop() if len(outcomes) == 1 else None
+    match [chip if word == _CHIP else word for word in condition]:
+        case ["NOT", *rest]:
+            holds = _about_chip(rest, variables)
+            return None if holds is None else not holds
+        case [left, "STREQUAL", right] if chip in (left, right):
+            return left.lower() == right.lower()
+        case [left, "MATCHES", pattern] if left == chip and re.fullmatch(r"[\w|()^$]+", pattern):
+            return any(it.strip("()^$") in chip for it in pattern.split("|"))
+        case [item, "IN_LIST", listed] if listed == chip:
+            return item.lower() == chip
+        case [item, "IN_LIST", listed] if item == chip and listed in variables:
+            return chip in variables[listed].split(";")
+    return None
+
+
+def _parse(text: str) -> Iterator[tuple[str, list[str]]]:
+    name, depth = "", 0
+    words: list[str] = []
+    for token in filter(None, (match["token"] for match in _TOKEN.finditer(text))):
+        if depth == 0 and token != "(":
+            name, words = token.lower(), []
+            continue
+        words.append(token)
+        depth += {"(": 1, ")": -1}.get(token, 0)
+        if depth == 0:
+            yield name, words[1:-1]
+
+
+def _expand(word: str, variables: Mapping[str, str]) -> list[str]:
+    """A variable that is not known stays as it is written."""
+    text = _VARIABLE.sub(lambda match: variables.get(match[1], match[0]), word.strip('"'))
+    return [it for it in text.split(";") if it]
