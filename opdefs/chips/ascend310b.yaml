@@ -5,7 +5,15 @@ cce_aicore: 300
 ai_cores: 1
 vector_cores: 1
 ub_size: 253952
-system_workspace: 16777216
+l1_size: 1048576
+l0a_size: 65536
+l0b_size: 65536
+l0c_size: 131072
+bias_size: 1024
+fixpipe_size: 2048
+l2_size: 4194304
+memory_size: 34359738368
+system_workspace: 2097152
 overflow: [saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,
          bfloat16]

@@ -5,6 +5,12 @@ cce_aicore: 200
 ai_cores: 8
 vector_cores: 7
 ub_size: 262144
+l1_size: 1048576
+l0a_size: 65536
+l0b_size: 65536
+l0c_size: 262144
+l2_size: 16777216
+memory_size: 24000000000
 data_copy_pad: false
 select_scratch: 8192
 system_workspace: 2097152

@@ -5,6 +5,11 @@ cce_aicore: 100
 ai_cores: 32
 vector_cores: 0
 ub_size: 262144
+l1_size: 1048576
+l0a_size: 65536
+l0b_size: 65536
+l0c_size: 262144
+l2_size: 33554432
 event_ids: 4
 data_copy_pad: false
 system_workspace: 2097152

@@ -6,6 +6,14 @@ arch_aliases: [arch32]
 ai_cores: 24
 vector_cores: 48
 ub_size: 196608
+l1_size: 524288
+l0a_size: 65536
+l0b_size: 65536
+l0c_size: 131072
+bias_size: 1024
+fixpipe_size: 2048
+l2_size: 201326592
+memory_size: 68719476736
 split_cores: true
 select_scratch: 8192
 sums_repeats_in_sequence: true
@@ -158,5 +166,5 @@ socs:
   Ascend910B2: {}
   Ascend910B2C: {}
   Ascend910B3: {ai_cores: 20, vector_cores: 40}
-  Ascend910B4-1: {ai_cores: 20, vector_cores: 40}
-  Ascend910B4: {ai_cores: 20, vector_cores: 40}
+  Ascend910B4-1: {ai_cores: 20, vector_cores: 40, l2_size: 176160768, memory_size: 34359738368}
+  Ascend910B4: {ai_cores: 20, vector_cores: 40, l2_size: 100663296, memory_size: 34359738368}

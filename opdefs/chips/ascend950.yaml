@@ -5,6 +5,14 @@ cce_aicore: 310
 ai_cores: 36
 vector_cores: 72
 ub_size: 253952
+l1_size: 524288
+l0a_size: 65536
+l0b_size: 65536
+l0c_size: 262144
+bias_size: 4096
+fixpipe_size: 4096
+l2_size: 134217728
+memory_size: 137438953472
 split_cores: true
 flushes_subnormals: true
 system_workspace: 16777216
@@ -210,37 +218,37 @@ instructions:
   ReduceMin.axis: [floats, bfloat16, int8s, int16s, int32s, int64s]
 socs:
   Ascend950PR_9599: {}
-  Ascend950DT_950x: {ai_cores: 8, vector_cores: 16}
-  Ascend950DT_950y: {ai_cores: 8, vector_cores: 16}
-  Ascend950DT_9571: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9572: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9573: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9574: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9575: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9576: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9577: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9578: {ai_cores: 28, vector_cores: 56}
-  Ascend950DT_9581: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9581x: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9582: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9582x: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9583: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9584: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9585: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9586: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9587: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9588: {ai_cores: 32, vector_cores: 64}
-  Ascend950DT_9591: {}
-  Ascend950DT_9592: {}
-  Ascend950DT_9595: {}
-  Ascend950DT_9596: {}
-  Ascend950DT_95A1: {}
-  Ascend950DT_95A2: {}
-  Ascend950PR_950z: {ai_cores: 4, vector_cores: 8}
+  Ascend950DT_950x: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 25769803776}
+  Ascend950DT_950y: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 17179869184}
+  Ascend950DT_9571: {ai_cores: 28, vector_cores: 56, memory_size: 154618822656}
+  Ascend950DT_9572: {ai_cores: 28, vector_cores: 56, memory_size: 103079215104}
+  Ascend950DT_9573: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 135291569824}
+  Ascend950DT_9574: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216}
+  Ascend950DT_9575: {ai_cores: 28, vector_cores: 56, memory_size: 103079215104}
+  Ascend950DT_9576: {ai_cores: 28, vector_cores: 56, memory_size: 68719476736}
+  Ascend950DT_9577: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216}
+  Ascend950DT_9578: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 60129542144}
+  Ascend950DT_9581: {ai_cores: 32, vector_cores: 64, memory_size: 154618822656}
+  Ascend950DT_9581x: {ai_cores: 32, vector_cores: 64, memory_size: 154618822656}
+  Ascend950DT_9582: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104}
+  Ascend950DT_9582x: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104}
+  Ascend950DT_9583: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 135291469824}
+  Ascend950DT_9584: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 90194313216}
+  Ascend950DT_9585: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104}
+  Ascend950DT_9586: {ai_cores: 32, vector_cores: 64, memory_size: 68719476736}
+  Ascend950DT_9587: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 90194313216}
+  Ascend950DT_9588: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 60129542144}
+  Ascend950DT_9591: {memory_size: 154618822656}
+  Ascend950DT_9592: {memory_size: 103079215104}
+  Ascend950DT_9595: {memory_size: 103079215104}
+  Ascend950DT_9596: {memory_size: 68719476736}
+  Ascend950DT_95A1: {memory_size: 154618822656}
+  Ascend950DT_95A2: {memory_size: 103079215104}
+  Ascend950PR_950z: {ai_cores: 4, vector_cores: 8, l2_size: 16777216, memory_size: 25769803776}
   Ascend950PR_9579: {ai_cores: 28, vector_cores: 56}
-  Ascend950PR_957b: {ai_cores: 28, vector_cores: 56}
-  Ascend950PR_957bx: {ai_cores: 28, vector_cores: 56}
-  Ascend950PR_957c: {ai_cores: 28, vector_cores: 56}
-  Ascend950PR_957d: {ai_cores: 28, vector_cores: 56}
+  Ascend950PR_957b: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 120259084288}
+  Ascend950PR_957bx: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 120259084288}
+  Ascend950PR_957c: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216}
+  Ascend950PR_957d: {ai_cores: 28, vector_cores: 56, l2_size: 100663296, memory_size: 103079215104}
   Ascend950PR_9589: {ai_cores: 32, vector_cores: 64}
-  Ascend950PR_958b: {ai_cores: 32, vector_cores: 64}
+  Ascend950PR_958b: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 120259084288}

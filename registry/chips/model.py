@@ -41,6 +41,15 @@ class Chip:
     vector_cores: int = 0
     split_cores: bool = False  # vector kernels run on the vector cores, not on the AI cores
     ub_size: int = 0
+    # The cube's buffers in each core, in bytes.
+    l1_size: int = 0
+    l0a_size: int = 0
+    l0b_size: int = 0
+    l0c_size: int = 0
+    bias_size: int = 0
+    fixpipe_size: int = 0
+    l2_size: int = 0  # the cache that all cores share
+    memory_size: int = 0  # global memory; 0 where the vendor does not state it
     event_ids: int = 8
     data_copy_pad: bool = True
     system_workspace: int = 0

@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Callable
+from typing import Any
 
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
@@ -15,12 +16,24 @@ _BASIC_DTYPES = ("float32", "float16", "int64", "int32", "int16", "int8", "uint8
 _NAME = ("[a-z0-9_-]{1,64}", "a name such as Ascend910B")
 _COMBINE = "(split|fuse)(, ?(split|fuse))?"
 _WANTED_SECTIONS = ("version", "socinfo", "aicorespec")
+_MAX_BYTES = {"AICoreSpec": 1 << 28, "SoCInfo": 1 << 44}
+# Sizes that a file may leave out, by their names in Chip.
+SIZE_KEYS = {
+    "l1_size": ("AICoreSpec", "l1_size"),
+    "l0a_size": ("AICoreSpec", "l0_a_size"),
+    "l0b_size": ("AICoreSpec", "l0_b_size"),
+    "l0c_size": ("AICoreSpec", "l0_c_size"),
+    "bias_size": ("AICoreSpec", "bt_size"),
+    "fixpipe_size": ("AICoreSpec", "fb0_size"),
+    "l2_size": ("SoCInfo", "l2_size"),
+    "memory_size": ("SoCInfo", "memory_size"),
+}
 
 
 def load_platform(
     path: StrPath, similar: Callable[[str, int], Chip | None], of_arch: Callable[[int], Chip | None]
 ) -> Chip:
-    """The file's cores and buffer, on the profile of its family or else of its architecture."""
+    """The file's cores and buffers, on the profile of its family or else of its architecture."""
     ini = _Ini(path)
     soc = ini.word("version", "SoC_version", *_NAME)
     family = ini.word("version", "Short_SoC_version", *_NAME, soc).lower()
@@ -31,8 +44,13 @@ def load_platform(
     usual = "split" if base.split_cores else "fuse"
     combine = ini.word("SoCInfo", "cube_vector_combine", _COMBINE, "split or fuse", usual)
     vector_cores = ini.number("SoCInfo", "vector_core_cnt", 0, 1024, default=0)
+    sizes: dict[str, Any] = {
+        name: ini.number(section, key, 0, _MAX_BYTES[section], default=getattr(base, name))
+        for name, (section, key) in SIZE_KEYS.items()
+    }
     return dataclasses.replace(
         base,
+        **sizes,
         family=family,
         soc=soc,
         ai_cores=ini.number("SoCInfo", "ai_core_cnt", 1, 1024),
@@ -88,7 +106,7 @@ class _Ini:
     ) -> int:
         wanted = f"a whole number from {low} to {high}"
         text = self.word(
-            section, key, "[0-9]{1,12}", wanted, None if default is None else str(default)
+            section, key, "[0-9]{1,14}", wanted, None if default is None else str(default)
         )
         if not low <= int(text) <= high:
             line = self._values[section.lower(), key.lower()][1]

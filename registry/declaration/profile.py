@@ -38,6 +38,7 @@ _COPIED_KEYS = {field.name for field in dataclasses.fields(Chip)} - _CONVERTED_K
 
 Cores = Annotated[int, Field(ge=0, le=1024)]
 Bytes = Annotated[int, Field(ge=0, le=1 << 28)]
+SharedBytes = Annotated[int, Field(ge=0, le=1 << 44)]
 
 
 class SocSpec(Spec):
@@ -46,6 +47,14 @@ class SocSpec(Spec):
     ai_cores: Annotated[Cores, Field(ge=1)] = _DEFAULT.ai_cores
     vector_cores: Cores = 0
     ub_size: Bytes = Field(0, description="The unified buffer of one core, in bytes.")
+    l1_size: Bytes = 0
+    l0a_size: Bytes = 0
+    l0b_size: Bytes = 0
+    l0c_size: Bytes = 0
+    bias_size: Bytes = 0
+    fixpipe_size: Bytes = 0
+    l2_size: SharedBytes = 0
+    memory_size: SharedBytes = Field(0, description="Global memory, in bytes.")
 
 
 class ProfileSpec(SocSpec):

@@ -120,6 +120,8 @@ def test_every_vendor_platform_loads_and_agrees_with_the_profiles(shared):
         profiled = ops.chips.find(path.stem)
         if profiled and path.stem != "Ascend910B":
             assert (profiled.ai_cores, profiled.ub_size) == stated
+            assert profiled.l0c_size == loaded.l0c_size == ini.getint("AICoreSpec", "l0_c_size")
+            assert profiled.l2_size == loaded.l2_size == ini.getint("SoCInfo", "l2_size")
             assert (profiled.family, profiled.kernel_cores) == (loaded.family, loaded.kernel_cores)
             compared += 1
     assert compared > 55
