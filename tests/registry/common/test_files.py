@@ -26,7 +26,7 @@ def test_an_interrupted_write_leaves_the_old_file(write, tmp_path, cause, seen):
 def test_what_a_killed_run_left_is_cleared_by_the_next(write, tmp_path):
     path = write("out.txt", "old")
     program = (
-        "import os, pathlib, sys; from opsmith.registry.files import atomic_file\n"
+        "import os, pathlib, sys; from opsmith.registry.common.files import atomic_file\n"
         "with atomic_file(pathlib.Path(sys.argv[1])) as f: f.write(b'half'); f.flush(); os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", program, path], check=False)
