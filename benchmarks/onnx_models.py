@@ -1,6 +1,6 @@
-"""MiniLM against ONNX's reference evaluator and onnxruntime, and all of ONNX's node tests.
+"""MiniLM and a Piper voice against onnxruntime, and all of ONNX's node tests.
 
-It needs huggingface_hub, to download Xenova/all-MiniLM-L6-v2, or that model's path as an argument.
+Name `minilm`, `piper` or `nodes` to run only those. The models are downloaded with huggingface_hub.
 """
 
 import sys
@@ -26,12 +26,10 @@ from support.onnx_models import node_case_outcome
 CHIP = "ascend950"
 
 
-def minilm_path() -> str:
-    if sys.argv[1:]:
-        return sys.argv[1]
+def downloaded(repository: str, file: str) -> str:
     from huggingface_hub import hf_hub_download
 
-    return hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    return hf_hub_download(repository, file)
 
 
 def tokens() -> dict[str, Any]:
@@ -42,7 +40,7 @@ def tokens() -> dict[str, Any]:
 
 
 def minilm() -> None:
-    path, feeds = minilm_path(), tokens()
+    path, feeds = downloaded("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), tokens()
     model, session = onnx.load(path), onnxruntime.InferenceSession(path)
     (expected,) = session.run(None, feeds)
     for precision in ("float32", "float16", "bfloat16"):
@@ -62,15 +60,38 @@ def minilm() -> None:
     print(f"check: {check:.2f} s")
 
 
+def piper() -> None:
+    path = downloaded("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx")
+    phonemes = {
+        "input": np.random.default_rng(0).integers(1, 120, (1, 20)),
+        "input_lengths": np.array([20]),
+    }
+    # The scales are those of the noise, of the length, and of the noise in the durations.
+    quiet = phonemes | {"scales": np.array([0, 1, 0], np.float32)}
+    noisy = phonemes | {"scales": np.array([0.667, 1, 0.8], np.float32)}
+    (expected,) = onnxruntime.InferenceSession(path).run(None, quiet)
+    print(f"Piper in onnxruntime: {expected.size:,} samples, up to {np.abs(expected).max():.2f}")
+    for precision in ("float32", "float16"):
+        label = f"Piper on ascend910b in {precision}"
+        (actual,) = opsmith.onnx.run(path, quiet, "ascend910b", precision=precision).values()
+        if actual.shape == expected.shape:
+            print(f"{label}: at most {np.abs(actual - expected).max():.1e} from onnxruntime")
+        else:
+            print(f"{label}: {actual.size:,} samples")
+        (actual,) = opsmith.onnx.run(path, noisy, "ascend910b", precision=precision).values()
+        print(f"{label}, with noise: {actual.size:,} samples, up to {np.abs(actual).max():.2f}")
+
+
 def node_tests() -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         outcomes = Counter(map(node_case_outcome, collect_testcases(None)))
     print(f"{outcomes.total():,} node tests of onnx {onnx.__version__}, on reference:")
-    for outcome in ("passed", "refused", "the reference evaluator fails too", "wrong"):
-        print(f"  {outcome}: {outcomes[outcome]:,}")
+    for outcome, count in {"wrong": 0, **outcomes}.items():
+        print(f"  {outcome}: {count:,}")
 
 
 if __name__ == "__main__":
-    minilm()
-    node_tests()
+    parts = {"minilm": minilm, "piper": piper, "nodes": node_tests}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

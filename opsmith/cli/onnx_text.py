@@ -1,32 +1,32 @@
 """What `opsmith onnx` prints."""
 
 import json
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from opsmith.cli.tables import counted, table
 from opsmith.simulator.onnx.compare import Comparison, NodeError
-from opsmith.simulator.onnx.report import GapReport, OpType
+from opsmith.simulator.onnx.report import Gap, GapReport, OpType
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import plain_values, tensor_text
 
 _NAMES_SHOWN = 3
 _VALUES_SHOWN = 64
+_WIDTH = 100
 
 
 def report_text(report: GapReport, model: Path) -> str:
     types = report.op_types
     rows = [(each, each.nodes, each.on_host or "", _operators(each)) for each in types]
     lines = [table([("op type", "nodes", "on host", "operators"), *rows])]
-    for each in types:
-        lines += ["", str(each)] if each.gaps else []
-        for gap in each.gaps.values():
-            lines += [
-                f"  {gap.kind.replace('_', ' ')} ({gap.status}): {gap.message}",
-                f"    {counted(len(gap.nodes), 'node')}: {_some(gap.nodes)}",
-                f"    remedy: {gap.remedy}",
-            ]
-    lines.append("")
+    heading = None
+    for group in report.by_cause():
+        names = ", ".join(dict.fromkeys(str(each) for each, _ in group))
+        lines += ["", *textwrap.wrap(names, _WIDTH)] if names != heading else []
+        lines += _gap_lines([gap for _, gap in group])
+        heading = names
+    lines += ["", *_domain_notes(report)]
     if report.assumed:
         lines.append(f"note: nothing states the dtype of {_some(report.assumed)}; it was assumed")
     if report.without_compute:
@@ -37,6 +37,28 @@ def report_text(report: GapReport, model: Path) -> str:
         f"{model} on {report.chip}: {nodes}, {counted(gaps, 'gap') if gaps else 'no gaps'}"
     )
     return "\n".join(lines)
+
+
+def _gap_lines(gaps: Sequence[Gap]) -> list[str]:
+    """Gaps that have one cause."""
+    first, nodes = gaps[0], {name: None for gap in gaps for name in gap.nodes}
+    message = first.summary if first.summary and len(gaps) > 1 else first.message
+    return [
+        f"  {first.kind.replace('_', ' ')} ({first.status}): {message}",
+        f"    {counted(len(nodes), 'node')}: {_some(nodes)}",
+        f"    remedy: {first.remedy}",
+    ]
+
+
+def _domain_notes(report: GapReport) -> list[str]:
+    if len(report.domains) < 2:
+        return []
+    imports = f"note: the model imports {len(report.domains)} domains"
+    refusal = "ATC has refused models with more than one (E16005)"
+    if unused := ", ".join(report.unused_domains):
+        return [f"{imports}, with {unused} unused. {refusal}; remove {unused} from opset_import"]
+    names = ", ".join(domain or '""' for domain in report.domains)
+    return [f"{imports} ({names}). {refusal}; if yours does, export every node in one domain"]
 
 
 def _operators(op_type: OpType) -> str:
@@ -81,14 +103,20 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
     for what, node in (("overflow", comparison.first_overflow), ("NaN", comparison.first_nan)):
         cause = f": {node.cause}" if node and node.cause else ""
         yield f"first {what}: {node.node} ({node.op_type}){cause}" if node else f"no {what}"
+    if node := comparison.first_shape_change:
+        yield f"first shape change: {node.node} ({node.op_type}) {node.shapes}"
     for name, error in comparison.outputs.items():
-        yield f"relative error of {name}: {error:.1e}"
+        if shapes := comparison.output_shapes.get(name):
+            yield f"{name} {shapes}, so its values cannot be compared"
+        else:
+            yield f"relative error of {name}: {error:.1e}"
 
 
 def _errors(nodes: Sequence[NodeError]) -> str:
     rows = [
         (
-            *(f"{figure:.1e}" for figure in (measure.error, measure.added, measure.max_abs_error)),
+            *(f"{figure:.1e}" for figure in (measure.error, measure.added)),
+            "shapes" if measure.shapes else f"{measure.max_abs_error:.1e}",
             measure.overflows or "",
             measure.nans or "",
             measure.op_type,

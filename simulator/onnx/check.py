@@ -12,14 +12,21 @@ from onnx.helper import make_tensor_type_proto
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.datatypes.dtypes import BY_ONNX_CODE, DType
+from opsmith.registry.model.mappings import ONNX_DOMAIN
 from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue
 from opsmith.simulator.onnx.context import FLOAT32
 from opsmith.simulator.onnx.dry_run import DryRunContext
-from opsmith.simulator.onnx.graph import OnnxGraph, OnnxNode, imported_opsets, subgraphs
+from opsmith.simulator.onnx.graph import (
+    OnnxGraph,
+    OnnxNode,
+    imported_opsets,
+    subgraphs,
+    used_domains,
+)
 from opsmith.simulator.onnx.interface import read_precision
 from opsmith.simulator.onnx.model_file import Model
-from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap, GapReport, Unmapped
+from opsmith.simulator.onnx.report import ABSENT, Gap, GapReport, Unmapped
 from opsmith.simulator.onnx.routes import NoMapping, Route, Router
 
 _ATTRIBUTE_REMEDY = "change the node, or map an operator of yours to it with --ops"
@@ -45,6 +52,9 @@ def check_model(model: Model, device: Device, precision: object = None) -> GapRe
     checker.walk(
         OnnxGraph(model.proto.graph, imported_opsets(model.proto)), (), ChainMap(), _Enclosing()
     )
+    used = used_domains(model.proto) | {ONNX_DOMAIN}
+    checker.report.domains = [it.domain for it in model.proto.opset_import]
+    checker.report.unused_domains = sorted(imported_opsets(model.proto).keys() - used)
     return checker.report
 
 
@@ -91,7 +101,7 @@ class _Checker:
             route = self.router.route(node)
             on_host = route.on_host(constant)
             if not (on_host or enclosing.any_opset) and (gap := self.router.opset_gap(node, route)):
-                self._note(node, enclosing, Gap("opset", REFUSED if route.opsets else ABSENT, *gap))
+                self._note(node, enclosing, gap)
             if route.composition:
                 found = self._composed(node, route, inputs, on_host, enclosing, found)
             elif not route.is_control_flow:

@@ -1,12 +1,12 @@
 """What a composition has to work with: operators on the device, and a little help from the host."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from opsmith.registry.common.errors import InputError
+from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.model.definition import ChipConfig
@@ -15,6 +15,7 @@ from opsmith.simulator.device import Device
 from opsmith.simulator.onnx.abstract_value import UNKNOWN, AbstractValue, lacks_data, needs_data
 from opsmith.simulator.onnx.graph import OnnxNode
 from opsmith.simulator.primitives import constant
+from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor
 
 BOOL, INT32, INT64, FLOAT32, FLOAT64 = (
@@ -32,6 +33,8 @@ class NodeContext:
     device: Device
     operator: Callable[[str], Operator]
     precision: DType | None = None
+    generators: dict[str, np.random.Generator] = field(default_factory=dict)  # by node, for a run
+    given: tuple[DType, ...] = ()  # the dtypes of the node's inputs
 
     @property
     def on_reference(self) -> bool:
@@ -49,7 +52,54 @@ class NodeContext:
         return self._launch(op, _laid_out(op.chip(self.device.chip.family), inputs), attrs)
 
     def _launch(self, op: Operator, inputs: tuple[Value, ...], attrs: dict[str, Any]) -> Value:
-        return _unlabelled(self.device.run(op, *inputs, **attrs))
+        try:
+            return _unlabelled(self.device.run(op, *inputs, **attrs))
+        except UnsupportedError:
+            if gap := self._intermediate_gap(op, inputs):
+                raise UnsupportedError("; ".join(gap)) from None
+            raise
+
+    def _intermediate_gap(self, op: Operator, inputs: tuple[Value, ...]) -> tuple[str, str] | None:
+        """The cause and the remedy, if the chip lacks a dtype that the composition chose itself.
+
+        The usual advice, to convert the operand, cannot be followed: the model has no such tensor.
+        """
+        family = self.device.chip.family
+        config = op.chip(family)
+        if config is None or not self.given:
+            return None
+        for place, x in enumerate(inputs):
+            if not isinstance(x, Tensor | AbstractValue) or x.dtype in self.given:
+                continue
+            if all(signature[place].dtype is not x.dtype for signature in config.signatures):
+                given = " and ".join(dtype.name for dtype in self.given)
+                return (
+                    f"{self.node.op_type} of {given} goes through {op.name} in {x.dtype}, "
+                    f"for which {family} has no row",
+                    f"use another chip, or map an operator that takes {given} to "
+                    f"{self.node.op_type} with --ops",
+                )
+        return None
+
+    def parameter(
+        self, value: Value, name: str, port: str, *, x: Value, wide: bool = False
+    ) -> Value:
+        """A bias or a scale, in a dtype that the operator's rows pair with that of its input `x`.
+
+        Where they allow both, it has the dtype of `x`, or float32 if `wide`.
+        """
+        if value is None:
+            return None
+        widened = FLOAT64 if x.dtype is FLOAT64 else FLOAT32
+        choices = [widened, x.dtype] if wide else [x.dtype, widened]
+        if config := self.operator(name).chip(self.device.chip.family):
+            ports = [it.name for it in config.inputs]
+            pairs = {
+                (signature[ports.index("x")].dtype, signature[ports.index(port)].dtype)
+                for signature in (config.signatures if {"x", port} <= {*ports} else ())
+            }
+            choices = [it for it in choices if (x.dtype, it) in pairs] or choices
+        return self.cast(value, choices[0])
 
     def cast(self, x: Value, dtype: DType) -> Value:
         return x if x.dtype is dtype else self.run("Cast", x, dst_type=dtype, out_dtypes=[dtype])
@@ -65,21 +115,19 @@ class NodeContext:
 
 
 def _laid_out(config: ChipConfig | None, inputs: tuple[Value, ...]) -> tuple[Value, ...]:
-    """Converts the inputs where a chip takes only blocked formats, as its compiler would."""
-    if config is None or any(
-        UNBLOCKED.issuperset(it.format for it in signature) for signature in config.signatures
-    ):
-        return inputs
+    """Converts the inputs where a chip takes their dtypes only blocked, as its compiler would."""
     tensors = {
         place: value
         for place, value in enumerate(inputs)
         if isinstance(value, Tensor | AbstractValue)
     }
-    for signature in config.signatures:
+    formats: dict[int, str] = {}
+    for signature in config.signatures if config else ():
         if all(x.dtype is signature[place].dtype for place, x in tensors.items()):
-            formats = {place: signature[place].format for place in tensors}
-            return tuple(_blocked(x, formats.get(place, ND)) for place, x in enumerate(inputs))
-    return inputs
+            if UNBLOCKED.issuperset(it.format for it in signature):
+                return inputs
+            formats = formats or {place: signature[place].format for place in tensors}
+    return tuple(_blocked(x, formats.get(place, ND)) for place, x in enumerate(inputs))
 
 
 def _blocked(x: Value, format: str) -> Value:
@@ -106,6 +154,10 @@ def labelled(x: Value, format: str) -> Value:
 def numbers(values: Any, dtype: DType) -> Value:
     """A constant tensor."""
     return AbstractValue(dtype) if lacks_data(values) else Tensor(constant(values, dtype), dtype)
+
+
+def doubles(x: Tensor) -> Any:
+    return convert(x, FLOAT64).storage
 
 
 def reshape(x: Value, shape: Any) -> Value:

@@ -31,7 +31,7 @@ class DryRunContext(NodeContext):
         try:
             call = _resolve(op, self.device, inputs, attrs)
         except UnsupportedError as error:
-            self.gaps.append(self._no_signature(op, str(error)))
+            self.gaps.append(self._no_signature(op, inputs, str(error)))
             # Go on, to find the node's later gaps too.
             call = _resolve(op, host(), inputs, attrs, strict=False)
         count = len(self.node.proto.output) - len(call.outputs) + 1
@@ -43,7 +43,9 @@ class DryRunContext(NodeContext):
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
-    def _no_signature(self, op: Operator, refusal: str) -> Gap:
+    def _no_signature(self, op: Operator, inputs: tuple[Value, ...], refusal: str) -> Gap:
+        if gap := self._intermediate_gap(op, inputs):
+            return Gap("no_row", REFUSED, *gap)
         chip = self.device.chip
         if not (chip.is_reference or op.chip(chip.family)):
             cause, _, remedy = refusal.partition(". ")

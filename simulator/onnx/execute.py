@@ -104,7 +104,7 @@ class Execution:
         on_host = route.on_host(constant)
         if not (on_host or any_opset) and (gap := self.router.opset_gap(node, route)):
             raise UnsupportedError(
-                f"{gap[0]}; {gap[1]}, or go on with --ignore-opsets (ignore_opsets=True)"
+                f"{gap.message}; {gap.remedy}, or go on with --ignore-opsets (ignore_opsets=True)"
             )
         if route.composition is None:
             return self._nested(node, route, inputs, scope, any_opset)

@@ -113,6 +113,18 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         yield from [attr.g] if attr.HasField("g") else attr.graphs
 
 
+def used_domains(model: onnx.ModelProto) -> set[str]:
+    bodies = [model.graph.node, *(function.node for function in model.functions)]
+    return {node.domain or ONNX_DOMAIN for body in bodies for node in _nested_nodes(body)}
+
+
+def _nested_nodes(nodes: Sequence[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
+    for node in nodes:
+        yield node
+        for graph in subgraphs(node):
+            yield from _nested_nodes(graph.node)
+
+
 def own_functions(model: onnx.ModelProto) -> dict[tuple[str, str, str], onnx.FunctionProto]:
     """The model's functions, by domain, name and overload.
 
@@ -121,10 +133,8 @@ def own_functions(model: onnx.ModelProto) -> dict[tuple[str, str, str], onnx.Fun
     functions = {(it.domain or ONNX_DOMAIN, it.name, it.overload): it for it in model.functions}
 
     def calls(nodes: Sequence[onnx.NodeProto]) -> Iterator[tuple[str, str, str]]:
-        for node in nodes:
+        for node in _nested_nodes(nodes):
             yield node.domain or ONNX_DOMAIN, node.op_type, node.overload
-            for graph in subgraphs(node):
-                yield from calls(graph.node)
 
     called = {key: list(calls(it.node)) for key, it in functions.items()}
     sizes: Counter[tuple[str, str, str]] = Counter()

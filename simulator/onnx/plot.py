@@ -86,6 +86,8 @@ def _legend(comparison: Comparison) -> Iterator[tuple[str, str]]:
         if first:
             cause = first.cause and f": {first.cause}"
             yield f"First {what} (dashed): {_label(first)}{cause}"[:_LONGEST_LINE], "alarm"
+    if first := comparison.first_shape_change:
+        yield f"First shape change: {_label(first)} {first.shapes}"[:_LONGEST_LINE], "alarm"
     for rank, node in enumerate(comparison.worst[:_LABELLED], 1):
         yield f"{rank}. {_label(node)} adds {node.added:.1e}, for an error of {node.error:.1e}", ""
 

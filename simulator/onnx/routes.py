@@ -8,6 +8,7 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import onnx
 import yaml
 
@@ -31,6 +32,7 @@ from opsmith.simulator.onnx.graph import (
 )
 from opsmith.simulator.onnx.model_file import Model
 from opsmith.simulator.onnx.nodes import COMPOSITIONS, Composition
+from opsmith.simulator.onnx.report import ABSENT, REFUSED, Gap
 
 NEWEST_OPSET = 29  # a node whose definition is newer may mean something else
 
@@ -69,7 +71,7 @@ class Route:
     def on_host(self, all_inputs_on_host: bool) -> bool:
         if self.composition is None or self.is_users:
             return self.is_control_flow
-        return self.composition.on_host or all_inputs_on_host
+        return self.composition.on_host or (all_inputs_on_host and self.composition.folds)
 
 
 class Router:
@@ -77,6 +79,7 @@ class Router:
         self.device, self.precision = device, precision
         self._functions = own_functions(model.proto)
         self._routes: dict[tuple[str, str], Route] = {}
+        self._generators: dict[str, np.random.Generator] = {}
         users = device.ops.user_definitions()
         self._user_entries = _entries(users)
         self._users: dict[str, list[Operator]] = defaultdict(list)
@@ -91,7 +94,7 @@ class Router:
     def context(self, node: OnnxNode, on_host: bool, kind: type[_ContextT]) -> _ContextT:
         if on_host:
             return kind(node, host(), host().ops.__getitem__)
-        return kind(node, self.device, self.operator, self.precision)
+        return kind(node, self.device, self.operator, self.precision, self._generators)
 
     def route(self, node: OnnxNode) -> Route:
         key = node.origin, node.proto.overload
@@ -149,23 +152,30 @@ class Router:
         has_body = schema and (schema.has_function or schema.has_context_dependent_function)  # type: ignore[attr-defined]
         return Route(opsets) if has_body else None
 
-    def opset_gap(self, node: OnnxNode, route: Route) -> tuple[str, str] | None:
-        """The cause and the remedy, if no plugin takes the node at the model's opset."""
+    def opset_gap(self, node: OnnxNode, route: Route) -> Gap | None:
+        """The gap, if no plugin takes the node at the model's opset."""
         if self.device.chip.is_reference or node.opset in route.opsets:
             return None
         if not route.opsets:
             if route.composition is None:  # then the nodes inside it have to be registered
                 return None
-            return (
+            return Gap(
+                "opset",
+                ABSENT,
                 f"no public plugin registers {node.origin}",
                 "check that your CANN has one, or map an operator of yours to it with --ops",
+                summary="no public plugin registers them",
             )
         nearest = min(route.opsets, key=lambda opset: abs(opset - node.opset))
-        return (
+        return Gap(
+            "opset",
+            REFUSED,
             f"the model needs {node.origin}, but the mapping covers opsets "
             f"{opset_spans(route.opsets)}, the nearest being "
             f"{OnnxMapping(node.op_type, (), node.domain).origin(nearest)}",
             f"export the model at opset {nearest}, or map an operator to opset {node.opset}",
+            summary=f"the model needs opset {node.opset} of {node.domain}, which their mappings "
+            f"do not cover, the nearest being {nearest}",
         )
 
 

@@ -8,6 +8,10 @@ from onnx.backend.test.runner import Runner
 from onnx.reference import ReferenceEvaluator
 
 import opsmith
+from opsmith.simulator.onnx.check import check_model
+from opsmith.simulator.onnx.model_file import read_model
+
+RANDOM = {"Bernoulli", "RandomUniformLike"}
 
 
 def parse(graph, opset=17, functions="", **weights):
@@ -52,6 +56,20 @@ def assert_same(actual, expected, tolerance=1e-5):
         np.testing.assert_allclose(actual[name], value, tolerance, tolerance, strict=True)
 
 
+def gaps(model, chip, precision=None):
+    """What `check` finds, apart from opsets."""
+    found = check_model(read_model(model), opsmith.Device(chip), precision).to_dict()["gaps"]
+    return [gap for gap in found if gap["kind"] != "opset"]
+
+
+def assert_matches_onnxruntime(chip, *node, **attrs):
+    """One node gives onnxruntime's result on a chip, and `check` agrees that it runs."""
+    model, feeds = one_node(*node, **attrs)
+    actual = opsmith.onnx.run(model, feeds, chip=chip, ignore_opsets=True)
+    assert_same(actual, onnxruntime_outputs(model, feeds))
+    assert gaps(model, chip) == []
+
+
 def normal(*shape, seed=0):
     return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
 
@@ -78,6 +96,8 @@ def node_case_outcome(case):
             return "passed"
     except opsmith.UnsupportedError:
         return "refused"
+    if any(node.op_type in RANDOM for node in case.model.graph.node):
+        return "expects another generator's random numbers"
     names, evaluator = [it.name for it in case.model.graph.input], ReferenceEvaluator(case.model)
     agreed = _passes(
         case, lambda inputs: evaluator.run(None, dict(zip(names, inputs, strict=True)))

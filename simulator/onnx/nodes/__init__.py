@@ -7,8 +7,12 @@ from opsmith.simulator.onnx.nodes import (  # noqa: F401
     matrix,
     movement,
     norms,
+    quantised,
+    random,
+    recurrent,
     reductions,
     resize,
+    signal,
     windows,
 )
 from opsmith.simulator.onnx.nodes.table import COMPOSITIONS, Composition

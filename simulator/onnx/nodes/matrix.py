@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opsmith.simulator.onnx.abstract_value import needs_data
-from opsmith.simulator.onnx.context import FLOAT64, INT32, NodeContext, Value, numbers, reshape
+from opsmith.simulator.onnx.context import NodeContext, Value, numbers, reshape
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 
 
@@ -24,23 +24,6 @@ def matmul(context: NodeContext, a: Value, b: Value) -> Value:
 @needs_data
 def _product_shape(a: Sequence[int], b: Sequence[int]) -> list[int]:
     return [*np.broadcast_shapes(a[:-2], b[:-2]), *a[-2:-1], *b[1:][-1:]]
-
-
-@composition("MatMulInteger")
-def matmul_integer(
-    context: NodeContext, a: Value, b: Value, a_zero_point: Value = None, b_zero_point: Value = None
-) -> Value:
-    if a_zero_point is not None and a_zero_point.ndim == 1 and a_zero_point.size > 1:
-        a_zero_point = reshape(a_zero_point, [-1, 1])
-    y = matmul(context, centred(context, a, a_zero_point), centred(context, b, b_zero_point))
-    return context.cast(y, INT32)
-
-
-def centred(context: NodeContext, x: Value, zero_point: Value) -> Value:
-    """Quantised integers, ready to multiply. In float64 that is exact, and far quicker in numpy."""
-    dtype = FLOAT64 if context.on_reference else INT32
-    x = context.cast(x, dtype)
-    return x if zero_point is None else context.run("Sub", x, context.cast(zero_point, dtype))
 
 
 @composition("Gemm")

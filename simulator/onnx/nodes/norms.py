@@ -6,8 +6,6 @@ from typing import Any
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.onnx.abstract_value import needs_data
 from opsmith.simulator.onnx.context import (
-    FLOAT32,
-    FLOAT64,
     NodeContext,
     Value,
     along,
@@ -60,11 +58,6 @@ def _flat_from(shape: Any, axis: int) -> list[int]:
     return [*shape[:axis], math.prod(shape[axis:])]
 
 
-def _parameter(context: NodeContext, parameter: Value, x: Value) -> Value:
-    """The chip's normalisations keep their parameters and statistics in float32."""
-    return context.cast(parameter, FLOAT64 if x.dtype is FLOAT64 else FLOAT32)
-
-
 @composition("LayerNormalization", narrows=1)
 def layer_norm(
     context: NodeContext,
@@ -77,7 +70,7 @@ def layer_norm(
     stash_type: int = 1,
 ) -> Value:
     parameters = [
-        _parameter(context, parameter, x)
+        context.parameter(parameter, "LayerNormV3", "gamma", x=x, wide=True)
         for parameter in (scale, numbers(0, x.dtype) if bias is None else bias)
     ]
     first = x.ndim - max(x.ndim - from_front(axis, x.ndim), *(it.ndim for it in parameters))
@@ -121,7 +114,10 @@ def batch_norm(
     y, *_ = context.run(
         "BatchNorm",
         labelled(planes, "NCHW"),
-        *(_parameter(context, it, x) for it in (scale, bias, mean, variance)),
+        *(
+            context.parameter(it, "BatchNorm", "scale", x=x, wide=True)
+            for it in (scale, bias, mean, variance)
+        ),
         epsilon=epsilon,
         data_format="NCHW",
         is_training=False,

@@ -25,10 +25,12 @@ class Composition:
     on_host: bool = False
     reads_shapes: bool = False  # it reads only its inputs' shapes, as Shape and Size do
     narrows: int | None = None  # how many inputs --precision applies to; None is all
+    folds: bool = True  # on constant inputs it runs on the host, and gives a constant
+    attributes_of: Callable[..., Value] | None = None  # the function that it passes them on to
 
     @cached_property
     def _attributes(self) -> set[str] | None:
-        parameters = inspect.signature(self.function).parameters.values()
+        parameters = inspect.signature(self.attributes_of or self.function).parameters.values()
         if any(it.kind is it.VAR_KEYWORD for it in parameters):
             return None
         return {it.name for it in parameters}
@@ -36,6 +38,7 @@ class Composition:
     def __call__(
         self, context: NodeContext, inputs: Sequence[Value], attrs: Mapping[str, Any]
     ) -> list[Value]:
+        context.given = tuple(dict.fromkeys(x.dtype for x in inputs if hasattr(x, "dtype")))
         try:
             result = self.function(context, *inputs, **self.implemented(context, attrs))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:

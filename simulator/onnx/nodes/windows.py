@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute.nn import same_pads
 from opsmith.simulator.onnx.abstract_value import needs_data
-from opsmith.simulator.onnx.context import INT32, NodeContext, Value, along, labelled, reshape
-from opsmith.simulator.onnx.nodes.matrix import centred
+from opsmith.simulator.onnx.context import NodeContext, Value, labelled, reshape
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 
 Dims = Sequence[int]
@@ -83,48 +82,18 @@ def conv(
 ) -> Value:
     axes = _operator_axes(weight, kernel_shape)
     window = _window(axes, x.shape, weight.shape[2:], strides, dilations, pads, auto_pad)
+    name = f"Conv{axes}DV2"
     y = context.run(
-        f"Conv{axes}DV2",
+        name,
         _lifted(x, axes),
         _lifted(weight, axes),
-        bias,
+        context.parameter(bias, name, "bias", x=x),
         strides=window.strides,
         pads=window.pads,
         dilations=window.dilations,
         groups=group,
     )
     return _lowered(y, x)
-
-
-@composition("ConvInteger")
-def conv_integer(
-    context: NodeContext,
-    x: Value,
-    weight: Value,
-    x_zero_point: Value = None,
-    weight_zero_point: Value = None,
-    *,
-    auto_pad: str = "NOTSET",
-    dilations: Dims = (),
-    group: int = 1,
-    kernel_shape: Dims = (),
-    pads: Dims = (),
-    strides: Dims = (),
-) -> Value:
-    if weight_zero_point is not None:
-        weight_zero_point = reshape(weight_zero_point, along(0, weight.ndim))
-    y = conv(
-        context,
-        centred(context, x, x_zero_point),
-        centred(context, weight, weight_zero_point),
-        auto_pad=auto_pad,
-        dilations=dilations,
-        group=group,
-        kernel_shape=kernel_shape,
-        pads=pads,
-        strides=strides,
-    )
-    return context.cast(y, INT32)
 
 
 @composition("ConvTranspose")
@@ -134,22 +103,28 @@ def conv_transpose(
     weight: Value,
     bias: Value = None,
     *,
+    auto_pad: str = "NOTSET",
     dilations: Dims = (),
     group: int = 1,
     kernel_shape: Dims = (),
     output_padding: Dims = (),
+    output_shape: Dims = (),
     pads: Dims = (),
     strides: Dims = (),
 ) -> Value:
     _operator_axes(weight, kernel_shape)
     window = _window(3, x.shape, weight.shape[2:], strides, dilations, pads, "NOTSET")
     lifted, extra = _lifted(x, 3), [0] * (5 - len(output_padding)) + [*output_padding]
+    if output_shape or auto_pad.startswith("SAME"):
+        rank = x.ndim - 2 or 3  # output_shape may also list the batch and the channels
+        fitted = _fitted(lifted.shape, window, extra, output_shape[-rank:], auto_pad)
+        window, extra = fitted.window, fitted.extra
     y = context.run(
         "Conv3DTransposeV2",
         _spread_shape(lifted.shape, weight.shape[1] * group, window, extra),
         lifted,
         _lifted(weight, 3),
-        bias and context.widen(bias),
+        context.parameter(bias, "Conv3DTransposeV2", "bias", x=x),
         strides=window.strides,
         pads=window.pads,
         dilations=window.dilations,
@@ -158,6 +133,26 @@ def conv_transpose(
         output_padding=extra,
     )
     return _lowered(y, x)
+
+
+class _Fitted(NamedTuple):
+    window: _Window
+    extra: Dims
+
+
+@needs_data
+def _fitted(shape: Dims, window: _Window, extra: Dims, wanted: Dims, auto_pad: str) -> _Fitted:
+    """The padding that gives the wanted sizes, or else the input's times the strides."""
+    full = _spread_shape(shape, 0, window._replace(pads=[0] * 6), extra)
+    sizes = [size * stride for size, stride in zip(shape, window.strides, strict=True)]
+    sizes[len(sizes) - len(wanted) :] = wanted
+    pads, extra = [], [*extra]
+    for axis in range(2, 5):
+        surplus = max(full[axis] - sizes[axis], 0)
+        extra[axis] += max(sizes[axis] - full[axis], 0)
+        halves = [surplus // 2, surplus - surplus // 2]
+        pads += halves if auto_pad == "SAME_UPPER" else halves[::-1]
+    return _Fitted(window._replace(pads=pads), extra)
 
 
 @needs_data

@@ -9,7 +9,13 @@ import pytest
 import opsmith
 from opsmith.simulator.onnx.check import check_model
 from opsmith.simulator.onnx.model_file import read_model
-from support.onnx_models import assert_same, normal, one_node, onnxruntime_outputs, parse
+from support.onnx_models import (
+    assert_matches_onnxruntime,
+    assert_same,
+    normal,
+    onnxruntime_outputs,
+    parse,
+)
 
 X, IMAGE = normal(2, 3, 4), normal(2, 4, 7, 6)
 INTS = np.int64
@@ -76,11 +82,7 @@ NODES = [
 @pytest.mark.parametrize("chip", ["ascend950", "reference"])
 @pytest.mark.parametrize(("op_type", "opset", "inputs", "attrs"), NODES, ids=[n[0] for n in NODES])
 def test_node(op_type, opset, inputs, attrs, chip):
-    model, feeds = one_node(op_type, inputs, opset, **attrs)
-    actual = opsmith.onnx.run(model, feeds, chip=chip, ignore_opsets=True)
-    assert_same(actual, onnxruntime_outputs(model, feeds))
-    gaps = check_model(read_model(model), opsmith.Device(chip)).to_dict()["gaps"]
-    assert [gap for gap in gaps if gap["kind"] != "opset"] == []
+    assert_matches_onnxruntime(chip, op_type, inputs, opset, **attrs)
 
 
 def small_network():

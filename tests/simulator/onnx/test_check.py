@@ -168,3 +168,38 @@ def test_the_weights_are_not_read(write):
     assert peak < 200_000
     model.graph.initializer[0].ClearField("raw_data")
     assert skimmed == model
+
+
+def test_a_gap_that_many_op_types_share_is_printed_once(cli, write):
+    nodes = "a = Abs(x) b = Exp(a) c = Softmax(b) y = Add(c, x)"
+    model = parse(f"(float[2] x) => (float[2] y) {{ {nodes} }}", opset=20)
+    arguments = ["onnx", "check", write("m.onnx", model.SerializeToString()), "--chip", "ascend950"]
+    text = cli(*arguments).stdout
+    assert "Abs, Add, Exp, Softmax\n  opset (not supported): the model needs opset 20" in text
+    assert (text.count("remedy:"), text.count("4 nodes: ")) == (1, 1)
+    assert len(json.loads(cli(*arguments, "--json").stdout)["gaps"]) == 4
+
+
+def test_random_numbers_are_no_gap_and_no_constant(check):
+    nodes = "a = RandomNormal<shape = [2]>() b = Exp(a) c = RandomNormalLike(x) y = Add(b, c)"
+    report = check(parse(f"(float[2] x) => (float[2] y) {{ {nodes} }}"), chip="ascend910b")
+    assert report["ok"]
+    assert [it["on_host"] for it in report["op_types"]] == [0] * 4
+
+
+@pytest.mark.parametrize(
+    ("node", "imported", "note"),
+    [
+        ("Relu", 1, None),
+        ("Relu", 2, "imports 2 domains, with my unused. ATC has refused"),
+        ("my.Relu", 2, 'imports 2 domains ("", my). ATC has refused'),
+    ],
+)
+def test_a_second_domain_is_noted(cli, write, node, imported, note):
+    model = parse(f"(float[4] x) => (float[4] y) {{ y = {node}(x) }}")
+    del model.opset_import[imported:]
+    result = cli(
+        "onnx", "check", write("m.onnx", model.SerializeToString()), "--chip", "ascend310p"
+    )
+    assert note in result.stdout if note else "note:" not in result.stdout
+    assert (result.exit_code == 0) == (node == "Relu")
