@@ -21,6 +21,12 @@ class DTypeRule(NamedTuple):
     otherwise: DType | Parameter | DTypeTable
     is_ambiguous: bool  # rows differ in this output alone, and nothing says which is meant
 
+    @property
+    def is_given(self) -> bool:
+        """Whether every call names the dtype."""
+        attr = self.selector.attr if self.selector else None
+        return attr is not None and attr.type == "dtype" and not attr.nullable
+
 
 def dtype_rules(target: Target) -> list[DTypeRule] | None:
     """Each rule after those that it reads; None if some output is in no row."""

@@ -9,7 +9,7 @@ from opsmith.registry.datatypes.dtypes import DType
 
 def infer_dtype(target: Target, rules: list[DTypeRule]) -> spelling.Section:
     selectors = [a for a in target.attrs if any(rule.selector is a for rule in rules)]
-    read = [port for rule in rules if not _is_given(rule) for port in _ports_read(rule)]
+    read = [port for rule in rules if not rule.is_given for port in _ports_read(rule)]
     lines = read_attrs(selectors)
     lines += [
         f"const ge::DataType {p.name} = {get_input(p, 'DataType')};"
@@ -27,12 +27,8 @@ def infer_dtype(target: Target, rules: list[DTypeRule]) -> spelling.Section:
     return function(f"InferDataType{target.op.name}", "InferDataTypeContext", lines)
 
 
-def _is_given(rule: DTypeRule) -> bool:
-    return rule.selector is not None and rule.selector.attr.type == "dtype"
-
-
 def _is_plain(rule: DTypeRule) -> bool:
-    return _is_given(rule) or not (rule.selector or isinstance(rule.otherwise, DTypeTable))
+    return rule.is_given or not (rule.selector or isinstance(rule.otherwise, DTypeTable))
 
 
 def _ports_read(rule: DTypeRule) -> tuple[Parameter, ...]:
@@ -48,7 +44,7 @@ def _remark(rule: DTypeRule) -> list[str]:
 
 
 def _value(rule: DTypeRule) -> str:
-    if rule.selector and _is_given(rule):
+    if rule.selector and rule.is_given:
         return rule.selector.name
     if isinstance(rule.otherwise, DType):
         return spelling.ge_dtype(rule.otherwise)
@@ -64,16 +60,19 @@ def _value(rule: DTypeRule) -> str:
 def _declaration(rule: DTypeRule) -> list[str]:
     name = rule.output.name
     choices = rule.selector.attr.selects if rule.selector else ()
-    lines = f"{'' if choices else 'const '}ge::DataType {name} = {_value(rule)};".splitlines()
-    for number, (value, dtype) in enumerate(choices):
+    value = _value(rule)
+    if rule.selector and rule.selector.attr.type == "dtype" and not rule.is_given:
+        value = f"{rule.selector.name} != ge::DT_UNDEFINED ? {rule.selector.name} : {value}"
+    lines = f"{'' if choices else 'const '}ge::DataType {name} = {value};".splitlines()
+    for number, (choice, dtype) in enumerate(choices):
         assert rule.selector
-        test = f"if ({rule.selector.name} == {spelling.literal(value)}) {{"
+        test = f"if ({rule.selector.name} == {spelling.literal(choice)}) {{"
         lines += [
             f"}} else {test}" if number else test,
             f"    {name} = {spelling.ge_dtype(dtype)};",
         ]
     lines += ["}"] if choices else []
-    if isinstance(rule.otherwise, DTypeTable) and not _is_given(rule):
+    if isinstance(rule.otherwise, DTypeTable) and not rule.is_given:
         failure = '    return Fail(context, "no declared row has these dtypes");'
         lines += [f"if ({name} == ge::DT_UNDEFINED) {{", failure, "}"]
     return lines

@@ -75,7 +75,7 @@ def _parameters(target: Target, inputs: dict[str, str], attrs: dict[str, str]) -
         inputs[p.port.name] + ("=None" if p.index > last_required else "") for p in target.inputs
     ]
     named = [
-        attr.name + ("" if attr.default is None else f"={literal(attr.default)}")
+        attr.name + ("" if attr.default is None else f"={literal(attr.meaning(attr.default))}")
         for attr in target.op.attrs
         if attrs[attr.name] == attr.name
     ]
@@ -97,8 +97,13 @@ def _arguments(target: Target, body: FunctionBody) -> Iterable[str]:
             value = f"kwargs.get({literal(attr.name)}, {literal(attr.default)})"
         if attr.type == "dtype" or attr.type.startswith("list"):
             value = f"{'_name_of' if attr.type == 'dtype' else '_tuples'}({value})"
+        if attr.nullable and name == attr.name and value != name:
+            value = f"None if {name} is None else {value}"
         if value != name:
             yield f"{name} = {value}"
+        if attr.nullable:
+            body.dtypes.update([attr.default] if isinstance(attr.default, DType) else [])
+            yield f"{name} = None if {name} == {literal(attr.default)} else {name}"
 
 
 def _format(side: str, parameter: Parameter) -> str:
@@ -120,6 +125,8 @@ def _computation(
         dtypes[name] = variable(f"{name}_dtype", taken)
         usual = _usual_dtype(rule, body, dtypes)
         lines.append(f"{dtypes[name]} = _output_dtype(kwargs, {rule.output.index}, {usual})")
+        if rule.selector and rule.selector.attr.type == "dtype" and not rule.is_given:
+            lines.append(f"{body.names[rule.selector.attr.name]} = {dtypes[name]}")
         if name not in body.names:
             body.properties[name, "dtype"] = dtypes[name]
             body.properties[name, "format"] = _format("output", rule.output)
@@ -146,7 +153,8 @@ def _usual_dtype(rule: DTypeRule, body: FunctionBody, outputs: dict[str, str]) -
         name = port.port.name
         return outputs[name] if port.is_output else f"_dtype({body.names[name]})"
 
-    if rule.selector and rule.selector.attr.type == "dtype":
+    if rule.is_given:
+        assert rule.selector
         return body.names[rule.selector.attr.name]
     if isinstance(rule.otherwise, DTypeTable):
         keys = [at for at, key in enumerate(rule.otherwise.keys) if key.port.kind != "optional"]
@@ -160,6 +168,8 @@ def _usual_dtype(rule: DTypeRule, body: FunctionBody, outputs: dict[str, str]) -
         usual = literal(rule.otherwise) if isinstance(rule.otherwise, DType) else of(rule.otherwise)
     if rule.selector is None:
         return usual
+    if rule.selector.attr.type == "dtype":
+        return f"{body.names[rule.selector.attr.name]} or {usual}"
     selects = ", ".join(f"{literal(key)}: {literal(it)}" for key, it in rule.selector.attr.selects)
     return f"{{{selects}}}.get({body.names[rule.selector.attr.name]}, {usual})"
 

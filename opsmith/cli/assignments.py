@@ -51,6 +51,8 @@ def read_assignments(op: Operator, config: ChipConfig, arguments: Sequence[str])
                 _assign_input(given, config, places[name], text)
             elif name in given.attrs:
                 raise InputError("given twice; keep one")
+            elif attrs[name].nullable and text == "None":
+                given.attrs[name] = attrs[name].default
             elif attrs[name].type == "int" and find_dtype(text):
                 given.attrs[name] = text  # a project's C++ declares a dtype as an Int
             else:

@@ -59,6 +59,8 @@ class Builder(ProgramGraph):
             elif name == "is_none":
                 may_be = first.op == "choose" and None in first.args
                 return may_be and self.node("is_none", (first,), "bool")
+        elif name == "is_none" and not _may_be_none(first):
+            return False
         return self.on_plain(name, first, *rest)
 
     def _on_tensors(self, primitive: Primitive, args: Sequence[Value]) -> Value:
@@ -218,6 +220,12 @@ class Builder(ProgramGraph):
             return self.node("choose", (condition, *sides), dtype, is_list=True)
         shapes = [side.shape for side in sides if side and side.op != "unsupported"]
         return self.node("choose", (condition, *sides), dtype, shape=_either(shapes))
+
+
+def _may_be_none(value: Value) -> bool:
+    if isinstance(value, Node) and value.op == "choose":
+        return any(map(_may_be_none, value.args[1:]))
+    return value is None
 
 
 def _default_dtype(number: Value) -> DType:

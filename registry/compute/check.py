@@ -3,16 +3,19 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from opsmith.registry.common.errors import DefinitionError, InputError, Problem, UnsupportedError
 from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import plain
+from opsmith.registry.compute.ir import Node, Value
 from opsmith.registry.compute.specialise import parse_operator, specialise
 from opsmith.registry.compute.values import DependsOnCall
 from opsmith.registry.model.definition import AttrValue, Port, Signature
 from opsmith.registry.operator import Operator
 
 _Ports = tuple[Port, ...]
+_Member = TypeVar("_Member")
 
 
 def check_operator(op: Operator) -> list[Problem]:
@@ -47,11 +50,24 @@ def check_operator(op: Operator) -> list[Problem]:
 def signature_problems(
     op: Operator, inputs: _Ports, outputs: _Ports, signature: Signature, present: Sequence[bool]
 ) -> tuple[Problem, ...]:
+    """With every attribute open, and then with each set of those that may be None."""
+    call = inputs, outputs, signature, present
+    nullable = [attr for attr in op.attrs if attr.nullable]
+    given = {attr.name: Node("attr", (attr.name,), attr.type) for attr in nullable}
+    cases = [given | {it.name: it.default for it in unset} for unset in _subsets(nullable) if unset]
+    return next(filter(None, (_problems(op, call, attrs) for attrs in (None, *cases))), ())
+
+
+def _problems(
+    op: Operator,
+    call: tuple[_Ports, _Ports, Signature, Sequence[bool]],
+    attrs: dict[str, Value] | None,
+) -> tuple[Problem, ...]:
     try:
         try:
-            specialise(op, inputs, outputs, signature, present)
+            specialise(op, *call, attrs)
         except DependsOnCall:
-            specialise(op, inputs, outputs, signature, present, _example_attrs(op))
+            specialise(op, *call, _example_attrs(op) | (attrs or {}))
     except DefinitionError as error:
         return error.problems
     except (InputError, UnsupportedError):
@@ -75,19 +91,23 @@ def _signatures_by_ports(op: Operator) -> dict[tuple[_Ports, _Ports], dict[Signa
 def _presences(op: Operator, inputs: _Ports) -> Iterator[tuple[bool, ...]]:
     text = " ".join(snippet.text for snippet in (op.compute, *op.require) if snippet)
     optional = [port for port in inputs if port.kind == "optional" and port.name in text]
-    count = len(optional)
-    # Past the limit, each input is only tried as the one absent and as the one present.
+    for absent in _subsets(optional):
+        yield tuple(port not in absent for port in inputs)
+
+
+def _subsets(members: Sequence[_Member]) -> Iterator[tuple[_Member, ...]]:
+    count = len(members)
+    # Past the limit, each member is only tried as the one absent and as the one present.
     sizes = range(count + 1) if count <= OPTIONAL_INPUTS else (0, 1, count - 1, count)
     for size in sizes:
-        for absent in itertools.combinations(optional, size):
-            yield tuple(port not in absent for port in inputs)
+        yield from itertools.combinations(members, size)
 
 
 def _example_attrs(op: Operator) -> dict[str, AttrValue]:
     return {
         attr.name: next(
             value
-            for value in (attr.default, *attr.choices, plain.SAMPLES[attr.type])
+            for value in (attr.meaning(attr.default), *attr.choices, plain.SAMPLES[attr.type])
             if value is not None
         )
         for attr in op.attrs

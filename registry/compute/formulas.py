@@ -25,6 +25,18 @@ FORMULAS = table(
     _formula("square", UNARY, "x * x"),
     _formula("relu", UNARY, "maximum(x, 0)"),
     _formula("sigmoid", UNARY, "cast(1 / (1 + exp(-widen(x))), x.dtype)"),
+    _formula("silu", UNARY, "cast(widen(x) / (1 + exp(-widen(x))), x.dtype)"),
+    # Neither form has the usual 1 + erf or 1 + tanh, which cancel for negative x.
+    _formula(
+        "gelu",
+        (X, Param("approximate", "str", "none")),
+        "wide = widen(x)\n"
+        "exact = wide * 0.5 * erfc(wide * -sqrt(0.5))\n"
+        "cubic = wide * wide * wide * 0.044715 + wide\n"
+        "rough = wide / (1 + exp(cubic * -sqrt(8 / pi)))\n"
+        "other = exact if approximate == 'none' else unsupported('approximate is none or tanh')\n"
+        "cast(rough if approximate == 'tanh' else other, x.dtype)",
+    ),
     _formula(
         "clip",
         (X, Param("min", default=None), Param("max", default=None)),

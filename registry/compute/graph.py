@@ -43,6 +43,7 @@ class ProgramGraph:
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = values  # of inputs, flat
         self._nodes: dict[Any, Node] = {}
+        self.unset_tests: set[Node] = set()  # each says whether an attribute is None
 
     def node(self, op: str, args: Sequence[Value], type: DType | str, **more: Any) -> Node:
         """A new node, or the existing one with the same operation and arguments."""

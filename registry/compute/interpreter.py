@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opsmith.registry.common.errors import Error, InputError, UnsupportedError
-from opsmith.registry.compute import plain
+from opsmith.registry.compute import nullable, plain
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import (
     Node,
@@ -48,6 +48,8 @@ class Interpreter:
         self, builder: Builder, names: dict[str, Value], slots: Mapping[str, Slot]
     ) -> None:
         self.builder, self.names, self.slots = builder, names, slots
+        self.needs_set: dict[Node, None] = {}  # the tests of attributes that were used as values
+        self._unset = {name for name, value in names.items() if value is None and slots}
 
     def run(self, parsed: Parsed) -> Value:
         for name, expr in parsed.assignments:
@@ -68,6 +70,11 @@ class Interpreter:
                     f"'{name}' may be absent; write `... if present({name}) else ...`, "
                     f"or require present({name})"
                 )
+            if name in self._unset and isinstance(error, Mistyped):
+                return Absent(
+                    f"'{name}' may be None; write `... if {name} is not None else ...`, "
+                    "or give it another default"
+                )
         return error
 
     def _evaluate(self, expr: Expr) -> Value:
@@ -86,7 +93,32 @@ class Interpreter:
         if op in ("dtype", "format") and port in self.slots:
             return getattr(self.slots[port], op)
         args = [self.evaluate(arg) for arg in expr.args]
-        return merged(args) or self._call(expr, args)
+        return merged(args) or self._by_case(expr, args)
+
+    def _by_case(self, expr: Expr, args: list[Value]) -> Value:
+        """Calls a function with and without each attribute that may be None."""
+        builder = self.builder
+        unset = nullable.open_test(builder, tuple(args))
+        if unset is None or expr.op in ("list", "slice-item"):
+            return self._call(expr, args)
+        without, given = (
+            list(nullable.assuming(builder, tuple(args), unset, holds)) for holds in (True, False)
+        )
+        result = self._by_case(expr, given)
+        try:
+            otherwise = self._by_case(expr, without)
+        except Mistyped:
+            self.needs_set[unset] = None
+            return result  # the checker makes sure that no call needs it then
+        if isinstance(result, bool) and otherwise is (not result):
+            return unset if otherwise else builder.apply("logical_not", unset)
+        return self._either(unset, otherwise, result)
+
+    def _truth(self, expr: Expr, value: Value) -> Value:
+        """A value as a condition, where None is false."""
+        if nullable.open_test(self.builder, value):
+            return self._by_case(Expr("bool", (), line=expr.line, offset=expr.offset), [value])
+        return value
 
     def _call(self, expr: Expr, args: list[Value]) -> Value:
         builder, first = self.builder, args[0] if args else None
@@ -130,7 +162,7 @@ class Interpreter:
         return members
 
     def _conditional(self, test: Expr, *branches: Expr) -> Value:
-        condition = self.evaluate(test)
+        condition = self._truth(test, self.evaluate(test))
         if isinstance(condition, Failed):
             return condition
         if isinstance(condition, Node | Untyped) and not is_plain(condition):
@@ -154,7 +186,12 @@ class Interpreter:
             kind = plain.type_of(other) if is_plain(other) else dtypes_in(other)[0]
             stop = builder.node("unsupported", (str(failed.causes[0][0]),), kind)
             sides = tuple(stop if isinstance(side, Failed) else other for side in sides)
-        return builder.choose(condition, *sides)
+        a, b = sides
+        return builder.choose(
+            condition,
+            nullable.assuming(builder, a, condition, True),
+            nullable.assuming(builder, b, condition, False),
+        )
 
     def _logic(self, op: str, operands: Sequence[Expr]) -> Value:
         left = self.evaluate(operands[0])
@@ -163,14 +200,15 @@ class Interpreter:
             if isinstance(left, Failed) or (not undecided and bool(left) == (op == "or")):
                 break
             right = self.evaluate(operand)
-            left = self._joined(op, left, right) if undecided else right
+            left = self._joined(op, operand, left, right) if undecided else right
         return left
 
-    def _joined(self, op: str, left: Value, right: Value) -> Value:
+    def _joined(self, op: str, at: Expr, left: Value, right: Value) -> Value:
         if not is_plain(left):
             return merged([right]) or self.builder.apply(f"logical_{op}", left, right)
         if plain.type_of(left) == plain.type_of(right) == "bool" and is_plain(right):
             if is_known(right):
                 return right if right == (op == "or") else left
             return self.builder.apply(f"logical_{op}", left, right)
-        return self._either(left, *((left, right) if op == "or" else (right, left)))
+        sides = (left, right) if op == "or" else (right, left)
+        return self._either(self._truth(at, left), *sides)

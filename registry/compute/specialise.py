@@ -14,7 +14,7 @@ from opsmith.registry.common.errors import (
     Problem,
     UnsupportedError,
 )
-from opsmith.registry.compute import plain
+from opsmith.registry.compute import nullable, plain
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.interpreter import Absent, Failed, Interpreter, merged
 from opsmith.registry.compute.ir import (
@@ -142,12 +142,13 @@ def _start(
     }
     names: dict[str, Value] = {}
     for attr in op.attrs:
-        if attrs is not None and attr.name in attrs:
-            names[attr.name] = attrs[attr.name]
-        elif attr.type == "dtype" and attr.of and attr.of[0] in selected:
+        given = (attrs or {}).get(attr.name)
+        if attr.type == "dtype" and attr.of and attr.of[0] in selected and not attr.meaning(given):
             names[attr.name] = selected[attr.of[0]]
+        elif given is not None:
+            names[attr.name] = attr.meaning(given)
         else:
-            names[attr.name] = builder.node("attr", (attr.name,), attr.type)
+            names[attr.name] = nullable.symbolic(builder, attr)
     for place, port in enumerate(inputs):
         dtype, shape = signature[place].dtype, None if shapes is None else shapes[place]
         if not present[place]:
@@ -189,6 +190,8 @@ def _requirements(
                 raise InputError(f"{text}, but {error}") if isinstance(error, InputError) else error
             problems += error.problems
         elif isinstance(condition, Node):
+            for unset in inner.needs_set:
+                condition = inner.builder.apply("logical_or", unset, condition)
             open_ones.append(Requirement(text, condition))
         elif not condition:
             raise InputError(text)

@@ -13,7 +13,7 @@ from opsmith.registry.declaration.rows import Column, DTypeSource, Vocabulary, p
 from opsmith.registry.declaration.schema import AttrSpec, ChipSpec, OperatorSpec, PortSpec
 from opsmith.registry.declaration.validation import unknown_word
 from opsmith.registry.declaration.yaml_source import Document, KeyPath
-from opsmith.registry.model.attr_values import as_stored, typed_value
+from opsmith.registry.model.attr_values import NONE_VALUES, as_stored, typed_value
 from opsmith.registry.model.definition import Attr, AttrValue, Follow, InitValue, Port
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -173,16 +173,25 @@ def declare_attr(
             return None
         return stored
 
-    default = None if spec.default is None else value(spec.default, (*path, "default"))
+    nullable = _defaults_to_none(spec)
+    if nullable:
+        default = NONE_VALUES.get(spec.type)
+        if default is None or spec.format_of:
+            fix = (
+                "give it a format" if spec.format_of else "CANN's Bool has no third value; use int"
+            )
+            document.report((*path, "default"), f"'{name}' cannot default to None: {fix}")
+    else:
+        default = None if spec.default is None else value(spec.default, (*path, "default"))
     listed = [value(it, (*path, "choices", index)) for index, it in enumerate(spec.choices)]
     choices = tuple(choice for choice in listed if choice is not None)
-    if spec.required is False and spec.default is None:
+    if spec.required is False and spec.default is None and not nullable:
         document.report(path, f"the optional attribute '{name}' has no default; add 'default:'")
     if spec.required and spec.default is not None:
         document.report(
             path, f"'{name}' is required, so its default is never used; keep one of them"
         )
-    if choices and default is not None and default not in choices:
+    if choices and default is not None and not nullable and default not in choices:
         document.report((*path, "default"), f"the default '{default}' is not among the choices")
     if spec.of and (spec.type == "dtype") == bool(spec.selects):
         document.report((*path, "of"), "'of' needs either 'type: dtype' or 'selects:'", key=True)
@@ -212,4 +221,11 @@ def declare_attr(
         choices=choices,
         version=spec.version,
         description=spec.description,
+        nullable=nullable,
     )
+
+
+def _defaults_to_none(spec: AttrSpec) -> bool:
+    """`default: null`, or `default: None` where that cannot be text."""
+    is_null = spec.default is None and "default" in spec.model_fields_set
+    return not spec.required and (is_null or (spec.default == "None" and spec.type != "str"))

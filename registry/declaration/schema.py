@@ -131,7 +131,7 @@ Ports = Annotated[
 
 class AttrSpec(Spec):
     type: Annotated[AttrType, BeforeValidator(_attr_type)]
-    default: Any = Field(None, description="Makes the attribute optional.")
+    default: Any = Field(None, description="Makes the attribute optional. null is None.")
     required: bool | None = None
     of: Words = Field([], description="The outputs whose dtype this attribute selects.")
     selects: dict[str, str] = Field({}, description="With 'of': the dtype for each value.")

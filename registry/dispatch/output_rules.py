@@ -10,6 +10,8 @@ from opsmith.registry.operator import Operator
 
 def selected_dtype(attr: Attr, value: AttrValue) -> DType | None:
     """The dtype that an attribute's value gives the outputs that it is `of`, if it gives one."""
+    if attr.meaning(value) is None:
+        return None
     return value if isinstance(value, DType) else dict(attr.selects).get(value)
 
 

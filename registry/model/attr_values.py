@@ -8,11 +8,19 @@ from typing import Any
 
 from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.common.text import lookalike_hint
-from opsmith.registry.datatypes.dtypes import parse_dtype
+from opsmith.registry.datatypes.dtypes import DTYPES, parse_dtype
 from opsmith.registry.model.definition import Attr, AttrValue
 
 _BOOLS = {"true": True, "false": False, "1": True, "0": False}
 _WANTED = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
+# CANN gives every optional attribute a value, so one that no call has a use for stands for None.
+NONE_VALUES: dict[str, AttrValue] = {
+    "int": -(2**63),
+    "float": -(2 - 2**-23) * 2.0**127,
+    "str": "",
+    "dtype": DTYPES["undefined"],
+    **dict.fromkeys(("list_bool", "list_int", "list_float", "list_list_int"), ()),
+}
 
 
 def attr_value(attr: Attr, value: Any) -> AttrValue:
@@ -21,7 +29,7 @@ def attr_value(attr: Attr, value: Any) -> AttrValue:
         result = typed_value(attr.type, value, from_text=False)
     except InputError as error:
         raise InputError(f"attribute '{attr.name}': {error}") from None
-    if attr.choices and result not in attr.choices:
+    if attr.choices and attr.meaning(result) not in (None, *attr.choices):
         choices = [str(choice) for choice in attr.choices]
         raise InputError(
             f"attribute '{attr.name}' cannot be '{result}'; choose from {', '.join(choices)}"

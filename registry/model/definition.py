@@ -92,6 +92,11 @@ class Attr:
     choices: tuple[AttrValue, ...] = ()
     version: int = 0
     description: str = ""
+    nullable: bool = False  # it defaults to None, for which `default` stands on CANN's side
+
+    def meaning(self, value: AttrValue | None) -> AttrValue | None:
+        """A value as `compute:` sees it."""
+        return None if self.nullable and value == self.default else value
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,7 +55,8 @@ def conversion_matrix(chip: ChipConfig) -> Matrix | None:
 
 
 def attr_summary(attr: Attr) -> str:
-    parts = [attr.type, "required" if attr.default is None else f"default {_text(attr.default)}"]
+    default = _text(attr.meaning(attr.default))
+    parts = [attr.type, "required" if attr.required else f"default {default}"]
     if attr.choices:
         parts.append(f"one of {' | '.join(map(_text, attr.choices))}")
     if attr.of:
@@ -63,7 +64,7 @@ def attr_summary(attr: Attr) -> str:
     return ", ".join(parts)
 
 
-def _text(value: AttrValue) -> str:
+def _text(value: AttrValue | None) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_text, value))}]"
     return str(value).lower() if isinstance(value, bool) else repr(value)

@@ -130,6 +130,8 @@ def _attr(attr: Attr) -> Data | str:
         if each.default is not MISSING and getattr(attr, each.name) != each.default
     }
     entry.pop("required", None)  # a default already implies that it is optional
+    if entry.pop("nullable", False):
+        entry["default"] = None
     entry |= {key: _single(entry[key]) for key in ("of", "format_of") if key in entry}
     if attr.selects:
         entry["selects"] = dict(attr.selects)

@@ -24,7 +24,7 @@ def run_implementation(function: Callable[..., Any], call: Call, inputs: Sequenc
     def wrong(message: str, location: Location | None = where) -> DefinitionError:
         return DefinitionError(Problem(f"the function for {call.op.name} {message}", location))
 
-    attrs = {name: _for_numpy(value) for name, value in call.attrs.items()}
+    attrs = {it.name: _for_numpy(it.meaning(call.attrs[it.name])) for it in call.op.attrs}
     arrays = [_arrays(item) for item in inputs]
     try:
         returned = function(*arrays, **attrs)

@@ -141,6 +141,9 @@ def _keywords(
 ) -> dict[str, Any]:
     attrs = {attr.name: case.attrs.get(attr.name, attr.default) for attr in case.op.attrs}
     keywords = {name: _as_plain(value) for name, value in attrs.items() if value is not None}
+    keywords |= {
+        it.name: None for it in case.op.attrs if it.nullable and it.meaning(attrs[it.name]) is None
+    }
     for side, tensors in (("input", inputs), ("output", outputs)):
         for key, describe in _DESCRIPTIONS.items():
             keywords[f"{side}_{key}"] = tuple(map_tensors(describe, tensors))

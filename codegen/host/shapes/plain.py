@@ -110,6 +110,8 @@ def apply(exprs: HostExprs, name: str, type: str, args: Sequence[HostExpr]) -> H
         return exprs.call("Join", DIMS, *args)
     if name == "multiply" and set(types) == {DIMS, INT}:
         return exprs.call("Repeated", DIMS, *sorted(args, key=lambda arg: arg.type == INT))
+    if name == "bool" and (types[0] in _MEMBERS or types[0] == TYPES["str"]):
+        return exprs.negated(exprs.make("{}.empty()", "bool", *args))
     if name == "len" and types[0] in _MEMBERS:
         return exprs.call("Count", INT, *args)
     if name == "index" and types[0] in _MEMBERS:

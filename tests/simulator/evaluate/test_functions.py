@@ -70,6 +70,9 @@ AS_IN_NUMPY = [
 TRANSLATED = {
     "rsqrt(b)": "1 / sqrt(b)",
     "sigmoid(a)": "expit(a)",
+    "silu(a)": "a * expit(a)",
+    "gelu(a)": "a * (1 + erf(a * 0.5**0.5)) / 2",
+    "gelu(a, approximate='tanh')": "a * (1 + tanh((2 / pi) ** 0.5 * (a + 0.044715 * a**3))) / 2",
     "relu(a)": "a * (a > 0)",
     "softmax(a)": "softmax(a, -1)",
     "fma(a, b, 2)": "a * b + 2",
