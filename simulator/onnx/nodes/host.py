@@ -15,6 +15,7 @@ from opsmith.simulator.onnx.context import (
     INT64,
     NodeContext,
     Value,
+    doubles,
     from_front,
     listed,
     numbers,
@@ -82,6 +83,21 @@ def size(context: NodeContext, x: Value) -> Value:
 def non_zero(context: NodeContext, x: Value) -> Value:
     values = x.storage if is_native(x.dtype) else convert(x, BOOL).storage
     return Tensor(np.argwhere(values).T.astype(np.int64))
+
+
+@composition("Compress", on_host=True)
+def compress(context: NodeContext, x: Value, condition: Value, *, axis: int | None = None) -> Value:
+    return Tensor(np.compress(condition.storage, x.storage, axis), x.dtype)
+
+
+@composition("Unique", on_host=True)
+def unique(context: NodeContext, x: Value, *, axis: int | None = None, sorted: int = 1) -> Value:
+    values = x.storage if is_native(x.dtype) else doubles(x)
+    _, first, inverse, counts = np.unique(values, True, True, True, axis)
+    order = np.arange(len(first)) if sorted else np.argsort(first)
+    indices = first[order], np.argsort(order)[inverse.ravel()], counts[order]
+    y = Tensor(x.storage.take(first[order], axis), x.dtype)
+    return y, *(Tensor(it.astype(np.int64)) for it in indices)
 
 
 @composition("Identity", on_host=True)

@@ -181,6 +181,29 @@ def gather_elements(context: NodeContext, x: Value, indices: Value, *, axis: int
     return context.run("GatherElements", x, indices, dim=axis)
 
 
+@composition("ReverseSequence")
+def reverse_sequence(
+    context: NodeContext, x: Value, lengths: Value, *, batch_axis: int = 1, time_axis: int = 0
+) -> Value:
+    if {batch_axis, time_axis} != {0, 1}:
+        raise InputError("of batch_axis and time_axis, one is 0 and the other 1")
+    sources = numbers(_reversed_times(x.shape, listed(lengths), time_axis), INT64)
+    return gather_elements(context, x, sources, axis=time_axis)
+
+
+@needs_data
+def _reversed_times(shape: Dims, lengths: Dims, time_axis: int) -> Any:
+    check_lengths(lengths, shape[time_axis], shape[1 - time_axis])
+    times = np.arange(shape[time_axis]).reshape(along(time_axis, len(shape)))
+    ends = np.reshape(lengths, along(1 - time_axis, len(shape)))
+    return np.broadcast_to(np.where(times < ends, ends - 1 - times, times), shape)
+
+
+def check_lengths(lengths: Dims, steps: int, batch: int) -> None:
+    if len(lengths) != batch or not all(0 <= it <= steps for it in lengths):
+        raise InputError(f"sequence_lens needs {batch} lengths from 0 to {steps}")
+
+
 @composition("GatherND")
 def gather_nd(context: NodeContext, x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
     if batch_dims:

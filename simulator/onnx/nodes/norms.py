@@ -1,6 +1,7 @@
 """Softmax and the normalisations."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from opsmith.registry.datatypes.dtypes import DTYPES
@@ -21,6 +22,15 @@ from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 @composition("Softmax", "LogSoftmax")
 def softmax(context: NodeContext, x: Value, *, axis: int | None = None) -> Value:
     function = _softmax if context.node.op_type == "Softmax" else _log_softmax
+    return over_axis(context, function, x, axis)
+
+
+def over_axis(
+    context: NodeContext,
+    function: Callable[[NodeContext, Value, int], Value],
+    x: Value,
+    axis: int | None,
+) -> Value:
     if context.node.opset >= 13:
         return function(context, x, -1 if axis is None else axis)
     # Before opset 13, it is over every axis from `axis` on.

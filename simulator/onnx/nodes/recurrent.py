@@ -12,6 +12,7 @@ from opsmith.simulator.onnx.abstract_value import AbstractValue, lacks_data, nee
 from opsmith.simulator.onnx.context import BOOL, NodeContext, Value, listed, numbers
 from opsmith.simulator.onnx.nodes.activations import Activation, clamped, named_activations
 from opsmith.simulator.onnx.nodes.matrix import matmul
+from opsmith.simulator.onnx.nodes.movement import check_lengths
 from opsmith.simulator.onnx.nodes.table import composition
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -194,8 +195,7 @@ def _checked_lengths(lengths: Any, shape: Any) -> Any:
     if lengths is None or lacks_data(lengths):
         return lengths
     steps, batch, _ = shape
-    if len(lengths) != batch or not all(0 <= it <= steps for it in lengths):
-        raise InputError(f"sequence_lens needs {batch} lengths from 0 to {steps}")
+    check_lengths(lengths, steps, batch)
     return None if set(lengths) <= {steps} else np.reshape(lengths, (batch, 1))
 
 

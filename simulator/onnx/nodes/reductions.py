@@ -9,12 +9,15 @@ from opsmith.simulator.onnx.context import (
     INT64,
     NodeContext,
     Value,
+    along,
     from_front,
     listed,
     numbers,
     reshape,
     scalar,
 )
+from opsmith.simulator.onnx.nodes.host import counting
+from opsmith.simulator.onnx.nodes.norms import over_axis
 from opsmith.simulator.onnx.nodes.table import composition
 
 _OF_TRUTH_VALUES = {"ReduceMax": "ReduceAny", "ReduceMin": "ReduceAll"}
@@ -97,13 +100,23 @@ def log_sum_exp(
 def arg_extreme(
     context: NodeContext, x: Value, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
 ) -> Value:
-    name = "ArgMaxV2" if context.node.op_type == "ArgMax" else "ArgMin"
+    name = "ArgMin" if context.node.op_type == "ArgMin" else "ArgMaxV2"
     if select_last_index:
         x = context.run("GatherV2", x, _backwards(x.shape[axis]), axis)
     found = context.run(name, x, axis, dtype=INT64, out_dtypes=[INT64])
     if select_last_index:
         found = context.run("Sub", numbers(x.shape[axis] - 1, INT64), found)
     return reshape(found, _with_one(x.shape, axis)) if keepdims else found
+
+
+@composition("Hardmax")
+def hardmax(context: NodeContext, x: Value, *, axis: int | None = None) -> Value:
+    return over_axis(context, _first_peaks, x, axis)
+
+
+def _first_peaks(context: NodeContext, x: Value, axis: int) -> Value:
+    places = reshape(counting(0, x.shape[axis], 1, INT64), along(axis, x.ndim))
+    return context.cast(context.run("Equal", arg_extreme(context, x, axis=axis), places), x.dtype)
 
 
 @needs_data

@@ -1,12 +1,14 @@
 """Convolution and pooling. Spatial axes that a node lacks become leading ones of size 1."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute.nn import same_pads
 from opsmith.simulator.onnx.abstract_value import needs_data
-from opsmith.simulator.onnx.context import NodeContext, Value, labelled, reshape
+from opsmith.simulator.onnx.context import NodeContext, Value, labelled, numbers, reshape
 from opsmith.simulator.onnx.nodes.table import composition, unimplemented
 
 Dims = Sequence[int]
@@ -230,3 +232,43 @@ def _pooling(window: _Window, axes: int, ceil_mode: int, auto_pad: str) -> dict[
 def global_pool(context: NodeContext, x: Value) -> Value:
     name = "ReduceMean" if context.node.op_type == "GlobalAveragePool" else "ReduceMax"
     return context.run(name, x, needs_data(range)(2, x.ndim), keep_dims=True)
+
+
+@composition("LpPool")
+def lp_pool(
+    context: NodeContext,
+    x: Value,
+    *,
+    kernel_shape: Dims,
+    auto_pad: str = "NOTSET",
+    dilations: Dims = (),
+    p: float = 2,
+    pads: Dims = (),
+    strides: Dims = (),
+) -> Value:
+    def window_sums(powers: Value) -> Value:
+        """Each channel is convolved with ones, as an image of its own."""
+        sizes = [x.shape[2 + axis] for axis in range(len(kernel_shape))]
+        y = conv(
+            context,
+            reshape(powers, [x.shape[0] * x.shape[1], 1, *sizes]),
+            numbers(np.ones([1, 1, *kernel_shape]), powers.dtype),
+            auto_pad=auto_pad,
+            dilations=dilations,
+            pads=pads,
+            strides=strides,
+        )
+        return reshape(y, x.shape[:2] + y.shape[2:])
+
+    return _lp_norm(context, x, p, window_sums)
+
+
+@composition("GlobalLpPool")
+def global_lp_pool(context: NodeContext, x: Value, *, p: float = 2) -> Value:
+    axes = needs_data(range)(2, x.ndim)
+    return _lp_norm(context, x, p, lambda y: context.run("ReduceSum", y, axes, keep_dims=True))
+
+
+def _lp_norm(context: NodeContext, x: Value, p: float, add: Callable[[Value], Value]) -> Value:
+    powers = context.run("Pow", context.run("Abs", x), numbers(p, x.dtype))
+    return context.run("Pow", add(powers), numbers(1 / p, x.dtype))
