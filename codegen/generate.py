@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from typing import NamedTuple
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.kernel.entry import with_legal_entry
 from opsmith.codegen.output import writer
+from opsmith.codegen.output.files import File
+from opsmith.codegen.output.manifest import NAME as MANIFEST
 from opsmith.codegen.output.manifest import Manifest, read_manifest
 from opsmith.codegen.project import readme
 from opsmith.codegen.project.build_files import standalone_build
@@ -68,10 +70,34 @@ def generate(
         projects = _folder_for_each(folder, generated)
     with nullcontext() if check else writer.locked(folder):
         plans = [_plan(path, chosen, members) for path, members in projects.items()]
-        if conflicts := [conflict for plan in plans for conflict in plan.conflicts]:
-            raise InputError("\n".join(["nothing was written, to keep your work:", *conflicts]))
-        for plan in () if check else plans:
-            writer.apply(plan)
+        return _carry_out(plans, check)
+
+
+def remove_operators(names: Collection[str], folder: Path, *, check: bool) -> GenerateResult:
+    """Take operators out of a project. Their stubs, and ejected or edited files, stay."""
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder} is no generated project; give the folder that has {MANIFEST}")
+    with nullcontext() if check else writer.locked(folder):
+        before = read_manifest(folder)
+        for name in names:
+            if name not in before.operators:
+                hint = suggestion(name, before.operators)
+                raise InputError(f"{folder} holds no operator '{name}'{hint}")
+        after = Manifest(
+            before.layout,
+            {name: chips for name, chips in before.operators.items() if name not in names},
+            kernels={name: it for name, it in before.kernels.items() if name not in names},
+        )
+        shared = _shared_files(after, _earlier_sections(folder, sorted(after.operators)))
+        files = {"": shared if after.operators else []} | {name: [] for name in names}
+        return _carry_out([writer.make_plan(folder, before, after, files)], check)
+
+
+def _carry_out(plans: Sequence[writer.WritePlan], check: bool) -> GenerateResult:
+    if conflicts := [conflict for plan in plans for conflict in plan.conflicts]:
+        raise InputError("\n".join(["nothing was written, to keep your work:", *conflicts]))
+    for plan in () if check else plans:
+        writer.apply(plan)
     return GenerateResult(
         tuple(plan.folder / file.path for plan in plans for file in plan.writes),
         tuple(plan.folder / path for plan in plans for path in plan.removals),
@@ -150,15 +176,19 @@ def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> w
     sections = _earlier_sections(folder, others) | {
         it.target.op.name: it.readme for it in generated
     }
-    shared = [readme.readme_file(layout, sections)]
-    if layout == "standalone":
-        shared += standalone_build(chip for names in after.operators.values() for chip in names)
-    files = {"": shared} | {it.target.op.name: it.files for it in generated}
+    files = {"": _shared_files(after, sections)} | {it.target.op.name: it.files for it in generated}
     plan = writer.make_plan(folder, before, after, files)
     held_conflicts = [conflict for it in settled.values() for conflict in it.conflicts]
     plan.conflicts = list(dict.fromkeys([*held_conflicts, *plan.conflicts]))
     plan.notes[:0] = [note for it in generated for note in it.notes]
     return plan
+
+
+def _shared_files(manifest: Manifest, sections: Mapping[str, str]) -> list[File]:
+    files = [readme.readme_file(manifest.layout, sections)]
+    if manifest.layout == "standalone":
+        files += standalone_build(chip for chips in manifest.operators.values() for chip in chips)
+    return files
 
 
 def _earlier_sections(folder: Path, names: list[str]) -> dict[str, str]:

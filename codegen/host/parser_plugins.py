@@ -38,6 +38,11 @@ def plugin_files(target: Target, notes: list[str]) -> Iterator[File]:
             origins = [spelling.string(mapping.origin(opset)) for opset in mapping.opsets]
             name = scope.declare(f"Parse{mapping.op}", "Node")
             onnx.append(_Parser(name, origins, _onnx_lines(target, mapping)))
+            if is_standalone and (floats := _mapped_floats(target, mapping)):
+                notes.append(
+                    f"{op.name}: CANN gives a standalone ONNX plugin six digits of "
+                    f"{', '.join(floats)}; --layout in-tree gets them all"
+                )
     lists = _tensorflow_lists(target)
     for node in op.tensorflow:
         if lists is None:
@@ -51,7 +56,7 @@ def plugin_files(target: Target, notes: list[str]) -> Iterator[File]:
             tensorflow.append(_Parser(name, [spelling.string(node.op)], lines))
     if onnx:
         path = f"onnx_plugin/{stem}_plugin.cc" if is_standalone else f"{stem}_onnx_plugin.cpp"
-        yield host_file(f"framework/{path}", _onnx_plugin(op.name, onnx))
+        yield host_file(f"framework/{path}", _onnx_plugin(target, onnx))
     if tensorflow:
         path = (
             f"tf_plugin/tensorflow_{stem}_plugin.cc" if is_standalone else f"{stem}_tf_plugin.cpp"
@@ -76,12 +81,28 @@ def _onnx_obstacle(target: Target, mapping: OnnxMapping) -> str:
     return ""
 
 
-def _onnx_plugin(name: str, parsers: list[_Parser]) -> spelling.Section:
+def _mapped_floats(target: Target, mapping: OnnxMapping) -> list[str]:
+    types = {attr.name: attr.type for attr in target.op.attrs}
+    mapped = mapping.targets(list(types)).values()
+    return [name for name, type in types.items() if type == "float" and name in mapped]
+
+
+def _onnx_plugin(target: Target, parsers: list[_Parser]) -> spelling.Section:
+    """A repository's build has ONNX's protobuf classes. A standalone one has only CANN's JSON."""
     body = "\n".join(line for parser in parsers for line in parser.lines)
     codes = [(code, f"ge::{it.ge}") for code, it in sorted(BY_ONNX_CODE.items()) if it.ge]
     dtype_codes = codes if "DataTypeFromOnnx(" in body else []
-    code = render("onnx_plugin.cpp.j2", name=name, parsers=parsers, dtype_codes=dtype_codes)
-    return spelling.Section(code, _REGISTER + (("<nlohmann/json.hpp>",) if body else ()))
+    is_in_tree = target.layout == "in-tree"
+    code = render(
+        "onnx_plugin.cpp.j2",
+        name=target.op.name,
+        parsers=parsers,
+        dtype_codes=dtype_codes,
+        node_type="Message*" if is_in_tree else "ge::Operator&",
+        registration="ParseParamsFn" if is_in_tree else "ParseParamsByOperatorFn",
+    )
+    includes = (*_REGISTER, '"onnx_common.h"') if is_in_tree else _REGISTER
+    return spelling.Section(code, (*includes, "<nlohmann/json.hpp>") if body else includes)
 
 
 def _onnx_lines(target: Target, mapping: OnnxMapping) -> list[str]:
@@ -102,7 +123,8 @@ def _onnx_lines(target: Target, mapping: OnnxMapping) -> list[str]:
             default = _typed(attr, attr_type(attributes[ours]), defaults[theirs])
             lines += ["} else {", f"    {_set(attr, default)}"]
         lines.append("}")
-    return ["const nlohmann::json attributes = ReadAttributes(node);", *lines] if lines else []
+    read = "ReadNodeProto" if target.layout == "in-tree" else "ReadAttributes"
+    return [f"const nlohmann::json attributes = {read}(node);", *lines] if lines else []
 
 
 def _set(attr: Attr, value: str) -> str:

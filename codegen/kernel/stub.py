@@ -58,6 +58,7 @@ def kernel_files(target: Target) -> list[File]:
         "user_tiling.h.j2",
         **values,
         parameters=_parameters("gert::TilingContext", target.attrs),
+        unused=[it.name for it in target.attrs if it.attr.type not in _FIELD_TYPES],
         has_output=bool(target.outputs),
         local={name: scope.declare(name) for name in ("output", "platform", "cores", "share")},
     )
@@ -91,6 +92,7 @@ def shape_file(target: Target) -> File:
         "user_infershape.h.j2",
         name=target.op.name,
         parameters=_parameters("gert::InferShapeContext", target.attrs),
+        unused=["context", *(attribute.name for attribute in target.attrs)],
         unwritten=spelling.string(
             f"[ERROR] {target.op.name} has no shapes yet: write them in {name}\n"
         ),

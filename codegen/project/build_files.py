@@ -15,12 +15,18 @@ _STANDALONE = {
     "framework/CMakeLists.txt": "framework.cmake.j2",
     "build.sh": "build.sh.j2",
 }
+# CANN's CMake stops at any other name in ASCEND_COMPUTE_UNIT.
+BUILDABLE_CHIPS = frozenset(
+    {"ascend310b", "ascend310p", "ascend350", "ascend610", "ascend610lite", "ascend910"}
+    | {"ascend910_93", "ascend910_96", "ascend910b", "ascend950", "bs9sx1a", "bs9sx2a"}
+    | {"kirin9030", "kirinx90", "mc32dm11a", "mc61am21a", "mc62"}
+)
 
 
 def standalone_build(chips: Iterable[str]) -> list[File]:
     """They find sources by pattern, so they serve every operator of the project."""
     files = [text_file(path, render(template)) for path, template in _STANDALONE.items()]
-    units = json.dumps(";".join(sorted(set(chips))))
+    units = json.dumps(";".join(sorted(BUILDABLE_CHIPS.intersection(chips))))
     presets = render("presets.json.j2", banner=json.dumps(BANNER), units=units)
     return [*files, File("CMakePresets.json", presets + "\n")]
 

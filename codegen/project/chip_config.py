@@ -117,7 +117,9 @@ def _ops_info(target: Target, chip: ChipConfig) -> Iterator[tuple[str, str]]:
             yield f"attr_{attr.name}.defaultValue", _default(attr.default)
     yield from chip.config
     implied = {"aclnnSupport.value": "support_aclnn"} if op.enable_fallback else {}
-    implied |= {"prebuildPattern.value": "Opaque", "coreType.value": "AiCore"}
+    implied["prebuildPattern.value"] = "Opaque"
+    if "jitCompile.flag" not in dict(chip.config):  # op_build takes that key for a core type too
+        implied["coreType.value"] = "AiCore"
     implied |= {FILE_KEY: target.stem, ENTRY_KEY: target.stem}
     yield from (item for item in implied.items() if item[0] not in dict(chip.config))
     if op.hccl_groups:

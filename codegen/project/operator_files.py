@@ -15,7 +15,7 @@ from opsmith.codegen.kernel.lowering import lower
 from opsmith.codegen.kernel.result import Lowered
 from opsmith.codegen.output.files import File, cpp_file, text_file
 from opsmith.codegen.project import readme
-from opsmith.codegen.project.build_files import in_tree_build
+from opsmith.codegen.project.build_files import BUILDABLE_CHIPS, in_tree_build
 from opsmith.codegen.project.chip_config import chip_files
 from opsmith.codegen.project.held_tiling import HeldTiling
 from opsmith.codegen.project.host_sources import host_sources
@@ -56,6 +56,11 @@ def operator_files(target: Target, kernel: Lowered | HeldKernel | None = None) -
         notes.append(f"{op.name} gets no dtype inference, because it declares no rows")
     if op.chips and target.layout == "standalone" and not aclnn_accepts(op):
         notes.append(f"{op.name}: CANN cannot generate its aclnn API; `opsmith lint` says why")
+    unbuilt = [chip.name for chip in op.chips if chip.name not in BUILDABLE_CHIPS]
+    if unbuilt and target.layout == "standalone":
+        notes.append(
+            f"{op.name}: the preset leaves out {', '.join(unbuilt)}, which CANN's CMake refuses"
+        )
     if op.hooks:
         notes.append(f"{op.name}: add its C++ callbacks by hand: {', '.join(op.hooks)}")
     files = [

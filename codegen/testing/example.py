@@ -21,9 +21,12 @@ def example(target: Target, sample: Sample) -> spelling.Section:
     chip = sample.chip
     scope = spelling.NameScope(["device", "stream", "executor", "workspace", "workspaceSize"])
     ports = list(zip(chip.inputs + chip.outputs, sample.signature, sample.shapes, strict=True))
+    # op_build declares the call from the operator's own ports, whatever a chip's entry says.
+    own = {port.name: port for port in target.op.inputs or chip.inputs}
     inputs = [
-        (port.name, "Input", _port(sample, port, slot, shape))
+        (port.name, "Input", _port(sample, own[port.name], slot, shape))
         for port, slot, shape in ports[: len(chip.inputs)]
+        if port.name in own
     ]
     attrs = [(a.name, "Attr", _attr(a, sample.attrs[a.name])) for a in target.op.attrs]
     in_place = {port.name for port in chip.inputs}
@@ -36,15 +39,19 @@ def example(target: Target, sample: Sample) -> spelling.Section:
         (scope.declare(name, suffix), type, value)
         for name, suffix, (type, value) in inputs + attrs + outputs
     ]
+    # Only the newest version of the call, which has a header of its own, takes every argument.
+    version = max([0, *(it.version for it in own.values()), *(a.version for a in target.op.attrs)])
+    header = f"aclnn_{target.stem}_v{version}.h" if version else f"aclnn_{target.stem}.h"
     code = render(
         "aclnn_example.cpp.j2",
         name=target.op.name,
+        call=f"aclnn{target.op.name}V{version}" if version else f"aclnn{target.op.name}",
         is_checked=sample.is_checked,
         arguments=arguments,
         names=[name for name, _, _ in arguments],
         cleanup=list(_cleanup(arguments)),
     )
-    includes = ("<cstdio>", "<cstdlib>", "<vector>", '"acl/acl.h"', f'"aclnn_{target.stem}.h"')
+    includes = ("<cstdio>", "<cstdlib>", "<vector>", '"acl/acl.h"', f'"{header}"')
     return spelling.Section(code, (*includes, "<limits>") if "numeric_limits" in code else includes)
 
 

@@ -153,6 +153,11 @@ def _with_known_attrs(op: "Operator", ops: "Registry") -> "Operator":
     return op
 
 
+def named_inputs(*given: str | Path | None) -> list[Path]:
+    """Those of a command's arguments that are files or folders: OP and --chip may be either."""
+    return [Path(it) for it in given if it and os.path.exists(it)]
+
+
 def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """The items, with a progress bar on stderr if that is a terminal."""
     if not sys.stderr.isatty():

@@ -3,7 +3,7 @@
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
@@ -12,6 +12,9 @@ from opsmith.registry.common.errors import InputError
 
 _PARTIAL_SUFFIX = ".opsmith-partial"
 _ABANDONED_AFTER_SECONDS = 3600
+# What a command may read from a folder of declarations, a project or a task.
+_SOURCES: tuple[str, ...] = (".yaml", ".yml", ".py", ".csv", ".ini", ".cmake", "cmakelists.txt")
+_SOURCES += (".h", ".hpp", ".inc", ".c", ".cc", ".cpp", ".cxx", ".asc")
 
 
 @contextmanager
@@ -36,6 +39,27 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 def write_atomic(path: Path, content: str | bytes) -> None:
     with atomic_file(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def is_input(path: Path, inputs: Iterable[Path]) -> bool:
+    """Whether a file is one of `inputs` under any name, or a source in a folder among them."""
+    if not path.is_file():
+        return False
+    real = path.resolve()
+    is_source = real.name.lower().endswith(_SOURCES)
+    return any(
+        is_source and real.is_relative_to(given.resolve())
+        if given.is_dir()
+        else given.exists() and given.samefile(path)
+        for given in inputs
+    )
+
+
+def refuse_inputs(outputs: Iterable[Path | None], inputs: Collection[Path]) -> None:
+    """Raise if writing one of the outputs would replace something that the command reads."""
+    for path in outputs:
+        if path and is_input(path, inputs):
+            raise InputError(f"{path}: is an input and would be overwritten; write somewhere else")
 
 
 def remove_abandoned(folder: Path) -> None:

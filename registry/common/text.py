@@ -10,13 +10,7 @@ from opsmith.registry.common.limits import MIB
 
 StrPath = str | os.PathLike[str]
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030"]
 # What a Chinese input method or a word processor types in place of ASCII.
 _LOOKALIKES = {
     "，": ("a full-width comma", ","),
@@ -71,27 +65,11 @@ def decode_text(data: bytes, file: str) -> str:
 
 
 def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    head = data[:512]
-    if head.count(0) > len(head) // 8:
-        little = head[1::2].count(0) > head[::2].count(0)
-        return data.decode("utf-16-le" if little else "utf-16-be", errors="replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        # Line by line, since files get GBK comments pasted among UTF-8 ones.
-        return "\n".join(map(_decode_line, data.removeprefix(codecs.BOM_UTF8).split(b"\n")))
+    from charset_normalizer import from_bytes  # slow to import, and many commands read no file
 
-
-def _decode_line(line: bytes) -> str:
-    for encoding in ("utf-8", "gb18030"):
-        try:
-            return line.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return line.decode("cp1252", errors="replace")
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    encoding = match.encoding if match else "utf_8"
+    return data.removeprefix(codecs.BOM_UTF8).decode(encoding, errors="replace")
 
 
 def lookalike_hint(text: str) -> str:

@@ -22,6 +22,8 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"nested past the limit of {limits.NESTING} levels; check the brackets"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _SAFE_TAG = re.compile(r"!|tag:yaml.org,2002:(str|int|float|bool|null|seq|map|merge)")
+# libyaml takes a tab for indentation even where nothing but a comment follows it.
+_BLANK_WITH_TAB = re.compile(r"^ *\t[ \t]*$|^\t[ \t]*(?=#)", re.MULTILINE)
 _CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 
 
@@ -97,6 +99,7 @@ class Document:
 
 def parse_yaml(text: str, file: str) -> list[Document]:
     """The documents of a file that are not empty. Bad syntax is a DefinitionError."""
+    text = _BLANK_WITH_TAB.sub("", text)
     lines = text.split("\n")
     if control := _CONTROL.search(text):
         before = text[: control.start()].split("\n")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
@@ -42,19 +43,23 @@ def undeclared_chip(op: Operator, family: str) -> UnsupportedError:
     )
 
 
-def no_signature(op: Operator, config: ChipConfig, wanted: Sequence[Wanted]) -> UnsupportedError:
+def no_signature(
+    op: Operator, chip: Chip, config: ChipConfig, wanted: Sequence[Wanted]
+) -> UnsupportedError:
     given = [each for each in wanted if each.dtype or each.format]
     lines = [f"{op.name} on {config.name}: {_call(given)} is not declared in this registry"]
     if config.signatures:
-        lines += _alternatives(config.signatures, wanted) or [
-            _nearest_signature(config.signatures, wanted)
-        ]
+        lines += (
+            _input_advice(chip, config.signatures, wanted)
+            or _output_advice(chip, config.signatures, wanted)
+            or [_nearest_signature(config.signatures, wanted)]
+        )
     others = [
-        chip.name
-        for chip in op.chips
+        other.name
+        for other in op.chips
         if any(
             len(signature) == len(wanted) and all(map(Wanted.accepts, wanted, signature))
-            for signature in chip.signatures
+            for signature in other.signatures
         )
     ]
     if others:
@@ -68,17 +73,40 @@ def _call(wanted: Iterable[Wanted]) -> str:
     return f"{inputs} -> {outputs}" if outputs else inputs
 
 
-def _alternatives(signatures: Sequence[Signature], wanted: Sequence[Wanted]) -> list[str]:
-    """What would work, where one input's dtype or only the outputs are at fault."""
+def _input_advice(
+    chip: Chip, signatures: Sequence[Signature], wanted: Sequence[Wanted]
+) -> list[str]:
+    """For inputs of a dtype that no row has: conversions that together lead to a row."""
+    wrong = {
+        place: each.dtype
+        for place, each in enumerate(wanted)
+        if each.dtype and not each.is_output and each.dtype not in _dtypes_at(signatures, place)
+    }
+    rest = [it._replace(dtype=None) if at in wrong else it for at, it in enumerate(wanted)]
+    fitting = [signature for signature in signatures if all(map(Wanted.accepts, rest, signature))]
+    lines = []
+    for place, dtype in wrong.items():
+        port, offered = wanted[place].port, _dtypes_at(signatures, place)
+        lacking = "" if dtype in chip.dtypes else f"{chip.family} has no {dtype}, and "
+        advice = f"'{port}' can be {_names(offered)}; {lacking}nothing is converted silently"
+        target = _nearest_dtype(dtype, offered)
+        # For a Cast to that very dtype, converting on the host leaves nothing to run.
+        is_the_call = [it.dtype for it in wanted] == [dtype, target]
+        if fitting and not is_the_call:
+            target = _nearest_dtype(dtype, _dtypes_at(fitting, place))
+            fitting = [signature for signature in fitting if signature[place].dtype is target]
+        elif not is_the_call:
+            return [advice, _nearest_signature(signatures, wanted)]
+        lines.append(f"{advice}, so convert '{port}' to {target} on the host")
+    return lines
+
+
+def _output_advice(
+    chip: Chip, signatures: Sequence[Signature], wanted: Sequence[Wanted]
+) -> list[str]:
+    """What would work, where only the outputs are at fault."""
     lines = []
     inputs = [each for each in wanted if not each.is_output]
-    for place, each in enumerate(inputs):
-        offered = _dtypes_at(signatures, place)
-        if each.dtype and each.dtype not in offered:
-            lines.append(
-                f"'{each.port}' can be {_names(offered)}; nothing is converted silently, "
-                f"so convert '{each.port}' to {_nearest_dtype(each.dtype, offered)} first"
-            )
     matching = [
         signature for signature in signatures if all(map(Wanted.accepts, inputs, signature))
     ]
@@ -89,6 +117,8 @@ def _alternatives(signatures: Sequence[Signature], wanted: Sequence[Wanted]) -> 
             lines.append(f"with {present}, '{each.port}' can be {_names(offered)}")
             if [it.dtype for it in inputs] == [each.dtype]:
                 lines.append(f"'{inputs[0].port}' is {each.dtype} already")
+            elif each.dtype not in chip.dtypes:
+                lines.append(f"{chip.family} has no {each.dtype}; convert the result on the host")
     return lines
 
 

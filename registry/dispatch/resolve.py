@@ -40,6 +40,7 @@ def resolve(
 ) -> Call:
     """The first signature that matches the inputs and the attributes that select outputs."""
     config = chip_config(op, chip)
+    _refuse_named_inputs(op, config.inputs, attrs)
     slots = _input_slots(op, config.inputs, inputs)
     asked = _asked_dtypes(op, config.outputs, out_dtypes)
     values = _attr_values(op, attrs, asked)
@@ -54,7 +55,7 @@ def resolve(
     )
     if signature is None:
         if not chip.is_reference:
-            raise no_signature(op, config, wanted)
+            raise no_signature(op, chip, config, wanted)
         signature = _reference_signature(op, config, wanted)
     present = tuple(slot is not None for slot in slots)
     return Call(
@@ -72,6 +73,16 @@ def chip_config(op: Operator, chip: Chip) -> ChipConfig:
     if config is None:
         raise undeclared_chip(op, chip.family)
     return config
+
+
+def _refuse_named_inputs(op: Operator, ports: Sequence[Port], attrs: Mapping[str, Any]) -> None:
+    names = [port.name for port in ports]
+    for name in names:
+        if name in attrs and all(attr.name != name for attr in op.attrs):
+            raise InputError(
+                f"'{name}' is an input of {op.name}, and inputs go by position "
+                f"({', '.join(names)}); give it by position, with None for one that is absent"
+            )
 
 
 def _input_slots(op: Operator, ports: Sequence[Port], inputs: Sequence[Given]) -> list[Slot | None]:
@@ -120,10 +131,7 @@ def _attr_values(
     names = [attr.name for attr in op.attrs]
     for name in given:
         if name not in names:
-            hint = suggestion(name, names)
-            if any(port.name == name for port in op.inputs):
-                hint = "; that is an input, so give it by position"
-            raise InputError(f"{op.name} has no attribute '{name}'{hint}")
+            raise InputError(f"{op.name} has no attribute '{name}'{suggestion(name, names)}")
     values: dict[str, AttrValue] = {}
     for attr in op.attrs:
         implied = [asked[port] for port in attr.of if port in asked and attr.type == "dtype"]

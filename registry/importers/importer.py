@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -25,11 +25,18 @@ _FILES_PER_BATCH = 32
 
 @dataclass(frozen=True, slots=True)
 class Converted:
-    """What became of one file. `yaml` is empty if it was refused."""
+    """What became of one file."""
 
-    yaml: str
-    operators: int
+    documents: list[tuple[str, str]]  # each operator's name and YAML; none if it was refused
     problems: list[Problem]
+
+    @property
+    def yaml(self) -> str:
+        return "---\n".join(text for _, text in self.documents)
+
+    @property
+    def is_refused(self) -> bool:
+        return any(problem.severity == "error" for problem in self.problems)
 
 
 class Importer:
@@ -44,22 +51,42 @@ class Importer:
         definitions = read_definitions(path, self._options)
         return [self._plugins.with_mappings(each, path) for each in definitions]
 
-    def convert(self, path: Path) -> Converted:
+    def convert_all(self, files: Sequence[Path]) -> Iterator[tuple[Path, Converted]]:
+        """C++ comes first, since it says more than the msopgen JSON that it was made from."""
+        sources = [file for file in files if not is_json(file)]
+        defined: dict[str, Path] = {}
+        for file, converted in zip(sources, in_parallel(self.convert, sources), strict=True):
+            defined |= {name: file for name, _ in converted.documents}
+            yield file, converted
+        for file in filter(is_json, files):
+            converted = self.convert(file, defined)
+            defined |= {name: file for name, _ in converted.documents}
+            yield file, converted
+
+    def convert(self, path: Path, defined: Mapping[str, Path] | None = None) -> Converted:
+        """`defined` has the operators to leave out, each with the file that it came from."""
+        defined = defined or {}
         try:
             definitions = self.definitions(path)
             if not definitions:
                 message = "this defines no operator; give the file with the OpDef class and OP_ADD"
                 raise DefinitionError(Problem(message, Location(str(path))))
-            documents = [_checked_yaml(definition, path) for definition in definitions]
+            repeated = [it for it in definitions if it.operator.name in defined]
+            definitions = [it for it in definitions if it.operator.name not in defined]
+            documents = [(it.operator.name, _checked_yaml(it, path)) for it in definitions]
         except DefinitionError as error:
-            return Converted("", 0, list(error.problems))
+            return Converted([], list(error.problems))
         except InputError as error:
-            return Converted("", 0, [Problem(str(error))])
+            return Converted([], [Problem(str(error))])
         warnings = [problem for each in definitions for problem in _warnings(each)]
-        if is_json(path) and not self._chips:
+        for each in repeated:
+            name = each.operator.name
+            message = f"{name} is imported from {defined[name]}, so this one is left out"
+            warnings.append(Problem(message, Location(str(path)), "warning"))
+        if documents and is_json(path) and not self._chips:
             message = f"the JSON names no chip, so {DEFAULT_CHIPS[0]} is used; choose with --chip"
             warnings.append(Problem(message, Location(str(path)), "warning"))
-        return Converted("---\n".join(documents), len(documents), warnings)
+        return Converted(documents, warnings)
 
 
 def _warnings(definition: ImportedOperator) -> Iterator[Problem]:

@@ -136,8 +136,14 @@ class _Reader:
         name, spelling = _name(entry), re.sub("[^a-z]", "", str(entry.get("type")).lower())
         kind, default = _ATTR_TYPES[_choice(spelling, "attribute type", list(_ATTR_TYPES))]
         written = entry.get("default_value")
-        has_default = written not in (None, "", [])
+        has_default = written not in (None, "", [], {})
         if _param_type(entry, ["required", "optional"]) == "optional":
+            if written is None and "default_value" in entry:
+                message = (
+                    f"the default of '{name}' is null, which CANN cannot hold, so it became "
+                    f"{json.dumps(default)}; write the value that is meant"
+                )
+                self._traps.append(Finding("unused_default", message, self._file.locate(entry)))
             value = _default(kind, written) if has_default else default
             return Attr(name, kind, False, as_stored(typed_value(kind, value, from_text=True)))
         if has_default:

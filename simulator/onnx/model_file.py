@@ -47,6 +47,14 @@ class Model:
                 "the model or its external data is cut short or damaged"
             ) from None
 
+    def external_files(self) -> list[Path]:
+        """The files beside the model that hold its weights."""
+        graph = self.proto.graph
+        tensors = [*graph.initializer, *(it.t for node in graph.node for it in node.attribute)]
+        entries = (entry for tensor in tensors for entry in tensor.external_data)
+        names = {entry.value for entry in entries if entry.key == "location"}
+        return [self.path.parent / name for name in names] if self.path else []
+
     def _external_bytes(self, proto: onnx.TensorProto) -> bytes:
         entries = {entry.key: entry.value for entry in proto.external_data}
         location = entries.get("location", "")

@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +11,13 @@ import numpy as np
 
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError
-from opsmith.registry.common.files import atomic_file, path_inside, write_atomic
+from opsmith.registry.common.files import (
+    atomic_file,
+    is_input,
+    path_inside,
+    refuse_inputs,
+    write_atomic,
+)
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.simulator.numerics import Array, convert_array, is_native
 from opsmith.simulator.tensors.convert import convert
@@ -42,28 +49,46 @@ def tensor_text(name: str, tensor: Tensor) -> str:
 
 
 def save_tensors(
-    tensors: Mapping[str, Tensor], folder: Path, keep: Iterable[Path] = ()
+    tensors: Mapping[str, Tensor], folder: Path, keep: Collection[Path] = ()
 ) -> list[Path]:
     """Write <name>.npy for each, and <name>.bin too where .npy has no such dtype.
 
-    Nothing is written if that would replace one of the files to keep.
+    Nothing is written if that would replace one of the files to keep. The .bin that went with a
+    replaced .npy is removed.
     """
     files = [
         (path_inside(folder, f"{name}{suffix}"), tensor)
         for name, tensor in tensors.items()
         for suffix in ((".npy",) if is_native(tensor.dtype) else (".npy", ".bin"))
     ]
-    kept = {os.path.realpath(path) for path in keep}
-    for path, _ in files:
-        if os.path.realpath(path) in kept:
-            raise InputError(f"{path}: is an input and would be overwritten; choose another folder")
+    refuse_inputs((path for path, _ in files), keep)
     for path, tensor in files:
+        raw = path.with_suffix(".bin")
+        if is_native(tensor.dtype) and _is_saved_pair(path, raw) and not is_input(raw, keep):
+            raw.unlink()
         if path.suffix == ".bin":
             write_atomic(path, tensor.tobytes())
         else:
             with atomic_file(path) as file:
                 np.save(file, plain_values(tensor), allow_pickle=False)
     return [path for path, _ in files]
+
+
+def _is_saved_pair(npy: Path, raw: Path) -> bool:
+    """Whether the two files hold one tensor, as `save_tensors` leaves them."""
+    if not (npy.is_file() and raw.is_file()):
+        return False
+    try:
+        values = load_tensor(npy)
+    except InputError:
+        return False
+    for dtype in DTYPES.values():
+        if not is_native(dtype) and _HOLDERS.get(dtype.kind) is values.dtype:
+            with suppress(InputError):
+                held = plain_values(load_tensor(raw, dtype, values.shape))
+                if held.tobytes() == values.storage.tobytes():
+                    return True
+    return False
 
 
 def load_tensor(
@@ -119,5 +144,7 @@ def _as_dtype(array: Array, dtype: DType | None) -> Tensor:
         return Tensor.from_bits(array, dtype)
     converted = convert(tensor, dtype)
     if not np.array_equal(plain_values(converted), array, equal_nan=True):
-        raise InputError(f"its {tensor.dtype} values are not all exact in {dtype}; run Cast first")
+        raise InputError(
+            f"its {tensor.dtype} values are not all exact in {dtype}; round them with Cast on reference"
+        )
     return converted

@@ -14,6 +14,25 @@ nlohmann::json ReadAttributes(const ge::Operator& node)
     return byName;
 }
 
+// The attributes in the form of CANN's JSON, but with every digit of a float.
+nlohmann::json ReadNodeProto(const google::protobuf::Message* node)
+{
+    if (node == nullptr) {
+        throw std::invalid_argument("there is no node");
+    }
+    nlohmann::json byName = nlohmann::json::object();
+    for (const auto& attribute : reinterpret_cast<const ge::onnx::NodeProto*>(node)->attribute()) {
+        nlohmann::json& fields = byName[attribute.name()];
+        fields["type"] = static_cast<int>(attribute.type());
+        fields["i"] = attribute.i();
+        fields["f"] = attribute.f();
+        fields["s"] = attribute.s();
+        fields["ints"] = std::vector<int64_t>(attribute.ints().begin(), attribute.ints().end());
+        fields["floats"] = std::vector<float>(attribute.floats().begin(), attribute.floats().end());
+    }
+    return byName;
+}
+
 // `type` is an onnx.AttributeProto.AttributeType.
 const nlohmann::json& AttributeOfType(const nlohmann::json& attributes, const std::string& name, int type)
 {

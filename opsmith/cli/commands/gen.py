@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opsmith.cli.options import complete_chip, complete_operator, ops_option, select
+from opsmith.cli.options import complete_chip, complete_operator, names_a_path, ops_option, select
 
 if TYPE_CHECKING:
     from opsmith.codegen.generate import GenerateResult
@@ -41,6 +41,13 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="Make this file yours, so that it is never generated again. May repeat; needs no OP.",
 )
+@click.option(
+    "--remove",
+    "removed",
+    multiple=True,
+    metavar="OP",
+    help="Take this operator out of the project. May repeat; needs no other OP.",
+)
 @ops_option
 def command(
     op: str | None,
@@ -49,12 +56,13 @@ def command(
     chips: tuple[str, ...],
     check: bool,
     ejected: tuple[Path, ...],
+    removed: tuple[str, ...],
     ops_paths: tuple[Path, ...],
 ) -> None:
     """Generate the CANN project of OP: an operator's name, a YAML file or a folder of them."""
     if check and ejected:
         raise click.UsageError("--check writes nothing, so it cannot go with --eject.")
-    if op is None:
+    if op is None and not removed:
         if not ejected:
             raise click.UsageError("Missing argument 'OP'.")
         _eject(ejected, out)
@@ -62,12 +70,19 @@ def command(
     if out is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
 
+    if op is None:
+        _eject(ejected, out)
+        _remove(removed, [], out, check)
+        return
+
     _pause_collector()
     from opsmith.codegen.generate import generate
     from opsmith.codegen.output.eject import find_file
     from opsmith.codegen.output.manifest import recorded_layout
 
     ops, chosen = select(op, ops_paths)
+    if removed:
+        _remove(removed, [it.name for it in chosen], out, check)
     is_one = len(chosen) == 1 and (op in ops or not Path(op).is_dir())
     # A file that is there is handed over first, or its edits would stop the run.
     present = [file for file in ejected if find_file(file, out).exists()]
@@ -90,6 +105,16 @@ def _eject(files: Sequence[Path], out: Path | None) -> None:
 
     for file in files:
         click.echo(f"ejected {eject(file, out)}: it is yours now")
+
+
+def _remove(given: Sequence[str], generated: Sequence[str], out: Path, check: bool) -> None:
+    from opsmith.codegen.generate import remove_operators
+
+    names = [name for name in given if not names_a_path(name)]
+    names += [op.name for path in given if names_a_path(path) for op in select(path)[1]]
+    if both := [name for name in names if name in generated]:
+        raise click.UsageError(f"{both[0]} is both generated and removed; leave it out of one.")
+    _show(remove_operators(names, out, check=check), out, check)
 
 
 def _show(report: "GenerateResult", out: Path, check: bool) -> None:

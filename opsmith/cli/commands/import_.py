@@ -40,22 +40,23 @@ def command(
     undefined: tuple[str, ...],
 ) -> None:
     """Turn C++ OpDefs or msopgen JSON into YAML. PATH is a file or a whole repository."""
-    from opsmith.registry.importers.importer import Importer, in_parallel
+    from opsmith.registry.importers.importer import Importer
     from opsmith.registry.importers.sources import definition_files
 
     importer = Importer(build_options(include_dirs, defined, undefined), chips)
     files = definition_files(path, with_json=True)
     remove_abandoned(output)
-    results = list(progress(in_parallel(importer.convert, files), len(files), "Importing"))
+    results = dict(progress(importer.convert_all(files), len(files), "Importing"))
     imported = refused = warnings = 0
-    for name, result in zip(_yaml_names(files, path), results, strict=True):
+    for name, file in zip(_yaml_names(files, path), files, strict=True):
+        result = results[file]
         for problem in result.problems:
             click.echo(str(problem), err=True)
         warnings += sum(1 for problem in result.problems if problem.severity == "warning")
-        if result.yaml and _write(output, name, result.yaml, force):
-            imported += result.operators
-        else:
+        if result.is_refused or (result.yaml and not _write(output, name, result.yaml, force)):
             refused += 1
+        else:
+            imported += len(result.documents)
     click.echo(
         f"{counted(imported, 'operator')} imported to {output}, "
         f"{counted(refused, 'file')} refused, {counted(warnings, 'warning')}"

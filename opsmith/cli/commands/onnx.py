@@ -7,11 +7,12 @@ from opsmith.cli.options import (
     chip_option,
     json_option,
     load_registry,
+    named_inputs,
     ops_option,
     overflow_option,
     plugin_option,
 )
-from opsmith.registry.common.files import path_inside, write_atomic
+from opsmith.registry.common.files import path_inside, refuse_inputs, write_atomic
 
 _model_argument = click.argument("model", type=click.Path(path_type=Path))
 _precision_option = click.option(
@@ -118,13 +119,17 @@ def run(
     ops = load_registry(ops_paths, plugins)
     device, loaded = Device(chip, ops, overflow=overflow), read_model(model)
     feeds, files = onnx_values.read_feeds(loaded.proto.graph, assignments)
+    files += named_inputs(model, chip, *ops_paths, *plugins) + loaded.external_files()
+    if compare and output:
+        plot = plot or output / "compare.svg"
+    refuse_inputs([plot], files)
     execution = Execution(loaded, feeds, device, precision, ignore_opsets)
     comparison = None
     if compare or plot:
         comparison = compare_runs(execution, Execution(loaded, feeds, Device("reference", ops)))
     tensors = onnx_values.flattened(execution.outputs() if comparison else execution.finish())
     written = save_tensors(onnx_values.by_file_name(tensors), output, files) if output else []
-    if comparison and (plot := plot or (output and output / "compare.svg")):
+    if comparison and plot:
         title = f"{model.name} on {device.chip.family}" + (f", in {precision}" if precision else "")
         write_atomic(plot, comparison_svg(comparison, title))
         written.append(plot)

@@ -10,6 +10,7 @@ from opsmith.cli.options import (
     chip_option,
     complete_operator,
     kernel_option,
+    named_inputs,
     ops_option,
     overflow_option,
     plugin_option,
@@ -76,6 +77,7 @@ def command(
         )
     if chip == "all" and output:
         raise click.UsageError("-o holds one chip's outputs; drop it, or name a chip")
+    sources = named_inputs(op, chip, kernel, *ops_paths, *plugins)
     faults: list[Fault] = []
     for name in ops.simulated_chips(operator) if chip == "all" else [chip]:
         device = Device(name, ops, overflow=overflow)
@@ -110,7 +112,7 @@ def command(
         for port, tensor in tensors.items():
             click.echo(tensor_text(port, tensor))
         if output:
-            for path in save_tensors(tensors, output, keep=given.files):
+            for path in save_tensors(tensors, output, keep=[*given.files, *sources]):
                 click.echo(f"wrote {path}")
     if faults:
         raise KernelError("the kernel faulted", faults)

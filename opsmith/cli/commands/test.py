@@ -13,7 +13,7 @@ from opsmith.cli import options
 from opsmith.cli.build_options import with_kernel_options
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, suggestion
-from opsmith.registry.common.files import write_atomic
+from opsmith.registry.common.files import refuse_inputs, write_atomic
 from opsmith.simulator.testing import report
 from opsmith.simulator.testing.case import Case, Result
 from opsmith.simulator.testing.plan import plan_file, plan_generated
@@ -72,6 +72,10 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     else:
         ops = options.load_registry(paths, given["plugins"])
         operators = ops.user_definitions() or ops.definitions()
+    sources = options.named_inputs(chip, cases, golden, kernel, *paths, *given["plugins"])
+    sources += options.named_inputs(*(it.location.file for it in operators if it.location))
+    sources += golden.parent.glob("*.py") if golden else ()  # a golden imports its neighbours
+    refuse_inputs([given["junit"]], sources)
     setup = Setup(
         tuple(path.absolute() for path in paths),
         tuple(path.absolute() for path in given["plugins"]),

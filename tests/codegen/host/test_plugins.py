@@ -45,11 +45,26 @@ def test_tensorflow_attributes_are_renamed(plugins):
     assert re.search(r'GetAttr\("DstT", dst_type\).*\n.*SetAttr\("dst_type"', source)
 
 
-@needs_compiler
-def test_the_onnx_parser_maps_attributes_and_refuses_bad_nodes(plugins):
+@pytest.fixture(scope="module")
+def json_library():
     probe = ["g++", "-E", "-xc++", "-"]
     if subprocess.run(probe, input=b"#include <nlohmann/json.hpp>", capture_output=True).returncode:
         pytest.skip("nlohmann/json is not installed")
+
+
+@needs_compiler
+def test_floats_keep_their_digits_in_tree_and_a_standalone_plugin_says_that_they_do_not(
+    tmp_path, json_library
+):
+    notes = opsmith.generate(declare(MAPPED), tmp_path / "alone").notes
+    assert any("six digits of slope" in note for note in notes)
+    opsmith.generate(declare(MAPPED), tmp_path / "op", "in-tree")
+    program = build(tmp_path / "op/framework/mapped_onnx_plugin.cpp", tmp_path / "parse")
+    assert output_of(program).split() == ["dst_type=int:1", "slope=float:1.6732632"]
+
+
+@needs_compiler
+def test_the_onnx_parser_maps_attributes_and_refuses_bad_nodes(plugins, json_library):
     to = {"name": "to", "type": 2, "i": 10}
     nodes = {
         "dst_type=int:1 slope=float:0.25 ok": [to],

@@ -17,6 +17,7 @@ SAVED_AS = {
     "gbk": COMMENTED.encode("gbk"),
     "markers": f"%YAML 1.1\n---\n{TWICE}...\n---\n".encode(),
     "spaces": TWICE.replace("\n", "  \n\n").replace(": ", ":   ").encode(),
+    "tab_lines": TWICE.replace("\n", "\n\t\n \t \n\t# a remark\n").encode(),
     "case": TWICE.replace("float", "FLOAT").replace("ascend", "Ascend").encode(),
     "version": f"version: 1\n{TWICE}".encode(),
     "soc": TWICE.replace("ascend950", "Ascend950PR_9589").encode(),

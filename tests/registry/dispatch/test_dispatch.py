@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -86,3 +88,25 @@ def test_reference_takes_dtypes_that_no_row_has():
 def test_a_malformed_call_is_an_input_error(inputs, attrs, words):
     device = opsmith.Device("ascend950", opsmith.load(SCALE_SHIFT))
     assert words in refusal(device, "ScaleShift", *inputs, error=opsmith.InputError, **attrs)
+
+
+def test_a_dtype_that_the_chip_lacks_is_to_be_converted_on_the_host():
+    x = opsmith.convert(X, "bfloat16")
+    text = refusal(opsmith.Device("ascend310p"), "Cast", x, dst_type="float32")
+    assert "ascend310p has no bfloat16" in text
+    assert "convert 'x' to float32 on the host" in text
+
+
+@pytest.mark.parametrize("dtypes", ["bfloat16 float16", "float64 int32", "bfloat16 uint16"])
+def test_following_the_advice_on_dtypes_gives_a_call_that_runs(dtypes):
+    device = opsmith.Device("ascend310p")
+    inputs = {f"x{at}": opsmith.convert(X, it) for at, it in enumerate(dtypes.split(), 1)}
+    text = refusal(device, "Add", *inputs.values())
+    for port, dtype in re.findall(r"convert '(\w+)' to (\w+)", text):
+        inputs[port] = opsmith.convert(inputs[port], dtype)
+    assert np.asarray(device.run("Add", *inputs.values())).tolist() == [2] * 8
+
+
+def test_a_required_input_by_keyword_is_told_that_inputs_go_by_position():
+    text = refusal(opsmith.Device("ascend950"), "Add", x1=X, x2=X, error=opsmith.InputError)
+    assert "'x1' is an input of Add, and inputs go by position (x1, x2)" in text

@@ -90,7 +90,7 @@ def test_build_options_reach_the_preprocessor(cli, write, tmp_path):
 
 
 def test_json_takes_its_chips_from_the_command_line(cli, write, tmp_path):
-    write("in/demo.json", json.dumps({"op": "Demo", "input_desc": [{"name": "x", "type": "fp16"}]}))
+    write("in/demo.json", json.dumps({"op": "Json", "input_desc": [{"name": "x", "type": "fp16"}]}))
     write("in/demo.cpp", GOOD)
     cli("import", tmp_path / "in", "-o", tmp_path / "out", "--chip", "ascend310p")
     assert "chips: [ascend310p]" in (tmp_path / "out/demo.json.yaml").read_text()
@@ -110,3 +110,16 @@ def test_nothing_to_import_is_an_error(cli, write, tmp_path):
         result = cli("import", path, "-o", tmp_path / "out")
         assert result.exit_code == 1
         assert str(path) in result.stderr
+
+
+def test_an_operator_with_its_json_beside_its_cpp_is_written_once(cli, write, tmp_path):
+    ports = {side: [{"name": side[0], "type": ["fp16"]}] for side in ("input_desc", "output_desc")}
+    write("repo/demo/op_host/demo.cpp", GOOD)
+    write("repo/demo.json", json.dumps([{"op": "Demo"} | ports]))
+    write("repo/both.json", json.dumps([{"op": "Demo"} | ports, {"op": "Other"} | ports]))
+    result = cli("import", tmp_path / "repo", "-o", tmp_path / "out")
+    assert result.stdout.startswith("2 operators imported")
+    assert (result.exit_code, result.stderr.count("Demo is imported from")) == (0, 2)
+    ops = opsmith.load(tmp_path / "out")
+    assert ops["Demo"].location.file.endswith("op_host/demo.yaml")
+    assert "Other" in ops

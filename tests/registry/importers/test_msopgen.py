@@ -100,3 +100,15 @@ def test_bad_json_is_refused(from_json, text, says):
 def test_a_key_that_msopgen_ignores_is_a_warning(from_json):
     with pytest.warns(UserWarning, match="no key 'remarks'"):
         assert rows(from_json(description({"remarks": "left"}))) == ["float16 float16"]
+
+
+@pytest.mark.parametrize("written", [{}, "{}", "{ }", []])
+def test_empty_braces_are_an_empty_list(from_json, written):
+    attr = {"name": "a", "param_type": "optional", "type": "listInt", "default_value": written}
+    assert from_json(description(attrs=[attr])).attrs[0].default == ()
+
+
+def test_a_null_default_is_a_warning(from_json):
+    attr = {"name": "a", "param_type": "optional", "type": "float", "default_value": None}
+    with pytest.warns(UserWarning, match="the default of 'a' is null, .* so it became 0.0"):
+        assert from_json(description(attrs=[attr])).attrs[0].default == 0
