@@ -18,8 +18,10 @@ import numpy as np
 import opsmith
 from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.kernel.launch import launch
+from opsmith.simulator.testing.case import Setup
 from opsmith.simulator.testing.data import make_inputs
 from opsmith.simulator.testing.generated_cases import generated_cases
+from opsmith.simulator.testing.runner import CaseRunner
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.lowering import problems, reasons, wild
@@ -31,9 +33,10 @@ REFUSALS = ("reduces only the last axes", "this chip rounds to")
 def row_cases(device, op):
     """The cases of `opsmith test` for each row: some sizes, broadcasts and attribute values."""
 
+    runner = CaseRunner(Setup(), device.ops)
+
     def probe(case):
-        if is_wanted(case):
-            device.run(op, *make_inputs(case, 0), out_dtypes=case.out_dtypes, **case.attrs)
+        return runner.probe(case) if is_wanted(case) else case
 
     def is_wanted(case):
         kind = case.name.partition("/")[2]

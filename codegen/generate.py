@@ -89,7 +89,8 @@ def remove_operators(names: Collection[str], folder: Path, *, check: bool) -> Ge
             kernels={name: it for name, it in before.kernels.items() if name not in names},
         )
         shared = _shared_files(after, _earlier_sections(folder, sorted(after.operators)))
-        files = {"": shared if after.operators else []} | {name: [] for name in names}
+        files: dict[str, list[File]] = {name: [] for name in names}
+        files[""] = shared if after.operators else []
         return _carry_out([writer.make_plan(folder, before, after, files)], check)
 
 

@@ -10,12 +10,12 @@ from opsmith.registry.common.text import StrPath
 from opsmith.registry.operator import Operator
 from opsmith.simulator.kernel.options import kernel_options
 from opsmith.simulator.tensors.tensor import as_tensor
-from opsmith.simulator.testing.case import Case
-from opsmith.simulator.testing.compare import compare
+from opsmith.simulator.testing.case import Case, Setup
+from opsmith.simulator.testing.compare import chosen_tolerance, compare, usual_tolerance
 from opsmith.simulator.testing.golden import from_golden
 from opsmith.simulator.testing.plan import plan_file, plan_generated
 from opsmith.simulator.testing.report import failure_text
-from opsmith.simulator.testing.runner import CaseRunner, Setup
+from opsmith.simulator.testing.runner import CaseRunner
 
 __all__ = ["assert_close", "cases"]
 
@@ -48,6 +48,8 @@ def cases(
     kernel: StrPath | None = None,
     file: StrPath | None = None,
     seed: int = 0,
+    rtol: float | None = None,
+    atol: float | None = None,
     auto_sync: bool | None = None,
     allow: Iterable[str] = (),
     vendor: Iterable[StrPath] = (),
@@ -64,6 +66,8 @@ def cases(
         golden=golden if golden is None or callable(golden) else Path(golden).absolute(),
         kernel=None if kernel is None else Path(kernel).absolute(),
         seed=seed,
+        rtol=rtol,
+        atol=atol,
         kernel_options=kernel_options(auto_sync, allow, vendor, include_dirs, defines),
     )
     runner = CaseRunner(setup, ops)
@@ -76,12 +80,15 @@ def cases(
     return [_Check(runner, case) for case in planned]
 
 
-def assert_close(actual: Any, expected: Any) -> None:
+def assert_close(
+    actual: Any, expected: Any, *, rtol: float | None = None, atol: float | None = None
+) -> None:
     """Raise AssertionError unless the two agree within the tolerance of `actual`'s dtype."""
     __tracebackhide__ = True
     got = as_tensor(actual)
     want = from_golden(expected, got.dtype)
     if got.shape != want.shape:
         raise AssertionError(f"shape {list(got.shape)}, expected {list(want.shape)}")
-    if mismatch := compare(got, want):
+    tolerance = chosen_tolerance(usual_tolerance(got.dtype), got.dtype, rtol, atol)
+    if mismatch := compare(got, want, tolerance):
         raise AssertionError(mismatch.text)

@@ -145,6 +145,6 @@ def _as_dtype(array: Array, dtype: DType | None) -> Tensor:
     converted = convert(tensor, dtype)
     if not np.array_equal(plain_values(converted), array, equal_nan=True):
         raise InputError(
-            f"its {tensor.dtype} values are not all exact in {dtype}; round them with Cast on reference"
+            f"its {tensor.dtype} values are not all exact in {dtype}; Cast them on reference"
         )
     return converted

@@ -1,12 +1,17 @@
 """A test case, and what came of it. Both are plain data that can cross to another process."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from opsmith.registry.common import limits
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.formats import ND
+from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.operator import Operator
+from opsmith.simulator.device import Device
+from opsmith.simulator.kernel.options import KernelOptions
 
 Shape: TypeAlias = tuple[int, ...]
 Status: TypeAlias = Literal["passed", "failed", "skipped"]
@@ -30,6 +35,8 @@ class CaseTensor:
     extras: tuple[float, ...] = ()  # values that must appear
     values: tuple[Any, ...] | None = None  # every element, for axes and shapes
     special: str | None = None  # a key of data.SPECIALS
+    distinct_axis: int | None = None  # along which indices do not repeat, if there are enough
+    is_divisor: bool = False
 
 
 InputSpec: TypeAlias = CaseTensor | tuple[CaseTensor, ...] | None
@@ -75,13 +82,37 @@ class Result:
     status: Status
     message: str = ""
     compared_with: str = ""  # golden, reference, or nothing where a kernel has neither
-    # How many elements differ only as documented for the chip: saturation, flushing, cast routes.
+    # How many elements differ only as documented: saturation, flushing, cast routes, ties.
     documented_differences: int = 0
     worst: dict[str, Any] | None = None
     faults: tuple[dict[str, Any], ...] = ()
     warnings: tuple[str, ...] = ()
     smallest: str = ""  # the shrunk inputs that still fail
     command: str = ""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a worker process needs to build the same CaseRunner."""
+
+    ops_paths: tuple[Path, ...] = ()
+    plugins: tuple[Path, ...] = ()
+    golden: Path | Callable[..., Any] | None = None
+    kernel: Path | None = None
+    overflow: str | None = None
+    timeout: float | None = None  # of one launch
+    seed: int = 0
+    strict: bool = False  # a documented difference fails too
+    rtol: float | None = None
+    atol: float | None = None
+    max_elements: int = limits.CASE_ELEMENTS
+    kernel_options: KernelOptions = field(default_factory=KernelOptions)
+
+
+def run_case(device: Device, op: Operator, case: Case, inputs: Sequence[Any]) -> Sequence[Any]:
+    """An entry for each output."""
+    result = device.run(op, *inputs, out_dtypes=case.out_dtypes, **case.attrs)
+    return [result] if len(chip_config(op, device.chip).outputs) == 1 else list(result)
 
 
 def folded_name(op_name: str) -> str:

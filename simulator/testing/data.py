@@ -37,12 +37,19 @@ def _subnormals(dtype: DType) -> list[float]:
     return [*smallest, *(-value for value in smallest), 0.0, 1.0]
 
 
+def _magnitudes(dtype: DType) -> list[float]:
+    """From where `1 + x` loses x to where `1 + exp(-x)` is 1."""
+    sizes = [*(1.37 * 2.0**power for power in range(-30, 3)), 7.3, 9.1, 13.3, 17.9, 23.1]
+    return [sign * size for size in sizes for sign in (1, -1)]
+
+
 # The values of each kind of special case. Only `limits` applies to integers.
 SPECIALS: dict[str, Callable[[DType], Sequence[float]]] = {
     "nan": lambda dtype: [math.nan, 1.0, 0.0, -1.0],
     "infinities": lambda dtype: [math.inf, -math.inf, 0.0, 1.0, -1.0],
     "ties": _ties,
     "subnormals": _subnormals,
+    "magnitudes": _magnitudes,
     "limits": _limits,
 }
 
@@ -107,9 +114,19 @@ def _integers(spec: CaseTensor, count: int, random: np.random.Generator) -> Arra
         return 0 if value != value else int(min(max(value, lowest), highest))
 
     if spec.special == "limits" and spec.dtype.is_integer:
-        return random.choice(np.array([*map(clamped, _limits(spec.dtype))], wide), count)
+        edges = [clamped(it) for it in _limits(spec.dtype) if it or not spec.is_divisor]
+        return random.choice(np.array(edges, wide), count)
     low, high = sorted(map(clamped, (spec.low, spec.high)))
     values = random.integers(low, high, count, wide, endpoint=True)
+    if spec.is_divisor:
+        values[values == 0] = 1
+    axis = spec.distinct_axis
+    if axis is not None and 0 < spec.shape[axis] <= high - low + 1:
+        # Each line is one shuffled run of the range, from a start of its own.
+        starts = np.take(values.reshape(spec.shape), [0], axis)
+        steps = random.permutation(high - low + 1)[: spec.shape[axis]].astype(wide)
+        lines = np.moveaxis(np.moveaxis(starts, axis, -1) + steps, -1, axis)
+        values = (low + lines % (high - low + 1)).ravel()
     return _with(values, [clamped(it) for it in spec.extras if math.isfinite(it)], random)
 
 

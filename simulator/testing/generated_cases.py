@@ -23,6 +23,7 @@ from opsmith.registry.dispatch.samples import (
 from opsmith.registry.model.definition import Attr, Port, Signature, Slot
 from opsmith.registry.operator import Operator
 from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
+from opsmith.simulator.testing.conv_inputs import conv_recipes
 from opsmith.simulator.testing.data import SPECIALS
 
 _BLOCK_BYTES = 32
@@ -38,9 +39,10 @@ _OTHER_VALUES: dict[str, tuple[Any, ...]] = {
     "float": (0.5, -2.0),
 }
 
+# Gives the case with valid indices and divisors.
 # Raises InputError for a case that the operator does not accept, and UnsupportedError for one
 # whose meaning is not established.
-Probe = Callable[[Case], None]
+Probe = Callable[[Case], Case]
 
 
 def generated_cases(
@@ -70,7 +72,7 @@ class _Maker:
                 reason = f"found no inputs that it accepts, so give some with --cases: {error}"
             yield Case(_name(signature, "all"), self._op, self._chip_name, skip=reason)
             return
-        yield self._case(signature, "typical", recipe, recipe.probe)
+        yield self._probe(self._case(signature, "typical", recipe, recipe.probe))
         cases = itertools.chain(
             self._sizes(signature, recipe),
             self._broadcasts(signature, recipe),
@@ -78,7 +80,7 @@ class _Maker:
             self._attributes(signature, recipe),
             self._without_optionals(signature),
         )
-        yield from filter(self._is_accepted, cases)
+        yield from filter(None, map(self._accepted, cases))
 
     def _recipe(self, signature: Signature, *, optionals: bool) -> Recipe:
         """The first recipe that runs. Those of earlier signatures are tried first."""
@@ -86,8 +88,9 @@ class _Maker:
         fresh = recipes(self._op, self._config, signature, CaseSearch(optionals))
         if self._failed_searches >= 3:  # a full search is slow, and signatures are mostly alike
             fresh = itertools.islice(fresh, 20)
+        convolving = conv_recipes(self._op, self._config, signature, optionals=optionals)
         errors: list[Exception] = []
-        for recipe in itertools.chain(worked, fresh):
+        for recipe in itertools.chain(convolving, worked, fresh):
             try:
                 self._probe(self._case(signature, "typical", recipe, recipe.probe))
             except Error as error:
@@ -99,16 +102,15 @@ class _Maker:
         self._failed_searches += 1
         raise next((it for it in errors if isinstance(it, UnsupportedError)), errors[0])
 
-    def _is_accepted(self, case: Case) -> bool:
+    def _accepted(self, case: Case) -> Case | None:
         try:
-            self._probe(case)
+            return self._probe(case)
         except Error as error:
             # A Python implementation that breaks on the case is what the test should show.
-            return isinstance(error, DefinitionError)
-        return True
+            return case if isinstance(error, DefinitionError) else None
 
     def _case(
-        self, signature: Signature, kind: str, recipe: Recipe, shape: Shape, **attrs: Any
+        self, signature: Signature, kind: str, recipe: Recipe, shape: Shape, /, **attrs: Any
     ) -> Case:
         return Case(
             _name(signature, kind),

@@ -4,7 +4,7 @@ import dataclasses
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
@@ -12,6 +12,7 @@ from opsmith.simulator.testing.case import Result
 
 _SHOWN = 10
 _NOT_IN_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_SIZES = re.compile(r"\[[^]]*\]|(?<![:\w])[0-9][0-9,.]*")  # but not the line in "file:12"
 _PEERS = {
     "golden": "compared with the golden",
     "reference": "no golden was given, so compared with reference, which runs the same compute",
@@ -39,17 +40,42 @@ def failure_text(result: Result) -> str:
     return "\n".join(lines)
 
 
+def by_cause(results: Sequence[Result]) -> list[list[int]]:
+    """The places of the failures, grouped where they look like one mistake."""
+    groups: dict[Hashable, list[int]] = {}
+    for place, result in enumerate(results):
+        if result.status == "failed":
+            groups.setdefault((result.op, _cause(result)), []).append(place)
+    return list(groups.values())
+
+
+def _cause(result: Result) -> Hashable:
+    if result.faults:
+        return tuple(result.faults[0][key] for key in ("kind", "file", "line"))
+    if result.worst and "actual" in result.worst:
+        values = result.worst["actual"] + result.worst["expected"]
+        return result.worst["output"], "nan" in values or "inf" in values
+    return _SIZES.sub("", result.message.partition("\n")[0])
+
+
+def _failure_lines(results: Sequence[Result]) -> Iterator[str]:
+    groups = by_cause(results)
+    for places in groups[: 2 * _SHOWN]:
+        first, *others = (results[place] for place in places)
+        yield f"FAILED {first.op} on {first.chip}: {first.name}"
+        yield textwrap.indent(failure_text(first), "  ")
+        if others:
+            names = [
+                f"{it.name} on {it.chip}" if it.chip != first.chip else it.name for it in others
+            ]
+            listed = textwrap.shorten("; ".join(names), 300, placeholder=" ...")
+            yield f"  {len(others):,} more failed in the same way: {listed}"
+    if rest := sum(map(len, groups[2 * _SHOWN :])):
+        yield f"... and {rest:,} more; --json lists them all"
+
+
 def as_text(results: Sequence[Result]) -> Iterator[str]:
-    failures = [it for it in results if it.status == "failed"]
-    failures.sort(key=lambda result: not result.smallest)
-    shown = [it for it in failures if it.smallest] or failures[:_SHOWN]
-    for result in shown:
-        yield f"FAILED {result.op} on {result.chip}: {result.name}"
-        yield textwrap.indent(failure_text(result), "  ")
-    for result in failures[len(shown) : len(shown) + _SHOWN]:
-        yield f"FAILED {result.op} on {result.chip}: {result.name}: {_first_line(result.message)}"
-    if len(failures) > len(shown) + _SHOWN:
-        yield f"... and {len(failures) - len(shown) - _SHOWN:,} more; --json lists them all"
+    yield from _failure_lines(results)
     skips = Counter((it.op, _first_line(it.message)) for it in results if it.status == "skipped")
     for (op, reason), count in skips.most_common(_SHOWN * 2):
         yield f"skipped {count:,} of {op}: {reason}"
@@ -62,9 +88,12 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
         chips = ", ".join(f"{count:,} on {chip}" for chip, count in differing.items())
         yield (
             f"some passed with a documented difference from reference ({chips}): saturation, "
-            "flushed subnormals or Cast's routes; --strict fails and shows them"
+            "flushed subnormals, Cast's routes or a tie in rounding; --strict fails and shows them"
         )
-    yield from {f"warning: {text}": None for it in results for text in it.warnings}
+    warnings: dict[str, str] = {}
+    for text in (text for result in results for text in result.warnings):
+        warnings.setdefault(_SIZES.sub("", text.partition("; worst at")[0]), f"warning: {text}")
+    yield from warnings.values()
     yield from (_PEERS[peer] for peer in sorted({it.compared_with for it in results} - {""}))
     found = counts(results)
     if not (found["passed"] or found["failed"]):

@@ -2,8 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,40 +12,32 @@ import numpy as np
 
 from opsmith.registry.catalog.plugins import run_plugin
 from opsmith.registry.catalog.registry import Registry, load
-from opsmith.registry.common import limits
-from opsmith.registry.common.errors import Error, Fault, KernelError, UnsupportedError
+from opsmith.registry.common.errors import Error, Fault, InputError, KernelError, UnsupportedError
 from opsmith.registry.dispatch.resolve import chip_config, resolve
 from opsmith.registry.operator import Operator
 from opsmith.simulator.device import Device
+from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
-from opsmith.simulator.kernel.options import KernelOptions
-from opsmith.simulator.numerics import Array
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import tensor_text
-from opsmith.simulator.testing.case import Case, CaseTensor, Result, Skip, each_tensor, map_tensors
-from opsmith.simulator.testing.compare import Mismatch, compare, misses
+from opsmith.simulator.testing.case import (
+    Case,
+    CaseTensor,
+    Result,
+    Setup,
+    Skip,
+    each_tensor,
+    map_tensors,
+    run_case,
+)
 from opsmith.simulator.testing.data import case_seed, make_inputs, make_tensor
 from opsmith.simulator.testing.golden import Golden, GoldenFailure, from_golden, load_golden
 from opsmith.simulator.testing.kernel_runs import KernelRuns
 from opsmith.simulator.testing.shrink import shrink
+from opsmith.simulator.testing.valid_inputs import has_free_integers, valid_variants
+from opsmith.simulator.testing.verdict import Comparison
 
-_PROBE_ELEMENTS = 1 << 12  # up to this, a probe runs the case, which also checks indices
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What a worker process needs to build the same CaseRunner."""
-
-    ops_paths: tuple[Path, ...] = ()
-    plugins: tuple[Path, ...] = ()
-    golden: Path | Callable[..., Any] | None = None
-    kernel: Path | None = None
-    overflow: str | None = None
-    timeout: float | None = None  # of one launch
-    seed: int = 0
-    strict: bool = False  # a documented difference fails too
-    max_elements: int = limits.CASE_ELEMENTS
-    kernel_options: KernelOptions = dataclasses.field(default_factory=KernelOptions)
+_PROBE_ELEMENTS = 1 << 12  # up to this, a probe runs the case
 
 
 def run_in_worker(setup: Setup, case: Case, shrinking: bool) -> Result:
@@ -86,16 +78,22 @@ class CaseRunner:
                 return other
         return None
 
-    def probe(self, case: Case) -> None:
-        """Raise if the operator does not accept the case."""
+    def probe(self, case: Case) -> Case:
+        """The case with valid indices and divisors. Raises if the operator does not accept it."""
         op = self.meaning(case.op)
         device = self.device(case.chip if op in (None, case.op) else "reference")
-        is_small = all(math.prod(it.shape) <= _PROBE_ELEMENTS for it in each_tensor(case.inputs))
-        if op and (is_small or not op.compute):
-            _outputs(device, op, case, make_inputs(case, 0))
-        else:
+        if not has_free_integers(case):
+            return _tried(device, op, case)
+        program = None
+        if op and op.compute:
             inputs = map_tensors(_described, case.inputs)
-            device.infer(op or case.op, *inputs, out_dtypes=case.out_dtypes, **case.attrs)
+            program = prepare(op, device.chip, inputs, case.attrs, case.out_dtypes).program
+        ports = [port.name for port in chip_config(op or case.op, device.chip).inputs]
+        *wide, narrowest = valid_variants(case, ports, program)
+        for variant in wide:
+            with suppress(InputError):
+                return _tried(device, op, variant, always_runs=True)
+        return _tried(device, op, narrowest)
 
     def run(self, case: Case, *, shrinking: bool = False) -> Result:
         # One object for each operator, since caches compare a copy signature by signature.
@@ -156,15 +154,17 @@ class CaseRunner:
             if not faults:
                 raise
             expected, peer = (), "nothing"
-        mismatch, differences = self._compare(case, inputs, actual, expected)
+        comparison = Comparison(self.setup, case, inputs, self.meaning(case.op), self.device)
+        verdict = comparison.verdict(chip_config(case.op, device.chip).outputs, actual, expected)
+        mismatch = verdict.mismatch
         lines = [*map(str, faults), *([mismatch.text] if mismatch else [])]
         return dataclasses.replace(
             case.result("failed" if lines else "passed", "\n".join(lines)),
             compared_with=peer,
-            documented_differences=differences,
+            documented_differences=verdict.excused,
             worst=mismatch.worst if mismatch else None,
             faults=_fault_dicts(faults),
-            warnings=run.report.warnings if run else (),
+            warnings=(*(run.report.warnings if run else ()), *verdict.warnings),
         )
 
     def _expected(
@@ -178,56 +178,9 @@ class CaseRunner:
         if op is None:
             return (), "nothing"
         try:
-            return _outputs(self.device("reference"), op, case, inputs), "reference"
+            return run_case(self.device("reference"), op, case, inputs), "reference"
         except UnsupportedError as error:
             raise Skip(error) from None
-
-    def _compare(
-        self, case: Case, inputs: Sequence[Any], actual: Sequence[Any], expected: Sequence[Any]
-    ) -> tuple[Mismatch | None, int]:
-        ports = chip_config(case.op, self.device(case.chip).chip).outputs
-        differences = 0
-        for place, (port, gots, wants) in enumerate(zip(ports, actual, expected, strict=False)):
-            own = case.tolerances[place] if place < len(case.tolerances) else None
-            gots, wants = list(each_tensor([gots])), list(each_tensor([wants]))
-            if wants and len(gots) != len(wants) and (gots or port.kind != "optional"):
-                return Mismatch(f"{port.name}: {len(gots)} tensors, expected {len(wants)}"), 0
-            for member, (got, want) in enumerate(zip(gots, wants, strict=False)):
-                if not _same_shape(got, want, case, place):
-                    shapes = f"shape {list(got.shape)}, expected {list(want.shape)}"
-                    return Mismatch(f"{port.name}: {shapes}"), 0
-                mismatch = compare(got, want, own)
-                if mismatch and not self.setup.strict:
-                    excused = self._documented(case, inputs, (place, member), got, want)
-                    differences += int(excused.sum())
-                    mismatch = compare(got, want, own, excused)
-                if mismatch:
-                    worst = {"output": port.name, **(mismatch.worst or {})}
-                    return Mismatch(f"{port.name}: {mismatch.text}", worst), differences
-        return None, differences
-
-    def _documented(
-        self, case: Case, inputs: Sequence[Any], at: tuple[int, int], got: Tensor, want: Tensor
-    ) -> Array:
-        """The elements that differ only because of the chip's documented behaviour.
-
-        At those, `reference` gives the expected value and the simulated chip gives the actual one.
-        """
-        excused = np.zeros(got.size, bool)
-        if op := self.meaning(case.op):
-            try:
-                runs = [
-                    _outputs(self.device(chip), op, case, inputs)
-                    for chip in (case.chip, "reference")
-                ]
-            except Error:
-                return excused
-            model, ideal = (list(each_tensor([run[at[0]]]))[at[1]] for run in runs)
-            if model.size == got.size:
-                chip_differs = model.storage.ravel() != ideal.storage.ravel()
-                agree = ~misses(got, model) & ~misses(ideal, want)
-                excused = misses(got, want) & chip_differs & agree
-        return excused
 
     def _shrunk(self, case: Case, inputs: Sequence[Any], result: Result) -> Result:
         kinds = {fault["kind"] for fault in result.faults}
@@ -254,15 +207,20 @@ class CaseRunner:
         return dataclasses.replace(result, smallest="\n".join(lines))
 
 
-def _outputs(device: Device, op: Operator, case: Case, inputs: Sequence[Any]) -> Sequence[Any]:
-    """An entry for each output."""
-    result = device.run(op, *inputs, out_dtypes=case.out_dtypes, **case.attrs)
-    return [result] if len(chip_config(op, device.chip).outputs) == 1 else list(result)
+def _tried(device: Device, op: Operator | None, case: Case, *, always_runs: bool = False) -> Case:
+    """Runs a small case, and only infers the shapes of others."""
+    is_small = all(math.prod(spec.shape) <= _PROBE_ELEMENTS for spec in each_tensor(case.inputs))
+    if op and (always_runs or is_small or not op.compute):
+        run_case(device, op, case, make_inputs(case, 0))
+    else:
+        inputs = map_tensors(_described, case.inputs)
+        device.infer(op or case.op, *inputs, out_dtypes=case.out_dtypes, **case.attrs)
+    return case
 
 
 def _supported_outputs(device: Device, case: Case, inputs: Sequence[Any]) -> Sequence[Any]:
     try:
-        return _outputs(device, case.op, case, inputs)
+        return run_case(device, case.op, case, inputs)
     except UnsupportedError as error:
         # A case with no signature fails here. One whose signature has no meaning cannot be judged.
         resolve(case.op, device.chip, slots_of(inputs), case.attrs, case.out_dtypes)
@@ -302,15 +260,6 @@ def _by_port(values: Sequence[Any], actual: Sequence[Any]) -> list[Any]:
         dtype = next((it.dtype for it in each_tensor([got])), None)
         expected.append([from_golden(it, dtype) for it in taken if dtype and it is not None])
     return expected
-
-
-def _same_shape(got: Tensor, want: Tensor, case: Case, place: int) -> bool:
-    """Goldens are loose about axes of size 1, and TTK itself compares flat."""
-    if got.size != want.size:
-        return False
-    stated = [it.shape for it in each_tensor(case.outputs[place : place + 1])]
-    squeezed = [[size for size in it.shape if size != 1] for it in (got, want)]
-    return squeezed[0] == squeezed[1] or got.shape in stated
 
 
 def _fault_dicts(faults: Sequence[Fault]) -> tuple[dict[str, Any], ...]:

@@ -9,8 +9,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
 from opsmith.registry.common.errors import Error, InputError, UnsupportedError
-from opsmith.simulator.testing.case import Case, Result
-from opsmith.simulator.testing.runner import Setup, run_in_worker
+from opsmith.simulator.testing.case import Case, Result, Setup
+from opsmith.simulator.testing.runner import run_in_worker
 
 Finished = Iterator[tuple[int, Result]]  # each case's place with its result, in any order
 

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import math
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -15,12 +16,14 @@ from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.common.files import refuse_inputs, write_atomic
 from opsmith.simulator.testing import report
-from opsmith.simulator.testing.case import Case, Result
+from opsmith.simulator.testing.case import Case, Result, Setup
 from opsmith.simulator.testing.plan import plan_file, plan_generated
-from opsmith.simulator.testing.runner import CaseRunner, Setup
+from opsmith.simulator.testing.runner import CaseRunner
 from opsmith.simulator.testing.workers import DaskWorkers, Finished, LocalWorkers
 
 _SHRUNK_FOR_EACH_OPERATOR = 2
+_TOLERANCE = click.FloatRange(0)
+_SETTINGS = ("overflow", "timeout", "seed", "strict", "rtol", "atol", "max_elements")
 _FILE = click.Path(path_type=Path)
 
 
@@ -37,6 +40,8 @@ _FILE = click.Path(path_type=Path)
 @with_kernel_options
 @click.option("--case", "case_names", multiple=True, help="Only the case of this name. May repeat.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@click.option("--rtol", type=_TOLERANCE, help="The relative tolerance of floats.")
+@click.option("--atol", type=_TOLERANCE, help="The absolute tolerance of floats and integers.")
 @click.option("--strict", is_flag=True, help="Fail on a chip's documented differences too.")
 @click.option(
     "--max-elements",
@@ -62,6 +67,9 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     --ops, or else every built-in.
     """
     kernel, golden, paths = given["kernel"], given["golden"], given["ops_paths"]
+    for key in ("rtol", "atol"):
+        if given[key] is not None and not math.isfinite(given[key]):
+            raise click.UsageError(f"--{key} is {given[key]}; give a finite number")
     if golden and not golden.is_file():
         raise InputError(f"{golden}: no such golden file; check the path")
     if op or kernel:
@@ -81,7 +89,7 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
         tuple(path.absolute() for path in given["plugins"]),
         golden and golden.absolute(),
         kernel and kernel.absolute(),
-        **{key: given[key] for key in ("overflow", "timeout", "seed", "strict", "max_elements")},
+        **{key: given[key] for key in _SETTINGS},
         kernel_options=given["kernel_options"],
     )
     runner = CaseRunner(setup, ops)
@@ -119,7 +127,7 @@ def _chosen(planned: Iterable[Case], names: Sequence[str]) -> list[Case]:
 def _run(
     runner: CaseRunner, cases: Sequence[Case], jobs: int, scheduler: str | None
 ) -> list[Result]:
-    """Every case, then the first failures again to shrink them."""
+    """Every case, then the first failure of the first causes again, to shrink it."""
 
     def here(cases: Sequence[Case], *, shrinking: bool) -> Finished:
         return enumerate(runner.run(case, shrinking=shrinking) for case in cases)
@@ -135,18 +143,19 @@ def _run(
             )
             stack.callback(workers.close)
             run = workers.run
-        results = dict(options.progress(run(cases, shrinking=False), len(cases), "testing"))
+        finished = dict(options.progress(run(cases, shrinking=False), len(cases), "testing"))
+        results = [finished[place] for place in range(len(cases))]
         seen: Counter[str] = Counter()
         places = []
-        for place, result in sorted(results.items()):
-            if result.status == "failed" and result.compared_with:
-                seen[result.op] += 1
-                if seen[result.op] <= _SHRUNK_FOR_EACH_OPERATOR:
+        for place, *_ in report.by_cause(results):
+            if results[place].compared_with:
+                seen[results[place].op] += 1
+                if seen[results[place].op] <= _SHRUNK_FOR_EACH_OPERATOR:
                     places.append(place)
         for index, shrunk in run([cases[place] for place in places], shrinking=True):
             if shrunk.smallest:
                 results[places[index]] = shrunk
-    return [results[place] for place in range(len(cases))]
+    return results
 
 
 def _repeat(op: str | None, cases: Path | None, given: dict[str, Any], result: Result) -> str:
@@ -161,6 +170,7 @@ def _repeat(op: str | None, cases: Path | None, given: dict[str, Any], result: R
         values.append(("--max-elements", given["max_elements"]))
     words += [str(word) for pair in values if pair[1] for word in pair]
     words += given["kernel_options"].command_line()
+    words += [f"--{key}={given[key]}" for key in ("rtol", "atol") if given[key] is not None]
     if given["strict"]:
         words.append("--strict")
     return shlex.join(words)

@@ -6,9 +6,10 @@ import math
 import pytest
 
 import opsmith
+from opsmith.simulator.testing.case import Setup
 from opsmith.simulator.testing.cells import read_cell
 from opsmith.simulator.testing.plan import plan_file
-from opsmith.simulator.testing.runner import CaseRunner, Setup
+from opsmith.simulator.testing.runner import CaseRunner
 from opsmith.simulator.testing.ttk_file import read_rows
 from support.declarations import mutations
 

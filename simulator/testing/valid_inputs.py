@@ -1,0 +1,140 @@
+"""Keeping a made case's integers valid: indices within their axis, and no divisor of zero."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
+
+from opsmith.registry.compute import PRIMITIVES, Node, Program, walk
+from opsmith.registry.compute.ir import nodes_in
+from opsmith.simulator.testing.case import Case, CaseTensor, each_tensor, map_tensors
+
+_DIVISIONS = ("floor_divide", "trunc_divide", "mod", "fmod")
+_SHIFTS = ("left_shift", "right_shift")
+# A formula that does one of these to a value has seen to its range itself.
+_GUARDS = ("maximum", "minimum", "mod", "fmod", "argsort", "argmax", "argmin")
+_INDEX_NAME = re.compile(r"index|indices|idx|(^|_)(ids?|labels?|targets?)$", re.IGNORECASE)
+_FEW_INDICES = 5  # on each axis
+
+
+@dataclass(frozen=True)
+class _Need:
+    """What the values of one input must be."""
+
+    role: Literal["index", "divisor", "shift"]
+    limit: float = math.inf  # which an index or a shift is under
+    distinct_axis: int | None = None
+    is_computed: bool = False  # the formula changes the values before it uses them so
+
+
+def has_free_integers(case: Case) -> bool:
+    return any(map(_is_free, each_tensor(case.inputs)))
+
+
+def valid_variants(case: Case, ports: Sequence[str], program: Program | None) -> Iterator[Case]:
+    """The case with valid integers. If indices are computed, narrower ranges follow, to try too.
+
+    Without a program, only the ports' names and order say what their values are for.
+    """
+    specs = dict(zip(ports, case.inputs, strict=False))
+    needs = _needs(program) if program else _guessed_needs(specs)
+    indices = {name: need for name, need in needs.items() if need.role == "index"}
+    if program and _outgrows_inputs(program, case):
+        specs |= {name: map_tensors(_few, [specs[name]])[0] for name in indices}
+    for share in (1, 0.5, 0) if any(it.is_computed for it in indices.values()) else (1,):
+        inputs = [
+            map_tensors(partial(_meeting, needs.get(name), share), [spec])[0]
+            for name, spec in specs.items()
+        ]
+        yield replace(case, inputs=tuple(inputs))
+
+
+def _is_free(spec: CaseTensor) -> bool:
+    return spec.dtype.is_integer and spec.values is None
+
+
+def _meeting(need: _Need | None, share: float, spec: CaseTensor) -> CaseTensor:
+    """`share` is how much of an index's range to use."""
+    if need is None or not _is_free(spec):
+        return spec
+    if need.role == "divisor":  # a positive one keeps `b + 1` from zero too
+        return replace(spec, is_divisor=True, low=1 if need.is_computed else spec.low)
+    high = int(max(need.limit - 1, 0) * (share if need.role == "index" else 1))
+    extras = (high,) if need.distinct_axis is None else ()
+    return replace(
+        spec, low=0, high=high, extras=extras, distinct_axis=need.distinct_axis, special=None
+    )
+
+
+def _few(spec: CaseTensor) -> CaseTensor:
+    return replace(spec, shape=tuple(min(size, _FEW_INDICES) for size in spec.shape))
+
+
+def _outgrows_inputs(program: Program, case: Case) -> bool:
+    """As where a tensor is indexed by another of its own size."""
+    given = sum(math.prod(spec.shape) for spec in each_tensor(case.inputs))
+    taken = (math.prod(node.shape or ()) for node in program.nodes if node.op == "take")
+    return max(taken, default=0) > 4 * given
+
+
+def _needs(program: Program) -> dict[str, _Need]:
+    needs: dict[str, _Need] = {}
+    tests = (node for node in program.nodes if node.op in ("equal", "not_equal"))
+    tested = {arg for node in tests for arg in nodes_in(node.args)}
+    for operand, need in filter(None, map(_need, program.nodes)):
+        if need.role == "divisor" and operand in tested:
+            continue
+        is_computed = any(map(_changes_values, walk(operand)))
+        for source in _integer_sources(operand):
+            axis = need.distinct_axis if source.shape == operand.shape else None
+            found = replace(need, distinct_axis=axis, is_computed=is_computed)
+            known = needs.get(source.args[0], found)
+            needs[source.args[0]] = min(known, found, key=lambda it: it.limit)
+    return needs
+
+
+def _changes_values(node: Node) -> bool:
+    return node.op in PRIMITIVES and node.op != "cast" and not PRIMITIVES[node.op].moves
+
+
+def _need(node: Node) -> tuple[Node, _Need] | None:
+    """The operand that is not valid with every value, and the values that are."""
+    match node.op, node.args:
+        case "take", (x, indices, axis, _, "raise"):
+            return indices, _Need("index", math.prod(x.shape) if axis is None else x.shape[axis])
+        case "take_along_axis", (x, indices, axis):
+            return indices, _Need("index", x.shape[axis])
+        case "put_along_axis", (x, indices, _, axis, reduction):
+            # Which of two plain writes to one place lasts is up to the kernel.
+            return indices, _Need("index", x.shape[axis], axis if reduction == "none" else None)
+        case "ravel_index", (indices, shape):
+            return indices, _Need("index", min(shape, default=1))
+        case op, (_, Node() as divisor) if op in _DIVISIONS and node.dtype.is_integer:
+            return divisor, _Need("divisor")
+        case op, (_, Node() as count) if op in _SHIFTS:
+            return count, _Need("shift", node.dtype.bits)
+    return None
+
+
+def _integer_sources(operand: Node) -> Iterator[Node]:
+    pending, seen = [operand], {operand}
+    while pending:
+        node = pending.pop()
+        if node.op == "input" and node.dtype.is_integer:
+            yield node
+        elif node.op not in _GUARDS and node.dtype.is_integer:
+            # Of `table[ids]`, the values are the table's.
+            operands = node.args[:1] if node.op in ("take", "take_along_axis") else node.args
+            fresh = [arg for arg in nodes_in(operands) if arg not in seen]
+            seen.update(fresh)
+            pending += fresh
+
+
+def _guessed_needs(specs: dict[str, Any]) -> dict[str, _Need]:
+    indices = [name for name in specs if _INDEX_NAME.search(name)]
+    data = [spec for name, spec in specs.items() if name not in indices]
+    shortest = min((size for spec in each_tensor(data) for size in spec.shape), default=1)
+    divisors = dict.fromkeys(list(specs)[1:], _Need("divisor"))
+    return divisors | dict.fromkeys(indices, _Need("index", shortest))
