@@ -14,6 +14,7 @@ SUCCESS = "ge::GRAPH_SUCCESS"
 _LIBRARIES = (
     "host_helpers.h",
     "list_helpers.h",
+    "number_helpers.h",
     "shape_helpers.h",
     "onnx_helpers.h",
     "tiling_helpers.h",
@@ -21,15 +22,17 @@ _LIBRARIES = (
 _STANDARD_HEADERS = {
     "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap|transform)\w*[(<]",
     "<cmath>": r"std::(a?(sin|cos|tan)|abs|ceil|copysign|erf|exp|floor|fmod|hypot|is[fin]|log|"
-    r"nearbyint|pow|sqrt|trunc)",
+    r"nearbyint|pow|sqrt|trunc|cbrt|fabs|lgamma|signbit)",
     "<cctype>": r"std::tolower",
     "<cstdint>": r"\bu?int\d+_t|INT64_M",
     "<cstdio>": r"std::fprintf",
     "<cstdlib>": r"std::(strtof|abs)",
+    "<functional>": r"std::(bit_|plus|multiplies)",
     "<limits>": r"std::numeric_limits",
     "<numeric>": r"std::accumulate",
     "<stdexcept>": r"std::invalid_argument",
     "<string>": r"std::string",
+    "<utility>": r"std::pair",
     "<vector>": r"std::vector",
 }
 # Each attribute type in C++, and how to read number {} of `attrs`.

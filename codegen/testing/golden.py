@@ -95,7 +95,9 @@ def _arguments(target: Target, body: FunctionBody) -> Iterable[str]:
         value = name = body.names[attr.name]
         if name != attr.name:
             value = f"kwargs.get({literal(attr.name)}, {literal(attr.default)})"
-        if attr.type == "dtype" or attr.type.startswith("list"):
+        if attr.type in ("float", "list_float"):
+            value = f"_single({value})"
+        elif attr.type == "dtype" or attr.type.startswith("list"):
             value = f"{'_name_of' if attr.type == 'dtype' else '_tuples'}({value})"
         if attr.nullable and name == attr.name and value != name:
             value = f"None if {name} is None else {value}"
@@ -103,7 +105,12 @@ def _arguments(target: Target, body: FunctionBody) -> Iterable[str]:
             yield f"{name} = {value}"
         if attr.nullable:
             body.dtypes.update([attr.default] if isinstance(attr.default, DType) else [])
-            yield f"{name} = None if {name} == {literal(attr.default)} else {name}"
+            unset = (
+                f"_single({literal(attr.default)})"
+                if attr.type == "float"
+                else literal(attr.default)
+            )
+            yield f"{name} = None if {name} == {unset} else {name}"
 
 
 def _format(side: str, parameter: Parameter) -> str:
@@ -187,7 +194,7 @@ def _helpers(code: str, body: FunctionBody) -> tuple[list[str], set[DType]]:
     helpers = [*helpers_for(code, ("golden_helpers.py.j2",)), *formulas.values()]
     defined = set(re.findall(r"^def (\w+)", "\n".join(helpers), re.MULTILINE))
     bare = re.sub(r'"(?:\\.|[^"\\])*"', "", code)
-    if missing := sorted(set(re.findall(r"(?<![\w.])(_\w+)\(", bare)) - defined):
+    if missing := sorted(set(re.findall(r"(?<![\w.])(_\w+)[(,]", bare)) - defined):
         raise NoNumpyForm(f"numpy has no {missing[0].removeprefix('_')}")
     return helpers, dtypes
 

@@ -8,6 +8,7 @@ import json
 import keyword
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from opsmith.codegen.cpp import spelling
 from opsmith.registry.compute import PRIMITIVES, Value
@@ -39,6 +40,7 @@ _OPERATORS = {
     "floor_divide": ("//", 10),
     "mod": ("%", 10),
 }
+_SPECIAL = ("erf", "erfc", "erfinv", "digamma", "gammaln")
 # Each unary form, the least precedence that its operand may have, and its own precedence.
 _UNARY = {
     "negative": ("-{}", _ATOM, 11),
@@ -55,8 +57,33 @@ _UNARY = {
     "widen": ("_widen({})", 0, _ATOM),
     "unpack": ("{}", _ATOM, _ATOM),
     **{it: (f"_info({{}}).{it}", 0, _ATOM) for it in ("kind", "bits", "highest", "lowest")},
-    **{it: (f'_special("{it}", {{}})', 0, _ATOM) for it in ("erf", "erfc", "erfinv", "digamma")},
-    "gammaln": ('_special("lgamma", {})', 0, _ATOM),
+    **{it: (f'_special("{it}", {{}})', 0, _ATOM) for it in _SPECIAL},
+}
+_EXTREMA = ("maximum", "minimum", "fmax", "fmin")
+# On tensors, these need no help with a plain operand.
+_TAKE_NUMBERS = ("where", "full_like", "cast", "convert", "view")
+_OF_PLAIN = {
+    "divide": "_ratio({}, {})",
+    "reciprocal": "_ratio(1, {})",
+    "rsqrt": '_ratio(1, _math("sqrt", {}))',
+    "power": "_raised({}, {})",
+    "abs": "abs({})",
+    "sign": "_sign_of({})",
+    "gcd": "math.gcd({}, {})",
+    "invert": "_inverted({})",
+    "logical_and": "all([{}, {}])",
+    "logical_or": "any([{}, {}])",
+    "logical_xor": "(bool({}) != bool({}))",
+    "signbit": "(math.copysign(1, {}) < 0)",
+    "gammaln": '_item(_special("gammaln", float({})))',
+    "rint": "_whole(round, {})",
+    "int": "_whole(int, {})",
+    **{name: f"_whole(math.{name}, {{}})" for name in ("floor", "ceil", "trunc")},
+}
+_MATH = {
+    *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf", "erfc"),
+    *("hypot", "copysign", "fmod", "arctan2", "isnan", "isinf", "isfinite"),
+    *(f"{arc}{it}{h}" for arc in ("", "arc") for it in ("sin", "cos", "tan") for h in ("", "h")),
 }
 _SCALARS = ("int", "float", "bool")
 _GIVE_PLAIN = (*_SCALARS, "dtype", "format", "shape", "len", "tolist", "present", "is_none")
@@ -144,6 +171,8 @@ class FunctionBody:
             return f"{a} if {test} else {self.text(args[2])}", _CONDITIONAL
         if op in ("and", "or") and self._is_tensor(expr):
             raise NoNumpyForm(f"it applies `{op}` to tensors")
+        if call := self._with_numbers(expr):
+            return call, _ATOM
         if op in _OPERATORS:
             symbol, precedence = _OPERATORS[op]
             first = self.text(args[0], precedence + (precedence == _COMPARISON))
@@ -155,6 +184,34 @@ class FunctionBody:
         if op == "logical_not" and not self._is_tensor(expr):
             return f"not {self.text(args[0], _COMPARISON)}", 3
         return self._atom(expr), _ATOM
+
+    def _with_numbers(self, expr: Expr) -> str:
+        """A helper's call, where Python or numpy would treat a plain number in another way."""
+        op, primitive = expr.op, PRIMITIVES.get(expr.op)
+        is_pairwise = op in ("max", "min") and not _is_none(expr.args[1])
+        if is_pairwise and not self._is_tensor(expr.args[0]):
+            return self._with_numbers(replace(expr, op=f"{op}imum", args=expr.args[:2]))
+        if op in _EXTREMA:
+            return f"_extremum({self._listed(f'np.{op}', expr.args)})"
+        if op != "int" and not (primitive and primitive.elementwise):
+            return ""
+        if not self._is_tensor(expr):
+            if op in _OF_PLAIN:
+                return _OF_PLAIN[op].format(*(self._plain(arg, "int") for arg in expr.args))
+            if op in _MATH:
+                return f"_math({self._listed(literal(op), expr.args)})"
+            return ""
+        numbers = [arg for arg in expr.args if not self._is_tensor(arg)]
+        if all(map(_is_small_integer, numbers)) or op in _TAKE_NUMBERS:
+            return ""
+        if op in ("add", "subtract", "multiply", "divide") and all(map(_is_fraction, numbers)):
+            return ""
+        if op in _OPERATORS and _OPERATORS[op][1] == _COMPARISON:
+            return f"_compare({self._listed(f'np.{op}', expr.args)})"
+        return f"_apply({self._listed(_function(op), expr.args)})"
+
+    def _listed(self, first: str, args: Sequence[Expr]) -> str:
+        return ", ".join([first, *map(self.text, args)])
 
     def _atom(self, expr: Expr) -> str:
         args = expr.args
@@ -180,8 +237,7 @@ class FunctionBody:
             case name if name in _SCALARS:
                 return f"{name}({self._plain(args[0], 'int')})"
             case name if name in _BUILT_IN and not self._is_tensor(expr):
-                given = args[:1] if _is_none(args[1]) else args[:2]
-                return f"{_BUILT_IN[name]}({', '.join(map(self.text, given))})"
+                return f"{_BUILT_IN[name]}({self.text(args[0])})"
         return self._call(expr)
 
     def _call(self, expr: Expr) -> str:
@@ -191,8 +247,6 @@ class FunctionBody:
             raise NoNumpyForm(f"it reads a computed tensor's {name}")
         if primitive.formula:
             self.formulas[name] = None
-        is_numpy = primitive.function == f"numpy.{name}" and name not in ("where", "concat")
-        is_numpy |= name in ("maximum", "minimum", "tril", "triu", "take_along_axis")
         arguments = [
             self._plain(a, p.kind) for p, a in zip(primitive.params, expr.args, strict=True)
         ]
@@ -200,12 +254,9 @@ class FunctionBody:
             if param.default is REQUIRED or arguments[-1] != literal(param.default):
                 break
             arguments.pop()
-        call = f"{'np.' if is_numpy else '_'}{name}({', '.join(arguments)})"
-        if self._is_tensor(expr):
-            return call
+        call = f"{_function(name)}({', '.join(arguments)})"
         # A Python number takes the dtype of the tensor beside it, which a numpy one would not.
-        is_whole = name in ("floor", "ceil", "trunc", "rint", "round") and len(arguments) == 1
-        return f"{'int' if is_whole else '_item'}({call})"
+        return call if self._is_tensor(expr) else f"_item({call})"
 
     def _plain(self, expr: Expr, kind: str) -> str:
         """An argument. A tensor given for a plain parameter, such as axes, becomes its values."""
@@ -248,6 +299,21 @@ def formula_function(name: str) -> tuple[str, FunctionBody]:
         names[p.name] + ("" if p.default is REQUIRED else f"={literal(p.default)}") for p in params
     )
     return "\n    ".join([f"def _{name}({signature}):", *lines]), body
+
+
+def _function(name: str) -> str:
+    is_numpy = PRIMITIVES[name].function == f"numpy.{name}" and name not in ("where", "concat")
+    return f"np.{name}" if is_numpy or name in ("tril", "triu", "take_along_axis") else f"_{name}"
+
+
+def _is_fraction(expr: Expr) -> bool:
+    """Such a literal is allowed only beside floats, and numpy gives it their dtype."""
+    return expr.op == "literal" and isinstance(expr.value, float) and expr.value % 1 > 0
+
+
+def _is_small_integer(expr: Expr) -> bool:
+    """numpy gives such a literal the dtype of any tensor beside it."""
+    return expr.op == "literal" and type(expr.value) is int and expr.value < 128
 
 
 def _is_none(expr: Expr) -> bool:

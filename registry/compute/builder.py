@@ -4,11 +4,12 @@ A wrong type raises `Mistyped`; a wrong shape or value raises InputError.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError
-from opsmith.registry.compute import plain
+from opsmith.registry.compute import bounds, plain
 from opsmith.registry.compute.graph import ProgramGraph
 from opsmith.registry.compute.ir import Node, Shape, Span, Value, is_known, is_tensor
 from opsmith.registry.compute.primitive import TENSOR_KINDS, Param, Primitive
@@ -31,6 +32,7 @@ BOOL, INT64, FLOAT32, FLOAT64 = (DTYPES[name] for name in ("bool", "int64", "flo
 # The dtype of plain numbers that meet no tensor. Among several, the first here wins.
 _DEFAULT_DTYPES = {"float": FLOAT32, "int": INT64, "bool": BOOL}
 _DEEPEST_UNTYPED = 4
+_LOGICAL = ("logical_and", "logical_or", "logical_xor")
 
 
 class Builder(ProgramGraph):
@@ -40,8 +42,7 @@ class Builder(ProgramGraph):
         self.strict = strict
 
     def apply(self, name: str, *args: Value) -> Value:
-        is_number = plain.type_of(args[0]) in NUMBER_TYPES and is_plain(args[0])
-        if name in ("max", "min") and is_number and args[1] is not None:
+        if name in ("max", "min") and _is_number(args[0]) and args[1] is not None:
             name, args = f"{name}imum", args[:2]  # Python's max(a, b)
         primitive = PRIMITIVES[name]
         if primitive.function and not (primitive.host and all(map(is_plain, args))):
@@ -127,6 +128,22 @@ class Builder(ProgramGraph):
         if dtype.kind not in primitive.accepts:
             kinds, fix = ", ".join(sorted(primitive.accepts)), primitive.hint or "cast it first"
             raise Mistyped(f"{primitive.name} takes {kinds}, not {dtype}; {fix}")
+        name, is_whole = primitive.name, dtype.is_integer or dtype is BOOL
+        if name in _LOGICAL:
+            given = [self.on_plain("bool", it) if _is_number(it) else it for it in given]
+        elif is_whole and name in bounds.EXTREMA:
+            clamp = partial(bounds.clamped, self, name, dtype=dtype)
+            given = [clamp(it) if _is_number(it) else it for it in given]
+        elif is_whole and name in bounds.MIRRORED and any(map(_is_number, given)):
+            x, number = given
+            if _is_number(x):
+                name, x, number = bounds.MIRRORED[name], number, x
+            return bounds.compared(
+                self, name, number, dtype, lambda op, n: self._built(PRIMITIVES[op], (x, n), dtype)
+            )
+        return self._built(primitive, given, dtype)
+
+    def _built(self, primitive: Primitive, given: Sequence[Value], dtype: DType) -> Value:
         result = primitive.result(dtype) if primitive.result else dtype
         args = []
         for param, arg in zip(primitive.params, given, strict=True):
@@ -202,6 +219,8 @@ class Builder(ProgramGraph):
         """`a if condition else b`, for a condition that only the call can settle."""
         if identity(a) == identity(b):
             return a
+        if condition.type != "bool":
+            condition = self.on_plain("bool", condition)
         if is_plain(a) and is_plain(b):
             types = [plain.type_of(side) for side in (a, b) if side is not None]
             widest = max(types, key=lambda name: ("list" in name, "float" in name, "int" in name))
@@ -226,6 +245,10 @@ def _may_be_none(value: Value) -> bool:
     if isinstance(value, Node) and value.op == "choose":
         return any(map(_may_be_none, value.args[1:]))
     return value is None
+
+
+def _is_number(value: Value) -> bool:
+    return plain.type_of(value) in NUMBER_TYPES and is_plain(value)
 
 
 def _default_dtype(number: Value) -> DType:

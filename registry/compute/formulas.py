@@ -46,8 +46,17 @@ FORMULAS = table(
     _formula(
         "round",
         (X, Param("decimals", "int", 0)),
-        "rint(x) if decimals == 0 or x.dtype.kind != 'float' else "
-        "cast(rint(widen(x) * 10.0**decimals) / 10.0**decimals, x.dtype)",
+        "scale = 10.0 ** abs(decimals)\n"
+        "fine = rint(widen(x) * scale) / scale\n"
+        "coarse = rint(widen(x) / scale) * scale\n"
+        "of_float = cast(fine if decimals > 0 else coarse, x.dtype)\n"
+        "fits = scale <= x.dtype.max\n"
+        "unit = 10 ** abs(decimals) if fits else 1\n"
+        "rest = x % unit\n"
+        "is_up = rest + ((x // unit) & 1) > unit // 2\n"
+        "nearest = where(is_up, x - rest + unit, x - rest) if fits else zeros_like(x)\n"
+        "of_integer = nearest if x.dtype.kind != 'bool' and decimals < 0 else rint(x)\n"
+        "rint(x) if decimals == 0 else of_float if x.dtype.kind == 'float' else of_integer",
     ),
     _formula(
         "isclose",

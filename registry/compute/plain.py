@@ -4,7 +4,7 @@ A function raises TypeError for operands of the wrong type, and InputError for b
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from opsmith.registry.common.errors import InputError
@@ -69,8 +69,13 @@ def check_length(length: int) -> None:
         raise InputError(f"a list of {length} members is past the limit of {LIST_LENGTH}")
 
 
-def numeric(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function of numbers only, giving NaN or infinity where Python would raise."""
+def numeric(
+    function: Callable[..., Any], poles: Mapping[float, float] | None = None
+) -> Callable[..., Any]:
+    """A function of numbers only, giving NaN or infinity where Python would raise.
+
+    `poles` has the infinities at the edges of its domain.
+    """
 
     def call(*numbers: Any) -> Any:
         if not all(isinstance(number, int | float) for number in numbers):
@@ -78,7 +83,7 @@ def numeric(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*numbers)
         except ValueError:
-            return -math.inf if numbers == (0,) else math.nan
+            return (poles or {}).get(numbers[0], math.nan)
         except OverflowError:
             return math.inf
         except ZeroDivisionError:
@@ -108,17 +113,47 @@ def multiply(a: Any, b: Any) -> Any:
 
 
 def divide(a: float, b: float) -> float:
-    return a / b if b else a * math.copysign(math.inf, b)
+    return float(a) / float(b) if b else a * math.copysign(math.inf, b)
 
 
 def power(a: float, b: float) -> float:
-    if isinstance(a, int) and isinstance(b, int) and 0 <= b * a.bit_length() <= 2 * _INT_BITS:
-        return a**b if b >= 0 else math.inf
-    return math.pow(a, b) if a or b >= 0 else math.inf
+    """Exact where the power is an integer that fits, and C's `pow` otherwise."""
+    if isinstance(a, int) and isinstance(b, int) and b >= 0 and (abs(a) < 2 or b < _INT_BITS):
+        exact: int = a**b
+        if exact.bit_length() <= _INT_BITS:
+            return exact
+    infinity = math.copysign(math.inf, a) if float(b) % 2 == 1 else math.inf
+    try:
+        return infinity if a == 0 and b < 0 else math.pow(a, b)
+    except OverflowError:
+        return infinity
+
+
+def sinh(x: float) -> float:
+    try:
+        return math.sinh(x)
+    except OverflowError:
+        return math.copysign(math.inf, x)
+
+
+def gammaln(x: float) -> float:
+    return math.inf if x <= 0 and float(x).is_integer() else math.lgamma(x)
 
 
 def left_shift(a: int, count: int) -> int:
-    return a << min(count, _INT_BITS + 1)
+    return a << _shift_count(count)
+
+
+def right_shift(a: int, count: int) -> int:
+    return a >> _shift_count(count)
+
+
+def _shift_count(count: int) -> int:
+    if not isinstance(count, int):
+        raise TypeError
+    if count < 0:
+        raise InputError("a shift count is negative")
+    return min(count, _INT_BITS + 1)
 
 
 def equal(a: Any, b: Any) -> bool:

@@ -44,6 +44,11 @@ RANGE = (Param("start", "number"), Param("stop", "number", None), Param("step", 
 ORDERED = REALS | BOOL
 BITS = INTEGERS | BOOL
 BOTH_SIDES = ("operands", "result")
+_POLES: dict[str, dict[float, float]] = {
+    **{name: {0: -math.inf} for name in ("log", "log2", "log10")},
+    "log1p": {-1: -math.inf},
+    "arctanh": {-1: -math.inf, 1: math.inf},
+}
 
 Host = Callable[..., Any] | None
 
@@ -63,7 +68,7 @@ def _each(
 
 
 def _math(name: str, host: Callable[[float], float], **more: Any) -> Primitive:
-    return _each(name, UNARY, INEXACT, numeric(host), **more)
+    return _each(name, UNARY, INEXACT, numeric(host, _POLES.get(name)), **more)
 
 
 def _special(name: str, host: Host = None) -> Primitive:
@@ -153,13 +158,14 @@ _ELEMENTWISE = table(
     _math("exp", math.exp, flushes=("result",)),
     _math("log", math.log, flushes=("operands",)),
     *(_math(name, getattr(math, name)) for name in ("exp2", "expm1", "log2", "log10", "log1p")),
-    *(_math(name, getattr(math, name)) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")),
+    *(_math(name, getattr(math, name)) for name in ("sin", "cos", "tan", "cosh", "tanh")),
+    _math("sinh", plain.sinh),
     *(_math(f"arc{name}", getattr(math, f"a{name}")) for name in ("sin", "cos", "tan")),
     *(_math(f"arc{name}", getattr(math, f"a{name}")) for name in ("sinh", "cosh", "tanh")),
     _special("erf", math.erf),
     _special("erfc", math.erfc),
     _special("erfinv"),
-    _special("gammaln", math.lgamma),
+    _special("gammaln", plain.gammaln),
     _special("digamma"),
     _each("cbrt", UNARY, FLOATS, numeric(math.cbrt)),
     _each("arctan2", BINARY, FLOATS, numeric(math.atan2)),
@@ -175,7 +181,7 @@ _ELEMENTWISE = table(
     _each("bitwise_xor", BINARY, BITS, operator.xor),
     _each("invert", UNARY, BITS, lambda x: not x if isinstance(x, bool) else ~x),
     _each("left_shift", BINARY, INTEGERS, numeric(plain.left_shift)),
-    _each("right_shift", BINARY, INTEGERS, numeric(operator.rshift)),
+    _each("right_shift", BINARY, INTEGERS, numeric(plain.right_shift)),
     _each("gcd", BINARY, INTEGERS, math.gcd),
     _test("equal", BINARY, SIMULATED, plain.equal),
     _test("not_equal", BINARY, SIMULATED, lambda a, b: not plain.equal(a, b)),

@@ -1,9 +1,11 @@
 """Declarations and small tools for the generator's tests."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from opsmith.registry.declaration.declare import parse_operators
@@ -67,3 +69,36 @@ def build(source, program):
 
 def output_of(program, text=""):
     return subprocess.run([program], input=text, capture_output=True, text=True, check=True).stdout
+
+
+def inference(folder):
+    """Runs calls through the generated C++. A call is (op, inputs, attributes, output counts)."""
+    sources = sorted([*folder.rglob("*_infershape.cpp"), *folder.rglob("*_graph_infer.cpp")])
+    texts = [source.read_text() for source in sources]
+    includes = {line for text in texts for line in text.splitlines() if line.startswith("#include")}
+    bodies = [f'namespace file{at} {{\n#include "{it}"\n}}' for at, it in enumerate(sources)]
+    main = folder / "main.cpp"
+    main.write_text("\n".join([*sorted(includes), *bodies, '#include "infer_main.h"']))
+    program = build(main, folder / "infer")
+
+    def run(calls):
+        lines = output_of(program, "\n".join(" ".join(map(str, _encoded(*it))) for it in calls))
+        return [json.loads(line) for line in lines.splitlines()]
+
+    return run
+
+
+def _encoded(op, inputs, attrs, counts):
+    def listed(numbers):
+        return [len(numbers), *map(int, numbers)]
+
+    words = [op.name, len(inputs)]
+    for port in inputs:
+        words.append(len(port))
+        for shape, code, values in port:
+            words += [*listed(shape), code, *listed(values)]
+    words.append(len(attrs))
+    for value in attrs.values():
+        value = np.float32(value).view(np.uint32) if isinstance(value, float) else value
+        words += listed(value if isinstance(value, list) else [value])
+    return words + listed(counts)

@@ -130,25 +130,27 @@ class _Printer:
             return flat
         if len(expr.args) == 1:
             inner = self._text(expr.args[0], depth, taken + len(expr.form))
-            return expr.form.format(self._enclosed(expr, expr.args[0], inner))
+            return expr.form.format(self._enclosed(expr, 0, inner))
         margin = spelling.INDENT * (depth + 1)
         operands = (
-            self._enclosed(expr, arg, self._text(arg, depth + 1, len(margin) + 4))
-            for arg in expr.args
+            self._enclosed(expr, place, self._text(arg, depth + 1, len(margin) + 4))
+            for place, arg in enumerate(expr.args)
         )
         return _BREAKS.sub(f"\n{margin}", expr.form).format(*operands)
 
     def _flat(self, expr: HostExpr) -> str:
         if expr in self._variables or not expr.args:
             return self._variables.get(expr, expr.form)
-        text = expr.form.format(*(self._enclosed(expr, arg, self._flat(arg)) for arg in expr.args))
+        operands = (self._enclosed(expr, at, self._flat(arg)) for at, arg in enumerate(expr.args))
+        text = expr.form.format(*operands)
         if len(text) > _LONGEST_EXPRESSION:
             raise Unprintable("its conditions nest too deeply")
         return text
 
-    def _enclosed(self, parent: HostExpr, expr: HostExpr, text: str) -> str:
+    def _enclosed(self, parent: HostExpr, place: int, text: str) -> str:
+        expr = parent.args[place]
         is_loose = (
             expr.precedence <= parent.precedence < Precedence.CALL and expr not in self._variables
         )
-        is_chain = expr is parent.args[0] and expr.op is parent.op and expr.op in _CHAINING
+        is_chain = place == 0 and expr.op is parent.op and expr.op in _CHAINING
         return f"({text})" if is_loose and not is_chain else text

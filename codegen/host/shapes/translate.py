@@ -3,12 +3,24 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, HostOp, Unprintable
 from opsmith.codegen.host.context import get_input
-from opsmith.codegen.host.shapes import plain, rules
+from opsmith.codegen.host.shapes import numbers, plain, rules
 from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT, TYPES
 from opsmith.codegen.target import Attribute, Parameter, Target
-from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
+from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor, walk
+
+_FALLIBLE = ("shape", "tolist", "index", "floor_divide", "mod", "max", "min", "unsupported")
+# A reduction of a list that is written out, as a function of two members.
+_PAIRWISE = {
+    "sum": "add",
+    "prod": "multiply",
+    "max": "maximum",
+    "min": "minimum",
+    "all": "logical_and",
+    "any": "logical_or",
+}
 
 
 class HostExprBuilder:
@@ -44,7 +56,8 @@ class HostExprBuilder:
         return self._done[value]
 
     def translated(self, node: Node) -> HostExpr | None:
-        return self._done.get(node)
+        expr = self._done.get(node)
+        return expr and numbers.exact(self.exprs, expr)
 
     def call(self, function: str, *args: Value, type: str = DIMS) -> HostExpr:
         return self.exprs.call(function, type, *map(self.expr, args))
@@ -64,9 +77,24 @@ class HostExprBuilder:
         return self.exprs.make(f"OriginShape({shape})" if self.in_tiling else shape, "gert::Shape*")
 
     def _choice(self, condition: Value, *sides: Value) -> HostExpr:
-        live = [it for it in sides if not (isinstance(it, Node) and it.op == "unsupported")]
+        live = [it for it in sides if not _is_unsupported(it)]
         exprs = [self.expr(side) for side in live]
         return exprs[0] if len(set(exprs)) == 1 else self.exprs.choice(self.expr(condition), *exprs)
+
+    def _plain_choice(self, node: Node) -> HostExpr:
+        condition, *sides = node.args
+        live = [self.expr(side) for side in sides if not _is_unsupported(side)]
+        type = numbers.exact(self.exprs, live[0]).type
+        branches = [
+            self.exprs.make(f"Refused<{type}>({spelling.string(side.args[0])})", type)
+            if _is_unsupported(side)
+            else self.expr(side)
+            for side in sides
+        ]
+        if len(set(branches)) == 1:
+            return branches[0]
+        chosen = numbers.choice(self.exprs, self.expr(condition), *branches)
+        return numbers.narrowed(self.exprs, chosen, TYPES.get(str(node.type), DIMS))
 
     def _shape(self, node: Node) -> HostExpr:
         if node.shape is not None and -1 not in node.shape:
@@ -117,7 +145,7 @@ class HostExprBuilder:
         return reduce(lambda a, b: self.call("Broadcast", a, b), kept or [self.expr(())])
 
     def _plain(self, node: Node) -> HostExpr:
-        args = node.args
+        args, type = node.args, TYPES.get(str(node.type), DIMS)
         of_shape = isinstance(args[0], Node) and args[0].op == "shape"
         match node.op:
             case "attr":
@@ -126,7 +154,7 @@ class HostExprBuilder:
                 self.attributes[expr] = attribute
                 return expr
             case "choose":
-                return self._choice(*args)
+                return self._plain_choice(node)
             case "present":
                 return self.is_present(args[0])
             case "tolist" if node.type == "list_int":
@@ -155,9 +183,13 @@ class HostExprBuilder:
                 return reduce(
                     lambda a, b: self._apply("logical_or", "bool", a, b), tests[1:], either
                 )
-            case "sum" | "prod" | "min" | "max":
+            case name if name in _PAIRWISE and isinstance(args[0], tuple):
+                first, *rest = map(self.expr, args[0])
+                first = self._apply("bool", type, first) if name in ("all", "any") else first
+                return reduce(lambda a, b: self._apply(_PAIRWISE[name], type, a, b), rest, first)
+            case name if name in _PAIRWISE:
                 args = args[:1]
-        return self._apply(node.op, TYPES.get(str(node.type), DIMS), *args)
+        return self._apply(node.op, type, *args)
 
     def _apply(self, name: str, type: str, *args: Value) -> HostExpr:
         return plain.apply(self.exprs, name, type, [self.expr(arg) for arg in args])
@@ -172,10 +204,21 @@ class HostExprBuilder:
         return self.call("Part", members, *bounds, type=self.expr(members).type)
 
 
+def may_fail(value: Value) -> bool:
+    """Whether working out a plain value can throw: by a bad index, a zero divisor or overflow."""
+    return any(
+        node.op in _FALLIBLE or (node.type == "int" and node.op != "attr") for node in walk(value)
+    )
+
+
 def _broadcast_parts(shape: HostExpr) -> list[HostExpr]:
     if not shape.calls("Broadcast"):
         return [shape]
     return [*_broadcast_parts(shape.args[0]), shape.args[1]]
+
+
+def _is_unsupported(value: Value) -> bool:
+    return isinstance(value, Node) and value.op == "unsupported"
 
 
 def _is_int(value: Value) -> bool:

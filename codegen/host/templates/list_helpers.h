@@ -69,7 +69,9 @@ int64_t FloorDivide(int64_t a, int64_t b)
 
 int64_t FloorModulo(int64_t a, int64_t b)
 {
-    return a - FloorDivide(a, b) * b;
+    Check(b != 0, "division by zero");
+    const int64_t rest = b == -1 ? 0 : a % b; // INT64_MIN % -1 would trap
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 int64_t Sum(const Dims& list)

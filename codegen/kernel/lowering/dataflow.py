@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Unprintable
 from opsmith.codegen.host.shapes.plain import DIMS, INT
-from opsmith.codegen.host.shapes.translate import HostExprBuilder
+from opsmith.codegen.host.shapes.translate import HostExprBuilder, may_fail
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
 from opsmith.codegen.kernel.select.reductions import REDUCTIONS
 from opsmith.codegen.target import Target
-from opsmith.registry.compute import PRIMITIVES, Node, Program, Value, walk
+from opsmith.registry.compute import PRIMITIVES, Node, Program, Value
 from opsmith.registry.compute.ir import is_known
 
 ROW_LENGTH = "tiling->shape[tiling->rank - 1]"
-_MAY_THROW = ("shape", "tolist", "index", "floor_divide", "mod")
 
 
 class TilingExprBuilder(HostExprBuilder):
@@ -84,7 +83,7 @@ class Dataflow:
         """A plain value. One that could fail is worked out only in the calls that need it."""
         expr = self.builder.expr(value)
         self._name(expr, value)
-        if any(node.op in _MAY_THROW for node in walk(value)):
+        if may_fail(value):
             return self._only_if(self.needs(user), expr, False if expr.type == "bool" else 0)
         return expr
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
+from opsmith.codegen.host.shapes import numbers
 from opsmith.codegen.kernel.lowering.dataflow import TilingExprBuilder
-from opsmith.codegen.kernel.select.vectors import BOOL, FLOAT, INT32, INT64, Scalar, rounded
+from opsmith.codegen.kernel.select.vectors import BOOL, FLOAT, INT32, Scalar, rounded
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
 
@@ -55,17 +56,18 @@ class Fields:
 
     def _host_rounded(self, expr: HostExpr, dtype: DType) -> HostExpr:
         to = self._builder
+        expr = numbers.exact(to.exprs, expr)
         if dtype is FLOAT or dtype is BOOL:
             return self._cast(str(dtype.ascend_c), expr)
         if dtype.is_float:
             form = FLOAT_FORMATS[dtype]
             layout = form.mantissa_bits[0], form.lowest_exponent, form.largest
+            expr = numbers.narrowed(to.exprs, expr, numbers.DOUBLE)
             return to.call("RoundToFormat", expr, *layout, type="float")
-        limits = integer_range(dtype if dtype.bits < 64 else INT64)
-        whole = (
-            to.call("Truncate", expr, *limits, type="int64_t") if expr.type == "double" else expr
-        )
-        return self._cast(str(dtype.ascend_c), whole)
+        if expr.type in (numbers.DOUBLE, numbers.NUMBER):
+            limits = (numbers.exact(to.exprs, to.expr(it)) for it in integer_range(dtype))
+            expr = to.call("WrappedInteger", expr, *limits, type="uint64_t")
+        return self._cast(str(dtype.ascend_c), expr)
 
     def _cast(self, type: str, expr: HostExpr) -> HostExpr:
         return self._builder.call(f"static_cast<{type}>", expr, type=type)

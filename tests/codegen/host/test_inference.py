@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import opsmith
-from support.codegen import BARE, build, declare, needs_compiler, output_of
+from support.codegen import BARE, declare, inference, needs_compiler
 
 TEMPLATE = """
 op: {name}
@@ -86,37 +86,9 @@ DEVICE = opsmith.Device("ascend950")
 
 @pytest.fixture(scope="module")
 def infer(tmp_path_factory):
-    """Runs calls through the generated C++. A call is (op, inputs, attributes, output counts)."""
     folder = tmp_path_factory.mktemp("inference")
     opsmith.generate([*OPS, declare(SELECTING)], folder, layout="in-tree")
-    sources = sorted([*folder.rglob("*_infershape.cpp"), *folder.rglob("*_graph_infer.cpp")])
-    texts = [source.read_text() for source in sources]
-    includes = {line for text in texts for line in text.splitlines() if line.startswith("#include")}
-    bodies = [f'namespace file{at} {{\n#include "{it}"\n}}' for at, it in enumerate(sources)]
-    main = folder / "main.cpp"
-    main.write_text("\n".join([*sorted(includes), *bodies, '#include "infer_main.h"']))
-    program = build(main, folder / "infer")
-
-    def run(calls):
-        lines = output_of(program, "\n".join(" ".join(map(str, encoded(*it))) for it in calls))
-        return [json.loads(line) for line in lines.splitlines()]
-
-    return run
-
-
-def encoded(op, inputs, attrs, counts):
-    def listed(numbers):
-        return [len(numbers), *map(int, numbers)]
-
-    words = [op.name, len(inputs)]
-    for port in inputs:
-        words.append(len(port))
-        for shape, code, values in port:
-            words += [*listed(shape), code, *listed(values)]
-    words.append(len(attrs))
-    for value in attrs.values():
-        words += listed(value if isinstance(value, list) else [value])
-    return words + listed(counts)
+    return inference(folder)
 
 
 def random_call(rng):
@@ -223,9 +195,9 @@ def test_dtypes_follow_the_first_row_that_matches(infer):
 
 
 def test_shapes_are_left_to_the_user_with_the_reason(tmp_path):
-    op = formula_op(0, "zeros([int(2.5 // n)], int32)")
+    op = formula_op(0, "zeros([int(x.shape[::n][0])], int32)")
     notes = "\n".join(opsmith.generate([op, declare(BARE)], tmp_path).notes)
-    assert "op0_user_infershape.h, because there is no C++ for floor_divide" in notes
+    assert "op0_user_infershape.h, because a shape depends on a slice of a list" in notes
     assert "bare_user_infershape.h, because it has no compute:" in notes
     host = (tmp_path / "op_host/op0.cpp").read_text()
     assert "Op0UserInferShape(context, n, m, flag, ns)" in host

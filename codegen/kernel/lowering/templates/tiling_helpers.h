@@ -29,15 +29,6 @@ float RoundToFormat(double value, int mantissaBits, int lowestExponent, double l
     return static_cast<float>(std::fabs(rounded) > largest ? rounded * INFINITY : rounded);
 }
 
-// Toward zero. NaN gives 0, and what no int64_t holds gives a limit.
-int64_t Truncate(double value, int64_t lowest, int64_t highest)
-{
-    if (std::fabs(value) < std::ldexp(1.0, 63)) {
-        return static_cast<int64_t>(value);
-    }
-    return std::isnan(value) ? 0 : value < 0 ? lowest : highest;
-}
-
 // An absent port counts as a single value.
 Dims StoredDims(const gert::StorageShape* port)
 {

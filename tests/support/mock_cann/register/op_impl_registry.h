@@ -34,12 +34,13 @@ struct TypedContinuousVector {
     size_t GetSize() const { return members.size(); }
 };
 
-// Each attribute is a list of integers, of which a number or a truth value is the first.
+// Each attribute is a list of integers, of which a number or a truth value is the first. A float is its bits.
 struct RuntimeAttrs {
     std::vector<TypedContinuousVector<int64_t>> lists;
     size_t GetAttrNum() const { return lists.size(); }
     const int64_t* GetInt(size_t i) const { return lists.at(i).GetData(); }
     const bool* GetBool(size_t i) const { static const bool truth[] = {false, true}; return truth + *GetInt(i); }
+    const float* GetFloat(size_t i) const { return static_cast<const float*>(static_cast<const void*>(GetInt(i))); }
     const TypedContinuousVector<int64_t>* GetListInt(size_t i) const { return &lists.at(i); }
 };
 
