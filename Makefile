@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint counts figures clean
+.PHONY: demo test lint check-cpp format-cpp counts figures clean
 
 demo: $(VENV)/.product
 	$(BIN)/opsmith check opdefs/ops/cast/cast.yaml
@@ -22,6 +22,15 @@ lint: $(VENV)/.development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@$(MAKE) --no-print-directory check-cpp
+
+# The stand-in headers and the runtime. `make format-cpp` mends what this finds.
+CPP = $(shell find simulator/kernel -name '*.h' -o -name '*.cpp')
+check-cpp:
+	@$(BIN)/clang-format --dry-run --Werror $(CPP)
+
+format-cpp:
+	@$(BIN)/clang-format -i $(CPP)
 
 counts: $(VENV)/.product
 	$(BIN)/python benchmarks/counts.py $(ARGS)

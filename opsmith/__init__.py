@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from opsmith.registry.operator import Operator
     from opsmith.simulator.device import Device
     from opsmith.simulator.evaluate.inputs import TensorSpec
+    from opsmith.simulator.kernel.report.report import LaunchReport
     from opsmith.simulator.tensors.convert import convert
     from opsmith.simulator.tensors.tensor import Tensor
 
@@ -30,6 +31,7 @@ __all__ = [
     "Error",
     "InputError",
     "KernelError",
+    "LaunchReport",
     "Operator",
     "Registry",
     "Tensor",
@@ -44,6 +46,7 @@ __all__ = [
 # Imported on first use, so that `check` and `gen` never load numpy.
 _HOMES = {
     "Device": "simulator.device",
+    "LaunchReport": "simulator.kernel.report.report",
     "Operator": "registry.operator",
     "Registry": "registry.catalog.registry",
     "Tensor": "simulator.tensors.tensor",

@@ -1,7 +1,8 @@
 """Device: a simulated chip that runs operators."""
 
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_i
 from opsmith.simulator.kernel.options import kernel_options
 from opsmith.simulator.tensors.tensor import Tensor
 
+if TYPE_CHECKING:
+    from opsmith.simulator.kernel.report.report import LaunchReport
+
 _MAX_PREPARED_CALLS = 4096
-_LAUNCH_OPTIONS = ("op", "out_dtypes", "out_shapes", "timeout")
 
 
 class Device:
@@ -105,14 +108,19 @@ class Device:
 
         `op=` names the operator in a project that has several, and `timeout=` is in seconds.
         """
-        from opsmith.simulator.kernel.launch import launch
+        report = self.profile(project, *inputs, **attrs)
+        for warning in report.warnings:
+            warnings.warn(str(warning), stacklevel=2)
+        if report.faults:
+            raise KernelError(f"the kernel in {project} faulted", report.faults)
+        return report.outputs[0] if len(report.outputs) == 1 else report.outputs
 
-        given = {name: attrs.pop(name) for name in _LAUNCH_OPTIONS if name in attrs}
+    def profile(self, project: StrPath, /, *inputs: Any, **attrs: Any) -> "LaunchReport":
+        """`launch`, with what the kernel did as well as its outputs. Faults raise nothing."""
+        from opsmith.simulator.kernel.launch import launch_with_keywords
+
         options = self._kernel_options
-        result = launch(self.chip, self.ops, project, inputs, attrs, options=options, **given)
-        if result.faults:
-            raise KernelError(f"the kernel in {project} faulted", result.faults)
-        return result.outputs[0] if len(result.outputs) == 1 else tuple(result.outputs)
+        return launch_with_keywords(self.chip, self.ops, project, inputs, attrs, options)
 
     def _operator(self, op: str | Operator) -> Operator:
         if isinstance(op, str):

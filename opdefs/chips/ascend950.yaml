@@ -15,6 +15,8 @@ l2_size: 134217728
 memory_size: 137438953472
 split_cores: true
 flushes_subnormals: true
+orders_vector_calls: true
+compares_any_count: true
 system_workspace: 16777216
 overflow: [inf_nan]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,

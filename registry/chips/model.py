@@ -55,6 +55,8 @@ class Chip:
     system_workspace: int = 0
     select_scratch: int = 0  # bytes at the top of the unified buffer that Select uses
     sums_repeats_in_sequence: bool = False  # in the count form of ReduceSum; otherwise as a tree
+    orders_vector_calls: bool = False  # dependent vector calls need no PipeBarrier between them
+    compares_any_count: bool = False  # otherwise Compare skips a last, partial repeat
     # The table under opdefs/casts/ that Cast follows; None is one rounding, as `convert` does.
     cast_routes: str | None = None
     # Where the table is another chip's, a native conversion comes before it.

@@ -78,11 +78,16 @@ class Fault:
     file: str = ""
     line: int = 0
     core: int | None = None
+    rule: str = ""  # finer than the kind, which stands in where there is none
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rule", self.rule or self.kind)
 
     def __str__(self) -> str:
         place = f"{Location(self.file, self.line)}: " if self.file else ""
         core = "" if self.core is None else f" on core {self.core}"
-        return f"{place}{self.kind}{core}: {self.message}"
+        rule = "" if self.rule == self.kind else f" [{self.rule}]"
+        return f"{place}{self.kind}{core}: {self.message}{rule}"
 
 
 class KernelError(Error):

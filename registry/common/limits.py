@@ -27,3 +27,4 @@ BLOCK_DIM = 65_535
 CASE_ELEMENTS = 1 << 24  # the default cap on the inputs, or the outputs, of one test case
 ONNX_NODES = 1_000_000  # that the functions of one model expand to
 ONNX_INTEGER_TERMS = 2**15  # in one sum of 8-bit products, which a chip adds up in float32
+CACHE_BYTES = 2048 * MIB  # of built kernels

@@ -86,6 +86,8 @@ class ProfileSpec(SocSpec):
     system_workspace: Bytes = 0
     select_scratch: Bytes = 0
     sums_repeats_in_sequence: bool = False
+    orders_vector_calls: bool = Field(False, description="Vector calls need no barrier.")
+    compares_any_count: bool = Field(False, description="Compare takes a partial repeat.")
     cast_routes: RouteTable | None = None
     cast_routes_inferred: bool = False
     conversions: dict[str, dict[str, Words]] = Field(

@@ -4,8 +4,7 @@ import math
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,38 +12,50 @@ import numpy as np
 from opsmith.registry.catalog.registry import Registry
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
-from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
+from opsmith.registry.common.errors import InputError, KernelError, UnsupportedError
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.build import Build
 from opsmith.simulator.kernel.build.project import Project, project_operators, read_project
-from opsmith.simulator.kernel.build.tiling import Tiling
 from opsmith.simulator.kernel.options import KernelOptions
-from opsmith.simulator.kernel.report.outputs import Output, junk_findings, scalar_junk_reads
-from opsmith.simulator.kernel.report.report import LaunchReport, Sources, make_report
+from opsmith.simulator.kernel.report.report import LaunchReport, make_report
+from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run import calls
-from opsmith.simulator.kernel.run.child import Outcome
 from opsmith.simulator.kernel.run.host import Host, Ports
-from opsmith.simulator.kernel.run.machine import run_kernel
-from opsmith.simulator.kernel.run.memory import Layout, Memory
-from opsmith.simulator.kernel.run.state import RawFault, State
+from opsmith.simulator.kernel.run.kernel import run_kernel
+from opsmith.simulator.kernel.run.memory import MemoryLayout
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
 
-__all__ = ["KernelRun", "launch", "project_operators"]
+__all__ = ["launch", "launch_with_keywords", "project_operators"]
 
-# Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
-_POISON, _OTHER_POISON = 0xFF, 0x3C
-_SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
+_KEYWORDS = ("op", "out_dtypes", "out_shapes", "timeout")
 
 
-@dataclass(frozen=True)
-class KernelRun:
-    outputs: list[Any]  # for each port a Tensor, or a tuple of them if it is dynamic
-    faults: list[Fault]
-    report: LaunchReport
+def launch_with_keywords(
+    chip: Chip,
+    ops: Registry,
+    project: StrPath,
+    inputs: Sequence[Any],
+    keywords: Mapping[str, Any],
+    options: KernelOptions,
+) -> LaunchReport:
+    """`Device.launch` takes attributes and its own options alike. An attribute hides an option."""
+    names = {name for name in _KEYWORDS if name in keywords}
+    if names:
+        files, op = read_project(project, options), keywords.get("op")
+        defined = calls.defined_operators(ops, files)
+        chosen = (
+            op if isinstance(op, Operator) else defined.get(op) if isinstance(op, str) else None
+        )
+        names -= {
+            attr.name for it in ([chosen] if chosen else defined.values()) for attr in it.attrs
+        }
+    attrs = {name: value for name, value in keywords.items() if name not in names}
+    own = {name: keywords[name] for name in names}
+    return launch(chip, ops, project, inputs, attrs, options=options, **own)
 
 
 def launch(
@@ -59,7 +70,7 @@ def launch(
     out_shapes: Sequence[Any] | None = None,
     timeout: float | None = None,
     options: KernelOptions = KernelOptions(),  # noqa: B008
-) -> KernelRun:
+) -> LaunchReport:
     """Builds and runs a project. It raises only if no kernel could be started.
 
     `out_shapes` takes the place of InferShape, as a caller of aclnn does by making the outputs.
@@ -97,60 +108,33 @@ def launch(
                 f"{tiling.block_dim:,}; call SetBlockDim with 1 to {limits.BLOCK_DIM:,}"
             )
         program = build.kernel(host.call, tiling)
-    return _run(program, files, host, specs, tiling, timeout)
+    layout = MemoryLayout(host.call, host.inputs, specs, tiling)
+    auto_sync = files.auto_sync(op, chip) if options.auto_sync is None else options.auto_sync
+    run = run_kernel(program, files.root, chip, layout, tiling.block_dim, auto_sync, timeout)
+    lines = Sources(program, files.root, run.outcome, _entry_line(files, host.call), tiling.key)
+    report = make_report(run.outcome, run.findings, lines, options.allow)
+    return replace(
+        report,
+        op=op.name,
+        chip=chip.soc,
+        ub_size=chip.ub_size,
+        outputs=_by_port(host.call, specs, run.outputs),
+        block_dim=tiling.block_dim,
+        tiling_key=tiling.key,
+        workspace=tiling.workspace,
+    )
 
 
-def _without_launch(call: Call, specs: Ports) -> KernelRun:
+def _without_launch(call: Call, specs: Ports) -> LaunchReport:
     """CANN starts no kernel for a call whose outputs are all empty."""
     empty = [
-        Tensor(np.empty(it.shape, storage_dtype(it.dtype)), it.dtype, it.format)
+        Tensor(np.empty(spec.shape, storage_dtype(spec.dtype)), spec.dtype, spec.format)
         for port in specs
-        for it in port
+        for spec in port
     ]
-    report = LaunchReport(call.op.name, call.chip.soc, call.chip.ub_size)
-    return KernelRun(_by_port(call, specs, empty), [], report)
-
-
-def _run(
-    program: Path, project: Project, host: Host, specs: Ports, tiling: Tiling, timeout: float | None
-) -> KernelRun:
-    call = host.call
-    layout = Layout(call, host.inputs, specs, tiling)
-
-    tensor_bytes = sum(it.size for it in layout.regions if it is not layout.system)
-    seconds = timeout or limits.KERNEL_SECONDS + _SECONDS_PER_MIB * (tensor_bytes // limits.MIB)
-
-    def attempt(poison: int) -> tuple[State, Outcome, list[Output]]:
-        with Memory(layout, poison) as memory:
-            state = State(call.chip, memory)
-            outcome = run_kernel(program, project.root, state, seconds)
-        if outcome.fault and outcome.fault.kind == "crash" and layout.share_everything():
-            return attempt(poison)
-        outputs = [
-            Output(region, memory.tensor(region, spec))
-            for regions, port in zip(layout.outputs, specs, strict=True)
-            for region, spec in zip(regions, port, strict=True)
-        ]
-        return state, outcome, outputs
-
-    state, outcome, outputs = attempt(_POISON)
-    findings = [
-        RawFault(kind, int(site), int(core), message)
-        for kind, site, core, message in outcome.events["fault"]
-    ] + state.findings
-    # What a core that was stopped has left unwritten is no news.
-    if outcome.fault is None and all(work[1] == "1" for work in outcome.events["work"]):
-        findings += junk_findings(state, outcome, outputs, lambda: attempt(_OTHER_POISON)[2])
-    elif outcome.fault:
-        findings += scalar_junk_reads(outcome, "")
-    sources = Sources(project.root, outcome, layout.regions, _entry_line(project, call), tiling.key)
-    faults = sources.faults(findings)
-    if fault := outcome.fault:
-        file, line = (fault.file, fault.line) if fault.file else sources.place(0)
-        faults.append(replace(fault, file=file, line=line))
-    tensors = [it.tensor for it in outputs]
-    report = make_report(call, tiling, outcome, sources)
-    return KernelRun(_by_port(call, specs, tensors), faults, report)
+    return LaunchReport(
+        call.op.name, call.chip.soc, call.chip.ub_size, _by_port(call, specs, empty)
+    )
 
 
 def _entry_line(project: Project, call: Call) -> tuple[str, int]:
@@ -159,10 +143,10 @@ def _entry_line(project: Project, call: Call) -> tuple[str, int]:
     return os.path.normpath(project.root / name), before.count("\n") + 1
 
 
-def _by_port(call: Call, specs: Ports, tensors: Sequence[Tensor]) -> list[Any]:
+def _by_port(call: Call, specs: Ports, tensors: Sequence[Tensor]) -> tuple[Any, ...]:
     remaining = iter(tensors)
     ports = [tuple(next(remaining) for _ in port) for port in specs]
-    return [
-        it if port.kind == "dynamic" else it[0]
-        for port, it in zip(call.outputs, ports, strict=True)
-    ]
+    return tuple(
+        members if port.kind == "dynamic" else members[0]
+        for port, members in zip(call.outputs, ports, strict=True)
+    )

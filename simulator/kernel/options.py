@@ -8,6 +8,7 @@ from typing import Any
 
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.text import StrPath
+from opsmith.simulator.kernel.rules import check_allowed
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def kernel_options(
         raise InputError(f"auto_sync is True, False or None, not {auto_sync!r}")
     return KernelOptions(
         auto_sync,
-        tuple(map(str, _listed("allow", allow))),
+        check_allowed(map(str, _listed("allow", allow))),
         _folders("vendor", vendor),
         _folders("include_dirs", include_dirs),
         _macros({} if defines is None else defines),

@@ -1,6 +1,6 @@
 """The language's functions on storage arrays, with a chip's rounding, overflow and flushing.
 
-`Device.run` and the kernel machine both compute through `kernel`, so they give the same bits.
+The kernel machine has a twin of each in runtime/machine/lanes.cpp, which gives the same bits.
 """
 
 from collections.abc import Callable
@@ -19,6 +19,17 @@ from opsmith.simulator.numerics import Array, conversion, convert_array
 from opsmith.simulator.primitives.subnormals import flushing
 
 Kernel = Callable[..., Array]
+
+# In float32 these differ by a few ulp between numpy, the C library and processors.
+_TRANSCENDENTALS = frozenset(
+    {"exp", "log", "log2", "log10", "power", "hypot", "erf", "erfc", "gammaln", "digamma"}
+    | {
+        f"{arc}{name}{h}"
+        for arc in ("", "arc")
+        for name in ("sin", "cos", "tan")
+        for h in ("", "h")
+    }
+)
 
 
 def elementwise(name: str, dtype: DType, chip: Chip, *arrays: Array) -> Array:
@@ -43,6 +54,8 @@ def kernel(name: str, dtype: DType, chip: Chip) -> Kernel:
     """
     primitive = PRIMITIVES[name]
     function = _load(primitive.function)
+    if name in _TRANSCENDENTALS and widened(dtype) is DTYPES["float32"]:
+        function = _rounded_once(function)
     if not primitive.moves and _arithmetic_dtype(dtype) is not dtype:
         function = _in_wider_dtype(function, primitive, dtype, chip)
     elif primitive.elementwise and not _takes_out(function):
@@ -58,6 +71,19 @@ def _load(path: str) -> Kernel:
         module = f"{__name__}.{module}"
     function: Kernel = getattr(import_module(module), name)
     return function
+
+
+def _rounded_once(function: Kernel) -> Kernel:
+    """A float32 function that is computed in float64, and so is the same everywhere."""
+
+    def run(*arrays: Array, out: Array | None = None) -> Array:
+        wide = np.asarray(function(*(np.asarray(array, np.float64) for array in arrays)))
+        if out is None:
+            return wide.astype(np.float32)
+        out[...] = wide
+        return out
+
+    return run
 
 
 def _arithmetic_dtype(dtype: DType) -> DType:

@@ -6,8 +6,9 @@ from typing import Any
 
 from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.device import Device
-from opsmith.simulator.kernel.launch import KernelRun, launch
+from opsmith.simulator.kernel.launch import launch
 from opsmith.simulator.kernel.options import KernelOptions
+from opsmith.simulator.kernel.report.report import LaunchReport
 from opsmith.simulator.testing.case import Case, Skip, each_tensor, map_tensors
 
 
@@ -17,7 +18,7 @@ class KernelRuns:
         self._last_error: dict[Hashable, str] = {}
         self._given_up: dict[Hashable, str] = {}
 
-    def launch(self, device: Device, case: Case, inputs: Sequence[Any]) -> KernelRun:
+    def launch(self, device: Device, case: Case, inputs: Sequence[Any]) -> LaunchReport:
         """After a timeout, or the same error twice, a signature's other cases are skipped."""
         signature = (
             case.op.name,

@@ -164,7 +164,7 @@ class CaseRunner:
             documented_differences=verdict.excused,
             worst=mismatch.worst if mismatch else None,
             faults=_fault_dicts(faults),
-            warnings=(*(run.report.warnings if run else ()), *verdict.warnings),
+            warnings=(*map(str, run.warnings if run else ()), *verdict.warnings),
         )
 
     def _expected(

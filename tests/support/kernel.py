@@ -7,9 +7,9 @@ import numpy as np
 
 import opsmith
 from opsmith.registry.declaration.declare import parse_operators
-from opsmith.simulator.kernel.launch import launch
 
 MARK = "// <-"
+NO_AUTO_SYNC = {"auto_sync": False}
 
 DECLARATION = """
 op: Probe
@@ -120,16 +120,14 @@ def write_project(folder, body, host=HOST):
     return folder
 
 
-def run(folder, body, x, chip="ascend910b", to=None, timeout=60, **attrs):
+def run(folder, body, x, chip="ascend910b", to=None, timeout=60, options=None, **attrs):
     x = opsmith.Tensor(x) if isinstance(x, np.ndarray) else x
     project = write_project(folder, body)
-    options = {"op": probe_operator(), "out_dtypes": [to or x.dtype], "timeout": timeout}
-    return launch(
-        opsmith.Device(chip).chip, opsmith.Device(chip).ops, project, [x], attrs, **options
-    )
+    device = opsmith.Device(chip, **options or {})
+    return device.profile(project, x, op=probe_operator(), out_dtypes=[to or x.dtype], timeout=timeout, **attrs)
 
 
-def run_tile(folder, lines, x, chip="ascend910b", to=None, size=None):
+def run_tile(folder, lines, x, chip="ascend910b", to=None, size=None, options=None):
     x = opsmith.Tensor(x) if isinstance(x, np.ndarray) else x
     size = x.size if size is None else size
     bits = (opsmith.convert(0.0, to) if to else x).dtype.bits
@@ -138,7 +136,7 @@ def run_tile(folder, lines, x, chip="ascend910b", to=None, size=None):
         .replace("IN_BYTES", str(len(x.tobytes())))
         .replace("OUT_BYTES", str((size * bits + 7) // 8))
     )
-    return run(folder, body, x, chip, to, size=size)
+    return run(folder, body, x, chip, to, options=options, size=size)
 
 
 def clean_output(result):

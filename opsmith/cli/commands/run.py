@@ -103,7 +103,7 @@ def command(
                 timeout=timeout,
                 options=kernel_options,
             )
-            click.echo(str(run.report), err=True)
+            click.echo(str(run), err=True)
             result, faults = run.outputs, [*faults, *run.faults]
         else:
             result = device.run(operator, *given.inputs, out_dtypes=asked, **given.attrs)

@@ -3,16 +3,17 @@
 import os
 import re
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from opsmith.registry.common.errors import KernelError
-from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.kernel.build.compiler import find_compiler
+from opsmith.simulator.kernel.build.device_code import compile_kernel
 from opsmith.simulator.kernel.build.entry import wrap
 from opsmith.simulator.kernel.build.project import Project
+from opsmith.simulator.kernel.build.runtime import runtime_objects
 from opsmith.simulator.kernel.build.tiling import Tiling
 
 # Projects lean on what CANN's headers happen to include. Including all of that would triple the
@@ -47,7 +48,6 @@ class Build:
         self._project = project
         self._compiler = find_compiler()
         self._pool = ThreadPoolExecutor(max(2, min(os.cpu_count() or 1, 8)))
-        self._kernel_runtime: Future[Path] | None = None
 
     def __enter__(self) -> "Build":
         return self
@@ -58,11 +58,7 @@ class Build:
     def host(self, sources: Iterable[str]) -> Path:
         compiler = self._compiler
         objects = [self._pool.submit(self._host_object, name) for name in sources]
-        objects.append(self._pool.submit(compiler.runtime, "host", "host_main.cpp", "-O0"))
-        if self._kernel_runtime is None:  # needed later, so it takes whichever core is free first
-            self._kernel_runtime = self._pool.submit(
-                compiler.runtime, "device", "kernel_main.cpp", "-O1"
-            )
+        objects.append(self._pool.submit(compiler.host_runtime))
         return compiler.link(self._project.root, [it.result() for it in objects])
 
     def kernel(self, call: Call, tiling: Tiling) -> Path:
@@ -72,19 +68,12 @@ class Build:
         ports = [port.name for port in (*call.inputs, *call.outputs)]
         flags = [*_kernel_macros(call, tiling.key), *self._include_flags("op_kernel")]
 
-        def make(output: Path) -> list[str]:
-            expanded = output.with_suffix(".ii")
-            headers = [*compiler.includes("device"), "-includekernel_operator.h"]
-            files = compiler.run_and_list(root, expanded, *headers, *flags, "-E", "-xc++", file)
-            text = wrap(os.fsdecode(expanded.read_bytes()), str(root / file), entry, ports, tiling)
-            expanded.write_bytes(os.fsencode(text))
-            compiler.run(root, *self._line_tables(), "-c", expanded, "-o", output)
-            return files
+        def wrapped(text: str) -> str:
+            return wrap(text, str(root / file), entry, ports, tiling)
 
-        recipe = [file, entry, ports, flags, tiling.struct, tiling.fields, *self._project.texts]
-        kernel = compiler.cached(root, recipe, make)
-        assert self._kernel_runtime is not None
-        return compiler.link(root, [kernel, self._kernel_runtime.result()])
+        recipe = [entry, ports, tiling.struct, tiling.fields, *self._project.texts]
+        kernel = compile_kernel(compiler, call.chip, root, file, flags, wrapped, recipe)
+        return compiler.link(root, [kernel, *runtime_objects(compiler, "project", [kernel])])
 
     def _host_object(self, name: str) -> Path:
         project, compiler = self._project, self._compiler
@@ -121,15 +110,7 @@ class Build:
 
 
 def _kernel_macros(call: Call, key: int) -> list[str]:
-    chip = call.chip
-    macros: dict[str, object] = {
-        "TILING_KEY_VAR": f"{key}UL",
-        "__NPU_ARCH__": chip.npu_arch,
-        "__CCE_AICORE__": chip.cce_aicore,
-        "OPSMITH_HAS_COMPLEX": int(DTYPES["complex64"] in chip.instructions.get("Add", ())),
-        "OPSMITH_UB_SIZE": chip.ub_size,
-        "OPSMITH_SELECT_SCRATCH": chip.select_scratch,
-    }
+    macros: dict[str, object] = {"OPSMITH_IN_PROJECT": 1, "TILING_KEY_VAR": f"{key}UL"}
     inputs = [port.name for port in call.inputs]
     outputs = [f"{it.name}_ref" if it.name in inputs else it.name for it in call.outputs]
     present = [*call.present, *[True] * len(outputs)]

@@ -93,4 +93,10 @@ def _refusal(problem: Problem) -> Fault | None:
     if what is None or problem.location is None:
         return None
     message = f"{what} is not modelled; docs/kernels.md lists the calls that are"
-    return Fault("unsupported_instruction", message, problem.location.file, problem.location.line)
+    return Fault(
+        "unsupported_instruction",
+        message,
+        problem.location.file,
+        problem.location.line,
+        rule="not_modelled",
+    )

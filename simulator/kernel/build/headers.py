@@ -1,9 +1,11 @@
 """The stand-in headers that are written from tables: dtypes, formats and CANN's include paths."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.datatypes.formats import FORMATS
+from opsmith.simulator.kernel.build.tables import dtypes_header, instructions_header
 
 # CANN spreads its API over many headers. Here each of them leads to one of ours.
 _HOST_PATHS = """
@@ -47,6 +49,7 @@ _INVALID_THINGS = "shape shapedim shapesize format dtype tensornum value listsiz
 _INVALID_PARTS = "input input_shape input_shapesize input_format input_dtype attr attr_size"
 
 
+@cache
 def table_headers() -> dict[str, str]:
     """Each header's text, by its path under an include folder."""
     host = [
@@ -61,6 +64,8 @@ def table_headers() -> dict[str, str]:
         **{f"device/{path}": _include("kernel_operator.h") for path in device},
         **{f"common/{path}": _include("opsmith/template_key.h") for path in _KEY_PATHS.split()},
         "common/opsmith/dtype_table.h": _dtype_table(),
+        "common/opsmith/dtypes.h": dtypes_header(),
+        "device/opsmith/instruction_table.h": instructions_header(),
         "device/opsmith/dtype_macros.h": _dtype_macros(),
         "host/opsmith/work_sizes.h": "".join(
             f"OPSMITH_WORK_SIZES({name})\n" for name in (_MATH.title() + _OTHER_CALLS).split()

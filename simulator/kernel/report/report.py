@@ -1,196 +1,162 @@
-"""What a launch did: its faults in the user's terms, its buffers, and each core's work."""
+"""What a launch gave and did: its outputs, its faults, its buffers, and each core's work."""
 
 import dataclasses
-import os
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from opsmith.registry.common.errors import Fault
-from opsmith.registry.dispatch.resolve import Call
-from opsmith.simulator.kernel.build.diagnostics import source_line
-from opsmith.simulator.kernel.build.tiling import Tiling
+from opsmith.simulator.kernel.report.sources import Sources
+from opsmith.simulator.kernel.rules import is_warning
 from opsmith.simulator.kernel.run.child import Outcome
-from opsmith.simulator.kernel.run.memory import Region
-from opsmith.simulator.kernel.run.state import RawFault
+from opsmith.simulator.kernel.run.kernel import Finding
 
-_LINE_BITS = 20  # of a site; the rest is the number of its file
-_PLACEHOLDER = re.compile(r"\{(at|buffer|region|n):(-?\d+)\}")
-_BUFFER_NAME = re.compile(
-    r"InitBuffer\s*\(\s*(?:this->)?([^,()]+?)\s*,|(\w+)\s*(?:=[^=]*\b(?:Alloc|LocalTensor)\b|\([\w:]*Position::)"
-)
+_TOTALS = ("bytes_in", "bytes_out", "copies", "vector_calls", "cube_calls", "scalar_accesses")
 
 
-class Sources:
-    """Turns the runtime's sites into the project's files, lines and names."""
-
-    def __init__(
-        self,
-        root: Path,
-        outcome: Outcome,
-        regions: Sequence[Region],
-        entry: tuple[str, int],
-        key: int,
-    ) -> None:
-        files = outcome.events["file"]
-        self._files = {int(number): os.path.normpath(root / name) for number, name in files}
-        self._regions, self._entry, self._key = regions, entry, key
-        self._names: dict[int, str] = {}
-
-    def place(self, site: int) -> tuple[str, int]:
-        file, line = divmod(site, 1 << _LINE_BITS)
-        return (self._files[file], line) if file in self._files else self._entry
-
-    def buffer_name(self, site: int) -> str:
-        if site not in self._names:
-            file, line = self.place(site)
-            # The call may have begun on the line before.
-            texts = (
-                " ".join(source_line(file, it) for it in range(first, line + 2))
-                for first in (line, line - 1)
-            )
-            match = next(filter(None, map(_BUFFER_NAME.search, texts)), None) if site else None
-            self._names[site] = (match[1] or match[2]) if match else self._short(site)
-        return self._names[site]
-
-    def faults(self, findings: Iterable[RawFault]) -> list[Fault]:
-        """Each kind once for a line. Junk from a read that is a fault itself is no second one."""
-        faults: dict[tuple[object, ...], Fault] = {}
-        for kind, site, core, message in findings:
-            place = self.place(site)
-            if kind == "uninitialized_read" and ("out_of_bounds", *place, "") in faults:
-                continue
-            text = self.text(message)
-            topic = text if kind == "unwritten_output" else ""
-            faults.setdefault((kind, *place, topic), Fault(kind, text, *place, core))
-        return list(faults.values())
-
-    def text(self, message: str) -> str:
-        return _PLACEHOLDER.sub(self._spell, message).replace("{key}", str(self._key))
-
-    def _short(self, site: int) -> str:
-        file, line = self.place(site)
-        return f"{os.path.basename(file)}:{line}"
-
-    def _spell(self, match: re.Match[str]) -> str:
-        number = int(match[2])
-        if match[1] == "buffer":
-            return f"'{self.buffer_name(number)}'" if number else "this queue"
-        if match[1] == "region":
-            return self._regions[number].name
-        return self._short(number) if match[1] == "at" else f"{number:,}"
-
-
-@dataclass(frozen=True)
-class BufferUse:
+class BufferUse(NamedTuple):
     name: str
-    count: int  # 2 for a double-buffered queue
+    copies: int  # 2 for a double-buffered queue
     bytes: int  # of each
     peak_bytes: int  # the furthest that any access reached into one
 
 
-@dataclass(frozen=True)
-class CoreWork:
-    core: int
+class CoreWork(NamedTuple):
     bytes_in: int
     bytes_out: int
     copies: int
     vector_calls: int
     vector_elements: int
+    cube_calls: int
     scalar_accesses: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LaunchReport:
-    op: str
-    chip: str
-    ub_size: int
+    """What `Device.profile` returns. docs/python-api.md names its public attributes."""
+
+    op: str = ""
+    chip: str = ""
+    ub_size: int = 0
+    outputs: tuple[Any, ...] = ()  # for each port a Tensor, or a tuple of them if it is dynamic
+    faults: list[Fault] = field(default_factory=list)
+    warnings: list[Fault] = field(default_factory=list)
     block_dim: int = 0  # 0: every output is empty, so nothing was launched
     tiling_key: int = 0
-    workspace_bytes: int = 0
+    workspace: int = 0
     ub_peak: int = 0
     buffers: tuple[BufferUse, ...] = ()
-    cores: tuple[CoreWork, ...] = ()
-    warnings: tuple[str, ...] = ()
+    work: Mapping[int, CoreWork] = field(default_factory=dict)  # by core
     printed: str = ""
+    time_us: float | None = None
+    pipes: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def cores(self) -> int:
+        """How many cores loaded or stored anything."""
+        return sum(1 for it in self.work.values() if it.bytes_in or it.bytes_out)
+
+    @property
+    def bytes_in(self) -> int:
+        return sum(it.bytes_in for it in self.work.values())
+
+    @property
+    def bytes_out(self) -> int:
+        return sum(it.bytes_out for it in self.work.values())
+
+    @property
+    def copies(self) -> int:
+        return sum(it.copies for it in self.work.values())
+
+    @property
+    def vector_calls(self) -> int:
+        return sum(it.vector_calls for it in self.work.values())
+
+    @property
+    def cube_calls(self) -> int:
+        return sum(it.cube_calls for it in self.work.values())
+
+    @property
+    def scalar_accesses(self) -> int:
+        return sum(it.scalar_accesses for it in self.work.values())
 
     def to_dict(self) -> dict[str, Any]:
-        moved = {
-            it: sum(getattr(core, it) for core in self.cores) for it in ("bytes_in", "bytes_out")
+        return {
+            "faults": [dataclasses.asdict(it) for it in self.faults],
+            "warnings": [dataclasses.asdict(it) for it in self.warnings],
+            **{name: getattr(self, name) for name in ("cores", "workspace", *_TOTALS, "time_us")},
+            "pipes": dict(self.pipes),
         }
-        return dataclasses.asdict(self) | moved
+
+    def __repr__(self) -> str:
+        return f"<LaunchReport of {self.op} on {self.chip}: {len(self.faults)} faults>"
 
     def __str__(self) -> str:
         if not self.block_dim:
             return f"{self.op} on {self.chip}: every output is empty, so no kernel was launched"
-        totals = self.to_dict()
         buffers = [
-            (it.name, f"{it.count} x {it.bytes:,} B", f"peak use {it.peak_bytes:,} B")
+            (it.name, f"{it.copies} x {it.bytes:,} B", f"peak use {it.peak_bytes:,} B")
             for it in self.buffers
         ]
         lines = [
             f"{self.op} on {self.chip}: block dim {self.block_dim}, tiling key {self.tiling_key}, "
-            f"workspace {self.workspace_bytes:,} B",
+            f"workspace {self.workspace:,} B",
             f"unified buffer: {self.ub_peak:,} of {self.ub_size:,} B",
             *_table(buffers),
-            f"global memory: {totals['bytes_in']:,} B in, {totals['bytes_out']:,} B out",
-            *_table(
-                [
-                    (
-                        "each of cores",
-                        "bytes in",
-                        "bytes out",
-                        "copies",
-                        "vector calls",
-                        "vector elements",
-                        "scalar accesses",
-                    ),
-                    *self._core_rows(),
-                ]
-            ),
+            f"global memory: {self.bytes_in:,} B in, {self.bytes_out:,} B out",
+            *_table(self._core_rows()),
+            *(f"warning: {warning}" for warning in self.warnings),
         ]
-        lines += (f"warning: {warning}" for warning in self.warnings)
         if self.printed.strip():
             lines += ["the kernel printed:", self.printed.rstrip()]
         return "\n".join(lines)
 
     def _core_rows(self) -> list[tuple[str, ...]]:
         """Neighbouring cores that did the same work share a row."""
-        runs: list[tuple[int, int, tuple[int, ...]]] = []
-        for core, *work in map(dataclasses.astuple, self.cores):
-            first = runs.pop()[0] if runs and runs[-1][2] == tuple(work) else core
-            runs.append((first, core, tuple(work)))
-        return [
-            (f"{first}" if first == last else f"{first}-{last}", *(f"{it:,}" for it in work))
+        runs: list[tuple[int, int, CoreWork]] = []
+        for core, work in self.work.items():
+            first = runs.pop()[0] if runs and runs[-1][2] == work else core
+            runs.append((first, core, work))
+        names = [name for name in CoreWork._fields if name != "cube_calls" or self.cube_calls]
+        rows = [
+            (
+                f"{first}" if first == last else f"{first}-{last}",
+                *(f"{getattr(work, name):,}" for name in names),
+            )
             for first, last, work in runs
         ]
+        return [("each of cores", *(name.replace("_", " ") for name in names)), *rows]
 
 
-def make_report(call: Call, tiling: Tiling, outcome: Outcome, sources: Sources) -> LaunchReport:
+def make_report(
+    outcome: Outcome, findings: Iterable[Finding], sources: Sources, allowed: Sequence[str]
+) -> LaunchReport:
+    """The part of a report that comes from the run itself."""
+    found = sources.faults(findings)
+    if ending := outcome.fault:
+        file, line = (ending.file, ending.line) if ending.file else sources.place(0)
+        found.append(dataclasses.replace(ending, file=file, line=line))
     work = sorted([int(it) for it in fields] for fields in outcome.events["work"])
+    return LaunchReport(
+        faults=[it for it in found if not is_warning(it.rule, allowed)],
+        warnings=[it for it in found if is_warning(it.rule, allowed)],
+        ub_peak=max((it[1] for it in work), default=0),
+        buffers=_buffers(outcome, sources),
+        work={core: CoreWork(*counts) for core, _, *counts in work},
+        printed=outcome.printed,
+    )
+
+
+def _buffers(outcome: Outcome, sources: Sources) -> tuple[BufferUse, ...]:
     starts: dict[int, dict[str, set[str]]] = {}
     sizes: dict[int, tuple[int, int]] = {}
     for core, site, start, size, peak in outcome.events["buffer"]:
         starts.setdefault(int(site), {}).setdefault(core, set()).add(start)
-        most, furthest = sizes.get(int(site), (0, 0))
-        sizes[int(site)] = max(most, int(size)), max(furthest, int(peak))
-    return LaunchReport(
-        call.op.name,
-        call.chip.soc,
-        call.chip.ub_size,
-        tiling.block_dim,
-        tiling.key,
-        tiling.workspace,
-        max((it[2] for it in work), default=0),
-        tuple(
-            BufferUse(sources.buffer_name(site), max(map(len, starts[site].values())), *sizes[site])
-            for site in sizes
-        ),
-        tuple(CoreWork(it[0], *it[3:]) for it in work),
-        tuple(sources.text(message) for (message,) in outcome.events["warning"]),
-        outcome.printed,
+        largest, furthest = sizes.get(int(site), (0, 0))
+        sizes[int(site)] = max(largest, int(size)), max(furthest, int(peak))
+    return tuple(
+        BufferUse(sources.buffer_name(site), max(map(len, starts[site].values())), *sizes[site])
+        for site in sizes
     )
 
 

@@ -32,6 +32,12 @@ Shapes = list[list[tuple[int, ...]]]  # for each output port
 _COUNT_ATTRS = ("num_split", "num", "N", "size_splits")
 
 
+def defined_operators(ops: Registry, project: Project) -> dict[str, Operator]:
+    """The user's YAML for each of the project's operators if there is one, or else its OpDef."""
+    declared = {it.name: it for it in ops.user_definitions()}
+    return {it.name: declared.get(it.name, it) for it in project.operators()} or declared
+
+
 def choose_operator(
     chip: Chip,
     ops: Registry,
@@ -40,11 +46,9 @@ def choose_operator(
     inputs: Sequence[Any],
     attrs: Mapping[str, Any],
 ) -> Operator:
-    """The user's YAML for the project's operator if the registry has it, or else its OpDef."""
     if isinstance(op, Operator):
         return op
-    declared = {it.name: it for it in ops.user_definitions()}
-    defined = {it.name: declared.get(it.name, it) for it in project.operators()} or declared
+    defined = defined_operators(ops, project)
     if op is not None:
         if op not in defined:
             raise UnsupportedError(

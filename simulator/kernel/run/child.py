@@ -7,12 +7,13 @@ import subprocess
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from opsmith.registry.common.errors import Fault, KernelError
+from opsmith.registry.common.errors import Fault, InputError, KernelError
+from opsmith.simulator.kernel.build.compiler import HOME
 
 _GRACE_SECONDS = 1.0  # for the child to say where it is, once its time is up
 _SHOWN_BYTES = 1 << 16
@@ -40,9 +41,8 @@ def run_child(
     name: str,
     environment: Mapping[str, str] | None = None,
     shared_files: Sequence[int] = (),
-    serve: Callable[[], None] = lambda: None,
 ) -> Outcome:
-    """Runs a program that was built in `root`, with `given` as its input, while `serve` runs."""
+    """Runs a program that was built in `root`, with `given` as its input."""
     with _scratch() as stdin, _scratch() as log, _scratch() as printed:
         stdin.write(given)
         stdin.seek(0)
@@ -60,7 +60,7 @@ def run_child(
                 f"{command[0]}: cannot run it: {error.strerror}; "
                 "set OPSMITH_CACHE to a folder from which programs may run"
             ) from None
-        timed_out = _supervise(process, seconds, serve)
+        timed_out = _supervise(process, seconds)
         events = defaultdict(list)
         log.seek(0)
         for line in log.read().decode(errors="surrogateescape").split("\n")[:-1]:
@@ -68,6 +68,8 @@ def run_child(
             events[topic].append(fields)
         printed.seek(0)
         text = printed.read(_SHOWN_BYTES).decode(errors="replace")
+    if events["no_memory"]:
+        raise InputError(f"there is no room for the memory of {name}; use smaller tensors")
     if events["done"]:
         return Outcome(events, text, None)
     number, *frames = events["signal"][0] if events["signal"] else [str(-process.returncode)]
@@ -77,16 +79,15 @@ def run_child(
     else:
         kind, message = "crash", f"{name} ended with {_cause(int(number))}"
     core = int(events["running"][0][0]) if events["running"] else None
-    return Outcome(events, text, Fault(kind, message, *_user_line(command[0], frames, root), core))
+    place = next(filter(None, user_lines(command[0], frames, root)), None) or ("", 0)
+    return Outcome(events, text, Fault(kind, message, *place, core))
 
 
 def _scratch() -> IO[bytes]:
     return tempfile.TemporaryFile(prefix="opsmith-")
 
 
-def _supervise(
-    process: "subprocess.Popen[bytes]", seconds: float, serve: Callable[[], None]
-) -> bool:
+def _supervise(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
     ended, timed_out = threading.Event(), threading.Event()
 
     def watch() -> None:
@@ -99,7 +100,6 @@ def _supervise(
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        serve()
         process.wait()
     finally:
         ended.set()
@@ -116,15 +116,24 @@ def _cause(number: int) -> str:
     return next(known, f"signal {number} ({signal.strsignal(number)})")
 
 
-def _user_line(program: str | Path, frames: Sequence[str], root: Path) -> tuple[str, int]:
-    """The innermost frame that is in the project. Its files were compiled by relative paths."""
+def user_lines(
+    program: str | Path, addresses: Sequence[str], root: Path
+) -> list[tuple[str, int] | None]:
+    """The project's line at each address, or None where it has none."""
+    lines: list[tuple[str, int] | None] = []
     tool = shutil.which("addr2line")
-    if tool and frames:
-        places = subprocess.run(
-            [tool, "-e", program, *frames], capture_output=True, check=False
-        ).stdout
-        for place in os.fsdecode(places).splitlines():
-            file, _, line = place.partition(" (discriminator")[0].rpartition(":")
-            if line.isdecimal() and int(line) and not os.path.isabs(file):
-                return os.path.normpath(root / file), int(line)
-    return "", 0
+    if not (tool and addresses):
+        return [None] * len(addresses)
+    # Each address is followed by its line, and then by those of the callers that it is inlined in.
+    found = subprocess.run([tool, "-aie", program, *addresses], capture_output=True, check=False)
+    for place in os.fsdecode(found.stdout).splitlines():
+        file, _, line = place.partition(" (discriminator")[0].rpartition(":")
+        if not file:
+            lines.append(None)
+        elif not lines[-1] and line.isdecimal() and int(line) and not _is_stand_in(file):
+            lines[-1] = os.path.normpath(root / file), int(line)
+    return lines
+
+
+def _is_stand_in(file: str) -> bool:
+    return file.startswith(("/usr/", f"{HOME}/"))

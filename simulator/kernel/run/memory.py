@@ -1,20 +1,14 @@
-"""The memory that the kernel's process and the machine share.
+"""A call's tensors, laid out in a file that the kernel's process maps as its global memory."""
 
-Beside each byte of data are its junk bits, set while it holds nothing that the kernel put there,
-and the number of the read that the junk came through (0 while nothing has read it).
-"""
-
-import mmap
+import math
 import os
 import struct
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.limits import MIB
 from opsmith.registry.dispatch.resolve import Call
@@ -26,195 +20,171 @@ from opsmith.simulator.numerics import Array, check_size, pack, packed_size, unp
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor
 
-ALL_JUNK = 0xFF
-# Between regions. It costs only addresses, and an overrun lands in no other tensor.
-_GAP = 64 * MIB
-# Copying a large input to shared memory takes as long as the run, and few kernels need it there.
-_WITHHELD_BYTES = 4 * MIB
+_MARGIN = 1 << 17  # after each region, which the runtime maps some way past its end
 _SPARE_TILING_BYTES = 4096  # a kernel may read a larger struct than the host filled
 
-
-class Planes(NamedTuple):
-    data: Array
-    junk: Array
-    origin: Array
+Role = Literal["input", "output", "workspace", "arguments"]
 
 
 @dataclass(eq=False)
 class Region:
     """One tensor, table or workspace in global memory."""
 
+    number: int
     name: str
+    role: Role
     size: int
-    content: Array | None  # None: it starts as poison
-    is_workspace: bool = False
-    is_withheld: bool = False  # the machine reads `content` itself, and the kernel cannot
-    start: int = 0
-    has_junk: bool = False  # until then the junk bits are not looked at, and take no memory
+    content: Array | None  # zeros past its end; None: it starts as junk
+    offset: int  # in the file; -1 for one of zeros that only the kernel sees
 
 
-class Layout:
+class MemoryLayout:
     """Where a call's tensors go, and which of them are the entry's arguments."""
 
     def __init__(self, call: Call, inputs: Ports, outputs: Ports, tiling: Tiling) -> None:
-        chip = call.chip
-        self.blocks = tiling.block_dim
-        self.slots = min(self.blocks, max(chip.kernel_cores, 1))
-        # A slot is larger than the unified buffer, so that a run can go on after an overflow.
-        self.slot_bytes = _round_up(max(8 * chip.ub_size, MIB), MIB)
         self.regions: list[Region] = []
-        self.pointers: list[int] = []
-        self.size = 3 * self.slots * self.slot_bytes + _GAP
-
+        self.size = 0
+        self._pointers: list[tuple[int, int]] = []
+        in_place = {port.name for port in call.outputs}
         given = {
-            port.name: self._tensors("input", port, tensors, False)
+            port.name: self._tensors("output" if port.name in in_place else "input", port, tensors)
             for port, tensors in zip(call.inputs, inputs, strict=True)
         }
-        self.outputs = [
+        self._outputs = [
             given.get(port.name) or self._tensors("output", port, tensors, tiling.clears_outputs)
             for port, tensors in zip(call.outputs, outputs, strict=True)
         ]
-        results = {region for port in self.outputs for region in port}
-        for region in (it for port in given.values() for it in port if it not in results):
-            region.is_withheld = region.size >= _WITHHELD_BYTES
+        specs = (spec for port in outputs for spec in port)
+        self.results = list(zip((it for port in self._outputs for it in port), specs, strict=True))
         ports = zip((*call.inputs, *call.outputs), (*inputs, *outputs), strict=True)
-        self.arguments = [
+        self._arguments = [
             self._argument(port, tensors, regions)
             for (port, tensors), regions in zip(
-                ports, (*given.values(), *self.outputs), strict=True
+                ports, (*given.values(), *self._outputs), strict=True
             )
         ]
         # Many projects ask only for their own part, and get away with it on the chip.
-        reserved = chip.system_workspace if tiling.workspace >= chip.system_workspace else 0
-        self.system = self._add(Region("the system workspace", chip.system_workspace, _bytes(b"")))
-        self.workspace = self._add(Region("the workspace", tiling.workspace - reserved, None, True))
+        system = call.chip.system_workspace
+        own = tiling.workspace - system if tiling.workspace >= system else tiling.workspace
+        self._system = Region(
+            len(self.regions), "the system workspace", "workspace", system, _bytes(b""), -1
+        )
+        self.regions.append(self._system)
+        self._workspace = self._add("the workspace", "workspace", own, None)
         size = len(tiling.data) + _SPARE_TILING_BYTES
-        data = self._add(Region("the tiling data", size, _bytes(tiling.data)))
-        self.arguments += [self.workspace.start, data.start]
+        data = self._add("the tiling data", "arguments", size, _bytes(tiling.data))
+        self._arguments += [self._workspace.number, data.number]
 
-    def share_everything(self) -> bool:
-        """For a kernel that reaches into its inputs itself. Whether any had been withheld."""
-        withheld = [region for region in self.regions if region.is_withheld]
-        for region in withheld:
-            region.is_withheld = False
-        return bool(withheld)
+    def setup_lines(self) -> Iterator[Sequence[object]]:
+        """What runtime/project/main.cpp reads."""
+        for region in self.regions:
+            is_junk = region.content is None
+            yield "region", region.name, region.role, region.size, region.offset, is_junk
+        yield from (("argument", number) for number in self._arguments)
+        yield from (("pointer", *place) for place in self._pointers)
+        for region, spec in self.results:
+            yield "result", region.number, math.prod(spec.shape), spec.dtype.bits
+        yield "user_workspace", self._workspace.number
+        yield "system_workspace_region", self._system.number
 
-    def _add(self, region: Region) -> Region:
-        check_size((region.size,), 1)
-        region.start = self.size
-        self.size = _round_up(self.size + region.size + _GAP, MIB)
-        self.regions.append(region)
-        return region
+    def _add(
+        self,
+        name: str,
+        role: Role,
+        size: int,
+        content: Array | None,
+    ) -> Region:
+        check_size((size,), 1)
+        self.regions.append(Region(len(self.regions), name, role, size, content, self.size))
+        self.size += (size // _MARGIN + 2) * _MARGIN
+        return self.regions[-1]
 
     def _tensors(
-        self, side: str, port: Port, tensors: Sequence[Described], cleared: bool
+        self,
+        role: Role,
+        port: Port,
+        tensors: Sequence[Described],
+        cleared: bool = False,
     ) -> list[Region]:
         regions = []
         for index, tensor in enumerate(tensors):
-            count = int(np.prod(tensor.shape, dtype=object))
+            count = math.prod(tensor.shape)
             check_size(tensor.shape, max(tensor.dtype.bits // 8, 1))
             content: Array | None
             if isinstance(tensor, Tensor):
                 content = pack(tensor.storage, tensor.dtype)
             else:
                 content = _initial_content(port, tensor, count, cleared)
-            name = f"{side} '{port.name}'" + (f"[{index}]" if port.kind == "dynamic" else "")
-            regions.append(self._add(Region(name, packed_size(count, tensor.dtype), content)))
+            shown = port.name if port.name.isprintable() else ascii(port.name)
+            name = f"{role} '{shown}'" + (f"[{index}]" if port.kind == "dynamic" else "")
+            regions.append(self._add(name, role, packed_size(count, tensor.dtype), content))
         return regions
 
     def _argument(self, port: Port, tensors: Sequence[Described], regions: list[Region]) -> int:
         if port.kind != "dynamic":
-            return regions[0].start if regions else -1
+            return regions[0].number if regions else -1
         words = [
             word
             for index, tensor in enumerate(tensors)
             for word in (index << 32 | len(tensor.shape), *tensor.shape)
         ]
         first = 8 * (1 + len(words))
-        words = [first, *words, *(region.start for region in regions)]
+        words = [first, *words, *(region.number for region in regions)]
         content = _bytes(struct.pack(f"={len(words)}Q", *words))
-        table = self._add(Region(f"the list '{port.name}'", content.size, content))
-        self.pointers += range(table.start + first, table.start + table.size, 8)
-        return table.start
+        table = self._add(f"the list {port.name!r}", "arguments", content.size, content)
+        self._pointers += ((table.number, offset) for offset in range(first, table.size, 8))
+        return table.number
 
 
-class Memory:
+class GlobalMemory:
     """A layout, filled in. Use it in a `with` statement."""
 
-    def __init__(self, layout: Layout, poison: int) -> None:
-        self.layout, self.poison = layout, poison
-        self.file = _anonymous_file()
+    def __init__(self, layout: MemoryLayout, poison: int) -> None:
+        self.file = os.memfd_create("opsmith")
         try:
             os.ftruncate(self.file, layout.size)
             for region in layout.regions:
-                self._fill(region)
-            whole = np.frombuffer(mmap.mmap(self.file, layout.size), np.uint8)
+                self._fill(region, poison)
         except OSError as error:
             os.close(self.file)
             raise InputError(
                 f"there is no room for the kernel's tensors: {error.strerror}; use smaller ones"
             ) from None
-        self.unified = Planes(*whole[: 3 * layout.slots * layout.slot_bytes].reshape(3, -1))
-        self.planes = [_planes(region, whole) for region in layout.regions]
 
-    def __enter__(self) -> "Memory":
+    def __enter__(self) -> "GlobalMemory":
         return self
 
     def __exit__(self, *error: object) -> None:
         os.close(self.file)
 
-    def _fill(self, region: Region) -> None:
+    def _fill(self, region: Region, poison: int) -> None:
         """Writing to the file is twice as fast as faulting its pages in one at a time."""
-        region.has_junk = region.content is None
-        if region.is_withheld:
-            return
         if region.content is not None:
-            self._write(region.content, region.start)
+            self._write(region.content, region.offset)
             return
-        chunk = np.full(min(region.size, MIB), self.poison, np.uint8)
+        chunk = np.full(min(region.size, MIB), poison, np.uint8)
         for offset in range(0, region.size, MIB):
-            self._write(chunk[: region.size - offset], region.start + offset)
+            self._write(chunk[: region.size - offset], region.offset + offset)
 
     def _write(self, content: Array, offset: int) -> None:
         done = 0
         while done < content.size:
             done += os.pwrite(self.file, content[done:].data, offset + done)
 
-    def setup(self, chip: Chip, trace_file: int, reply_file: int) -> bytes:
-        """The numbers that readSetup in runtime/kernel_main.cpp takes."""
-        layout = self.layout
-        numbers = [trace_file, reply_file, self.file, layout.size]
-        numbers += [layout.blocks, layout.slots, layout.slot_bytes, chip.ub_size]
-        numbers += [chip.select_scratch, chip.event_ids, self.poison]
-        numbers += [layout.workspace.start, layout.system.start, len(layout.regions)]
-        for region in layout.regions:
-            numbers += [region.start, region.size, region.content is None, region.is_workspace]
-            numbers.append(region.is_withheld)
-        numbers += [len(layout.arguments), *layout.arguments]
-        numbers += [len(layout.pointers), *layout.pointers]
-        return " ".join(str(int(number)) for number in numbers).encode()
-
-    def planes_of(self, region: Region) -> Planes:
-        return self.planes[self.layout.regions.index(region)]
-
     def tensor(self, region: Region, spec: Described) -> Tensor:
-        count = int(np.prod(spec.shape, dtype=object))
-        data = self.planes_of(region).data
-        storage = unpack(data, spec.dtype, count).reshape(spec.shape)
-        storage = data.reshape(spec.shape) != 0 if spec.dtype.kind == "bool" else storage.copy()
+        data = np.empty(region.size, np.uint8)
+        done = 0
+        while done < data.size:
+            done += os.preadv(self.file, [data[done:].data], region.offset + done)
+        is_bool = spec.dtype.kind == "bool"
+        storage = data != 0 if is_bool else unpack(data, spec.dtype, math.prod(spec.shape))
         return Tensor(
-            np.asarray(storage), spec.dtype, spec.format, spec.origin_shape, spec.origin_format
+            storage.reshape(spec.shape),
+            spec.dtype,
+            spec.format,
+            spec.origin_shape,
+            spec.origin_format,
         )
-
-
-def _planes(region: Region, whole: Array) -> Planes:
-    data = whole[region.start : region.start + region.size]
-    if region.is_withheld and region.content is not None:
-        data = region.content
-    junk = np.zeros(region.size, np.uint8)
-    if region.has_junk:
-        junk.fill(ALL_JUNK)
-    return Planes(data, junk, np.zeros(region.size, np.uint8))
 
 
 def _initial_content(port: Port, spec: Described, count: int, cleared: bool) -> Array | None:
@@ -227,16 +197,5 @@ def _initial_content(port: Port, spec: Described, count: int, cleared: bool) -> 
     return pack(np.full(count, constant(values, spec.dtype)), spec.dtype) if values else _bytes(b"")
 
 
-def _anonymous_file() -> int:
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create("opsmith")
-    with tempfile.TemporaryFile() as file:
-        return os.dup(file.fileno())
-
-
 def _bytes(data: bytes) -> Array:
     return np.frombuffer(data, np.uint8)
-
-
-def _round_up(size: int, unit: int) -> int:
-    return -(-size // unit) * unit

@@ -78,8 +78,8 @@ void* readAttr(int64_t depth)
 void readCall()
 {
     static fe::PlatFormInfos chip;
-    for (uint32_t* field : {&chip.arch, &chip.aiCores, &chip.vectorCores, &chip.kernelCores, &chip.unifiedBytes,
-                            &chip.systemWorkspace}) {
+    for (uint32_t* field :
+         {&chip.arch, &chip.aiCores, &chip.vectorCores, &chip.kernelCores, &chip.unifiedBytes, &chip.systemWorkspace}) {
         *field = readNumber();
     }
     call.op = calledOperator();
@@ -115,8 +115,8 @@ void logOutputs()
 
 void logTiling()
 {
-    dprintf(logFile(), "tiling\t%u\t%llu\t%zu\t%d\t", call.blockDim, (unsigned long long)call.tilingKey, call.workspaces[0],
-            call.needsAtomic);
+    dprintf(logFile(), "tiling\t%u\t%llu\t%zu\t%d\t", call.blockDim, (unsigned long long)call.tilingKey,
+            call.workspaces[0], call.needsAtomic);
     const uint8_t* bytes = static_cast<const uint8_t*>(call.tilingData.GetData());
     FILE* log = fdopen(logFile(), "a");
     for (size_t index = 0; index < call.tilingData.GetDataSize() && index < call.tilingData.GetCapacity(); ++index) {
@@ -131,7 +131,7 @@ void logTiling()
 int main(int, char** words)
 {
     using namespace opsmith;
-    prepareLastWords(logFile());
+    installCrashHandler(logFile());
     readCall();
     const Functions& functions = functionsOf(calledOperator());
     if (!strcmp(words[1], "InferDataType")) {

@@ -72,7 +72,7 @@ def test_an_absent_optional_input(starter):
 def test_work_fills_the_cores_and_the_buffer(starter):
     op, ops, project = starter
     device, x = opsmith.Device("ascend910b", ops), np.ones(1 << 20, np.float32)
-    report = launch(device.chip, device.ops, project, [x, x], {}, op=op).report
+    report = launch(device.chip, device.ops, project, [x, x], {}, op=op)
     assert report.block_dim == device.chip.kernel_cores
     free = device.chip.ub_size - device.chip.select_scratch
     assert 0.9 * free < report.ub_peak <= free

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.kernel import MARK, clean_output, marked_fault, run, run_tile
+from support.kernel import MARK, NO_AUTO_SYNC, clean_output, marked_fault, run, run_tile
 
 X = np.arange(512, dtype=np.float32)
 
@@ -67,7 +67,6 @@ MISTAKES = {
     "race": [
         (planted("    in.EnQue(x);\n    x = in.DeQue<float>();\n", "", MUL), "of MTE2_V"),
         (planted(MUL, f"{MUL} DataCopy(workGm[at], y, 64);"), "of V_MTE3"),
-        (planted(MUL, f"{MUL} y.GetValue(0);"), "of V_S"),
         (planted("in.FreeTensor(x);", "in.FreeTensor(x); Abs(two, x, 8);"), "after FreeTensor"),
         (planted(MUL, f"{MUL} DataCopy(workGm[at], x, 64);"), "of MTE2_MTE3"),
     ],
@@ -126,9 +125,9 @@ def test_an_endless_loop_is_a_timeout_at_its_line(tmp_path):
 
 
 def test_one_run_lists_every_fault_once_and_still_gives_the_outputs(tmp_path):
-    body = DOUBLE.replace(MUL, f"{MUL}\nAbs(two[1], two[1], 8);\ny.GetValue(0);")
+    body = DOUBLE.replace(MUL, f"{MUL}\nAbs(two[1], two[1], 8);")
     result = run(tmp_path, body.replace("(spare, 256)", "(spare, 196608)"), X, blocks=2)
-    assert [fault.kind for fault in result.faults] == ["ub_overflow", "misaligned", "race"]
+    assert [fault.kind for fault in result.faults] == ["ub_overflow", "misaligned"]
     assert np.array_equal(result.outputs[0], 2 * X)
 
 
@@ -203,7 +202,7 @@ def test_get_value_after_a_copy_needs_a_flag_or_barrier(tmp_path, between):
         {between}
         yGm.SetValue(0, spare.Get<float>().GetValue(5)); {MARK}
     """
-    first, second = (run(tmp_path, body, X, size=1) for _ in range(2))
+    first, second = (run(tmp_path, body, X, size=1, options=NO_AUTO_SYNC) for _ in range(2))
     assert first.faults == second.faults
     assert np.asarray(first.outputs[0]) == 5
     clean_output(first) if between else marked_fault(tmp_path, first, "race")
@@ -316,4 +315,4 @@ def test_data_under_the_scratch_space_of_select_is_a_warning(tmp_path):
     """
     result = run_tile(tmp_path, lines, X)
     assert (clean_output(result) == 1).all()
-    assert "from 188,416 B on, where 'top' holds data" in str(result.report)
+    assert "from 188,416 B on, where 'top' holds data" in str(result)

@@ -168,22 +168,17 @@ def test_tiling_sees_the_chip_and_chooses_a_numeric_key(tmp_path):
 
 
 def test_the_report_counts_buffers_bytes_and_work(example):
-    report = launch(DEVICE.chip, DEVICE.ops, example, [X[:5000], X[:5000]], {}).report
+    report = launch(DEVICE.chip, DEVICE.ops, example, [X[:5000], X[:5000]], {})
     summary = report.to_dict()
-    assert (summary["bytes_in"], summary["bytes_out"], summary["ub_peak"]) == (40000, 20000, 49152)
-    assert summary["buffers"][0] == {
-        "name": "xQueue",
-        "count": 2,
-        "bytes": 8192,
-        "peak_bytes": 8192,
-    }
-    assert [core["vector_elements"] for core in summary["cores"]] == [4096, 4096, 1808]
+    assert (summary["bytes_in"], summary["bytes_out"], summary["cores"]) == (40000, 20000, 3)
+    assert (summary["copies"], summary["vector_calls"], summary["scalar_accesses"]) == (9, 6, 0)
+    assert (report.ub_peak, report.buffers[0]) == (49152, ("xQueue", 2, 8192, 8192))
     assert re.search(r"\n  0-1 +16,384 +8,192 +3 +2 +4,096 +0\n", str(report))
 
 
 def test_what_a_kernel_prints_is_in_the_report(tmp_path):
     body = 'AscendC::printf("n is %d\\n", n); DumpTensor(xGm[1], 7, 2); yGm.SetValue(0, 0);'
-    printed = run(tmp_path, body, X, size=1).report.printed
+    printed = run(tmp_path, body, X, size=1).printed
     assert re.fullmatch(r"n is 8192\nDumpTensor 7, core 0, line \d+: 1 2\n", printed)
 
 
@@ -204,7 +199,8 @@ def test_out_shapes_take_the_place_of_infer_shape(example):
 )
 def test_a_kernel_may_reach_into_a_large_input_and_never_changes_the_callers(tmp_path, body):
     x = np.arange(1 << 20, dtype=np.float32)
-    assert clean_output(run(tmp_path, body, x, size=1)) == x.size - 1
+    result = run(tmp_path, body, x, size=1, options={"allow": "store_to_input"})
+    assert clean_output(result) == x.size - 1
     assert x[0] == 0
 
 

@@ -1,15 +1,7 @@
-// A stand-in for Ascend C, written from its public reference. Calls go to opsmith's simulator.
+// What a kernel includes. entry.py puts the structs that the host declared in place of the marker.
 #pragma once
-#include "opsmith/compare.h"
-#include "opsmith/copy.h"
-#include "opsmith/elementwise.h"
-#include "opsmith/high_level.h"
-#include "opsmith/keywords.h"
-#include "opsmith/pipe.h"
-#include "opsmith/rearrange.h"
-#include "opsmith/reduce.h"
-#include "opsmith/scalar.h"
-#include "opsmith/sort.h"
-#include "opsmith/system.h"
+#include "opsmith/ascendc.h"
 
+#ifdef OPSMITH_IN_PROJECT
 __opsmith_host_structs__
+#endif

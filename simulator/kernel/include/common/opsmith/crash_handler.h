@@ -12,29 +12,29 @@
 
 namespace opsmith {
 
-inline int lastWordsFile;
-inline void (*beforeLastWords)();
+inline int crashLog;
+inline void (*beforeCrashReport)();
 
-inline void sayLastWords(int signalNumber)
+inline void reportCrash(int signalNumber)
 {
-    if (beforeLastWords) beforeLastWords();
+    if (beforeCrashReport) beforeCrashReport();
     void* frames[48];
     int depth = backtrace(frames, 48);
     Dl_info program;
-    dladdr(reinterpret_cast<void*>(&sayLastWords), &program);
-    dprintf(lastWordsFile, "\nsignal\t%d", signalNumber);
+    dladdr(reinterpret_cast<void*>(&reportCrash), &program);
+    dprintf(crashLog, "\nsignal\t%d", signalNumber);
     // Past this handler and the system's, the first frame is exact and the rest are return addresses.
     for (int i = 2; i < depth; ++i) {
         long offset = static_cast<char*>(frames[i]) - static_cast<char*>(program.dli_fbase);
-        dprintf(lastWordsFile, "\t%lx", offset - (i > 2));
+        dprintf(crashLog, "\t%lx", offset - (i > 2));
     }
-    dprintf(lastWordsFile, "\n");
+    dprintf(crashLog, "\n");
     _exit(1);
 }
 
-inline void prepareLastWords(int logFile)
+inline void installCrashHandler(int logFile)
 {
-    lastWordsFile = logFile;
+    crashLog = logFile;
     void* frame;
     backtrace(&frame, 1);  // loads the unwinder while that is still safe
     static char room[1 << 17];
@@ -43,7 +43,7 @@ inline void prepareLastWords(int logFile)
     stack.ss_size = sizeof room;
     sigaltstack(&stack, nullptr);
     struct sigaction action = {};
-    action.sa_handler = sayLastWords;
+    action.sa_handler = reportCrash;
     action.sa_flags = SA_ONSTACK | SA_RESETHAND;
     const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
     for (int signalNumber : fatal) sigaction(signalNumber, &action, nullptr);

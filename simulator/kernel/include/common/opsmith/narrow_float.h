@@ -1,8 +1,10 @@
-// half and bfloat16 as C++ scalars. Tensors are converted by the numpy machine, never by this.
+// half and bfloat16 as C++ scalars.
 #pragma once
 #include <stdint.h>
 
 #include <type_traits>
+
+#include "opsmith/round.h"
 
 namespace opsmith {
 
@@ -20,14 +22,8 @@ struct NarrowFloat {
     {
     }
 
-    constexpr operator float() const
-    {
-        int exponent = (code & INFINITE) >> MANTISSA_BITS, mantissa = code & (UNIT - 1);
-        float magnitude = (code & INFINITE) == INFINITE ? (mantissa ? __builtin_nanf("") : __builtin_inff())
-                          : exponent ? __builtin_ldexp(UNIT + mantissa, exponent - BIAS - MANTISSA_BITS)
-                                     : __builtin_ldexp(mantissa, 1 - BIAS - MANTISSA_BITS);
-        return code >> 15 ? -magnitude : magnitude;
-    }
+    // Inlined, so that a read through a raw pointer is reported at the kernel's own line.
+    [[gnu::always_inline]] constexpr operator float() const { return decode(code); }
 
     constexpr NarrowFloat operator-() const { return -float(*this); }
     constexpr NarrowFloat& operator+=(float other) { return *this = float(*this) + other; }
@@ -41,27 +37,27 @@ private:
     static constexpr int BIAS = (1 << (exponentBits - 1)) - 1;
     static constexpr int INFINITE = 0x8000 - UNIT;
 
-    // To nearest, ties to even. A carry out of the mantissa raises the exponent by itself.
+    static constexpr float decode(uint16_t code)
+    {
+        int exponent = (code & INFINITE) >> MANTISSA_BITS, mantissa = code & (UNIT - 1);
+        float magnitude = (code & INFINITE) == INFINITE ? (mantissa ? __builtin_nanf("") : __builtin_inff())
+                          : exponent ? __builtin_ldexp(UNIT + mantissa, exponent - BIAS - MANTISSA_BITS)
+                                     : __builtin_ldexp(mantissa, 1 - BIAS - MANTISSA_BITS);
+        return code >> 15 ? -magnitude : magnitude;
+    }
+
     static constexpr uint16_t encode(double value)
     {
-        if (value != value) return 0x7FFF;
-        int sign = __builtin_copysign(1.0, value) < 0 ? 0x8000 : 0;
-        double magnitude = sign ? -value : value;
-        if (magnitude >= __builtin_ldexp(1.0, BIAS + 1)) return sign | INFINITE;
-        int exponent = magnitude < __builtin_ldexp(1.0, 1 - BIAS) ? 1 - BIAS : __builtin_ilogb(magnitude);
-        double steps = __builtin_ldexp(magnitude, MANTISSA_BITS - exponent);
-        int whole = int(steps);
-        whole += steps - whole > 0.5 || (steps - whole == 0.5 && whole % 2);
-        return sign | (((exponent + BIAS - 1) << MANTISSA_BITS) + whole);
+        return encodeFloat<Rounding::RINT, false>(value, exponentBits == 5 ? FLOAT16_FORMAT : BFLOAT16_FORMAT, {});
     }
 };
 
 // Templates, so that they take only two operands of one type and leave mixed ones to float.
-#define OPSMITH_NARROW_OPERATOR(symbol)                                                        \
-    template <int bits>                                                                        \
-    constexpr NarrowFloat<bits> operator symbol(NarrowFloat<bits> a, NarrowFloat<bits> b)      \
-    {                                                                                          \
-        return double(float(a)) symbol double(float(b));                                       \
+#define OPSMITH_NARROW_OPERATOR(symbol)                                                   \
+    template <int bits>                                                                   \
+    constexpr NarrowFloat<bits> operator symbol(NarrowFloat<bits> a, NarrowFloat<bits> b) \
+    {                                                                                     \
+        return double(float(a)) symbol double(float(b));                                  \
     }
 OPSMITH_NARROW_OPERATOR(+)
 OPSMITH_NARROW_OPERATOR(-)

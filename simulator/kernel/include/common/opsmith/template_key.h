@@ -84,7 +84,8 @@ uint64_t packArguments(const KeyField (&fields)[size], std::initializer_list<uin
         uint64_t argument = arguments.begin()[index], place = field.count ? 0 : argument;
         for (; field.valueAt(place) != argument; ++place) {
             if (field.valueAt(place) != INVALID_TILING_KEY) continue;
-            __builtin_printf("%lu is not a declared value of the template argument %s\n", (unsigned long)argument, field.name);
+            __builtin_printf("%lu is not a declared value of the template argument %s\n", (unsigned long)argument,
+                             field.name);
             return INVALID_TILING_KEY;
         }
         key |= place << shift;

@@ -76,7 +76,10 @@ inline Call call;
 
 inline gert::Tensor* itself(gert::Tensor* tensor) { return tensor; }
 inline gert::StorageShape* shapesOf(gert::Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
-inline gert::Shape* originShapeOf(gert::Tensor* tensor) { return tensor ? &tensor->shape.MutableOriginShape() : nullptr; }
+inline gert::Shape* originShapeOf(gert::Tensor* tensor)
+{
+    return tensor ? &tensor->shape.MutableOriginShape() : nullptr;
+}
 inline ge::DataType dtypeOf(gert::Tensor* tensor) { return tensor ? tensor->dtype : ge::DT_UNDEFINED; }
 
 }  // namespace opsmith
@@ -84,13 +87,13 @@ inline ge::DataType dtypeOf(gert::Tensor* tensor) { return tensor ? tensor->dtyp
 namespace gert {
 
 // An input's property by its place among the tensors, or by its port.
-#define OPSMITH_INPUT_GETTERS(Result, Property, of)                                                                 \
-    Result GetInput##Property(size_t index) const { return opsmith::of(opsmith::call.inputs.tensor(index)); }       \
-    Result GetRequiredInput##Property(size_t port) const { return GetDynamicInput##Property(port, 0); }             \
-    Result GetOptionalInput##Property(size_t port) const { return GetDynamicInput##Property(port, 0); }             \
-    Result GetDynamicInput##Property(size_t port, size_t place) const                                               \
-    {                                                                                                               \
-        return opsmith::of(opsmith::call.inputs.member(port, place));                                               \
+#define OPSMITH_INPUT_GETTERS(Result, Property, of)                                                           \
+    Result GetInput##Property(size_t index) const { return opsmith::of(opsmith::call.inputs.tensor(index)); } \
+    Result GetRequiredInput##Property(size_t port) const { return GetDynamicInput##Property(port, 0); }       \
+    Result GetOptionalInput##Property(size_t port) const { return GetDynamicInput##Property(port, 0); }       \
+    Result GetDynamicInput##Property(size_t port, size_t place) const                                         \
+    {                                                                                                         \
+        return opsmith::of(opsmith::call.inputs.member(port, place));                                         \
     }
 
 class ExtendedKernelContext {
@@ -172,7 +175,10 @@ class TilingContext : public ExtendedKernelContext {
 public:
     OPSMITH_INPUT_GETTERS(const StorageShape*, Shape, shapesOf)
     OPSMITH_INPUT_GETTERS(const Tensor*, Tensor, itself)
-    const StorageShape* GetOutputShape(size_t index) const { return opsmith::shapesOf(opsmith::call.outputs.tensor(index)); }
+    const StorageShape* GetOutputShape(size_t index) const
+    {
+        return opsmith::shapesOf(opsmith::call.outputs.tensor(index));
+    }
     fe::PlatFormInfos* GetPlatformInfo() const { return opsmith::call.platform; }
     int32_t GetDeterministic() const { return 0; }
     template <typename T = void>

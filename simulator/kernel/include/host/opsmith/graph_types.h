@@ -26,7 +26,8 @@ enum Format { OPSMITH_FORMATS(OPSMITH_ENUMERATOR) FORMAT_RESERVED = 40, FORMAT_M
 
 inline int bitsOf(DataType dtype)
 {
-#define OPSMITH_BITS(name, code, bits) if (dtype == name) return bits;
+#define OPSMITH_BITS(name, code, bits) \
+    if (dtype == name) return bits;
     OPSMITH_DTYPES(OPSMITH_BITS)
     return 0;
 }
@@ -36,7 +37,10 @@ inline int GetSizeByDataType(DataType dtype)
     int bits = bitsOf(dtype);
     return !bits ? -1 : bits % 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
-inline int64_t GetSizeInBytes(int64_t count, DataType dtype) { return count < 0 ? -1 : (count * bitsOf(dtype) + 7) / 8; }
+inline int64_t GetSizeInBytes(int64_t count, DataType dtype)
+{
+    return count < 0 ? -1 : (count * bitsOf(dtype) + 7) / 8;
+}
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
 
 }  // namespace ge
@@ -77,7 +81,10 @@ public:
         for (size_t axis = 0; axis < rank; ++axis) count *= dims[axis];
         return count;
     }
-    bool operator==(const Shape& other) const { return rank == other.rank && !memcmp(dims, other.dims, rank * sizeof *dims); }
+    bool operator==(const Shape& other) const
+    {
+        return rank == other.rank && !memcmp(dims, other.dims, rank * sizeof *dims);
+    }
     bool operator!=(const Shape& other) const { return !(*this == other); }
 
 private:
@@ -88,7 +95,10 @@ private:
 class StorageShape {
 public:
     StorageShape() = default;
-    StorageShape(std::initializer_list<int64_t> origin, std::initializer_list<int64_t> storage) : origin(origin), storage(storage) {}
+    StorageShape(std::initializer_list<int64_t> origin, std::initializer_list<int64_t> storage)
+        : origin(origin), storage(storage)
+    {
+    }
     const Shape& GetOriginShape() const { return origin; }
     const Shape& GetStorageShape() const { return storage; }
     const Shape& GetShape() const { return storage; }

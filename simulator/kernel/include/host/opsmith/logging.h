@@ -55,7 +55,8 @@ struct AscendString : std::string {
     const char* GetString() const { return c_str(); }
 };
 
-#define OPSMITH_NAME_OF(name, ...) if (value == name) return #name;
+#define OPSMITH_NAME_OF(name, ...) \
+    if (value == name) return #name;
 inline const char* GetFormatName(Format value)
 {
     const char* name = [=]() -> const char* { OPSMITH_FORMATS(OPSMITH_NAME_OF) return "FORMAT_RESERVED"; }();

@@ -3,8 +3,20 @@
 #include "opsmith/contexts.h"
 
 enum class NpuArch : uint32_t {
-    DAV_1001 = 1001, DAV_1002 = 1002, DAV_2002 = 2002, DAV_2102 = 2102, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3003 = 3003,
-    DAV_3004 = 3004, DAV_3102 = 3102, DAV_3113 = 3113, DAV_3505 = 3505, DAV_3510 = 3510, DAV_5102 = 5102, DAV_RESV = 0xFFFF,
+    DAV_1001 = 1001,
+    DAV_1002 = 1002,
+    DAV_2002 = 2002,
+    DAV_2102 = 2102,
+    DAV_2201 = 2201,
+    DAV_3002 = 3002,
+    DAV_3003 = 3003,
+    DAV_3004 = 3004,
+    DAV_3102 = 3102,
+    DAV_3113 = 3113,
+    DAV_3505 = 3505,
+    DAV_3510 = 3510,
+    DAV_5102 = 5102,
+    DAV_RESV = 0xFFFF,
 };
 
 namespace fe {
@@ -22,7 +34,10 @@ public:
         return type[0] == 'V' && vectorCores ? vectorCores : aiCores;
     }
     // Only the unified buffer is modelled.
-    void GetLocalMemSize(LocalMemType type, uint64_t& bytes) const { bytes = type == LocalMemType::UB ? unifiedBytes : 0; }
+    void GetLocalMemSize(LocalMemType type, uint64_t& bytes) const
+    {
+        bytes = type == LocalMemType::UB ? unifiedBytes : 0;
+    }
 };
 
 }  // namespace fe
@@ -33,8 +48,21 @@ using CoreMemType = fe::LocalMemType;
 enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
 // Each family stands for its architecture. CANN reports ascend910_93 as ASCEND910B too.
 enum class SocVersion {
-    ASCEND910 = 1001, ASCEND310P = 2002, ASCEND910B = 2201, ASCEND310B = 3002, ASCEND950 = 3510, ASCEND910_95 = ASCEND950,
-    ASCEND910_93 = 10000, ASCEND910_55, ASCEND310, ASCEND350, ASCEND610, MC62, KIRINX90, KIRIN9030, RESERVED_VERSION = 99999,
+    ASCEND910 = 1001,
+    ASCEND310P = 2002,
+    ASCEND910B = 2201,
+    ASCEND310B = 3002,
+    ASCEND950 = 3510,
+    ASCEND910_95 = ASCEND950,
+    ASCEND910_93 = 10000,
+    ASCEND910_55,
+    ASCEND310,
+    ASCEND350,
+    ASCEND610,
+    MC62,
+    KIRINX90,
+    KIRIN9030,
+    RESERVED_VERSION = 99999,
 };
 
 class PlatformAscendC {
@@ -82,7 +110,10 @@ inline uint32_t GetAivCoreNum(const void*) { return opsmith::call.platform->kern
 inline uint32_t GetAicCoreNum(const void*) { return opsmith::call.platform->aiCores; }
 inline uint32_t GetUbSize(const void*) { return opsmith::call.platform->unifiedBytes; }
 template <typename Context>
-uint32_t GetWorkspaceSize(const Context*) { return opsmith::call.platform->systemWorkspace; }
+uint32_t GetWorkspaceSize(const Context*)
+{
+    return opsmith::call.platform->systemWorkspace;
+}
 inline uint32_t GetUbBlockSize(const void*) { return 32; }
 inline uint32_t GetVRegSize(const void*) { return 256; }
 inline uint32_t GetCacheLineSize(const void*) { return 256; }

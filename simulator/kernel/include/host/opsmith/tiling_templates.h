@@ -90,8 +90,9 @@ private:
 
 }  // namespace opsmith
 
-#define REGISTER_TILING_TEMPLATE(op, Class, priority) \
-    static bool OPSMITH_JOIN(opsmithTemplate, __COUNTER__) = opsmith::TilingRegistry::GetInstance().add<Class>(op, priority)
+#define REGISTER_TILING_TEMPLATE(op, Class, priority)        \
+    static bool OPSMITH_JOIN(opsmithTemplate, __COUNTER__) = \
+        opsmith::TilingRegistry::GetInstance().add<Class>(op, priority)
 #define REGISTER_OPS_TILING_TEMPLATE(Op, Class, priority) REGISTER_TILING_TEMPLATE(#Op, Class, priority)
 
 namespace Ops::NN::Optiling {

@@ -26,7 +26,10 @@ using fp16_t = opsmith::NarrowFloat<5>;
 using bfloat16 = opsmith::NarrowFloat<8>;
 
 template <typename T>
-bool IsFloatEqual(T a, T b) { return __builtin_fabs(a - b) <= (sizeof(T) == 4 ? __FLT_EPSILON__ : __DBL_EPSILON__); }
+bool IsFloatEqual(T a, T b)
+{
+    return __builtin_fabs(a - b) <= (sizeof(T) == 4 ? __FLT_EPSILON__ : __DBL_EPSILON__);
+}
 
 inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
 {
@@ -47,7 +50,10 @@ inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
     for (shape.SetScalar(); rank > 0; --rank) shape.AppendDim(ge::UNKNOWN_DIM);
 }
 template <typename Rank, typename Axis>
-bool CheckAxisBounds(Rank rank, Axis axis) { return -int64_t(rank) <= int64_t(axis) && int64_t(axis) < int64_t(rank); }
+bool CheckAxisBounds(Rank rank, Axis axis)
+{
+    return -int64_t(rank) <= int64_t(axis) && int64_t(axis) < int64_t(rank);
+}
 
 template <typename = void>
 bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
@@ -110,7 +116,10 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, si
     *context->GetOutputShape(0) = joined;
     return ge::GRAPH_SUCCESS;
 }
-inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context)
+{
+    return InferShape4Broadcast(context, 2);
+}
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 1); }
 
 template <typename T>
@@ -156,7 +165,8 @@ using Base::EnsureNotScalar, Base::IsRegbaseSocVersion;
 namespace Ops::Math::OpTiling {
 using Base::EnsureNotScalar, Base::IsRegbaseSocVersion;
 }
-namespace optiling {}
+namespace optiling {
+}
 
 namespace ge {
 
@@ -180,14 +190,14 @@ private:
 
 // The high-level calls need no work buffer here, and the vendor's sizes are not documented.
 // So these ask for the smallest that keeps a tiling's arithmetic going: one repeat.
-#define OPSMITH_WORK_SIZES(Name)                                                       \
-    template <typename... Arguments>                                                   \
-    void Get##Name##MaxMinTmpSize(Arguments&&... arguments)                            \
-    {                                                                                  \
-        const void* results[] = {&arguments...};                                       \
-        *(uint32_t*)results[sizeof...(arguments) - 2] = 256;                           \
-        *(uint32_t*)results[sizeof...(arguments) - 1] = 256;                           \
-    }                                                                                  \
+#define OPSMITH_WORK_SIZES(Name)                             \
+    template <typename... Arguments>                         \
+    void Get##Name##MaxMinTmpSize(Arguments&&... arguments)  \
+    {                                                        \
+        const void* results[] = {&arguments...};             \
+        *(uint32_t*)results[sizeof...(arguments) - 2] = 256; \
+        *(uint32_t*)results[sizeof...(arguments) - 1] = 256; \
+    }                                                        \
     inline void Get##Name##TmpBufferFactorSize(uint32_t, uint32_t& copies, uint32_t& extra) { copies = 1, extra = 0; }
 
 namespace AscendC {

@@ -1,0 +1,146 @@
+# The Ascend C calls that the kernel machine runs, by group. Chip profiles say which dtypes each takes.
+#
+# A call that works lane by lane has a `primitive` and its `operands`, in the primitive's order:
+# `a` and `b` are tensors, `scalar` is a value, and `dst` is the destination, read before it is written.
+# `forms` says where the call exists; the default is [tensor]. The stand-in headers print the regular
+# signatures from this, and the generator takes the first call that it finds for a primitive.
+# `regular: false` marks a call whose signature is written by hand.
+version: 1
+groups:
+  Buffers:
+    TPipe:
+    TQue:
+    TQueBind:
+    TBuf:
+    TBufPool:
+    LocalMemAllocator:
+    LocalTensor:
+    GlobalTensor:
+    ListTensorDesc:
+  Copies:
+    DataCopy:
+    DataCopyPad:
+    SetPadValue:
+    Copy:
+    InitGlobalMemory:
+    SetAtomicAdd:
+    SetAtomicMax:
+    SetAtomicMin:
+  Order:
+    SetFlag:
+    WaitFlag:
+    PipeBarrier:
+    TQueSync:
+    SyncAll:
+    DataCacheCleanAndInvalid:
+  Arithmetic:
+    Add: {primitive: add, operands: [a, b]}
+    Sub: {primitive: subtract, operands: [a, b]}
+    Mul: {primitive: multiply, operands: [a, b]}
+    Div: {primitive: divide, operands: [a, b]}
+    Max: {primitive: maximum, operands: [a, b]}
+    Min: {primitive: minimum, operands: [a, b]}
+    And: {primitive: bitwise_and, operands: [a, b]}
+    Or: {primitive: bitwise_or, operands: [a, b]}
+    AddRelu: {primitive: add_relu, operands: [a, b]}
+    SubRelu: {primitive: subtract_relu, operands: [a, b]}
+    Adds: {primitive: add, operands: [a, scalar]}
+    Subs: {primitive: subtract, operands: [a, scalar]}
+    Muls: {primitive: multiply, operands: [a, scalar]}
+    Divs: {primitive: divide, operands: [a, scalar]}
+    Maxs: {primitive: maximum, operands: [a, scalar]}
+    Mins: {primitive: minimum, operands: [a, scalar]}
+    Ands: {primitive: bitwise_and, operands: [a, scalar]}
+    Ors: {primitive: bitwise_or, operands: [a, scalar]}
+    ShiftLeft: {primitive: left_shift, operands: [a, scalar]}
+    ShiftRight: {primitive: right_shift, operands: [a, scalar]}
+    LeakyRelu: {primitive: leaky_relu, operands: [a, scalar]}
+    Abs: {primitive: abs, operands: [a]}
+    Neg: {primitive: negative, operands: [a]}
+    Not: {primitive: invert, operands: [a]}
+    Exp: {primitive: exp, operands: [a]}
+    Ln: {primitive: log, operands: [a]}
+    Sqrt: {primitive: sqrt, operands: [a]}
+    Rsqrt: {primitive: rsqrt, operands: [a]}
+    Reciprocal: {primitive: reciprocal, operands: [a]}
+    Relu: {primitive: relu, operands: [a]}
+    FusedMulAdd: {primitive: fma, operands: [a, dst, b]}
+    MulAddDst: {primitive: fma, operands: [a, b, dst], regular: false}
+    Axpy: {primitive: fma, operands: [a, scalar, dst], regular: false}
+    Duplicate:
+  Casts and masks:
+    Cast:
+    SetDeqScale:
+    Compare:
+    CompareScalar:
+    Select:
+    GetCmpMask:
+    SetCmpMask:
+    SetVectorMask:
+  Reductions:
+    ReduceSum:
+    ReduceMax:
+    ReduceMin:
+    WholeReduceSum:
+    WholeReduceMax:
+    WholeReduceMin:
+    BlockReduceSum:
+    BlockReduceMax:
+    BlockReduceMin:
+    PairReduceSum:
+    Sum:
+    Mean:
+  Rearranging:
+    Gather:
+    GatherMask:
+    Brcb:
+    Broadcast:
+    Transpose:
+    CreateVecIndex:
+    Arange:
+    Sort:
+    Sort32:
+    Concat:
+    Extract:
+  High-level:
+    Sin: {primitive: sin, operands: [a], forms: [library]}
+    Cos: {primitive: cos, operands: [a], forms: [library]}
+    Tan: {primitive: tan, operands: [a], forms: [library]}
+    Asin: {primitive: arcsin, operands: [a], forms: [library]}
+    Acos: {primitive: arccos, operands: [a], forms: [library]}
+    Atan: {primitive: arctan, operands: [a], forms: [library]}
+    Sinh: {primitive: sinh, operands: [a], forms: [library]}
+    Cosh: {primitive: cosh, operands: [a], forms: [library]}
+    Tanh: {primitive: tanh, operands: [a], forms: [library]}
+    Asinh: {primitive: arcsinh, operands: [a], forms: [library]}
+    Acosh: {primitive: arccosh, operands: [a], forms: [library]}
+    Atanh: {primitive: arctanh, operands: [a], forms: [library]}
+    Log: {primitive: log, operands: [a], forms: [library]}
+    Log2: {primitive: log2, operands: [a], forms: [library]}
+    Log10: {primitive: log10, operands: [a], forms: [library]}
+    Erf: {primitive: erf, operands: [a], forms: [library]}
+    Erfc: {primitive: erfc, operands: [a], forms: [library]}
+    Lgamma: {primitive: gammaln, operands: [a], forms: [library]}
+    Digamma: {primitive: digamma, operands: [a], forms: [library]}
+    Floor: {primitive: floor, operands: [a], forms: [library]}
+    Ceil: {primitive: ceil, operands: [a], forms: [library]}
+    Trunc: {primitive: trunc, operands: [a], forms: [library]}
+    Round: {primitive: rint, operands: [a], forms: [library]}
+    Rint: {primitive: rint, operands: [a], forms: [library]}
+    Frac: {primitive: frac, operands: [a], forms: [library]}
+    Sign: {primitive: sign, operands: [a], forms: [library]}
+    Sigmoid: {primitive: sigmoid, operands: [a], forms: [library]}
+    Silu: {primitive: silu, operands: [a], forms: [library]}
+    Gelu: {primitive: gelu, operands: [a], forms: [library]}
+    Power: {primitive: power, operands: [a, b], forms: [library]}
+    Fmod: {primitive: fmod, operands: [a, b], forms: [library]}
+    Hypot: {primitive: hypot, operands: [a, b], forms: [library]}
+    Xor: {primitive: bitwise_xor, operands: [a, b], forms: [library]}
+    ClampMax: {primitive: minimum, operands: [a, scalar], forms: [library], regular: false}
+    ClampMin: {primitive: maximum, operands: [a, scalar], forms: [library], regular: false}
+    Swish: {primitive: swish, operands: [a, scalar], forms: [library], regular: false}
+  Debugging:
+    printf:
+    DumpTensor:
+    ascendc_assert:
+    Trap:

@@ -1,0 +1,81 @@
+"""Compiling a user's kernel source, unchanged, against the stand-in headers."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.simulator.kernel.build.compiler import HOME, Compiler
+
+_STAND_IN = HOME / "include" / "device" / "opsmith" / "ascendc.h"
+# ThreadSanitizer's hooks show the runtime each load and store. Its library is never linked.
+_FLAGS = ("-O0", "-fsanitize=thread", "-fno-builtin-memcpy", "-gdwarf-4", "-g1")
+_GCC_FLAGS = ("--param=tsan-instrument-func-entry-exit=0",)
+
+
+def compile_kernel(
+    compiler: Compiler,
+    chip: Chip,
+    root: Path,
+    file: str,
+    flags: Sequence[str],
+    rewrite: Callable[[str], str],
+    recipe: Sequence[object],
+) -> Path:
+    """The object of a file under `root`. `recipe` is what `rewrite` depends on, which is given
+    the preprocessed text. `flags` are -I, -D and -U.
+    """
+    common = [*_FLAGS, *(() if compiler.is_clang else _GCC_FLAGS), *_chip_macros(chip)]
+    recipe = [file, common, flags, *recipe]
+    if found := compiler.find(root, recipe, "device"):
+        return found
+    common += compiler.includes("device")
+    prelude = _prelude(compiler, common)
+
+    def make(output: Path) -> list[str]:
+        # A macro on the command line would spoil the precompiled header, so they follow it.
+        macros, expanded = output.with_suffix(".h"), output.with_suffix(".ii")
+        macros.write_text("".join(map(_macro_lines, flags)) + '#include "kernel_operator.h"\n')
+        folders = [flag for flag in flags if not _macro_lines(flag)]
+        arguments = [*common, *prelude, f"-include{macros}", *folders, "-E", "-xc++", file]
+        files = compiler.run_and_list(root, expanded, *arguments)
+        expanded.write_bytes(os.fsencode(rewrite(os.fsdecode(expanded.read_bytes()))))
+        relative = f"-fdebug-prefix-map={root.resolve()}=."
+        compiler.run(root, *common, relative, "-c", expanded, "-o", output)
+        return files
+
+    return compiler.cached(root, recipe, make, "device")
+
+
+def _prelude(compiler: Compiler, flags: Sequence[str]) -> list[str]:
+    """The flags that include the stand-in, which GCC can take precompiled."""
+    if compiler.is_clang:
+        return [f"-include{_STAND_IN}"]
+
+    def make(output: Path) -> list[str]:
+        compiler.run(HOME, *flags, "-xc++-header", _STAND_IN, "-o", output)
+        return []
+
+    precompiled = compiler.cached(HOME, flags, make, "device", ".gch")
+    return ["-fpch-preprocess", f"-include{precompiled.with_suffix('')}"]
+
+
+def _chip_macros(chip: Chip) -> list[str]:
+    macros = {
+        "__NPU_ARCH__": chip.npu_arch,
+        "__CCE_AICORE__": chip.cce_aicore,
+        "OPSMITH_HAS_COMPLEX": int(DTYPES["complex64"] in chip.instructions.get("Add", ())),
+        "OPSMITH_UB_SIZE": chip.ub_size,
+        "OPSMITH_SELECT_SCRATCH": chip.select_scratch,
+    }
+    return [f"-D{name}={value}" for name, value in macros.items()]
+
+
+def _macro_lines(flag: str) -> str:
+    """What a -D or -U does; nothing for any other flag."""
+    name, has_value, value = flag[2:].partition("=")
+    undefine = f"#undef {name.partition('(')[0]}\n"
+    if flag.startswith("-D"):
+        return f"{undefine}#define {name} {value if has_value else 1}\n\n"
+    return undefine if flag.startswith("-U") else ""

@@ -1,0 +1,58 @@
+// Buffers, queues, and single values in memory.
+#pragma once
+#include "opsmith/abi/core.h"
+
+namespace opsmith {
+
+// A stretch of one memory that InitBuffer hands out from its start.
+struct Pool {
+    int64_t start;
+    int64_t end;
+    int64_t cursor;
+    Space space = Space::UB;
+};
+
+// `count` equal buffers from `first` on, and those of them that wait for DeQue.
+struct Queue {
+    static constexpr int MAX_BUFFERS = 64;
+    Pipe producer;
+    Pipe consumer;
+    int32_t depth;
+    int32_t first = NO_BUFFER;
+    int32_t count = 0;
+    int32_t next = 0;
+    int32_t waiting = 0;
+    int32_t line[MAX_BUFFERS] = {};
+};
+
+void openPipe(void* pipe, Site site);
+void closePipe(void* pipe);
+
+Pool wholeMemory(Space space);
+// Returns the first of `count` new buffers.
+int32_t allocateBuffers(Pool& pool, int count, int64_t bytes, Site site);
+Pool allocatePool(Pool& parent, int64_t bytes, Site site);
+void resetPool(Pool& pool);
+View viewOf(int32_t buffer);
+View viewAt(Space space, int64_t offset, int64_t bytes, Site site);
+View compareRegister();
+
+void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site);
+View allocTensor(Queue& queue, Site site);
+void enqueue(Queue& queue, const View& view, Pipe from, Site site);
+View dequeue(Queue& queue, Pipe to, Site site);
+void freeTensor(Queue& queue, const View& view, Site site);
+void freeEvents(Queue& queue);
+bool hasIdleBuffer(const Queue& queue);
+
+// An address for the kernel's own pointers, which remembers the buffer that it came from.
+uint8_t* pointerTo(const View& view);
+
+void getValue(void* value, const View& view, int64_t offset, int bytes, Site site);
+void setValue(const View& view, int64_t offset, const void* value, int bytes, Site site);
+void getValue(void* value, const uint8_t* global, int bytes, Site site);
+void setValue(uint8_t* global, const void* value, int bytes, Site site);
+// For DumpTensor, which is no access of the kernel's. False if the bytes are out of bounds.
+bool peek(void* value, const uint8_t* address, int bytes);
+
+}  // namespace opsmith

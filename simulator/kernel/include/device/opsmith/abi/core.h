@@ -1,0 +1,75 @@
+// What every call shares with the runtime: source lines, pipes, views, and the core that runs.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#include "opsmith/dtypes.h"
+
+namespace opsmith {
+
+// A line of the user's code. As a default argument it is evaluated where the call is written.
+class Site {
+public:
+    [[gnu::always_inline]] static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE())
+    {
+        return Site(file, line);
+    }
+    // For operators and variadic functions, which take no default argument: the function that calls this one.
+    [[gnu::always_inline]] static Site ofCaller()
+    {
+        return Site(static_cast<const char*>(__builtin_return_address(0)), 0);
+    }
+
+    const char* file;  // with a line of 0, a return address
+    int line;
+
+private:
+    [[gnu::always_inline]] constexpr Site(const char* file, int line) : file(file), line(line) {}
+};
+#define OPSMITH_SITE opsmith::Site site = opsmith::Site::here()
+
+constexpr int BLOCK_BYTES = 32;
+constexpr int REPEAT_BYTES = 256;
+
+// VF_LOAD and VF_STORE are the two sides of a vector function, which runs on VECTOR.
+enum Pipe : uint8_t { SCALAR, VECTOR, MTE1, MTE2, MTE3, CUBE, FIXPIPE, VF_LOAD, VF_STORE, EVERY_PIPE };
+
+// The memories inside a core.
+enum class Space : uint8_t { UB, L1, L0A, L0B, L0C, BIAS, FIXPIPE };
+
+constexpr int NO_BUFFER = -1;
+
+// A LocalTensor: where it starts, its size, and the buffer that bounds it.
+struct View {
+    uint8_t* address = nullptr;
+    uint32_t bytes = 0;
+    int32_t buffer = NO_BUFFER;
+};
+
+enum class Atomic : uint8_t { NONE, ADD, MAX, MIN };
+
+// The state that one call sets and later calls obey.
+struct SpecialRegisters {
+    uint64_t mask[2] = {~0ULL, ~0ULL};
+    bool maskCounts = false;  // counter mode: mask[0] is a number of elements
+    Site maskModeSite = Site::here();
+    Atomic atomic = Atomic::NONE;
+    DType atomicType = DType::float32;
+    Site atomicSite = Site::here();
+    bool hasPadValue = false;
+    uint64_t padValue = 0;
+    float dequantScale = 1;
+    void* pipe = nullptr;  // the live TPipe
+};
+
+SpecialRegisters& specialRegisters();
+int64_t blockIndex();
+int64_t blockCount();
+uint8_t* userWorkspace();
+uint8_t* systemWorkspace();
+[[noreturn]] void trap(const char* message, Site site);
+
+// Defined by the entry file that is written for each build.
+void runKernel(uint8_t** arguments);
+
+}  // namespace opsmith

@@ -1,0 +1,195 @@
+// DataCopy, DataCopyPad and atomics.
+#pragma once
+#include "opsmith/abi/copy.h"
+#include "opsmith/basic/tensor.h"
+
+namespace AscendC {
+
+struct DataCopyParams {
+    DataCopyParams() = default;
+    DataCopyParams(uint16_t count, uint16_t length, uint16_t srcGap, uint16_t dstGap)
+        : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap)
+    {
+    }
+    uint16_t blockCount = 1, blockLen = 0;
+    union {
+        uint16_t srcStride = 0, srcGap;
+    };
+    union {
+        uint16_t dstStride = 0, dstGap;
+    };
+};
+
+struct DataCopyExtParams {
+    DataCopyExtParams() = default;
+    DataCopyExtParams(uint16_t count, uint32_t length, int64_t srcGap, int64_t dstGap, uint32_t reserved)
+        : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap), rsv(reserved)
+    {
+    }
+    uint16_t blockCount = 1;
+    uint32_t blockLen = 0;
+    int64_t srcStride = 0, dstStride = 0;
+    uint32_t rsv = 0;
+};
+
+template <typename T>
+struct DataCopyPadExtParams {
+    DataCopyPadExtParams() = default;
+    template <typename U = T>
+    DataCopyPadExtParams(bool isPad, uint8_t left, uint8_t right, U value)
+        : isPad(isPad), leftPadding(left), rightPadding(right), paddingValue{T(value)}
+    {
+    }
+    bool isPad = false;
+    uint8_t leftPadding = 0, rightPadding = 0;
+    T paddingValue = {};
+};
+// Here the value is given as bits.
+using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+}  // namespace AscendC
+
+namespace opsmith {
+
+template <typename T>
+[[gnu::always_inline]] inline const View& endOf(const AscendC::LocalTensor<T>& tensor)
+{
+    return tensor.view;
+}
+template <typename T>
+[[gnu::always_inline]] inline uint8_t* endOf(const AscendC::GlobalTensor<T>& tensor)
+{
+    return tensor.address;
+}
+
+// In the unified buffer a row takes whole blocks, and the gap after it counts blocks too.
+inline int64_t localPitch(int64_t rowBytes, int64_t gap)
+{
+    return ((rowBytes + BLOCK_BYTES - 1) / BLOCK_BYTES + gap) * BLOCK_BYTES;
+}
+
+template <typename T, AscendC::PaddingMode mode, typename Params, typename PadParams>
+void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
+                const PadParams& padding, Site site)
+{
+    static_assert(mode == AscendC::PaddingMode::Normal, "not modelled: PaddingMode::Compact");
+    int32_t left = padding.leftPadding * sizeof(T), right = padding.rightPadding * sizeof(T);
+    const SpecialRegisters& registers = specialRegisters();
+    const bool hasValue = padding.isPad || registers.hasPadValue;
+    const Padding::Filler filler = !hasValue ? Padding::JUNK : left || right ? Padding::VALUE : Padding::FIRST_ELEMENT;
+    const int64_t bytes = params.blockLen, pitch = localPitch(left + bytes + right, params.dstStride);
+    copyRows(dst.view, src.address,
+             {"DataCopyPad", typeOf<T>, params.blockCount, bytes, pitch, bytes + params.srcStride}, site,
+             {filler, left, right, padding.isPad ? codeOf(padding.paddingValue) : registers.padValue});
+}
+
+template <typename T>
+void setAtomic(Atomic operation, Site site)
+{
+    SpecialRegisters& registers = specialRegisters();
+    registers.atomic = operation;
+    registers.atomicType = typeOf<T>;
+    registers.atomicSite = site;
+}
+
+}  // namespace opsmith
+
+namespace AscendC {
+
+#define OPSMITH_DATA_COPY(To, From)                                                                                  \
+    template <typename T>                                                                                            \
+    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                                \
+    {                                                                                                                \
+        int64_t bytes = opsmith::bytesOf<T>(count), dropped = bytes % ONE_BLK_SIZE;                                  \
+        opsmith::copyRows(opsmith::endOf(dst), opsmith::endOf(src),                                                  \
+                          {"DataCopy", opsmith::typeOf<T>, 1, bytes - dropped, 0, 0, dropped}, site);                \
+    }                                                                                                                \
+    template <typename T>                                                                                            \
+    void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, OPSMITH_SITE)                  \
+    {                                                                                                                \
+        int64_t bytes = params.blockLen * ONE_BLK_SIZE;                                                              \
+        opsmith::copyRows(                                                                                           \
+            opsmith::endOf(dst), opsmith::endOf(src),                                                                \
+            {"DataCopy", opsmith::typeOf<T>, params.blockCount, bytes, opsmith::localPitch(bytes, params.dstStride), \
+             opsmith::localPitch(bytes, params.srcStride)},                                                          \
+            site);                                                                                                   \
+    }
+OPSMITH_DATA_COPY(LocalTensor, GlobalTensor)
+OPSMITH_DATA_COPY(GlobalTensor, LocalTensor)
+OPSMITH_DATA_COPY(LocalTensor, LocalTensor)
+
+template <typename T, PaddingMode mode = PaddingMode::Normal, typename U = T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
+                 const DataCopyPadExtParams<U>& padding, OPSMITH_SITE)
+{
+    opsmith::loadPadded<T, mode>(dst, src, params, padding, site);
+}
+template <typename T, PaddingMode mode = PaddingMode::Normal>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
+                 const DataCopyPadParams& padding, OPSMITH_SITE)
+{
+    opsmith::loadPadded<T, mode>(dst, src, params, padding, site);
+}
+
+#define OPSMITH_STORE_PADDED(Params)                                                                                  \
+    template <typename T, PaddingMode mode = PaddingMode::Normal>                                                     \
+    void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, OPSMITH_SITE)       \
+    {                                                                                                                 \
+        int64_t bytes = params.blockLen;                                                                              \
+        int64_t srcPitch = mode == PaddingMode::Compact ? bytes : opsmith::localPitch(bytes, params.srcStride);       \
+        opsmith::copyRows(                                                                                            \
+            dst.address, src.view,                                                                                    \
+            {"DataCopyPad", opsmith::typeOf<T>, params.blockCount, bytes, bytes + params.dstStride, srcPitch}, site); \
+    }
+OPSMITH_STORE_PADDED(DataCopyExtParams)
+OPSMITH_STORE_PADDED(DataCopyParams)
+
+template <typename T, TPosition position = TPosition::MAX>
+void SetPadValue(T value)
+{
+    opsmith::specialRegisters().hasPadValue = true;
+    opsmith::specialRegisters().padValue = opsmith::codeOf(value);
+}
+
+template <typename T>
+void SetAtomicAdd(OPSMITH_SITE)
+{
+    opsmith::setAtomic<T>(opsmith::Atomic::ADD, site);
+}
+template <typename T>
+void SetAtomicMax(OPSMITH_SITE)
+{
+    opsmith::setAtomic<T>(opsmith::Atomic::MAX, site);
+}
+template <typename T>
+void SetAtomicMin(OPSMITH_SITE)
+{
+    opsmith::setAtomic<T>(opsmith::Atomic::MIN, site);
+}
+template <typename T>
+void SetAtomicType(OPSMITH_SITE)
+{
+    opsmith::setAtomic<T>(opsmith::specialRegisters().atomic, site);
+}
+inline void SetAtomicNone() { opsmith::specialRegisters().atomic = opsmith::Atomic::NONE; }
+inline void DisableDmaAtomic() { SetAtomicNone(); }
+
+template <typename T>
+void Fill(const GlobalTensor<T>& dst, uint64_t count, opsmith::Same<T> value, OPSMITH_SITE)
+{
+    opsmith::fillGlobal(dst.address, count, opsmith::codeOf(value), sizeof(T), site);
+}
+template <typename T>
+void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, opsmith::Same<T> value, OPSMITH_SITE)
+{
+    Fill(dst, count, value, site);
+}
+template <typename T>
+void InitOutput(const GlobalTensor<T>& dst, uint64_t count, opsmith::Same<T> value = 0, OPSMITH_SITE)
+{
+    Fill(dst, count, value, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,136 @@
+// How a vector call says which elements it works on.
+#pragma once
+#include "opsmith/abi/vector.h"
+#include "opsmith/basic/tensor.h"
+
+namespace AscendC {
+
+struct UnaryRepeatParams {
+    UnaryRepeatParams() = default;
+    UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep)
+        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep)
+    {
+    }
+    uint16_t dstBlkStride = 1, srcBlkStride = 1;
+    uint8_t dstRepStride = 8, srcRepStride = 8;
+};
+
+struct BinaryRepeatParams {
+    BinaryRepeatParams() = default;
+    BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep,
+                       uint8_t src1Rep)
+        : dstBlkStride(dstBlk),
+          src0BlkStride(src0Blk),
+          src1BlkStride(src1Blk),
+          dstRepStride(dstRep),
+          src0RepStride(src0Rep),
+          src1RepStride(src1Rep)
+    {
+    }
+    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
+    uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+};
+
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+
+}  // namespace AscendC
+
+namespace opsmith {
+using AscendC::LocalTensor;
+
+// Either form of the mask parameter: a number of leading lanes, or one bit a lane.
+struct Mask {
+    int64_t count = 0;
+    const uint64_t* bits = nullptr;
+
+    template <typename T, typename = std::enable_if_t<std::is_arithmetic<T>::value || std::is_enum<T>::value>>
+    Mask(T count) : count(count)
+    {
+    }
+    Mask(const uint64_t* bits) : bits(bits) {}
+};
+
+[[gnu::always_inline]] inline Extent first(int64_t count, bool setsMask = true)
+{
+    return {Extent::COUNT, setsMask, count};
+}
+
+// `repeats` is wider than the API's, so that a value that it would cut short is reported.
+inline Extent repeated(Mask mask, int64_t repeats, bool setsMask = true)
+{
+    return {mask.bits ? Extent::MASK_BITS : Extent::LEADING_LANES, setsMask, mask.count, repeats, mask.bits};
+}
+
+template <typename T>
+[[gnu::always_inline]] inline Operand packed(const LocalTensor<T>& tensor)
+{
+    return {&tensor.view, typeOf<T>};
+}
+
+template <typename T>
+Operand strided(const LocalTensor<T>& tensor, int32_t blockStride, int32_t repeatStride)
+{
+    return {&tensor.view, typeOf<T>, true, blockStride, repeatStride};
+}
+
+template <typename T>
+Operand scalarOperand(const T& value)
+{
+    return {nullptr, typeOf<T>, false, 0, 0, codeOf(value)};
+}
+
+// One bit for each lane, as Compare writes and Select reads.
+template <typename T>
+Operand laneBits(const LocalTensor<T>& tensor)
+{
+    return {&tensor.view, DType::uint1};
+}
+
+}  // namespace opsmith
+
+// These name the operands as opdefs/instructions.yaml does.
+#define OPSMITH_PACKED_dst opsmith::packed(dst)
+#define OPSMITH_PACKED_a opsmith::packed(a)
+#define OPSMITH_PACKED_b opsmith::packed(b)
+#define OPSMITH_PACKED_scalar opsmith::scalarOperand(scalar)
+#define OPSMITH_UNARY_dst opsmith::strided(dst, params.dstBlkStride, params.dstRepStride)
+#define OPSMITH_UNARY_a opsmith::strided(a, params.srcBlkStride, params.srcRepStride)
+#define OPSMITH_UNARY_scalar opsmith::scalarOperand(scalar)
+#define OPSMITH_BINARY_dst OPSMITH_UNARY_dst
+#define OPSMITH_BINARY_a opsmith::strided(a, params.src0BlkStride, params.src0RepStride)
+#define OPSMITH_BINARY_b opsmith::strided(b, params.src1BlkStride, params.src1RepStride)
+#define OPSMITH_BINARY_scalar opsmith::scalarOperand(scalar)
+#define OPSMITH_SOURCES_1(form, x) \
+    1, { OPSMITH_##form##_##x }
+#define OPSMITH_SOURCES_2(form, x, y) \
+    2, { OPSMITH_##form##_##x, OPSMITH_##form##_##y }
+#define OPSMITH_SOURCES_3(form, x, y, z) \
+    3, { OPSMITH_##form##_##x, OPSMITH_##form##_##y, OPSMITH_##form##_##z }
+#define OPSMITH_LANEWISE(Name, primitive, extent, form, count, ...) \
+    {#Name, opsmith::Primitive::primitive, extent, OPSMITH_##form##_dst, OPSMITH_SOURCES_##count(form, __VA_ARGS__)}
+
+namespace AscendC {
+
+inline void SetMaskCount(OPSMITH_SITE)
+{
+    opsmith::specialRegisters().maskCounts = true;
+    opsmith::specialRegisters().maskModeSite = site;
+}
+inline void SetMaskNorm() { opsmith::specialRegisters().maskCounts = false; }
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(uint64_t high, uint64_t low)
+{
+    opsmith::specialRegisters().mask[0] = low;
+    opsmith::specialRegisters().mask[1] = high;
+}
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(int32_t count)
+{
+    if (mode == MaskMode::COUNTER || opsmith::specialRegisters().maskCounts) return SetVectorMask<T>(0, count);
+    auto lowBits = [](int32_t bits) { return bits <= 0 ? 0 : bits >= 64 ? FULL_MASK : (uint64_t(1) << bits) - 1; };
+    SetVectorMask<T>(lowBits(count - 64), lowBits(count));
+}
+inline void ResetMask() { SetVectorMask<uint8_t>(FULL_MASK, FULL_MASK); }
+
+}  // namespace AscendC

@@ -1,0 +1,306 @@
+// Buffers, queues and the synchronisation between a core's pipes.
+#pragma once
+#include "opsmith/abi/order.h"
+#include "opsmith/basic/tensor.h"
+
+enum pipe_t {
+    PIPE_S = opsmith::SCALAR,
+    PIPE_V = opsmith::VECTOR,
+    PIPE_MTE1 = opsmith::MTE1,
+    PIPE_MTE2 = opsmith::MTE2,
+    PIPE_MTE3 = opsmith::MTE3,
+    PIPE_M = opsmith::CUBE,
+    PIPE_FIX = opsmith::FIXPIPE,
+    PIPE_ALL = opsmith::EVERY_PIPE,
+};
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+inline void pipe_barrier(pipe_t pipe, OPSMITH_SITE) { opsmith::pipeBarrier(opsmith::Pipe(pipe), site); }
+inline void set_flag(pipe_t from, pipe_t to, int id, OPSMITH_SITE)
+{
+    opsmith::setFlag(opsmith::Pipe(from), opsmith::Pipe(to), id, site);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int id, OPSMITH_SITE)
+{
+    opsmith::waitFlag(opsmith::Pipe(from), opsmith::Pipe(to), id, site);
+}
+
+namespace AscendC {
+// Sixteen times the pipe that sets the flag, plus the pipe that waits for it.
+#define OPSMITH_EVENT(from, to) from##_##to = PIPE_##from * 16 + PIPE_##to
+#define OPSMITH_EVENTS(a, b) OPSMITH_EVENT(a, b), OPSMITH_EVENT(b, a)
+// clang-format off
+enum HardEvent : uint8_t {
+    OPSMITH_EVENTS(S, V), OPSMITH_EVENTS(S, MTE2), OPSMITH_EVENTS(S, MTE3), OPSMITH_EVENTS(V, MTE2),
+    OPSMITH_EVENTS(V, MTE3), OPSMITH_EVENTS(MTE2, MTE3), OPSMITH_EVENTS(MTE1, MTE2), OPSMITH_EVENTS(MTE1, MTE3),
+    OPSMITH_EVENTS(MTE1, V), OPSMITH_EVENTS(MTE1, M), OPSMITH_EVENTS(MTE1, FIX), OPSMITH_EVENTS(M, V),
+    OPSMITH_EVENTS(M, MTE2), OPSMITH_EVENTS(M, FIX), OPSMITH_EVENTS(FIX, MTE2), OPSMITH_EVENTS(FIX, V),
+    OPSMITH_EVENT(V, V), OPSMITH_EVENT(FIX, FIX), OPSMITH_EVENT(FIX, S), OPSMITH_EVENT(M, S), OPSMITH_EVENT(FIX, MTE3),
+};
+// clang-format on
+using TEventID = int8_t;
+}  // namespace AscendC
+
+namespace opsmith {
+using AscendC::TPosition;
+
+constexpr Pipe setter(AscendC::HardEvent event) { return Pipe(event / 16); }
+constexpr Pipe waiter(AscendC::HardEvent event) { return Pipe(event % 16); }
+
+constexpr bool isModelled(TPosition position)
+{
+    return position == TPosition::GM || (position >= TPosition::VECIN && position <= TPosition::VECCALC);
+}
+// Which pipe fills a queue between two positions, and which empties it. VECCALC may be any.
+constexpr Pipe producerOf(TPosition from, TPosition to)
+{
+    if (from == TPosition::VECCALC || to == TPosition::VECCALC) return EVERY_PIPE;
+    return to == TPosition::GM ? VECTOR : MTE2;
+}
+constexpr Pipe consumerOf(TPosition from, TPosition to)
+{
+    if (from == TPosition::VECCALC || to == TPosition::VECCALC) return EVERY_PIPE;
+    return from == TPosition::GM ? VECTOR : MTE3;
+}
+}  // namespace opsmith
+
+namespace AscendC {
+
+template <HardEvent event>
+void SetFlag(int32_t id, OPSMITH_SITE)
+{
+    opsmith::setFlag(opsmith::setter(event), opsmith::waiter(event), id, site);
+}
+template <HardEvent event>
+void WaitFlag(int32_t id, OPSMITH_SITE)
+{
+    opsmith::waitFlag(opsmith::setter(event), opsmith::waiter(event), id, site);
+}
+template <pipe_t pipe>
+void PipeBarrier(OPSMITH_SITE)
+{
+    pipe_barrier(pipe, site);
+}
+
+template <pipe_t from, pipe_t to>
+struct TQueSync {
+    void SetFlag(TEventID id, OPSMITH_SITE) { from == to ? pipe_barrier(from, site) : set_flag(from, to, id, site); }
+    void WaitFlag(TEventID id, OPSMITH_SITE) { from == to ? void() : wait_flag(from, to, id, site); }
+};
+
+template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
+class TQueBind {
+    static_assert(opsmith::isModelled(from) && opsmith::isModelled(to), "not modelled: a queue of the cube unit");
+
+public:
+    opsmith::Queue queue = {opsmith::producerOf(from, to), opsmith::consumerOf(from, to), depth};
+
+    template <typename T>
+    LocalTensor<T> AllocTensor(OPSMITH_SITE)
+    {
+        return LocalTensor<T>(opsmith::allocTensor(queue, site));
+    }
+    template <typename T>
+    void AllocTensor(LocalTensor<T>& tensor, OPSMITH_SITE)
+    {
+        tensor = AllocTensor<T>(site);
+    }
+    template <typename T>
+    bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
+    {
+        opsmith::enqueue(queue, tensor.view, queue.producer, site);
+        return true;
+    }
+    template <TPosition userFrom, TPosition userTo, typename T>
+    bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
+    {
+        opsmith::enqueue(queue, tensor.view, opsmith::producerOf(userFrom, userTo), site);
+        return true;
+    }
+    template <typename T>
+    LocalTensor<T> DeQue(OPSMITH_SITE)
+    {
+        return LocalTensor<T>(opsmith::dequeue(queue, queue.consumer, site));
+    }
+    template <typename T>
+    void DeQue(LocalTensor<T>& tensor, OPSMITH_SITE)
+    {
+        tensor = DeQue<T>(site);
+    }
+    template <TPosition userFrom, TPosition userTo, typename T>
+    LocalTensor<T> DeQue(OPSMITH_SITE)
+    {
+        return LocalTensor<T>(opsmith::dequeue(queue, opsmith::consumerOf(userFrom, userTo), site));
+    }
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>& tensor, OPSMITH_SITE)
+    {
+        opsmith::freeTensor(queue, tensor.view, site);
+    }
+    void FreeAllEvent() { opsmith::freeEvents(queue); }
+
+    bool HasTensorInQue() const { return queue.waiting > 0; }
+    int32_t GetTensorCountInQue() const { return queue.waiting; }
+    bool VacantInQue() const { return queue.waiting < depth; }
+    bool HasIdleBuffer() const { return opsmith::hasIdleBuffer(queue); }
+};
+
+template <TPosition position, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
+                             position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
+
+template <TPosition position = TPosition::VECCALC>
+class TBuf {
+    static_assert(opsmith::isModelled(position), "not modelled: a buffer of the cube unit");
+
+public:
+    int32_t buffer = opsmith::NO_BUFFER;
+
+    template <typename T>
+    LocalTensor<T> Get() const
+    {
+        return LocalTensor<T>(opsmith::viewOf(buffer));
+    }
+    template <typename T>
+    LocalTensor<T> Get(uint32_t count) const
+    {
+        return GetWithOffset<T>(count, 0);
+    }
+    template <typename T>
+    LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byteOffset) const
+    {
+        LocalTensor<T> tensor(Get<uint8_t>()[byteOffset].view);
+        tensor.SetSize(count);
+        return tensor;
+    }
+    // A TBuf takes the calls of a queue too, and they order nothing.
+    template <typename T>
+    LocalTensor<T> AllocTensor() const
+    {
+        return Get<T>();
+    }
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>&) const
+    {
+    }
+};
+
+// What TPipe and TBufPool share.
+class BufferSource {
+public:
+    template <TPosition from, TPosition to, int32_t depth, auto mask>
+    bool InitBuffer(TQueBind<from, to, depth, mask>& queue, uint8_t count, uint32_t bytes, OPSMITH_SITE)
+    {
+        opsmith::initQueue(pool, queue.queue, count, bytes, site);
+        return true;
+    }
+    template <TPosition position>
+    bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, OPSMITH_SITE)
+    {
+        buffer.buffer = opsmith::allocateBuffers(pool, 1, bytes, site);
+        return true;
+    }
+    bool InitBufPool(BufferSource& part, uint32_t bytes, OPSMITH_SITE)
+    {
+        part.pool = opsmith::allocatePool(pool, bytes, site);
+        return true;
+    }
+    bool InitBufPool(BufferSource& part, uint32_t bytes, const BufferSource& shared)
+    {
+        part.pool = {shared.pool.start, shared.pool.start + bytes, shared.pool.start};
+        return true;
+    }
+    void Reset() { opsmith::resetPool(pool); }
+
+    opsmith::Pool pool = {};
+};
+
+template <TPosition position, uint32_t bufferIds = 4>
+class TBufPool : public BufferSource {};
+
+class TPipe : public BufferSource {
+public:
+    TPipe(OPSMITH_SITE) { Init(site); }
+    ~TPipe() { opsmith::closePipe(this); }
+    void Init(OPSMITH_SITE)
+    {
+        pool = opsmith::wholeMemory(opsmith::Space::UB);
+        opsmith::openPipe(this, site);
+    }
+    void Destroy()
+    {
+        Reset();
+        opsmith::closePipe(this);
+    }
+
+    TEventID FetchEventID(HardEvent event, OPSMITH_SITE)
+    {
+        return opsmith::takeEvent(opsmith::setter(event), opsmith::waiter(event), false, site);
+    }
+    template <HardEvent event>
+    TEventID FetchEventID(OPSMITH_SITE)
+    {
+        return FetchEventID(event, site);
+    }
+    template <HardEvent event>
+    TEventID AllocEventID(OPSMITH_SITE)
+    {
+        return opsmith::takeEvent(opsmith::setter(event), opsmith::waiter(event), true, site);
+    }
+    template <HardEvent event>
+    void ReleaseEventID(TEventID id)
+    {
+        opsmith::returnEvent(opsmith::setter(event), opsmith::waiter(event), id);
+    }
+};
+
+}  // namespace AscendC
+
+inline AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(opsmith::specialRegisters().pipe); }
+
+namespace AscendC {
+using ::GetTPipePtr;
+
+// All that no buffer has taken.
+template <typename T, TPosition position>
+bool PopStackBuffer(LocalTensor<T>& tensor, OPSMITH_SITE)
+{
+    int64_t start = GetTPipePtr()->pool.cursor, bytes = TOTAL_VEC_LOCAL_SIZE - start;
+    tensor = LocalTensor<T>(opsmith::viewAt(opsmith::Space::UB, start, bytes > 0 ? bytes : 0, site));
+    return bytes > 0;
+}
+
+enum class Hardware : uint8_t { GM, UB };
+
+template <Hardware hardware = Hardware::UB>
+class LocalMemAllocator {
+public:
+    uint32_t GetCurAddr() const { return cursor; }
+    template <typename T>
+    LocalTensor<T> Alloc(uint32_t count, OPSMITH_SITE)
+    {
+        LocalTensor<T> tensor(TPosition::VECCALC, cursor, count, site);
+        cursor += (tensor.GetLength() + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
+        return tensor;
+    }
+    template <typename T, uint32_t count>
+    LocalTensor<T> Alloc(OPSMITH_SITE)
+    {
+        return Alloc<T>(count, site);
+    }
+    template <TPosition position, typename T>
+    LocalTensor<T> Alloc(uint32_t count, OPSMITH_SITE)
+    {
+        return Alloc<T>(count, site);
+    }
+    template <TPosition position, typename T, uint32_t count>
+    LocalTensor<T> Alloc(OPSMITH_SITE)
+    {
+        return Alloc<T>(count, site);
+    }
+
+private:
+    uint32_t cursor = 0;
+};
+
+}  // namespace AscendC

@@ -1,0 +1,107 @@
+// Calls that move elements about within the unified buffer, or make indices.
+#pragma once
+#include "opsmith/basic/lanes.h"
+
+namespace AscendC {
+
+template <typename T>
+void Arange(const LocalTensor<T>& dst, opsmith::Same<T> start, opsmith::Same<T> step, int32_t count, OPSMITH_SITE)
+{
+    opsmith::progression("Arange", opsmith::packed(dst), opsmith::codeOf(start), opsmith::codeOf(step), count, site);
+}
+template <typename T>
+void ArithProgression(const LocalTensor<T>& dst, opsmith::Same<T> start, opsmith::Same<T> step, int32_t count,
+                      OPSMITH_SITE)
+{
+    Arange(dst, start, step, count, site);
+}
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, opsmith::Same<T> start, uint32_t count, OPSMITH_SITE)
+{
+    opsmith::progression("CreateVecIndex", opsmith::packed(dst), opsmith::codeOf(start), opsmith::codeOf(T(1)), count,
+                         site);
+}
+
+// Offsets and the base count bytes.
+template <typename T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+            uint32_t count, OPSMITH_SITE)
+{
+    opsmith::gather(opsmith::packed(dst), src.view, offsets.view, base, count, site);
+}
+
+struct GatherMaskParams {
+    uint8_t src0BlockStride = 1;
+    uint16_t repeatTimes = 0, src0RepeatStride = 8;
+    uint8_t src1RepeatStride = 8;
+};
+
+}  // namespace AscendC
+
+namespace opsmith {
+
+// Keeps the lanes that a fixed pattern or a tensor of bits chooses, packed, and counts them.
+template <typename T>
+uint64_t keepLanes(const LocalTensor<T>& dst, const LocalTensor<T>& src, int pattern, const View* bits, bool counts,
+                   uint32_t mask, const AscendC::GatherMaskParams& params, Site site)
+{
+    const int64_t lanes = counts ? mask : REPEAT_BYTES / sizeof(T);
+    return gatherMask(dst.view, strided(src, params.src0BlockStride, params.src0RepeatStride),
+                      {pattern, bits, params.src1RepeatStride, lanes, params.repeatTimes}, site);
+}
+
+}  // namespace opsmith
+
+namespace AscendC {
+
+template <typename T, auto...>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counts, uint32_t mask,
+                const GatherMaskParams& params, uint64_t& kept, OPSMITH_SITE)
+{
+    kept = opsmith::keepLanes(dst, src, pattern, nullptr, counts, mask, params, site);
+}
+template <typename T, typename U, auto...>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counts,
+                uint32_t mask, const GatherMaskParams& params, uint64_t& kept, OPSMITH_SITE)
+{
+    kept = opsmith::keepLanes(dst, src, 0, &pattern.view, counts, mask, params, site);
+}
+
+struct BrcbRepeatParams {
+    uint16_t dstBlkStride = 1, dstRepStride = 8;
+};
+// Each repeat fills eight blocks, each with one element of the source.
+template <typename T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats, const BrcbRepeatParams& params,
+          OPSMITH_SITE)
+{
+    opsmith::broadcastBlocks(opsmith::strided(dst, params.dstBlkStride, params.dstRepStride), src.view, repeats, site);
+}
+
+// One matrix of 16 by 16.
+template <typename T>
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPSMITH_SITE)
+{
+    opsmith::transpose(dst.view, {&src.view, opsmith::typeOf<T>, BLOCK_CUBE, BLOCK_CUBE, BLOCK_CUBE}, site);
+}
+
+#define OPSMITH_BROADCAST(Name)                                                                     \
+    template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],      \
+              const uint32_t srcShape[], OPSMITH_SITE)                                              \
+    {                                                                                               \
+        int64_t rows = rank == 2 ? dstShape[0] : 1, srcRows = rank == 2 ? srcShape[0] : 1;          \
+        int64_t columns = dstShape[rank - 1], srcColumns = srcShape[rank - 1];                      \
+        opsmith::broadcast({&dst.view, opsmith::typeOf<T>, rows, columns, columns},                 \
+                           {&src.view, opsmith::typeOf<T>, srcRows, srcColumns, srcColumns}, site); \
+    }                                                                                               \
+    template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],      \
+              const uint32_t srcShape[], const LocalTensor<uint8_t>&, OPSMITH_SITE)                 \
+    {                                                                                               \
+        Name<T, rank, axis>(dst, src, dstShape, srcShape, site);                                    \
+    }
+OPSMITH_BROADCAST(Broadcast)
+OPSMITH_BROADCAST(BroadCast)
+
+}  // namespace AscendC

@@ -1,0 +1,152 @@
+// Cores, the workspace, caches and debugging.
+#pragma once
+#include "opsmith/basic/copy.h"
+#include "opsmith/basic/pipe.h"
+#include "opsmith/integer_math.h"
+
+extern "C" int printf(const char* format, ...);
+
+inline int64_t get_block_idx() { return opsmith::blockIndex(); }
+inline int64_t get_block_num() { return opsmith::blockCount(); }
+static struct {
+    operator int64_t() const { return get_block_idx(); }
+} block_idx;
+static struct {
+    operator int64_t() const { return get_block_num(); }
+} block_num;
+inline uint8_t* GetSysWorkSpacePtr() { return opsmith::systemWorkspace(); }
+
+namespace opsmith {
+
+// The device's printf takes half and bfloat16 for %f.
+template <typename T>
+auto printable(T value)
+{
+    if constexpr (AscendC::SupportType<T, half, bfloat16_t>()) {
+        return double(float(value));
+    } else {
+        return value;
+    }
+}
+
+template <typename... Values>
+void failAssertion(Site site, const char* condition, const char* format = "", Values... values)
+{
+    char reason[400], message[600];
+    __builtin_snprintf(reason, sizeof reason, format, printable(values)...);
+    __builtin_snprintf(message, sizeof message, "the assertion '%s' failed%s%s", condition, *reason ? ": " : "",
+                       reason);
+    trap(message, site);
+}
+
+template <typename T>
+void dump(const uint8_t* address, uint32_t label, uint32_t count, Site site)
+{
+    printf("DumpTensor %u, core %ld, line %d:", label, long(blockIndex()), site.line);
+    T element;
+    for (uint32_t i = 0; i < count && peek(&element, address + i * sizeof(T), sizeof(T)); ++i) {
+        if constexpr (std::is_convertible<T, double>::value) {
+            printf(" %.9g", double(element));
+        } else {
+            printf(" 0x%llx", (unsigned long long)codeOf(element));
+        }
+    }
+    printf("\n");
+}
+
+}  // namespace opsmith
+
+namespace AscendC {
+using ::GetSysWorkSpacePtr;
+
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+
+inline int64_t GetBlockIdx() { return opsmith::blockIndex(); }
+inline int64_t GetBlockNum() { return opsmith::blockCount(); }
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline void InitSocState() { opsmith::specialRegisters().atomic = opsmith::Atomic::NONE; }
+
+// The launch has set the workspace already, and the kernel's own argument is the user's part.
+inline uint8_t* GetUserWorkspace(uint8_t*) { return opsmith::userWorkspace(); }
+inline void SetSysWorkspace(uint8_t*) {}
+inline void SetSysWorkSpace(uint8_t*) {}
+
+template <bool isAIVOnly = true>
+void SyncAll(OPSMITH_SITE)
+{
+    opsmith::syncAll(0, site);
+}
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0, OPSMITH_SITE)
+{
+    opsmith::syncAll(usedCores, site);
+}
+
+enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+
+template <typename T, CacheLine line, DcciDst where = DcciDst::CACHELINE_OUT, typename Tensor>
+void DataCacheCleanAndInvalid(const Tensor&)
+{
+}
+template <MemDsbT what>
+void DataSyncBarrier(OPSMITH_SITE)
+{
+    opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
+}
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T)
+{
+}
+inline void ICachePreLoad(int64_t) {}
+
+template <typename T>
+T ReadGmByPassDCache(T* address, OPSMITH_SITE)
+{
+    T value;
+    opsmith::getValue(&value, (uint8_t*)address, sizeof(T), site);
+    return value;
+}
+template <typename T>
+void WriteGmByPassDCache(T* address, opsmith::Same<T> value, OPSMITH_SITE)
+{
+    opsmith::setValue((uint8_t*)address, &value, sizeof(T), site);
+}
+
+inline void Trap(OPSMITH_SITE) { opsmith::trap("the kernel called Trap", site); }
+
+template <typename... Values>
+void printf(const char* format, Values... values)
+{
+    ::printf(format, opsmith::printable(values)...);
+}
+template <typename... Values>
+void PRINTF(const char* format, Values... values)
+{
+    AscendC::printf(format, values...);
+}
+template <typename T>
+void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count, OPSMITH_SITE)
+{
+    opsmith::dump<T>(tensor.view.address, label, count, site);
+}
+template <typename T>
+void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count, OPSMITH_SITE)
+{
+    opsmith::dump<T>(tensor.address, label, count, site);
+}
+
+}  // namespace AscendC
+
+namespace Ops::Base {
+constexpr uint32_t GetUbBlockSize() { return AscendC::ONE_BLK_SIZE; }
+constexpr uint32_t GetVRegSize() { return AscendC::ONE_REPEAT_BYTE_SIZE; }
+}  // namespace Ops::Base
+
+constexpr int32_t g_coreType = AscendC::AIV;

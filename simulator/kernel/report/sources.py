@@ -1,0 +1,78 @@
+"""The runtime's sites and placeholders, as the project's files, lines and names."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from opsmith.registry.common.errors import Fault
+from opsmith.simulator.kernel.build.diagnostics import source_line
+from opsmith.simulator.kernel.rules import KIND_OF
+from opsmith.simulator.kernel.run.child import Outcome, user_lines
+from opsmith.simulator.kernel.run.kernel import Finding
+
+# A site is a file's number and a line or, with the top bit set, an address in the program.
+_LINE_BITS, _IN_PROGRAM = 20, 1 << 31
+_PLACEHOLDER = re.compile(r"\{(at|buffer|n):(-?\d+)\}")
+_BUFFER_NAME = re.compile(
+    r"InitBuffer\s*\(\s*(?:this->)?([^,()]+?)\s*,|(\w+)\s*(?:=[^=]*\b(?:Alloc|LocalTensor)\b|\([\w:]*Position::)"
+)
+
+
+class Sources:
+    def __init__(
+        self, program: Path, root: Path, outcome: Outcome, entry: tuple[str, int], key: int
+    ) -> None:
+        """`entry` is the line for a fault that has none of its own, and `key` the tiling key."""
+        files = outcome.events["file"]
+        self._files = {int(number): os.path.normpath(root / name) for number, name in files}
+        self._program, self._root, self._entry, self._key = program, root, entry, key
+        self._names: dict[int, str] = {}
+        self._lines: dict[int, tuple[str, int] | None] = {}
+
+    def place(self, site: int) -> tuple[str, int]:
+        if site & _IN_PROGRAM:
+            if site not in self._lines:
+                address = f"{site ^ _IN_PROGRAM:x}"
+                self._lines[site] = user_lines(self._program, [address], self._root)[0]
+            return self._lines[site] or self._entry
+        file, line = divmod(site, 1 << _LINE_BITS)
+        return (self._files[file], line) if file in self._files else self._entry
+
+    def buffer_name(self, site: int) -> str:
+        if site not in self._names:
+            file, line = self.place(site)
+            # The call may have begun on the line before.
+            texts = (
+                " ".join(source_line(file, it) for it in range(first, line + 2))
+                for first in (line, line - 1)
+            )
+            match = next(filter(None, map(_BUFFER_NAME.search, texts)), None) if site else None
+            self._names[site] = (match[1] or match[2]) if match else self._short(site)
+        return self._names[site]
+
+    def faults(self, findings: Iterable[Finding]) -> list[Fault]:
+        """Each rule once for a line. Junk from a read that is a fault itself is no second one."""
+        faults: dict[tuple[object, ...], Fault] = {}
+        out_of_bounds = set()
+        for rule, site, core, message in findings:
+            kind, place, text = KIND_OF[rule], self.place(site), self.text(message)
+            if kind == "out_of_bounds":
+                out_of_bounds.add(place)
+            if kind != "uninitialized_read" or place not in out_of_bounds:
+                topic = text if kind == "unwritten_output" else ""
+                faults.setdefault((rule, place, topic), Fault(kind, text, *place, core, rule))
+        return list(faults.values())
+
+    def text(self, message: str) -> str:
+        return _PLACEHOLDER.sub(self._spell, message).replace("{key}", str(self._key))
+
+    def _short(self, site: int) -> str:
+        file, line = self.place(site)
+        return f"{os.path.basename(file)}:{line}"
+
+    def _spell(self, match: re.Match[str]) -> str:
+        number = int(match[2])
+        if match[1] == "buffer":
+            return f"'{self.buffer_name(number)}'"
+        return self._short(number) if match[1] == "at" else f"{number:,}"

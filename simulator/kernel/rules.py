@@ -1,0 +1,77 @@
+"""The rules that a kernel can break, each of one kind of fault. docs/faults.md describes them."""
+
+from collections.abc import Iterable
+
+from opsmith.registry.common.errors import InputError, suggestion
+
+# Wrong on a chip, or outside the tensors given.
+_FAULTS = {
+    "ub_overflow": """
+        memory_overflow pool_overflow too_many_buffers
+    """,
+    "out_of_bounds": """
+        outside_buffer outside_tensor padded_store no_memory store_to_input
+    """,
+    "misaligned": """
+        misaligned partial_repeat odd_count
+    """,
+    "uninitialized_read": """
+        junk_in_output junk_scalar
+    """,
+    "unwritten_output": """
+        unwritten_output
+    """,
+    "core_overlap": """
+        overlapping_stores
+    """,
+    "race": """
+        unordered_pipes missing_scalar_flag missing_vector_barrier missing_pipe_barrier
+        missing_local_barrier unordered_cores use_after_free overlapping_operands second_pipe
+    """,
+    "deadlock": """
+        flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full
+        sync_never_met too_many_blocks
+    """,
+    "leak": """
+        tensor_not_freed double_free wrong_queue flag_left_set atomic_left_on counter_mode_left_on
+    """,
+    "unsupported_instruction": """
+        missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
+        too_many_repeats scalar_barrier not_modelled
+    """,
+    "crash": """
+        crash trap
+    """,
+    "timeout": """
+        timeout
+    """,
+}
+# These may be wrong, or neither the vendor's documents nor its source confirm that they are.
+_WARNINGS = {
+    "ub_overflow": "select_scratch",
+    "misaligned": "partial_block",
+    "core_overlap": "same_values_stored",
+    "unsupported_instruction": "empty_mask",
+}
+
+KINDS = tuple(_FAULTS)
+KIND_OF = {
+    rule: kind
+    for table in (_FAULTS, _WARNINGS)
+    for kind, rules in table.items()
+    for rule in rules.split()
+}
+WARNING_RULES = frozenset(rule for rules in _WARNINGS.values() for rule in rules.split())
+
+
+def check_allowed(names: Iterable[str]) -> tuple[str, ...]:
+    names = tuple(names)
+    for name in names:
+        if name not in KIND_OF and name not in KINDS:
+            known = [*KIND_OF, *KINDS]
+            raise InputError(f"allow: there is no rule or kind '{name}'{suggestion(name, known)}")
+    return names
+
+
+def is_warning(rule: str, allowed: Iterable[str]) -> bool:
+    return rule in WARNING_RULES or any(name in (rule, KIND_OF[rule]) for name in allowed)

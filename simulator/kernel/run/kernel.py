@@ -1,0 +1,96 @@
+"""Running a built kernel on a call's tensors."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.common import limits
+from opsmith.simulator.kernel.run.child import Outcome, run_child
+from opsmith.simulator.kernel.run.memory import GlobalMemory, MemoryLayout
+from opsmith.simulator.kernel.run.setup import chip_setup, setup_text
+from opsmith.simulator.tensors.tensor import Tensor
+
+# Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
+_POISON, _OTHER_POISON = 0xFF, 0x3C
+_SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
+
+
+class Finding(NamedTuple):
+    """A broken rule, whose site and message have yet to be put in the user's terms."""
+
+    rule: str
+    site: int
+    core: int | None
+    message: str
+
+
+class KernelRun(NamedTuple):
+    outcome: Outcome
+    outputs: list[Tensor]
+    findings: list[Finding]
+
+
+def run_kernel(
+    program: Path,
+    root: Path,
+    chip: Chip,
+    layout: MemoryLayout,
+    block_dim: int,
+    auto_sync: bool,
+    timeout: float | None,
+) -> KernelRun:
+    tensor_bytes = sum(it.size for it in layout.regions if it.offset >= 0)
+    seconds = timeout or limits.KERNEL_SECONDS + _SECONDS_PER_MIB * (tensor_bytes // limits.MIB)
+
+    def attempt(poison: int) -> tuple[Outcome, list[Tensor]]:
+        with GlobalMemory(layout, poison) as memory:
+            settings = {
+                "block_dim": block_dim,
+                "auto_sync": auto_sync,
+                "poison": poison,
+                "memory_file": memory.file,
+            }
+            given = chip_setup(chip) + setup_text([*settings.items(), *layout.setup_lines()])
+            outcome = run_child(
+                [program], root, given, seconds, name="the kernel", shared_files=[memory.file]
+            )
+            return outcome, [memory.tensor(*result) for result in layout.results]
+
+    outcome, outputs = attempt(_POISON)
+    findings = logged_findings(outcome)
+    if outcome.events["junk"] and outcome.events["result"]:
+        # Junk cannot be followed through the kernel's own C++. It mattered if another poison
+        # changes an element that is not junk already.
+        for consequence in _changes(layout, outcome, outputs, attempt(_OTHER_POISON)[1]):
+            findings += scalar_junk_findings(outcome, f"; that junk reaches {consequence}")
+    elif outcome.fault:
+        findings += scalar_junk_findings(outcome, "")
+    return KernelRun(outcome, outputs, findings)
+
+
+def logged_findings(outcome: Outcome) -> list[Finding]:
+    return [
+        Finding(rule, int(site), int(core) if int(core) >= 0 else None, message)
+        for rule, site, core, message in outcome.events["fault"]
+    ]
+
+
+def scalar_junk_findings(outcome: Outcome, consequence: str) -> list[Finding]:
+    return [
+        Finding("junk_scalar", int(site), int(core), message + consequence)
+        for site, core, message in outcome.events["junk"]
+    ]
+
+
+def _changes(
+    layout: MemoryLayout, outcome: Outcome, first: Sequence[Tensor], second: Sequence[Tensor]
+) -> Iterator[str]:
+    results = zip(layout.results, outcome.events["result"], first, second, strict=True)
+    for (region, _), (junk_count,), a, b in results:
+        differs = (a.bits != b.bits).reshape(a.size, -1).any(axis=1) if a.size else np.zeros(0)
+        if (count := np.count_nonzero(differs)) > int(junk_count):
+            where = f"of {region.name}, first at {differs.argmax():,}"
+            yield f"{count:,} of {a.size:,} elements {where}"

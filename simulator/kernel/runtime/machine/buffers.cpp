@@ -1,0 +1,177 @@
+#include "buffers.h"
+
+#include "memory.h"
+#include "order.h"
+
+namespace opsmith {
+
+static int32_t addBuffer(Space space, int64_t start, int64_t bytes, SiteId site, const std::string& name)
+{
+    mappedMemory(space);
+    core->buffers.push_back({space, start, bytes, site, placeCalled(name)});
+    return core->buffers.size() - 1;
+}
+
+// Python reads the buffer's name from the source line.
+static std::string nameAt(SiteId site) { return text("{buffer:%u}", site); }
+
+static void claim(Space space, int64_t end, SiteId site)
+{
+    LocalMemory& memory = core->memory(space);
+    if (end > setup.capacity[int(space)] && !memory.overflowSite) memory.overflowSite = site;
+    memory.allocated = std::max(memory.allocated, end);
+}
+
+static int64_t takeFrom(Pool& pool, int64_t bytes, SiteId site)
+{
+    const int64_t start = pool.cursor;
+    pool.cursor += bytes;
+    if (pool.cursor > pool.end && pool.end < setup.capacity[int(pool.space)]) {
+        fault("pool_overflow", site, "the buffers take {n:%ld} B of a pool of {n:%ld} B; enlarge it in InitBufPool",
+              pool.cursor - pool.start, pool.end - pool.start);
+    }
+    claim(pool.space, pool.cursor, site);
+    return start;
+}
+
+void reportOverflow(Space space)
+{
+    LocalMemory& memory = core->memory(space);
+    if (!memory.overflowSite) return;
+    std::string list;
+    const std::vector<Buffer>& buffers = core->buffers;
+    for (size_t first = 0, next; first < buffers.size() && list.size() < 3000; first = next) {
+        const Buffer& buffer = buffers[first];
+        next = first + 1;
+        while (next < buffers.size() && buffers[next].site == buffer.site && buffers[next].bytes == buffer.bytes)
+            ++next;
+        if (buffer.retired || !buffer.site || buffer.space != space) continue;
+        list +=
+            text("%s%s %zu x {n:%ld} B", list.empty() ? "" : ", ", nameOf(buffer.place), next - first, buffer.bytes);
+    }
+    fault("memory_overflow", memory.overflowSite,
+          "the buffers take {n:%ld} B against {n:%ld} B of %s: %s; use smaller tiles or fewer buffers",
+          memory.allocated, setup.capacity[int(space)], SPACE_NAMES[int(space)], list.c_str());
+    memory.overflowSite = NO_SITE;
+}
+
+void openPipe(void* pipe, Site site)
+{
+    if (core->registers.pipe && core->registers.pipe != pipe) {
+        fault("second_pipe", siteId(site),
+              "this TPipe starts while the one from {at:%u} is live, and both hand out the same memory and event ids; "
+              "share one, or call Destroy on the first",
+              core->pipeSite);
+    }
+    core->registers.pipe = pipe;
+    core->pipeSite = siteId(site);
+}
+
+void closePipe(void* pipe)
+{
+    barrier(EVERY_PIPE);
+    if (core->registers.pipe == pipe) core->registers.pipe = nullptr;
+}
+
+Pool wholeMemory(Space space) { return {0, setup.capacity[int(space)], 0, space}; }
+
+int32_t allocateBuffers(Pool& pool, int count, int64_t bytes, Site site)
+{
+    const SiteId at = siteId(site);
+    const int32_t first = core->buffers.size();
+    bytes = wholeBlocks(bytes);
+    for (int i = 0; i < count; ++i) addBuffer(pool.space, takeFrom(pool, bytes, at), bytes, at, nameAt(at));
+    return first;
+}
+
+Pool allocatePool(Pool& parent, int64_t bytes, Site site)
+{
+    const int64_t start = takeFrom(parent, wholeBlocks(bytes), siteId(site));
+    return {start, parent.cursor, start, parent.space};
+}
+
+void resetPool(Pool& pool)
+{
+    reportOverflow(pool.space);
+    for (Buffer& buffer : core->buffers) {
+        buffer.retired |=
+            buffer.site && buffer.space == pool.space && buffer.start >= pool.start && buffer.start < pool.cursor;
+        buffer.holdsEvent = false;
+    }
+    std::fill_n(core->queueEvents, PIPES + 1, 0);
+    pool.cursor = pool.start;
+    barrier(EVERY_PIPE);
+}
+
+View viewOf(int32_t index)
+{
+    if (uint32_t(index) >= core->buffers.size()) return {};
+    const Buffer& buffer = core->buffers[index];
+    return {core->memory(buffer.space).bytes.data + buffer.start, uint32_t(buffer.bytes), index};
+}
+
+View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
+{
+    const int64_t padded = wholeBlocks(bytes);
+    int32_t index = core->buffers.size();
+    while (index-- > 0) {
+        const Buffer& buffer = core->buffers[index];
+        if (buffer.start == offset && buffer.bytes == padded && buffer.space == space && buffer.state == Buffer::FIXED)
+            break;
+    }
+    if (index < 0) {
+        index = addBuffer(space, offset, padded, siteId(site), nameAt(siteId(site)));
+        claim(space, offset + padded, siteId(site));
+    }
+    return {viewOf(index).address, uint32_t(bytes), index};
+}
+
+View wholeMemoryView(Space space)
+{
+    int32_t& index = core->memory(space).wholeBuffer;
+    if (index == NO_BUFFER) {
+        index = addBuffer(space, 0, setup.capacity[int(space)], NO_SITE, text("the %s", SPACE_NAMES[int(space)]));
+    }
+    return viewOf(index);
+}
+
+// It is kept just past the chip's unified buffer and the room for an overflow of as much again.
+View compareRegister()
+{
+    constexpr int64_t BYTES = 16;
+    if (core->compareRegister == NO_BUFFER) {
+        const int64_t start = 2 * wholeBlocks(setup.capacity[int(Space::UB)]) - BLOCK_BYTES;
+        core->compareRegister = addBuffer(Space::UB, start, BYTES, NO_SITE, "the compare register");
+    }
+    return viewOf(core->compareRegister);
+}
+
+// On some chips Select has scratch space at the top. Which bytes it uses is not documented.
+static void reportSelectScratch()
+{
+    const int64_t capacity = setup.capacity[int(Space::UB)], scratch = setupNumber("select_scratch");
+    if (!core->selectSite || core->memory(Space::UB).allocated > capacity) return;
+    for (const Buffer& buffer : core->buffers) {
+        if (!buffer.site || buffer.space != Space::UB || !buffer.peak) continue;
+        if (buffer.start + buffer.peak <= capacity - scratch) continue;
+        fault("select_scratch", core->selectSite,
+              "Select may overwrite the unified buffer from {n:%ld} B on, where %s holds data; "
+              "leave the last {n:%ld} B free in the tiling",
+              capacity - scratch, nameOf(buffer.place), scratch);
+    }
+}
+
+void reportBuffers()
+{
+    for (int space = 0; space < SPACES; ++space) reportOverflow(Space(space));
+    reportSelectScratch();
+    std::string lines;
+    for (const Buffer& buffer : core->buffers) {
+        if (!buffer.site) continue;
+        lines +=
+            text("buffer\t%d\t%u\t%ld\t%ld\t%ld\n", core->index, buffer.site, buffer.start, buffer.bytes, buffer.peak);
+    }
+    logEvent("%s", lines.c_str());
+}
+
+}  // namespace opsmith

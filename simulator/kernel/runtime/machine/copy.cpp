@@ -1,0 +1,151 @@
+#include "copy.h"
+
+#include "opsmith/abi/copy.h"
+#include "order.h"
+#include "support.h"
+
+namespace opsmith {
+
+DroppedLoad droppedLoad;
+
+namespace {
+
+constexpr int64_t MAX_ROWS = 4095;
+
+void accumulate(const Call& call, const Bytes& to, const Bytes& from, int64_t size)
+{
+    constexpr const char* ENTRIES[] = {"", "SetAtomicAdd", "SetAtomicMax", "SetAtomicMin"};
+    constexpr Primitive PRIMITIVES[] = {Primitive::copy, Primitive::add, Primitive::maximum, Primitive::minimum};
+    const int mode = int(core->registers.atomic);
+    const DType type = core->registers.atomicType;
+    requireInstruction(call, ENTRIES[mode], type);
+    if (hasJunk(to, size)) {
+        auto describe = [](const Call& call, Place place, int64_t) {
+            return text(
+                "%s reads %s, to update it, where nothing was written; clear it first, or declare an init_value",
+                call.name, nameOf(place));
+        };
+        const Origin origin = originFor(call.site, to.place, describe, call);
+        for (int64_t at = 0; at < size; ++at) to.origin[at] = to.origin[at] ? to.origin[at] : origin;
+    }
+    const Elements sources[] = {{to, type}, {from, type}};
+    computeLanes(call, {PRIMITIVES[mode], chipMode()}, {to, type}, sources, 2, size / sizeOf(type));
+}
+
+// Whether there is anything to copy.
+bool checkRows(const Call& call, const Rows& rows)
+{
+    static const bool hasDataCopyPad = setupNumber("data_copy_pad");
+    if (!hasDataCopyPad && !strcmp(rows.name, "DataCopyPad")) {
+        fault("missing_call", call.site, "%s has no DataCopyPad; move whole 32 B blocks with DataCopy",
+              setup.family.c_str());
+    }
+    if (rows.droppedBytes) {
+        fault("partial_block", call.site,
+              "%s is given {n:%ld} B, and drops the last %ld, since it moves whole 32 B blocks; round the count up, or "
+              "use "
+              "DataCopyPad",
+              call.name, rows.bytes + rows.droppedBytes, rows.droppedBytes);
+    }
+    if (rows.count > MAX_ROWS) {
+        fault("invalid_argument", call.site,
+              "%s moves {n:%ld} blocks, but blockCount is at most {n:%ld}; split the copy", call.name, rows.count,
+              MAX_ROWS);
+    }
+    if (rows.count <= 0 || rows.bytes <= 0) return false;
+    ++core->work.copies;
+    return true;
+}
+
+void pad(const Bytes& row, int64_t from, int64_t to, const Padding& padding, int size)
+{
+    if (padding.filler == Padding::JUNK) return markUndefined(row + from, to - from);
+    uint64_t value = padding.value;
+    if (padding.filler == Padding::FIRST_ELEMENT) memcpy(&value, row.data, size);
+    for (int64_t at = from; at < to; ++at) row.data[at] = value >> 8 * ((at - from) % size);
+    markDefined(row + from, to - from);
+}
+
+}  // namespace
+
+void load(const Call& call, const Bytes& to, const uint8_t* from, int64_t size, int64_t slack)
+{
+    const GlobalRun run = access(call, from, size, Use::READ, slack);
+    core->work.bytesIn += size;
+    if (run.size < size) {
+        const Region* region = regionOf(from);
+        auto describe = [](const Call& call, Place place, int64_t) {
+            return text("%s reads past the end of %s, where nothing was written", call.name, nameOf(place));
+        };
+        markUndefined(to, size, originFor(call.site, region ? region->bytes.place : to.place, describe, call));
+    }
+    if (run.size) move(call, to + run.skipped, run.bytes, run.size);
+}
+
+void store(const Call& call, uint8_t* to, const Bytes& from, int64_t size)
+{
+    const bool isAtomic = core->registers.atomic != Atomic::NONE;
+    const GlobalRun run = access(call, to, size, isAtomic ? Use::ACCUMULATE : Use::WRITE);
+    core->work.bytesOut += size;
+    if (run.size) (isAtomic ? accumulate : move)(call, run.bytes, from + run.skipped, run.size);
+}
+
+void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, const Padding& padding)
+{
+    const Call call = beginCall(rows.name, MTE2, site);
+    if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
+    if (!checkRows(call, rows)) return;
+    if (padding.leftBytes > BLOCK_BYTES || padding.rightBytes > BLOCK_BYTES) {
+        fault("invalid_argument", call.site, "%s pads %d B on the left and %d B on the right, but each is at most 32 B",
+              call.name, padding.leftBytes, padding.rightBytes);
+    }
+    const int64_t end = padding.leftBytes + rows.bytes,
+                  width = padding.filler ? wholeBlocks(end + padding.rightBytes) : end;
+    const Bytes local = access(call, to, {0, width, rows.count, rows.toPitch}, Use::WRITE);
+    for (int64_t index = 0; local && index < rows.count; ++index) {
+        const Bytes row = local + index * rows.toPitch;
+        load(call, row + padding.leftBytes, from + index * rows.fromPitch, rows.bytes);
+        if (padding.leftBytes) pad(row, 0, padding.leftBytes, padding, sizeOf(rows.type));
+        if (width > end) pad(row, end, width, padding, sizeOf(rows.type));
+    }
+}
+
+void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
+{
+    const Call call = beginCall(rows.name, MTE3, site);
+    if (Region* region = rows.droppedBytes ? regionOf(to) : nullptr; region && !region->droppingSite) {
+        region->droppingSite = call.site;
+        region->droppedBytes = rows.droppedBytes;
+        region->droppingCore = core->index;
+    }
+    if (!checkRows(call, rows)) return;
+    const Bytes local = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
+    for (int64_t index = 0; local && index < rows.count; ++index) {
+        store(call, to + index * rows.toPitch, local + index * rows.fromPitch, rows.bytes);
+    }
+}
+
+void copyRows(const View& to, const View& from, const Rows& rows, Site site)
+{
+    const Call call = beginCall(rows.name, VECTOR, site);
+    if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
+    if (!checkRows(call, rows)) return;
+    const Bytes source = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
+    const Bytes target = access(call, to, {0, rows.bytes, rows.count, rows.toPitch}, Use::WRITE);
+    for (int64_t index = 0; source && target && index < rows.count; ++index) {
+        move(call, target + index * rows.toPitch, source + index * rows.fromPitch, rows.bytes);
+    }
+}
+
+void fillGlobal(uint8_t* to, int64_t count, uint64_t value, int size, Site site)
+{
+    if (count <= 0) return;
+    barrier(EVERY_PIPE);
+    const GlobalRun run = access(beginCall("Fill", MTE3, site), to, count * size, Use::WRITE);
+    for (int64_t at = 0; at + size <= run.size; at += size) memcpy(run.bytes.data + at, &value, size);
+    if (run.size) markDefined(run.bytes, run.size);
+    core->work.bytesOut += count * size;
+    barrier(EVERY_PIPE);
+}
+
+}  // namespace opsmith

@@ -1,0 +1,86 @@
+// The state of one simulated core.
+#pragma once
+#include <vector>
+
+#include "access_log.h"
+#include "junk.h"
+#include "setup.h"
+
+namespace opsmith {
+
+constexpr int MAX_EVENTS = 8;
+
+constexpr int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t wholeBlocks(int64_t bytes) { return divideUp(bytes, BLOCK_BYTES) * BLOCK_BYTES; }
+
+// One of a core's memories. It is larger than the chip's, so that a run can go on after an overflow.
+struct LocalMemory {
+    Bytes bytes;
+    AccessLog log;
+    int64_t poisoned = 0;  // up to here it has been made junk for this block
+    int64_t allocated = 0;  // the end of its furthest buffer
+    SiteId overflowSite = NO_SITE;  // of the first buffer that did not fit, until that is reported
+    int32_t wholeBuffer = NO_BUFFER;
+};
+
+struct Buffer {
+    enum State : uint8_t { FIXED, FREE, HELD, QUEUED };  // all but FIXED belong to a queue
+    Space space;
+    int64_t start, bytes;  // within its memory
+    SiteId site;  // of InitBuffer; NO_SITE for a buffer that the kernel did not declare
+    Place place;
+    State state = FIXED;
+    bool retired = false;  // by Reset
+    bool holdsEvent = false;
+    uint8_t tag = 0;  // in the addresses that pointerTo gives
+    SiteId allocatedAt = NO_SITE, freedAt = NO_SITE;
+    int64_t peak = 0;
+    Clock handOver;
+};
+
+struct Flag {
+    int raised = 0;
+    SiteId site = NO_SITE;
+    Clock clock;
+};
+
+struct Work {
+    int64_t bytesIn, bytesOut, copies, vectorCalls, vectorElements, cubeCalls, scalarAccesses;
+};
+
+// What starts afresh with each block.
+struct Core {
+    int32_t index;
+    int32_t slot;  // which of the cores that run at once it is
+    LocalMemory* memories;  // the slot's, by Space
+    SpecialRegisters registers;
+    Work work = {};
+
+    std::vector<Buffer> buffers;
+    std::vector<int32_t> taggedBuffers;
+    int32_t compareRegister = NO_BUFFER;
+    SiteId pipeSite = NO_SITE, selectSite = NO_SITE;
+    int queueEvents[PIPES + 1] = {};  // held by freed buffers, by the pipe that will fill them
+
+    Ticks issued, released;
+    Clock known[PIPES];
+    bool runsInOrder[PIPES] = {};
+    Flag flags[PIPES][PIPES][MAX_EVENTS];
+    uint8_t takenEvents[PIPES][PIPES] = {};
+
+    LocalMemory& memory(Space space) { return memories[int(space)]; }
+};
+
+// The one that is running, or null in host code.
+extern Core* core;
+
+// Every call of the API starts here.
+inline Call beginCall(const char* name, Pipe pipe, SiteId site)
+{
+    Tick tick = ++core->issued.of[pipe];
+    if (core->runsInOrder[pipe]) core->known[pipe].own.of[pipe] = tick;
+    return {name, pipe, site};
+}
+inline Call beginCall(const char* name, Pipe pipe, Site site) { return beginCall(name, pipe, siteId(site)); }
+
+}  // namespace opsmith

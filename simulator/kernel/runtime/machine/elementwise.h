@@ -1,0 +1,36 @@
+// A primitive on packed lanes, with their junk. Tensor calls, register calls and high-level calls all end here.
+#pragma once
+#include "junk.h"
+#include "lanes.h"
+
+namespace opsmith {
+
+// Packed elements; those narrower than a byte fill it from its lowest bit. A scalar is one element for every lane.
+struct Elements {
+    Bytes bytes;
+    DType type;
+    bool isScalar = false;
+};
+
+struct Formula {
+    // How Primitive::cast converts. TO_WHOLE keeps the dtype, and SCALED multiplies by `scale` first.
+    enum Method : uint8_t { CONVERT, TO_WHOLE, EMULATED, SCALED };
+
+    Primitive primitive;
+    FloatMode mode;
+    Rounding rounding = Rounding::RINT;
+    Overflow overflow = {};
+    Method method = CONVERT;
+    float scale = 1;
+};
+
+constexpr int64_t packedSize(DType type, int64_t count) { return (count * bitsOf(type) + 7) / 8; }
+
+// The chip's mode, as the run was set up.
+FloatMode chipMode();
+
+// Sources that are narrower than the target, as Axpy's may be, are widened first.
+void computeLanes(const Call& call, const Formula& formula, const Elements& target, const Elements* sources,
+                  int sourceCount, int64_t count);
+
+}  // namespace opsmith

@@ -1,0 +1,193 @@
+// Global memory: the bounds of each tensor, and what cores do to each other's bytes.
+#include <sys/mman.h>
+
+#include "memory.h"
+#include "order.h"
+
+namespace opsmith {
+namespace {
+
+// A store over bytes that another core has written, kept until the new values are in memory.
+struct Overwrite {
+    Access earlier;
+    SiteId site;
+    const Region* region;
+    int64_t start;
+    std::vector<uint8_t> before;
+};
+
+int regionBits = ZONE_BITS;
+std::vector<std::unique_ptr<Region>> regions((GLOBAL_END - GLOBAL_START) >> ZONE_BITS);
+size_t nextZone = 0;
+std::vector<Overwrite> overwrites;
+
+int64_t mappedSize(int64_t size) { return (divideUp(size, MAPPED_OVERRUN) + 1) * MAPPED_OVERRUN; }
+
+const char* verb(Use use) { return use == Use::READ ? "reads" : "writes"; }
+
+void reportBounds(const Call& call, const Region& region, int64_t low, int64_t high, Use use)
+{
+    const std::string what = text("%s %s bytes {n:%ld} to {n:%ld} of %s, which holds {n:%ld} B", call.name, verb(use),
+                                  low, high, nameOf(region.bytes.place), region.size);
+    if (use != Use::READ && call.pipe != SCALAR && low >= 0 && low < region.size && high <= wholeBlocks(region.size)) {
+        fault("padded_store", call.site,
+              "%s: the tail is rounded up to 32 B. That is harmless if the tensor has an allocation of its own, but "
+              "overwrites its neighbour if it is a slice; store the tail with DataCopyPad, or allow it with "
+              "--allow padded_store",
+              what.c_str());
+    } else {
+        // A 32-bit product that has wrapped is negative, or as unsigned just under 2^32 elements.
+        const bool hasWrapped = low <= -(1 << 24) || low - region.size >= int64_t(1) << 31;
+        fault("outside_tensor", call.site, "%s; %s", what.c_str(),
+              hasWrapped
+                  ? "the offset looks like a 32-bit overflow, or a value that was never set: compute it in int64_t"
+                  : "check the offset and count against the tensor's size");
+    }
+}
+
+void reportOtherCore(const Call& call, Use use, const Access& earlier, const Region& region, int64_t low, int64_t high)
+{
+    if (use != Use::READ && earlier.use != Use::READ) {
+        overwrites.push_back({earlier, call.site, &region, low, {region.bytes.data + low, region.bytes.data + high}});
+        return;
+    }
+    const Access now = {call.pipe, use, uint16_t(core->index), 0, call.site};
+    const Access &reader = use == Use::READ ? now : earlier, &writer = use == Use::READ ? earlier : now;
+    // A load of whole blocks hangs over into the next core's share of an in-place tensor, and ignores those lanes.
+    if (region.role != Region::WORKSPACE && reader.pipe != SCALAR && high - low < BLOCK_BYTES) return;
+    if (!firstTime("unordered_cores", reader.site)) return;
+    logFault("unordered_cores", reader.site, reader.core,
+             text("reads bytes {n:%ld} to {n:%ld} of %s, which core %d writes at {at:%u}, with no SyncAll between", low,
+                  high, nameOf(region.bytes.place), writer.core, writer.site));
+}
+
+}  // namespace
+
+void expectRegions(int64_t count)
+{
+    while (int64_t(regions.size()) < 2 * count) {
+        regions.resize(2 * regions.size());
+        --regionBits;
+    }
+}
+
+Region& addRegion(const std::string& name, Region::Role role, int64_t size, int file, int64_t offset)
+{
+    const int64_t length = mappedSize(size), zoneBytes = int64_t(1) << regionBits;
+    const int sharing = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED | MAP_POPULATE;
+    // Zones are taken in turn, so that a pointer to a freed region does not soon point into another.
+    for (size_t tried = 0; tried < regions.size() && length <= zoneBytes / 2; ++tried) {
+        const size_t zone = nextZone++ % regions.size();
+        if (regions[zone]) continue;
+        void* wanted = reinterpret_cast<void*>(GLOBAL_START + zone * zoneBytes + zoneBytes / 2);
+        if (mmap(wanted, length, PROT_READ | PROT_WRITE, sharing | MAP_FIXED_NOREPLACE, file, offset) != wanted)
+            continue;
+        // The shadow takes no memory until junk is stored in it.
+        auto* shadow = static_cast<uint8_t*>(
+            mmap(nullptr, 2 * length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+        if (shadow == MAP_FAILED) break;
+        const Bytes bytes = {static_cast<uint8_t*>(wanted), shadow, shadow + length, placeCalled(name), true};
+        regions[zone].reset(new Region{role, size, bytes});
+        return *regions[zone];
+    }
+    outOfMemory();
+}
+
+void makeJunk(Region& region)
+{
+    madvise(region.bytes.junk, region.size, MADV_HUGEPAGE);
+    memset(region.bytes.junk, ALL_JUNK, region.size);
+    region.bytes.isClean = false;
+}
+
+void removeRegion(Region& region)
+{
+    munmap(region.bytes.data, mappedSize(region.size));
+    munmap(region.bytes.junk, 2 * mappedSize(region.size));
+    regions[(uintptr_t(region.bytes.data) - GLOBAL_START) >> regionBits].reset();
+}
+
+Region* regionOf(const void* address)
+{
+    const size_t zone = (uintptr_t(address) - GLOBAL_START) >> regionBits;
+    return zone < regions.size() ? regions[zone].get() : nullptr;
+}
+
+GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use, int64_t slack)
+{
+    if (!overwrites.empty()) settleOverwrites();
+    Region* found = regionOf(address);
+    if (!found) {
+        if (uintptr_t(address) < LOCAL_END) {
+            fault("no_memory", call.site,
+                  "%s is given a GlobalTensor with no memory; call SetGlobalBuffer first, and check that an optional "
+                  "input is present",
+                  call.name);
+        } else {
+            fault("outside_tensor", call.site,
+                  "%s %s an address that is far from every tensor; check that its pointer and offset were set",
+                  call.name, verb(use));
+        }
+        return {};
+    }
+    Region& region = *found;
+    const int64_t start = address - region.bytes.data;
+    if (start < 0 || start >= region.size || start + size > region.size + slack) {
+        reportBounds(call, region, start, start + size, use);
+    }
+    if (use != Use::READ) {
+        if (region.role == Region::INPUT) {
+            fault(
+                "store_to_input", call.site,
+                "%s writes %s, which the caller expects to stay as it is; declare the port as an output too, or store "
+                "to the workspace",
+                call.name, nameOf(region.bytes.place));
+        }
+        if (!region.storeSite) region.storeSite = call.site, region.storeCore = core->index;
+        region.bytes.isClean = false;
+    }
+    const int64_t low = std::max(start, int64_t(0)), high = std::min(start + size, region.size);
+    if (low >= high) return {};
+
+    if (region.role == Region::OUTPUT || region.role == Region::WORKSPACE) {
+        const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
+        region.log.record(low, high, made, core->released.of[call.pipe],
+                          [&](const Access& earlier, int64_t from, int64_t to) {
+                              if (isOrdered(earlier, call.pipe)) return;
+                              if (earlier.core != made.core)
+                                  return reportOtherCore(call, use, earlier, region, from, to);
+                              // A scalar read is over before the next call is issued.
+                              if (earlier.pipe == SCALAR && earlier.use == Use::READ) return;
+                              resolveUnordered(call, use, earlier, region.bytes.place, from);
+                          });
+    }
+    return {region.bytes + low, low - start, high - low};
+}
+
+void settleOverwrites()
+{
+    for (const Overwrite& overwrite : overwrites) {
+        const Access& earlier = overwrite.earlier;
+        const Bytes& bytes = overwrite.region->bytes;
+        const int64_t size = overwrite.before.size();
+        const bool isSame = earlier.use == Use::WRITE && core->registers.atomic == Atomic::NONE &&
+                            !memcmp(overwrite.before.data(), bytes.data + overwrite.start, size);
+        const char* rule = isSame ? "same_values_stored" : "overlapping_stores";
+        if (!firstTime(rule, earlier.site)) continue;
+        logFault(rule, earlier.site, earlier.core,
+                 text("writes bytes {n:%ld} to {n:%ld} of %s, which core %ld also writes at {at:%u}; %s",
+                      overwrite.start, overwrite.start + size, nameOf(bytes.place), reportingCore, overwrite.site,
+                      isSame ? "both store the same values in this run, so their order makes no difference"
+                             : "give each core its own bytes, or use atomics"));
+    }
+    overwrites.clear();
+}
+
+void forgetGlobalAccesses()
+{
+    for (const std::unique_ptr<Region>& region : regions) {
+        if (region) region->log.clear();
+    }
+}
+
+}  // namespace opsmith

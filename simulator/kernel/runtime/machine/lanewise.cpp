@@ -1,0 +1,136 @@
+// The tensor calls that work lane by lane.
+#include "repeats.h"
+#include "support.h"
+
+namespace opsmith {
+namespace {
+
+// A repeat of the narrowest type has this many lanes, and widening them takes no more than a repeat's bytes.
+using Repeat = Staging<REPEAT_BYTES>;
+
+// Whether a repeat of a packed call reads a block that an earlier one has written.
+bool overtakes(const Window& target, const Window& source, const Repeats& repeats)
+{
+    const int64_t ahead = source.bytes.data - target.bytes.data;
+    for (int64_t repeat = 1; repeat < repeats.count; ++repeat) {
+        const int64_t start = ahead + repeat * source.repeatStride;
+        if (start < repeat * target.repeatStride && start + packedSize(source.type, repeats.lanesIn(repeat)) > 0)
+            return true;
+    }
+    return false;
+}
+
+// Whether one pass over all lanes gives what the chip gives repeat by repeat: the operands are apart, or the result
+// never gets ahead of its source.
+bool isIndependent(const Call& call, const Window& target, const Window& source, const Repeats& repeats, bool isCounted)
+{
+    const int64_t ahead = source.bytes.data - target.bytes.data, count = repeats.elements();
+    if (ahead >= packedSize(target.type, count) || -ahead >= packedSize(source.type, count)) return true;
+    if (ahead == 0 && bitsOf(target.type) == bitsOf(source.type)) return true;
+    if (isCounted && overtakes(target, source, repeats)) {
+        fault(
+            "overlapping_operands", call.site,
+            "%s overwrites part of its source in %s before reading it; source and destination may coincide exactly, or "
+            "not at all",
+            call.name, nameOf(source.bytes.place));
+    }
+    return false;
+}
+
+void run(const Call& call, const Formula& formula, const Operand& result, const Operand* operands, int count,
+         const Extent& extent)
+{
+    int widest = bitsOf(result.type);
+    for (int i = 0; i < count; ++i) widest = std::max(widest, bitsOf(operands[i].type));
+    const Repeats repeats = resolveExtent(call, extent, widest);
+    if (!repeats.count) return;
+
+    Window windows[3];
+    Elements sources[3];
+    bool isUsable = true, isOnePass = !repeats.hasHoles;
+    for (int i = 0; i < count; ++i) {
+        const Operand& operand = operands[i];
+        if (!operand.view) {
+            sources[i] = {{(uint8_t*)&operand.scalar, nullptr, nullptr, REGISTER, true}, operand.type, true};
+            continue;
+        }
+        windows[i] = Window(call, operand, repeats, Use::READ);
+        sources[i] = {windows[i].bytes, operand.type};
+        isUsable &= bool(windows[i]);
+        isOnePass &= windows[i].isPacked;
+    }
+    const Window target(call, result, repeats, Use::WRITE);
+    if (!isUsable || !target) return;
+
+    isOnePass &= target.isPacked;
+    for (int i = 0; isOnePass && i < count; ++i) {
+        if (operands[i].view)
+            isOnePass = isIndependent(call, target, windows[i], repeats, extent.form == Extent::COUNT);
+    }
+    if (isOnePass) return computeLanes(call, formula, {target.bytes, result.type}, sources, count, repeats.elements());
+
+    Repeat rooms[3], staged;
+    for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
+        const int lanes = repeats.lanesIn(repeat);
+        for (int i = 0; i < count; ++i) {
+            if (!operands[i].view) continue;
+            sources[i].bytes = rooms[i].bytes();
+            windows[i].read(call, repeat, lanes, sources[i].bytes);
+        }
+        // A last, partial byte keeps its other lanes.
+        if (lanes * bitsOf(result.type) % 8) target.read(call, repeat, lanes, staged.bytes());
+        computeLanes(call, formula, {staged.bytes(), result.type}, sources, count, lanes);
+        target.write(call, repeat, repeats, staged.bytes());
+    }
+}
+
+// A comparison ignores the mask. With a count, most chips skip what is left after the last whole repeat.
+Extent comparedExtent(const Call& call, const Lanewise& instruction)
+{
+    Extent extent = instruction.extent;
+    if (extent.form != Extent::COUNT) return {Extent::EVERY_LANE, false, 0, extent.repeats};
+    static const bool takesAnyCount = setupNumber("compares_any_count");
+    const DType type = instruction.sources[0].type;
+    const int64_t skipped = takesAnyCount ? 0 : extent.count % (REPEAT_BYTES / sizeOf(type));
+    if (skipped) {
+        fault("partial_repeat", call.site,
+              "%s is given {n:%ld} elements of %s, which is not a multiple of 256 B, so it skips the last %ld; round "
+              "the count up",
+              call.name, extent.count, nameOf(type), skipped);
+    }
+    extent.count -= skipped;
+    return extent;
+}
+
+}  // namespace
+
+void lanewise(const Lanewise& instruction, Site site)
+{
+    const Call call = beginCall(instruction.name, VECTOR, site);
+    const Primitive primitive = instruction.primitive;
+    const Formula formula = {primitive, chipMode()};
+    const DType type = instruction.sources[0].type;
+    if (!givesBool(primitive)) {
+        requireInstruction(call, type);
+        // Select takes scratch space unless every repeat uses the same bits.
+        if (primitive == Primitive::where && !instruction.sources[2].isStrided) core->selectSite = call.site;
+        return run(call, formula, instruction.target, instruction.sources, instruction.sourceCount, instruction.extent);
+    }
+    const char* equality = instruction.sources[1].view ? "Compare.EQ" : "CompareScalar.EQ";
+    if (primitive != Primitive::equal || !hasInstruction(equality, type)) requireInstruction(call, type);
+    run(call, formula, instruction.target, instruction.sources, instruction.sourceCount,
+        comparedExtent(call, instruction));
+}
+
+void cast(const Operand& target, const Operand& source, int mode, const Extent& extent, Site site)
+{
+    const Call call = beginCall("Cast", VECTOR, site);
+    if ((target.type == DType::int4 || source.type == DType::int4) && extent.form == Extent::COUNT &&
+        extent.count % 2) {
+        fault("odd_count", call.site, "Cast is given {n:%ld} elements, but int4 ones go in pairs; round the count up",
+              extent.count);
+    }
+    run(call, castFormula(call, source.type, target.type, mode), target, &source, 1, extent);
+}
+
+}  // namespace opsmith

@@ -1,0 +1,180 @@
+// The cores' own memories, and the aliases through which raw pointers reach them.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "buffers.h"
+#include "memory.h"
+#include "order.h"
+#include "scheduler.h"
+
+namespace opsmith {
+
+constexpr int MAX_TAGS = (GLOBAL_START >> ZONE_BITS) - 1;
+constexpr int64_t POISON_STEP = 4096;
+
+// Each memory is at its own address in this file, so that it can be mapped again in another zone.
+static int sharedFile;
+
+void openLocalMemory()
+{
+    sharedFile = memfd_create("opsmith-local", MFD_CLOEXEC);
+    if (sharedFile < 0 || ftruncate(sharedFile, LOCAL_END) != 0) outOfMemory();
+}
+
+static uint8_t* mapAt(uintptr_t address)
+{
+    void* mapped = mmap(reinterpret_cast<void*>(address), mappedBytes(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                        sharedFile, address % LOCAL_END);
+    if (mapped == MAP_FAILED) outOfMemory();
+    return static_cast<uint8_t*>(mapped);
+}
+
+void outOfMemory()
+{
+    logEvent("no_memory\t1\n");
+    _exit(1);
+}
+
+int64_t mappedBytes()
+{
+    static const int64_t bytes = [] {
+        int64_t size = 2 << 20;
+        while (size < 2 * *std::max_element(setup.capacity, setup.capacity + SPACES)) size *= 2;
+        return size;
+    }();
+    return bytes;
+}
+
+LocalMemory& mappedMemory(Space space)
+{
+    LocalMemory& memory = core->memory(space);
+    if (!memory.bytes) {
+        const int64_t size = mappedBytes();
+        uint8_t* shadow = static_cast<uint8_t*>(aligned_alloc(4096, 2 * size));
+        if (!shadow) outOfMemory();
+        memory.bytes = {mapAt(LOCAL_START + (core->slot * SPACES + int(space)) * size), shadow, shadow + size};
+    }
+    return memory;
+}
+
+void resetMemory(LocalMemory& memory)
+{
+    memory.log.clear();
+    memory.poisoned = memory.allocated = 0;
+    memory.overflowSite = NO_SITE;
+    memory.wholeBuffer = NO_BUFFER;
+}
+
+uint8_t* pointerTo(const View& view)
+{
+    if (view.buffer == NO_BUFFER) return nullptr;
+    Buffer& buffer = core->buffers[view.buffer];
+    if (!buffer.tag && core->taggedBuffers.size() < MAX_TAGS) {
+        core->taggedBuffers.push_back(view.buffer);
+        buffer.tag = core->taggedBuffers.size();
+    }
+    return view.address + (uintptr_t(buffer.tag) << ZONE_BITS);
+}
+
+void mapAlias(uintptr_t address)
+{
+    static std::set<uintptr_t> mapped;
+    static uintptr_t recent[16];
+    const uintptr_t start = address & -mappedBytes();
+    uintptr_t& cached = recent[(address >> ZONE_BITS) % 16];
+    if (cached == start) return;
+    if (address >= LOCAL_END && mapped.insert(start).second) mapAt(start);
+    cached = start;
+}
+
+View viewOfPointer(const void* pointer, Space space)
+{
+    const uintptr_t tag = uintptr_t(pointer) >> ZONE_BITS, address = uintptr_t(pointer) % LOCAL_END;
+    if (tag > core->taggedBuffers.size()) return {};
+    View view = {reinterpret_cast<uint8_t*>(address)};
+    if (tag) {
+        view.buffer = core->taggedBuffers[tag - 1];
+    } else if (address < LOCAL_START) {
+        view = wholeMemoryView(space);
+        view.address += address;
+    } else {
+        view.buffer = wholeMemoryView(Space((address - LOCAL_START) / mappedBytes() % SPACES)).buffer;
+    }
+    view.bytes = roomIn(view);
+    return view;
+}
+
+int64_t roomIn(const View& view)
+{
+    if (uint32_t(view.buffer) >= core->buffers.size()) return 0;
+    const Buffer& buffer = core->buffers[view.buffer];
+    const int64_t end = std::min(buffer.start + buffer.bytes, mappedBytes());
+    return std::max(core->memory(buffer.space).bytes.data + end - view.address, ptrdiff_t(0));
+}
+
+// Memory is made junk as far as it is used, which is far less than a chip has in most small runs.
+[[gnu::noinline]] static void poisonUpTo(LocalMemory& memory, int64_t end)
+{
+    end = divideUp(end, POISON_STEP) * POISON_STEP;
+    markUndefined(memory.bytes + memory.poisoned, end - memory.poisoned);
+    memory.poisoned = end;
+}
+
+// False if the span lies so far outside its buffer that the call cannot be simulated.
+[[gnu::cold]] static bool reportBounds(const Call& call, const Buffer& buffer, int64_t low, int64_t high, Use use)
+{
+    fault("outside_buffer", call.site, "%s %s bytes {n:%ld} to {n:%ld} of %s, which holds {n:%ld} B; %s", call.name,
+          use == Use::READ ? "reads" : "writes", low, high, nameOf(buffer.place), buffer.bytes,
+          "check the offset and count against the buffer's size");
+    return buffer.start + low >= 0 && buffer.start + high <= mappedBytes();
+}
+
+Bytes access(const Call& call, const View& view, const Span& span, Use use, int alignment)
+{
+    Buffer* found = bufferOf(view, call.name, call.site);
+    if (!found) return {};
+    Buffer& buffer = *found;
+    LocalMemory& memory = core->memory(buffer.space);
+    if (memory.overflowSite) reportOverflow(buffer.space);
+    if (buffer.start + buffer.bytes > mappedBytes()) stopCore();
+
+    const int64_t start = view.address - memory.bytes.data + span.offset, reach = (span.rows - 1) * span.pitch;
+    const int64_t low = start + std::min(reach, int64_t(0)), high = start + std::max(reach, int64_t(0)) + span.bytes;
+    if (start & (alignment - 1)) {
+        fault("misaligned", call.site,
+              "%s %s %s from byte offset {n:%ld}, which is not a multiple of %d B; align the offset", call.name,
+              use == Use::READ ? "reads" : "writes", nameOf(buffer.place), start - buffer.start, alignment);
+    }
+    if (low < buffer.start || high > buffer.start + buffer.bytes) {
+        if (!reportBounds(call, buffer, low - buffer.start, high - buffer.start, use)) return {};
+    }
+    if (buffer.state == Buffer::FREE && !buffer.retired) {
+        fault("use_after_free", call.site,
+              "%s uses a tensor of %s after FreeTensor at {at:%u} let another pipe have it; free it after its last use",
+              call.name, nameOf(buffer.place), buffer.freedAt);
+    }
+    buffer.peak = std::max(buffer.peak, std::min(high - buffer.start, buffer.bytes));
+    if (high > memory.poisoned) poisonUpTo(memory, high);
+
+    auto conflict = [&](const Access& earlier, int64_t from, int64_t) {
+        if (!isOrdered(earlier, call.pipe)) resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
+    };
+    const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
+    const Tick released = core->released.of[call.pipe];
+    if (call.pipe == SCALAR && use == Use::READ) {
+        memory.log.findWrites(low, high, conflict);
+    } else if (span.rows == 1 || std::abs(span.pitch) <= span.bytes) {
+        if (low < high) memory.log.record(low, high, made, released, conflict);
+    } else {
+        for (int64_t row = 0, at = start; row < span.rows; ++row, at += span.pitch) {
+            memory.log.record(at, at + span.bytes, made, released, conflict);
+        }
+    }
+    Bytes bytes = memory.bytes + start;
+    bytes.place = buffer.place;
+    return bytes;
+}
+
+}  // namespace opsmith

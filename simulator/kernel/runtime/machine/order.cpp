@@ -1,0 +1,165 @@
+#include "order.h"
+
+#include "scheduler.h"
+
+namespace opsmith {
+
+static bool covers(const CoreTicks& a, const CoreTicks& b)
+{
+    for (const auto& [index, ticks] : *b) {
+        auto found = a->find(index);
+        if (found == a->end()) return false;
+        for (int pipe = 0; pipe < PIPES; ++pipe) {
+            if (found->second.of[pipe] < ticks.of[pipe]) return false;
+        }
+    }
+    return true;
+}
+
+CoreTicks joined(const CoreTicks& a, const CoreTicks& b)
+{
+    if (!b || (a && covers(a, b))) return a;
+    if (!a || covers(b, a)) return b;
+    auto both = std::make_shared<std::map<int32_t, Ticks>>(*a);
+    for (const auto& [index, ticks] : *b) (*both)[index].learn(ticks);
+    return both;
+}
+
+Clock release(Pipe from)
+{
+    if (from == EVERY_PIPE) {
+        Clock clock = {core->released = core->issued};
+        for (const Clock& known : core->known) clock.learn(known);
+        return clock;
+    }
+    Clock clock = core->known[from];
+    clock.own.of[from] = core->released.of[from] = core->issued.of[from];
+    return clock;
+}
+
+// When the scalar unit waits, so does everything that it has yet to issue.
+void acquire(Pipe to, const Clock& clock)
+{
+    if (to != SCALAR && to != EVERY_PIPE) return core->known[to].learn(clock);
+    for (Clock& known : core->known) known.learn(clock);
+}
+
+CoreTicks releaseToCores(Pipe from)
+{
+    Clock clock = release(from);
+    auto ticks = clock.others ? std::make_shared<std::map<int32_t, Ticks>>(*clock.others)
+                              : std::make_shared<std::map<int32_t, Ticks>>();
+    (*ticks)[core->index].learn(clock.own);
+    return ticks;
+}
+
+void acquireFromCores(Pipe to, const CoreTicks& ticks)
+{
+    auto own = ticks->find(core->index);
+    acquire(to, {own == ticks->end() ? Ticks() : own->second, ticks});
+}
+
+static Pipe unitOf(Pipe pipe) { return pipe == VF_LOAD || pipe == VF_STORE ? VECTOR : pipe; }
+
+void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset)
+{
+    const Pipe first = unitOf(earlier.pipe), second = unitOf(call.pipe);
+    const bool isScalar = first == SCALAR || second == SCALAR;
+    if (isScalar && setup.autoSync) return acquire(call.pipe, release(first));
+
+    const char *rule = "unordered_pipes", *from = PIPE_NAMES[first], *to = PIPE_NAMES[second];
+    if (isScalar) rule = "missing_scalar_flag";
+    if (first == second) rule = first == VECTOR ? "missing_vector_barrier" : "missing_pipe_barrier";
+    if (first == second && call.pipe != earlier.pipe) rule = "missing_local_barrier";
+    if (!firstTime(rule, call.site)) return;
+    std::string fix = text("put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them", from, to);
+    if (isScalar) fix = text("auto-sync is off, so put SetFlag and WaitFlag of %s_%s between them", from, to);
+    if (first == second)
+        fix = text("%sput PipeBarrier<PIPE_%s> between them", first == VECTOR ? "auto-sync is off, so " : "", to);
+    if (first == second && call.pipe != VECTOR && second == VECTOR) fix = "put a LocalMemBar between them";
+    logFault(rule, call.site, reportingCore,
+             text("%s %s %s at byte {n:%ld} on pipe %s, while pipe %s may still be %s it at {at:%u}; %s", call.name,
+                  use == Use::READ ? "reads" : "writes", nameOf(place), offset, to, from,
+                  earlier.use == Use::READ ? "reading" : "writing", earlier.site, fix.c_str()));
+}
+
+void pipeBarrier(Pipe pipe, Site site)
+{
+    if (pipe == SCALAR) {
+        fault("scalar_barrier", siteId(site),
+              "PipeBarrier does not take PIPE_S, which runs in order anyway; remove it");
+        return;
+    }
+    barrier(pipe);
+}
+
+int takeEvent(Pipe from, Pipe to, bool keep, Site site)
+{
+    uint8_t& taken = core->takenEvents[from][to];
+    int id = __builtin_ctz(~unsigned(taken));
+    if (id >= setup.eventIds) {
+        fault("no_event_id", siteId(site), "all %ld event ids of %s_%s are taken; return some with ReleaseEventID",
+              setup.eventIds, PIPE_NAMES[from], PIPE_NAMES[to]);
+        stopCore();
+    }
+    if (keep) taken |= 1 << id;
+    return id;
+}
+
+void returnEvent(Pipe from, Pipe to, int id) { core->takenEvents[from][to] &= ~(1 << (id & (MAX_EVENTS - 1))); }
+
+static Flag& flagOf(Pipe from, Pipe to, int id, SiteId site)
+{
+    if (from == EVERY_PIPE || to == EVERY_PIPE) {
+        fault("invalid_argument", site, "a flag joins two pipes, and PIPE_ALL is not one; use PipeBarrier<PIPE_ALL>");
+        stopCore();
+    }
+    if (id < 0 || id >= setup.eventIds) {
+        fault("invalid_argument", site, "event id %d, but this chip has ids 0 to %ld; take one from FetchEventID", id,
+              setup.eventIds - 1);
+    }
+    return core->flags[from][to][id & (MAX_EVENTS - 1)];
+}
+
+void setFlag(Pipe from, Pipe to, int id, Site site)
+{
+    SiteId at = siteId(site);
+    Flag& flag = flagOf(from, to, id, at);
+    if (flag.raised) {
+        fault("flag_set_twice", at,
+              "flag %s_%s %d is still set from {at:%u}, and setting it twice can hang the core; "
+              "wait for it first, or use another id",
+              PIPE_NAMES[from], PIPE_NAMES[to], id, flag.site);
+    }
+    flag = {flag.raised + 1, at, release(from)};
+}
+
+void waitFlag(Pipe from, Pipe to, int id, Site site)
+{
+    SiteId at = siteId(site);
+    Flag& flag = flagOf(from, to, id, at);
+    if (!flag.raised) {
+        fault("flag_never_set", at, "WaitFlag waits for flag %s_%s %d, which no SetFlag has set; set it first",
+              PIPE_NAMES[from], PIPE_NAMES[to], id);
+        stopCore();
+    }
+    --flag.raised;
+    acquire(to, flag.clock);
+}
+
+void reportRaisedFlags()
+{
+    for (int from = 0; from < PIPES; ++from) {
+        for (int to = 0; to < PIPES; ++to) {
+            for (int id = 0; id < MAX_EVENTS; ++id) {
+                const Flag& flag = core->flags[from][to][id];
+                if (!flag.raised) continue;
+                fault("flag_left_set", flag.site,
+                      "flag %s_%s %d is still set when the kernel ends; pair it with a WaitFlag", PIPE_NAMES[from],
+                      PIPE_NAMES[to], id);
+            }
+        }
+    }
+}
+
+}  // namespace opsmith

@@ -1,0 +1,35 @@
+// What orders one pipe after another, and the races where nothing does.
+#pragma once
+#include "core.h"
+#include "opsmith/abi/order.h"
+
+namespace opsmith {
+
+// What a flag that is set on `from` tells whoever waits for it.
+Clock release(Pipe from);
+void acquire(Pipe to, const Clock& clock);
+inline void barrier(Pipe pipe) { acquire(pipe, release(pipe)); }
+
+// The same between cores.
+CoreTicks releaseToCores(Pipe from);
+void acquireFromCores(Pipe to, const CoreTicks& ticks);
+
+// Whether an access by any core is known to be over when `pipe` makes its present call.
+inline bool isOrdered(const Access& earlier, Pipe pipe)
+{
+    const Clock& known = core->known[pipe];
+    if (earlier.core == uint16_t(core->index)) {
+        return earlier.tick <= known.own.of[earlier.pipe] ||
+               (earlier.pipe == pipe && earlier.tick == core->issued.of[pipe]);
+    }
+    if (!known.others) return false;
+    auto found = known.others->find(earlier.core);
+    return found != known.others->end() && earlier.tick <= found->second.of[earlier.pipe];
+}
+
+// Two accesses of one core with nothing between them: a race, unless the compiler's auto-sync orders them.
+void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset);
+
+void reportRaisedFlags();
+
+}  // namespace opsmith

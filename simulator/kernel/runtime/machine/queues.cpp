@@ -1,0 +1,138 @@
+// TQue: buffers that one pipe fills and hands over to another.
+#include "buffers.h"
+#include "order.h"
+#include "scheduler.h"
+
+namespace opsmith {
+
+static const char* queueName(const Queue& queue)
+{
+    return queue.count ? nameOf(core->buffers[queue.first].place) : "this queue";
+}
+
+void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site)
+{
+    queue.first = allocateBuffers(pool, count, bytes, site);
+    queue.count = count;
+    queue.next = queue.waiting = 0;
+    for (int i = 0; i < count; ++i) core->buffers[queue.first + i].state = Buffer::FREE;
+    const int64_t live = std::count_if(core->buffers.begin(), core->buffers.end(), [](const Buffer& buffer) {
+        return !buffer.retired && buffer.state != Buffer::FIXED;
+    });
+    if (live > Queue::MAX_BUFFERS) {
+        fault("too_many_buffers", siteId(site), "%ld queue buffers, but a kernel may have %d; merge some", live,
+              Queue::MAX_BUFFERS);
+    }
+}
+
+static void awaitRelease(const Queue& queue, Buffer& buffer)
+{
+    if (buffer.holdsEvent) --core->queueEvents[queue.producer];
+    buffer.holdsEvent = false;
+    acquire(queue.producer, buffer.handOver);
+}
+
+void freeEvents(Queue& queue)
+{
+    for (int i = 0; i < queue.count; ++i) awaitRelease(queue, core->buffers[queue.first + i]);
+}
+
+View allocTensor(Queue& queue, Site site)
+{
+    const SiteId at = siteId(site);
+    for (int tried = 0; tried < queue.count; ++tried) {
+        const int32_t index = queue.first + queue.next;
+        queue.next = queue.next + 1 == queue.count ? 0 : queue.next + 1;
+        Buffer& buffer = core->buffers[index];
+        if (buffer.state != Buffer::FREE) continue;
+        buffer.state = Buffer::HELD;
+        buffer.allocatedAt = at;
+        awaitRelease(queue, buffer);
+        return viewOf(index);
+    }
+    if (!queue.count) {
+        fault("no_free_buffer", at, "AllocTensor on a queue with no buffers; call InitBuffer for it first");
+    } else {
+        fault("no_free_buffer", at,
+              "AllocTensor waits for ever: all %d buffers of %s are in use, one since {at:%u}; "
+              "give each back with FreeTensor",
+              queue.count, queueName(queue), core->buffers[queue.first + queue.next].allocatedAt);
+    }
+    stopCore();
+}
+
+bool hasIdleBuffer(const Queue& queue)
+{
+    for (int i = 0; i < queue.count; ++i) {
+        if (core->buffers[queue.first + i].state == Buffer::FREE) return true;
+    }
+    return false;
+}
+
+void enqueue(Queue& queue, const View& view, Pipe from, Site site)
+{
+    const SiteId at = siteId(site);
+    Buffer* buffer = bufferOf(view, "EnQue", at);
+    if (!buffer) return;
+    if (queue.depth && queue.waiting >= queue.depth) {
+        fault("queue_full", at, "EnQue on %s, which already holds its depth of %d; DeQue first, or deepen the queue",
+              nameOf(buffer->place), queue.depth);
+    }
+    if (queue.waiting == Queue::MAX_BUFFERS) stopCore();
+    queue.line[queue.waiting++] = view.buffer;
+    if (buffer->state != Buffer::FIXED) buffer->state = Buffer::QUEUED;
+    buffer->handOver = release(from);
+}
+
+View dequeue(Queue& queue, Pipe to, Site site)
+{
+    if (!queue.waiting) {
+        fault("queue_empty", siteId(site), "DeQue waits for ever: nothing was put in %s with EnQue", queueName(queue));
+        stopCore();
+    }
+    const int32_t index = queue.line[0];
+    std::copy(queue.line + 1, queue.line + queue.waiting--, queue.line);
+    Buffer& buffer = core->buffers[index];
+    if (buffer.state != Buffer::FIXED) buffer.state = Buffer::HELD;
+    acquire(to, buffer.handOver);
+    return viewOf(index);
+}
+
+void freeTensor(Queue& queue, const View& view, Site site)
+{
+    const SiteId at = siteId(site);
+    Buffer* buffer = bufferOf(view, "FreeTensor", at);
+    if (!buffer || buffer->state == Buffer::FIXED) return;
+    if (buffer->state == Buffer::FREE) {
+        fault("double_free", at, "a tensor of %s is freed twice, first at {at:%u}; free it once", nameOf(buffer->place),
+              buffer->freedAt);
+        return;
+    }
+    if (view.buffer < queue.first || view.buffer >= queue.first + queue.count) {
+        fault("wrong_queue", at, "a tensor of %s is freed into %s; give it back to the queue that it came from",
+              nameOf(buffer->place), queueName(queue));
+    }
+    buffer->state = Buffer::FREE;
+    buffer->freedAt = at;
+    buffer->handOver = release(queue.consumer);
+    // A freed buffer keeps an event id until it is allocated again.
+    buffer->holdsEvent = true;
+    if (++core->queueEvents[queue.producer] > setup.eventIds && queue.producer != EVERY_PIPE) {
+        fault("no_event_id", at,
+              "%s needs an event id, but the queue buffers on its position hold all %ld; use fewer buffers there, or a "
+              "TBuf",
+              nameOf(buffer->place), setup.eventIds);
+    }
+}
+
+void reportHeldBuffers()
+{
+    for (const Buffer& buffer : core->buffers) {
+        if (buffer.retired || (buffer.state != Buffer::HELD && buffer.state != Buffer::QUEUED)) continue;
+        fault("tensor_not_freed", buffer.allocatedAt,
+              "this tensor of %s ({n:%ld} B) is never given back with %sFreeTensor", nameOf(buffer.place), buffer.bytes,
+              buffer.state == Buffer::QUEUED ? "DeQue and " : "");
+    }
+}
+
+}  // namespace opsmith

@@ -1,0 +1,241 @@
+// The calls that move elements about within the unified buffer, or make indices.
+#include <numeric>
+
+#include "buffers.h"
+#include "repeats.h"
+#include "support.h"
+
+namespace opsmith {
+namespace {
+
+// Counts the call, and says whether it has anything to do.
+bool hasWork(const Call& call, DType type, int64_t count)
+{
+    return resolveExtent(call, {Extent::COUNT, true, count}, bitsOf(type)).count && bitsOf(type) >= 8;
+}
+
+// Through a copy, since the result may overlap the source.
+template <typename IndexOf>
+void rearrange(const Call& call, const Bytes& to, const Bytes& from, int64_t fromSize, int size, int64_t count,
+               IndexOf indexOf)
+{
+    const Scratch room(count * size);
+    moveElements(call, room.bytes(), from, fromSize, size, count, indexOf);
+    move(call, to, room.bytes(), count * size);
+}
+
+}  // namespace
+
+void broadcast(const Matrix& target, const Matrix& source, Site site)
+{
+    const Call call = beginCall("Broadcast", VECTOR, site);
+    const int size = sizeOf(source.type);
+    const int64_t count = target.rows * target.columns, sourceSize = source.rows * source.columns * size;
+    requireInstruction(call, source.type);
+    if (!hasWork(call, source.type, count)) return;
+    if ((source.rows != 1 && source.rows != target.rows) || (source.columns != 1 && source.columns != target.columns)) {
+        return fault("invalid_argument", call.site,
+                     "Broadcast cannot make [%ld, %ld] from [%ld, %ld]; it stretches axes of size 1", target.rows,
+                     target.columns, source.rows, source.columns);
+    }
+    const Bytes from = access(call, *source.view, {0, sourceSize}, Use::READ);
+    const Bytes to = access(call, *target.view, {0, count * size}, Use::WRITE);
+    if (!from || !to) return;
+    const Scratch room(sourceSize);
+    move(call, room.bytes(), from, sourceSize);
+    for (int64_t row = 0, rowSize = target.columns * size; row < target.rows; ++row) {
+        const Bytes given = room.bytes() + row % source.rows * source.columns * size;
+        if (source.columns == 1) {
+            moveElements(call, to + row * rowSize, given, size, size, target.columns, [](int64_t) { return 0; });
+        } else {
+            move(call, to + row * rowSize, given, rowSize);
+        }
+    }
+}
+
+void transpose(const View& target, const Matrix& source, Site site)
+{
+    const Call call = beginCall("Transpose", VECTOR, site);
+    const int64_t count = source.rows * source.columns, size = sizeOf(source.type);
+    requireInstruction(call, source.type);
+    if (!hasWork(call, source.type, count)) return;
+    const Bytes from = access(call, *source.view, {0, count * size}, Use::READ);
+    const Bytes to = access(call, target, {0, count * size}, Use::WRITE);
+    if (!from || !to) return;
+    rearrange(call, to, from, count * size, size, count,
+              [&](int64_t i) { return i % source.rows * source.columns + i / source.rows; });
+}
+
+void broadcastBlocks(const Operand& target, const View& source, int64_t count, Site site)
+{
+    constexpr int BLOCKS = REPEAT_BYTES / BLOCK_BYTES;
+    const Call call = beginCall("Brcb", VECTOR, site);
+    const int size = sizeOf(target.type), perBlock = BLOCK_BYTES / size;
+    requireInstruction(call, target.type);
+    const Repeats repeats = resolveExtent(call, {Extent::EVERY_LANE, false, 0, count}, 8 * size);
+    if (!repeats.count || bitsOf(target.type) < 8) return;
+    const Bytes from = access(call, source, {0, repeats.count * BLOCKS * size}, Use::READ);
+    const Window to(call, target, repeats, Use::WRITE);
+    Staging<REPEAT_BYTES> staged;
+    for (int64_t repeat = 0; from && to && repeat < repeats.count; ++repeat) {
+        moveElements(call, staged.bytes(), from + repeat * BLOCKS * size, BLOCKS * size, size, repeats.perRepeat,
+                     [&](int i) { return i / perBlock; });
+        to.write(call, repeat, repeats, staged.bytes());
+    }
+}
+
+void progression(const char* name, const Operand& target, uint64_t start, uint64_t step, int64_t count, Site site)
+{
+    const Call call = beginCall(name, VECTOR, site);
+    const DType type = target.type;
+    requireInstruction(call, type);
+    if (!hasWork(call, type, count) || kindOf(type) == Kind::COMPLEX) return;
+    const Bytes to = access(call, *target.view, {0, count * sizeOf(type)}, Use::WRITE);
+    if (!to) return;
+    auto fill = [&](auto wide, DType wideType) {
+        decltype(wide) first, stride, values[CHUNK_LANES];
+        convert({type, wideType}, &first, &start, 1);
+        convert({type, wideType}, &stride, &step, 1);
+        for (int64_t done = 0; done < count; done += CHUNK_LANES) {
+            const int lanes = std::min<int64_t>(count - done, CHUNK_LANES);
+            for (int i = 0; i < lanes; ++i) values[i] = (done + i) * stride + first;
+            convert({wideType, type}, to.data + done * sizeOf(type), values, lanes);
+        }
+    };
+    isInteger(type) ? fill(int64_t(), DType::int64) : fill(float(), DType::float32);
+    markDefined(to, count * sizeOf(type));
+}
+
+void gather(const Operand& target, const View& source, const View& offsets, int64_t base, int64_t count, Site site)
+{
+    const Call call = beginCall("Gather", VECTOR, site);
+    const int size = sizeOf(target.type);
+    requireInstruction(call, target.type);
+    if (!hasWork(call, target.type, count)) return;
+    const Bytes given = access(call, offsets, {0, count * 4}, Use::READ);
+    const Buffer* buffer = bufferOf(source, call.name, call.site);
+    if (!given || !buffer) return;
+
+    // An offset that is junk or out of bounds picks the first element.
+    const bool isJunky = hasJunk(given, count * 4);
+    const int64_t room = roomIn(source);
+    std::vector<uint32_t> indices(count);
+    int64_t low = room, high = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        if (isJunky && hasJunk(given + 4 * i, 4)) continue;
+        const int64_t offset = given.as<uint32_t>()[i] + base;
+        if (offset + size > room) {
+            fault("outside_buffer", call.site,
+                  "Gather reads at offset {n:%ld} into %s, which holds {n:%ld} B from there on", offset,
+                  nameOf(buffer->place), room);
+            continue;
+        }
+        if (offset & (size - 1)) {
+            fault("misaligned", call.site, "Gather's offsets into %s count bytes, and {n:%ld} is not a multiple of %d",
+                  nameOf(buffer->place), offset, size);
+        }
+        indices[i] = offset >> __builtin_ctz(size);
+        low = std::min(low, offset), high = std::max(high, offset + size);
+    }
+    low = std::min(low, high) & -BLOCK_BYTES;
+    high = std::max<int64_t>(high, size);
+    const Bytes used = access(call, source, {low, high - low}, Use::READ);
+    const Bytes to = access(call, *target.view, {0, count * size}, Use::WRITE);
+    if (!used || !to) return;
+    const Scratch staged(count * size);
+    moveElements(call, staged.bytes(), used + -low, high, size, count, [&](int64_t i) { return indices[i]; });
+    for (int64_t i = 0; isJunky && i < count; ++i) {
+        if (Origin origin = originOf(call, given, 4 * i, 4)) markUndefined(staged.bytes() + i * size, size, origin);
+    }
+    move(call, to, staged.bytes(), count * size);
+}
+
+uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice& choice, Site site)
+{
+    // A fixed pattern keeps one lane in each period: 1 the even lanes, 2 the odd, and so on.
+    constexpr int PERIODS[] = {1, 2, 2, 4, 4, 4, 4, 1}, PHASES[] = {0, 0, 1, 0, 1, 2, 3, 0};
+    const Call call = beginCall("GatherMask", VECTOR, site);
+    const int64_t size = sizeOf(source.type), perBlock = BLOCK_BYTES / size, lanes = choice.lanesPerRepeat;
+    requireInstruction(call, source.type);
+    if (!choice.bits && (choice.pattern < 1 || choice.pattern > 7)) {
+        fault("invalid_argument", call.site, "GatherMask has patterns 1 to 7, not %d", choice.pattern);
+        return 0;
+    }
+    if (!hasWork(call, source.type, choice.repeats * lanes)) return 0;
+    auto indexOf = [&](int64_t repeat, int64_t lane) {
+        return (repeat * source.repeatStride + lane / perBlock * source.blockStride) * perBlock + lane % perBlock;
+    };
+    const int64_t rowSize = (std::max(indexOf(0, lanes - 1), std::min(lanes, perBlock) - 1) + 1) * size;
+    const Bytes from =
+        access(call, *source.view, {0, rowSize, choice.repeats, source.repeatStride * BLOCK_BYTES}, Use::READ);
+    const int64_t bitsPitch = choice.bitsRepeatStride * BLOCK_BYTES;
+    const Bytes bits =
+        choice.bits ? access(call, *choice.bits, {0, divideUp(lanes, 8), choice.repeats, bitsPitch}, Use::READ) : from;
+    if (!from || !bits) return 0;
+
+    std::vector<uint32_t> kept;
+    for (int64_t repeat = 0; repeat < choice.repeats; ++repeat) {
+        for (int64_t lane = 0; lane < lanes; ++lane) {
+            const int64_t at = repeat * bitsPitch + lane / 8;
+            if (choice.bits && bits.junk[at] >> lane % 8 & 1) noteScalarJunk(call, bits, at);
+            const bool keeps =
+                choice.bits ? bits.data[at] >> lane % 8 & 1 : lane % PERIODS[choice.pattern] == PHASES[choice.pattern];
+            if (keeps) kept.push_back(indexOf(repeat, lane));
+        }
+    }
+    const int64_t count = kept.size(), fromSize = (choice.repeats - 1) * source.repeatStride * BLOCK_BYTES + rowSize;
+    if (const Bytes to = access(call, target, {0, count * size}, Use::WRITE)) {
+        rearrange(call, to, from, fromSize, size, count, [&](int64_t i) { return kept[i]; });
+    }
+    return count;
+}
+
+void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, int64_t group,
+                 Site site)
+{
+    const Call call = beginCall("Sort", VECTOR, site);
+    const int size = sizeOf(scores.type);
+    if (!requireInstruction(call, scores.type) || !hasWork(call, scores.type, count) || size > 4) return;
+    const Bytes given = access(call, *scores.view, {0, count * size}, Use::READ);
+    const Bytes numbers = access(call, indices, {0, count * 4}, Use::READ);
+    const Bytes to = access(call, records, {0, count * RECORD_BYTES}, Use::WRITE);
+    if (!given || !numbers || !to) return;
+
+    std::vector<float> keys(count);
+    for (int64_t done = 0; done < count; done += CHUNK_LANES) {
+        convert({scores.type, DType::float32}, &keys[done], given.data + done * size,
+                std::min<int64_t>(count - done, CHUNK_LANES));
+    }
+    std::vector<uint32_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    // Largest first and NaN last; ties keep their order.
+    auto precedes = [&](uint32_t a, uint32_t b) {
+        return keys[a] > keys[b] || (keys[a] == keys[a] && keys[b] != keys[b]);
+    };
+    for (int64_t first = 0; first < count; first += group)
+        std::stable_sort(&order[first], &order[first] + group, precedes);
+    const Scratch room(count * RECORD_BYTES);
+    for (int64_t i = 0; i < count; ++i) {
+        move(call, room.bytes() + i * RECORD_BYTES, given + order[i] * size, size);
+        move(call, room.bytes() + (i * RECORD_BYTES + 4), numbers + order[i] * 4, 4);
+    }
+    move(call, to, room.bytes(), count * RECORD_BYTES);
+}
+
+void extractRecords(const Operand& scores, const View& indices, const View& records, int64_t count, Site site)
+{
+    const Call call = beginCall("Extract", VECTOR, site);
+    const int size = sizeOf(scores.type);
+    if (!hasWork(call, scores.type, count)) return;
+    const int64_t total = count * RECORD_BYTES;
+    const Bytes from = access(call, records, {0, total}, Use::READ);
+    const Bytes toScores = access(call, *scores.view, {0, count * size}, Use::WRITE);
+    const Bytes toIndices = access(call, indices, {0, count * 4}, Use::WRITE);
+    if (!from || !toScores || !toIndices) return;
+    const Scratch room(total);
+    move(call, room.bytes(), from, total);
+    moveElements(call, toScores, room.bytes(), total, size, count, [&](int64_t i) { return i * RECORD_BYTES / size; });
+    moveElements(call, toIndices, room.bytes(), total, 4, count, [](int64_t i) { return 2 * i + 1; });
+}
+
+}  // namespace opsmith

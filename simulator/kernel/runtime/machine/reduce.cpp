@@ -1,0 +1,188 @@
+#include "reduce.h"
+
+#include "repeats.h"
+#include "support.h"
+
+namespace opsmith {
+namespace {
+
+void addLanes(const Call& call, DType type, const Bytes& to, const Bytes& a, const Bytes& b, int64_t count)
+{
+    const Elements sources[] = {{a, type}, {b, type}};
+    computeLanes(call, {Primitive::add, chipMode()}, {to, type}, sources, 2, count);
+}
+
+template <typename Key>
+int64_t findExtremeAs(DType wide, bool largest, const Elements& row, int64_t count, const uint8_t* isActive)
+{
+    Key keys[CHUNK_LANES], best = 0;
+    int64_t found = -1;
+    for (int64_t first = 0; first < count; first += CHUNK_LANES) {
+        const int lanes = std::min<int64_t>(count - first, CHUNK_LANES);
+        convert({row.type, wide}, keys, row.bytes.data + first * sizeOf(row.type), lanes);
+        for (int i = 0; i < lanes; ++i) {
+            if (isActive && !isActive[first + i]) continue;
+            if (keys[i] != keys[i]) return first + i;
+            if (found < 0 || (largest ? keys[i] > best : keys[i] < best)) best = keys[i], found = first + i;
+        }
+    }
+    return found;
+}
+
+// Junk anywhere in a row makes its result junk.
+void inheritJunk(const Call& call, const Bytes& result, int64_t resultSize, const Bytes& row, int64_t rowSize)
+{
+    const Origin origin = hasJunk(row, rowSize) ? originOf(call, row, 0, rowSize) : 0;
+    memset(result.junk, origin ? ALL_JUNK : 0, resultSize);
+    if (origin) memset(result.origin, origin, resultSize);
+}
+
+// An index is stored as an integer's bits.
+int resultSlots(ResultOrder order, int size)
+{
+    return order == ResultOrder::ONLY_VALUE ? 1 : order == ResultOrder::ONLY_INDEX ? std::max(4 / size, 1) : 2;
+}
+
+void storeExtreme(ResultOrder order, const Bytes& to, const uint8_t* value, int64_t index, int size)
+{
+    if (order == ResultOrder::ONLY_INDEX) return void(memcpy(to.data, &index, resultSlots(order, size) * size));
+    memcpy(to.data + (order == ResultOrder::INDEX_VALUE ? size : 0), value, size);
+    if (order != ResultOrder::ONLY_VALUE)
+        memcpy(to.data + (order == ResultOrder::VALUE_INDEX ? size : 0), &index, size);
+}
+
+// Some chips add the sums of a counted call's repeats one after another.
+void sumAll(const Call& call, const Elements& lanes, const Repeats& repeats, bool isCounted)
+{
+    static const bool inSequence = setupNumber("sums_repeats_in_sequence");
+    sumRows(call, lanes, repeats.count, repeats.perRepeat);
+    if (!isCounted || !inSequence) return sumRows(call, lanes, 1, repeats.count);
+    for (int64_t i = 1; i < repeats.count; ++i) {
+        addLanes(call, lanes.type, lanes.bytes, lanes.bytes, lanes.bytes + i * sizeOf(lanes.type), 1);
+    }
+}
+
+}  // namespace
+
+void sumRows(const Call& call, const Elements& matrix, int64_t rows, int64_t columns)
+{
+    const int size = sizeOf(matrix.type);
+    const int64_t half = rows * (columns / 2 + 1) * size;
+    const Scratch room(2 * half);
+    const Bytes evens = room.bytes(), odds = evens + half;
+    while (columns > 1) {
+        const int64_t pairs = columns / 2, total = rows * columns * size;
+        if (columns % 2 == 0) {
+            moveElements(call, evens, matrix.bytes, total, size, rows * pairs, [](int64_t i) { return 2 * i; });
+            moveElements(call, odds, matrix.bytes, total, size, rows * pairs, [](int64_t i) { return 2 * i + 1; });
+            addLanes(call, matrix.type, matrix.bytes, evens, odds, rows * pairs);
+        }
+        // The last of an odd number of elements waits for the next round.
+        for (int64_t row = 0; columns % 2 && row < rows; ++row) {
+            const Bytes from = matrix.bytes + row * columns * size, to = matrix.bytes + row * (pairs + 1) * size;
+            moveElements(call, evens, from, columns * size, size, pairs + 1, [](int64_t i) { return 2 * i; });
+            moveElements(call, odds, from, columns * size, size, pairs, [](int64_t i) { return 2 * i + 1; });
+            addLanes(call, matrix.type, evens, evens, odds, pairs);
+            move(call, to, evens, (pairs + 1) * size);
+        }
+        columns -= pairs;
+    }
+}
+
+int64_t findExtreme(Primitive primitive, const Elements& row, int64_t count, const uint8_t* isActive)
+{
+    const bool largest = primitive == Primitive::maximum;
+    if (row.type == DType::uint64) return findExtremeAs<uint64_t>(DType::uint64, largest, row, count, isActive);
+    if (isInteger(row.type)) return findExtremeAs<int64_t>(DType::int64, largest, row, count, isActive);
+    return findExtremeAs<float>(DType::float32, largest, row, count, isActive);
+}
+
+void reduce(const Reduction& reduction, const View& target, const Operand& source, const Extent& extent, Site site)
+{
+    const Call call = beginCall(reduction.name, VECTOR, site);
+    const DType type = source.type;
+    const int size = sizeOf(type);
+    const bool isWhole = reduction.group == 0;
+    if (!requireInstruction(call, type) && (bitsOf(type) < 8 || kindOf(type) == Kind::COMPLEX)) return;
+    const Repeats repeats = resolveExtent(call, extent, bitsOf(type), isWhole ? mappedBytes() / BLOCK_BYTES : 255);
+    if (!repeats.count) return;
+    const Window window(call, source, repeats, Use::READ);
+
+    const int64_t total = repeats.count * repeats.perRepeat, group = isWhole ? total : reduction.group;
+    const int64_t groups = isWhole ? 1 : repeats.perRepeat / group,
+                  resultSize = resultSlots(reduction.order, size) * size;
+    const int64_t pitch = reduction.resultStride * groups * resultSize;
+    const int64_t rows = isWhole ? 1 : repeats.count, live = isWhole ? 1 : divideUp(repeats.lanesIn(0), group);
+    const Bytes results = access(call, target, {0, live * resultSize, rows, pitch}, Use::WRITE, size);
+    if (!window || !results) return;
+
+    // Lanes that the mask leaves out are zeros.
+    const Scratch room(total * size);
+    const Elements lanes = {room.bytes(), type};
+    std::vector<uint8_t> isActive(total);
+    for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
+        const int64_t first = repeat * repeats.perRepeat;
+        window.read(call, repeat, repeats.lanesIn(repeat), lanes.bytes + first * size);
+        memset(&isActive[first], 1, repeats.lanesIn(repeat));
+        for (int lane = 0; repeats.hasHoles && lane < repeats.lanes; ++lane) {
+            if (repeats.isActive(lane)) continue;
+            isActive[first + lane] = 0;
+            memset(lanes.bytes.data + (first + lane) * size, 0, size);
+            markDefined(lanes.bytes + (first + lane) * size, size);
+        }
+    }
+    const bool isSum = reduction.primitive == Primitive::add;
+    if (isSum)
+        isWhole ? sumAll(call, lanes, repeats, extent.form == Extent::COUNT)
+                : sumRows(call, lanes, total / group, group);
+    for (int64_t index = 0; index < total / group; ++index) {
+        const uint8_t* active = &isActive[index * group];
+        if (!memchr(active, 1, group)) continue;
+        const Bytes to = results + (index / groups * pitch + index % groups * resultSize);
+        if (isSum) {
+            move(call, to, lanes.bytes + index * size, size);
+            continue;
+        }
+        const Bytes row = lanes.bytes + index * group * size;
+        const int64_t found = findExtreme(reduction.primitive, {row, type}, group, active);
+        storeExtreme(reduction.order, to, row.data + found * size, found, size);
+        inheritJunk(call, to, resultSize, row, group * size);
+    }
+}
+
+void reduceMatrix(const char* name, Primitive primitive, const View& target, const Matrix& source, int axis, Site site)
+{
+    const Call call = beginCall(name, VECTOR, site);
+    const DType type = source.type;
+    const int size = sizeOf(type);
+    const bool isSum = primitive == Primitive::add || primitive == Primitive::divide;
+    const char* entry = isSum ? name : primitive == Primitive::maximum ? "ReduceMax.axis" : "ReduceMin.axis";
+    if (!requireInstruction(call, entry, type) && (bitsOf(type) < 8 || kindOf(type) == Kind::COMPLEX)) return;
+    if (!resolveExtent(call, {Extent::COUNT, true, source.rows * source.columns}, bitsOf(type)).count) return;
+    const int64_t rows = axis ? source.rows : source.columns, columns = axis ? source.columns : source.rows;
+    const Bytes from =
+        access(call, *source.view, {0, source.columns * size, source.rows, source.pitch * size}, Use::READ);
+    const Bytes to = access(call, target, {0, rows * size}, Use::WRITE);
+    if (!from || !to) return;
+
+    const Scratch room(rows * columns * size);
+    const Elements matrix = {room.bytes(), type};
+    for (int64_t row = 0; row < rows; ++row) {
+        const Bytes packed = matrix.bytes + row * columns * size;
+        if (axis) move(call, packed, from + row * source.pitch * size, columns * size);
+        for (int64_t i = 0; !axis && i < columns; ++i)
+            move(call, packed + i * size, from + (i * source.pitch + row) * size, size);
+        if (isSum) continue;
+        memcpy(to.data + row * size, packed.data + findExtreme(primitive, {packed, type}, columns) * size, size);
+        inheritJunk(call, to + row * size, size, packed, columns * size);
+    }
+    if (!isSum) return;
+    sumRows(call, matrix, rows, columns);
+    if (primitive == Primitive::add) return move(call, to, matrix.bytes, rows * size);
+    uint64_t divisor;
+    convert({DType::int64, type}, &divisor, &columns, 1);
+    const Elements quotient[] = {matrix, {{(uint8_t*)&divisor, nullptr, nullptr, REGISTER, true}, type, true}};
+    computeLanes(call, {Primitive::divide, chipMode()}, {to, type}, quotient, 2, rows);
+}
+
+}  // namespace opsmith

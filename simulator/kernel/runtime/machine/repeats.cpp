@@ -1,0 +1,139 @@
+#include "repeats.h"
+
+namespace opsmith {
+
+static uint64_t lowBits(int64_t count) { return count <= 0 ? 0 : count >= 64 ? ~0ULL : (1ULL << count) - 1; }
+
+static Repeats counted(const Call& call, int64_t count, int perRepeat)
+{
+    // With a stride of 0, an absurd count would stay in bounds.
+    if (count < 0 || count > mappedBytes()) {
+        fault("outside_buffer", call.site, "%s is given a count of {n:%ld}; check how it is computed", call.name,
+              count);
+        count = 0;
+    }
+    const int64_t repeats = (count + perRepeat - 1) >> __builtin_ctz(perRepeat);
+    return {perRepeat, repeats, perRepeat, int(count - (repeats - 1) * perRepeat)};
+}
+
+static Repeats masked(const Call& call, const uint64_t* mask, int64_t repeats, int perRepeat, int64_t maxRepeats)
+{
+    if (repeats < 0 || repeats > maxRepeats) {
+        fault("too_many_repeats", call.site, "%s is given {n:%ld} repeats, but takes 0 to {n:%ld}; split the call",
+              call.name, repeats, maxRepeats);
+        repeats &= 255;
+    }
+    const int bits = std::min(perRepeat, 128);
+    const uint64_t low = mask[0] & lowBits(bits), high = mask[1] & lowBits(bits - 64);
+    if (!(low | high)) {
+        fault("empty_mask", call.site, "%s is given a mask of 0, which the reference leaves undefined; skip the call",
+              call.name);
+        return {perRepeat, 0};
+    }
+    const int used = high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll(low), lanes = used * (perRepeat / bits);
+    return {perRepeat,  repeats, lanes, lanes, __builtin_popcountll(low) + __builtin_popcountll(high) < used,
+            {low, high}};
+}
+
+static Repeats resolve(const Call& call, const Extent& extent, int perRepeat, int64_t maxRepeats)
+{
+    SpecialRegisters& registers = core->registers;
+    uint64_t* mask = registers.mask;
+    if (extent.form == Extent::EVERY_LANE) {
+        const uint64_t full[] = {~0ULL, ~0ULL};
+        return masked(call, full, extent.repeats, perRepeat, maxRepeats);
+    }
+    if (extent.form == Extent::COUNT) {
+        if (!extent.setsMask && registers.maskCounts) return counted(call, mask[0], perRepeat);
+        // A call with a count leaves the mask register full and in its normal mode.
+        mask[0] = mask[1] = ~0ULL;
+        registers.maskCounts = false;
+        return counted(call, extent.count, perRepeat);
+    }
+    if (extent.setsMask && extent.form == Extent::MASK_BITS) {
+        mask[0] = extent.bits[0];
+        mask[1] = perRepeat > 64 ? extent.bits[1] : 0;
+    } else if (extent.setsMask && registers.maskCounts) {
+        mask[0] = extent.count;
+    } else if (extent.setsMask) {
+        if (extent.count < 0 || extent.count > perRepeat) {
+            fault("mask_too_long", call.site,
+                  "%s is given a mask of {n:%ld}, but a repeat has %d lanes of this dtype; "
+                  "use more repeats, or the form with a count",
+                  call.name, extent.count, perRepeat);
+        }
+        const int64_t bits = perRepeat > 128 ? divideUp(extent.count, perRepeat / 128) : extent.count;
+        mask[0] = lowBits(bits);
+        mask[1] = lowBits(bits - 64);
+    }
+    return registers.maskCounts ? counted(call, mask[0], perRepeat)
+                                : masked(call, mask, extent.repeats, perRepeat, maxRepeats);
+}
+
+Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, int64_t maxRepeats)
+{
+    const int perRepeat = REPEAT_BYTES * 8 >> __builtin_ctz(std::max(widestBits, 8));
+    const Repeats repeats = resolve(call, extent, perRepeat, maxRepeats);
+    if (repeats.count) {
+        ++core->work.vectorCalls;
+        core->work.vectorElements += repeats.elements();
+    }
+    return repeats;
+}
+
+Window::Window(const Call& call, const Operand& operand, const Repeats& repeats, Use use) : type(operand.type)
+{
+    const int64_t repeatBytes = packedSize(type, repeats.perRepeat);
+    blockStride = operand.isStrided ? int64_t(operand.blockStride) * BLOCK_BYTES : BLOCK_BYTES;
+    repeatStride = operand.isStrided ? int64_t(operand.repeatStride) * BLOCK_BYTES : repeatBytes;
+    const bool hasPackedBlocks = blockStride == BLOCK_BYTES || packedSize(type, repeats.lanes) <= BLOCK_BYTES;
+    isPacked =
+        hasPackedBlocks && (repeats.count == 1 || (repeatStride == repeatBytes && repeats.lanes == repeats.perRepeat));
+    if (isPacked) {
+        bytes = access(call, *operand.view, {0, packedSize(type, repeats.elements())}, use);
+        return;
+    }
+    if (blockStride < 0 || repeatStride < 0) {
+        fault("outside_buffer", call.site, "%s is given a negative stride; strides count blocks forward", call.name);
+        return;
+    }
+    bool isUsable = true;
+    auto check = [&](int64_t first, int64_t count, int lanes) {
+        const int64_t size = packedSize(type, lanes), step = hasPackedBlocks ? size : BLOCK_BYTES;
+        for (int64_t done = 0; count > 0 && done < size; done += step) {
+            const int64_t offset = first * repeatStride + done / BLOCK_BYTES * blockStride;
+            const Bytes part =
+                access(call, *operand.view, {offset, std::min(step, size - done), count, repeatStride}, use);
+            isUsable &= bool(part);
+            if (!offset) bytes = part;
+        }
+    };
+    const bool isRagged = repeats.lastLanes != repeats.lanes;
+    check(0, isRagged ? repeats.count - 1 : repeats.count, repeats.lanes);
+    if (isRagged) check(repeats.count - 1, 1, repeats.lastLanes);
+    if (!isUsable) bytes = {};
+}
+
+void Window::read(const Call& call, int64_t repeat, int lanes, const Bytes& to) const
+{
+    const Bytes from = bytes + repeat * repeatStride;
+    const int64_t size = packedSize(type, lanes), step = blockStride == BLOCK_BYTES ? size : BLOCK_BYTES;
+    for (int64_t done = 0; done < size; done += step) {
+        move(call, to + done, from + done / BLOCK_BYTES * blockStride, std::min(step, size - done));
+    }
+}
+
+void Window::write(const Call& call, int64_t repeat, const Repeats& repeats, const Bytes& from) const
+{
+    const Bytes to = bytes + repeat * repeatStride;
+    const int bits = bitsOf(type), lanes = repeats.lanesIn(repeat);
+    const int64_t size = packedSize(type, lanes);
+    const int64_t step = repeats.hasHoles ? sizeOf(type) : blockStride == BLOCK_BYTES ? size : BLOCK_BYTES;
+    for (int64_t done = 0; done < size; done += step) {
+        if (!repeats.isActive(done * 8 / bits)) continue;
+        move(call, to + (done / BLOCK_BYTES * blockStride + done % BLOCK_BYTES), from + done,
+             std::min(step, size - done));
+    }
+}
+
+}  // namespace opsmith

@@ -1,0 +1,134 @@
+#include "scalar.h"
+
+#include "buffers.h"
+#include "scheduler.h"
+
+namespace opsmith {
+
+PointerCheck checkPointer = checkScalarPointer;
+
+static Bytes accessLocal(const Call& call, const View& view, int64_t offset, int64_t size, Use use)
+{
+    ++core->work.scalarAccesses;
+    const Bytes bytes = access(call, view, {offset, size}, use, 1);
+    if (!bytes) return bytes;
+    if (use == Use::WRITE) {
+        markDefined(bytes, size);
+    } else if (hasJunk(bytes, size)) {
+        noteScalarJunk(call, bytes, bytes.data - viewOf(view.buffer).address);
+    }
+    return bytes;
+}
+
+static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size, Use use)
+{
+    const GlobalRun run = access(call, address, size, use);
+    if (run.size < size) return {};
+    if (regionOf(address)->role == Region::ARGUMENTS) return run.bytes;
+    ++core->work.scalarAccesses;
+    (use == Use::READ ? core->work.bytesIn : core->work.bytesOut) += size;
+    if (use == Use::WRITE) {
+        markDefined(run.bytes, size);
+    } else if (hasJunk(run.bytes, size)) {
+        noteScalarJunk(call, run.bytes, address - regionOf(address)->bytes.data);
+    }
+    return run.bytes;
+}
+
+static void copyOut(void* value, const Bytes& bytes, int size)
+{
+    bytes ? memcpy(value, bytes.data, size) : memset(value, setup.poison, size);
+}
+
+void getValue(void* value, const View& view, int64_t offset, int size, Site site)
+{
+    copyOut(value, accessLocal(beginCall("GetValue", SCALAR, site), view, offset, size, Use::READ), size);
+}
+
+void getValue(void* value, const uint8_t* global, int size, Site site)
+{
+    copyOut(value, accessGlobal(beginCall("GetValue", SCALAR, site), global, size, Use::READ), size);
+}
+
+void setValue(const View& view, int64_t offset, const void* value, int size, Site site)
+{
+    if (Bytes to = accessLocal(beginCall("SetValue", SCALAR, site), view, offset, size, Use::WRITE))
+        memcpy(to.data, value, size);
+}
+
+void setValue(uint8_t* global, const void* value, int size, Site site)
+{
+    if (Bytes to = accessGlobal(beginCall("SetValue", SCALAR, site), global, size, Use::WRITE))
+        memcpy(to.data, value, size);
+}
+
+bool peek(void* value, const uint8_t* address, int size)
+{
+    const Region* region = regionOf(address);
+    const bool isInside = region ? address >= region->bytes.data && address + size <= region->bytes.data + region->size
+                                 : roomIn(viewOfPointer(address)) >= size;
+    if (isInside) memcpy(value, address, size);
+    return isInside;
+}
+
+void checkScalarPointer(uint8_t* address, int64_t size, Use use, SiteId site)
+{
+    const Call call = beginCall("a raw pointer", SCALAR, site);
+    if (uintptr_t(address) < GLOBAL_START) {
+        const View view = viewOfPointer(address);
+        if (view.buffer == NO_BUFFER) return;  // a wild pointer, which the processor will stop
+        if (!accessLocal(call, view, 0, size, use)) stopCore();
+        return mapAlias(uintptr_t(address));
+    }
+    const Region* region = regionOf(address);
+    if (!region || accessGlobal(call, address, size, use)) return;
+    const int64_t end = address + size - region->bytes.data;
+    if (end < size || end > region->size + MAPPED_OVERRUN) stopCore();
+}
+
+// The kernel is compiled with -fsanitize=thread, which calls these before each load and store.
+[[gnu::always_inline]] static inline void onPointer(const void* address, int64_t size, Use use,
+                                                    const void* returnAddress)
+{
+    if (uintptr_t(address) - LOCAL_START >= GLOBAL_END - LOCAL_START || !core || size <= 0) return;
+    checkPointer(static_cast<uint8_t*>(const_cast<void*>(address)), size, use, siteOfReturn(returnAddress));
+}
+
+#define OPSMITH_HOOKS(size)                                                                                     \
+    void __tsan_read##size(void* at) { onPointer(at, size, Use::READ, __builtin_return_address(0)); }           \
+    void __tsan_write##size(void* at) { onPointer(at, size, Use::WRITE, __builtin_return_address(0)); }         \
+    void __tsan_unaligned_read##size(void* at) { onPointer(at, size, Use::READ, __builtin_return_address(0)); } \
+    void __tsan_unaligned_write##size(void* at) { onPointer(at, size, Use::WRITE, __builtin_return_address(0)); }
+
+extern "C" {
+OPSMITH_HOOKS(1)
+OPSMITH_HOOKS(2)
+OPSMITH_HOOKS(4)
+OPSMITH_HOOKS(8)
+OPSMITH_HOOKS(16)
+void __tsan_read_range(void* at, size_t size) { onPointer(at, size, Use::READ, __builtin_return_address(0)); }
+void __tsan_write_range(void* at, size_t size) { onPointer(at, size, Use::WRITE, __builtin_return_address(0)); }
+void __tsan_init() {}
+void __tsan_func_entry(void*) {}
+void __tsan_func_exit() {}
+void __tsan_vptr_update(void**, void*) {}
+void __tsan_vptr_read(void**) {}
+// The guard of a static variable is loaded atomically.
+uint8_t __tsan_atomic8_load(const volatile uint8_t* at, int) { return *at; }
+
+// basic/keywords.h gives memcpy, memmove and memset these names in a kernel.
+void* __tsan_memmove(void* to, const void* from, size_t size)
+{
+    onPointer(from, size, Use::READ, __builtin_return_address(0));
+    onPointer(to, size, Use::WRITE, __builtin_return_address(0));
+    return memmove(to, from, size);
+}
+[[gnu::alias("__tsan_memmove")]] void* __tsan_memcpy(void* to, const void* from, size_t size);
+void* __tsan_memset(void* to, int value, size_t size)
+{
+    onPointer(to, size, Use::WRITE, __builtin_return_address(0));
+    return memset(to, value, size);
+}
+}
+
+}  // namespace opsmith
