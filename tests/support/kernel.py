@@ -124,7 +124,9 @@ def run(folder, body, x, chip="ascend910b", to=None, timeout=60, options=None, *
     x = opsmith.Tensor(x) if isinstance(x, np.ndarray) else x
     project = write_project(folder, body)
     device = opsmith.Device(chip, **options or {})
-    return device.profile(project, x, op=probe_operator(), out_dtypes=[to or x.dtype], timeout=timeout, **attrs)
+    return device.profile(
+        project, x, op=probe_operator(), out_dtypes=[to or x.dtype], timeout=timeout, **attrs
+    )
 
 
 def run_tile(folder, lines, x, chip="ascend910b", to=None, size=None, options=None):

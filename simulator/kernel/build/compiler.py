@@ -44,7 +44,7 @@ class Compiler:
             env=os.environ | {"LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,
         ) as process:
             try:
                 _, errors = process.communicate(timeout=limits.COMPILE_SECONDS)
