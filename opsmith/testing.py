@@ -13,7 +13,7 @@ from opsmith.simulator.tensors.tensor import as_tensor
 from opsmith.simulator.testing.case import Case, Setup
 from opsmith.simulator.testing.compare import chosen_tolerance, compare, usual_tolerance
 from opsmith.simulator.testing.golden import from_golden
-from opsmith.simulator.testing.plan import plan_file, plan_generated
+from opsmith.simulator.testing.plan import plan_file, plan_generated, plan_task
 from opsmith.simulator.testing.report import failure_text
 from opsmith.simulator.testing.runner import CaseRunner
 
@@ -47,6 +47,7 @@ def cases(
     golden: StrPath | Callable[..., Any] | None = None,
     kernel: StrPath | None = None,
     file: StrPath | None = None,
+    task: StrPath | None = None,
     seed: int = 0,
     rtol: float | None = None,
     atol: float | None = None,
@@ -56,7 +57,7 @@ def cases(
     include_dirs: Iterable[StrPath] = (),
     defines: Mapping[str, object] | None = None,
 ) -> list[_Check]:
-    """An operator's made cases, or those of a TTK `file`. Each has a `check()` method.
+    """An operator's made cases, or those of a TTK `file` or a `task`. Each has `check()`.
 
     `golden` is a golden.py or a function of the same kind; without it the peer is `reference`.
     The options from `auto_sync` on are those of `Device`, and apply to `kernel`.
@@ -65,6 +66,7 @@ def cases(
     setup = Setup(
         golden=golden if golden is None or callable(golden) else Path(golden).absolute(),
         kernel=None if kernel is None else Path(kernel).absolute(),
+        task=None if task is None else Path(task).absolute(),
         seed=seed,
         rtol=rtol,
         atol=atol,
@@ -72,11 +74,12 @@ def cases(
     )
     runner = CaseRunner(setup, ops)
     operators = [ops[op] if isinstance(op, str) else op]
-    planned = (
-        plan_file(runner, operators, chip, Path(file))
-        if file
-        else plan_generated(runner, operators, chip)
-    )
+    if setup.task:
+        planned = plan_task(runner, operators, chip, setup.task)
+    elif file:
+        planned = plan_file(runner, operators, chip, Path(file))
+    else:
+        planned = plan_generated(runner, operators, chip)
     return [_Check(runner, case) for case in planned]
 
 

@@ -16,6 +16,8 @@ from opsmith.registry.importers.host_source import read_definitions
 from opsmith.registry.importers.msopgen import DEFAULT_CHIPS, read_msopgen
 from opsmith.registry.importers.plugins import Plugins
 from opsmith.registry.importers.sources import is_json
+from opsmith.registry.importers.task.declare import TASK_CHIPS, task_operator
+from opsmith.registry.importers.task.proto import PROTO, read_task
 from opsmith.registry.printing.yaml import to_yaml
 
 T = TypeVar("T")
@@ -46,6 +48,9 @@ class Importer:
         self._plugins = Plugins(options)
 
     def definitions(self, path: Path) -> list[ImportedOperator]:
+        if path.is_dir() or path.name == PROTO:
+            task = read_task(path if path.is_dir() else path.parent)
+            return [ImportedOperator(task_operator(task, self._chips or TASK_CHIPS))]
         if is_json(path):
             return read_msopgen(path, self._chips)
         definitions = read_definitions(path, self._options)

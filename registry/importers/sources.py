@@ -7,6 +7,7 @@ from pathlib import Path
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.limits import SOURCE_BYTES
 from opsmith.registry.common.text import read_text
+from opsmith.registry.importers.task.proto import PROTO
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc")
 # Folders of mock definitions, of build products, and of code that holds no definition.
@@ -37,7 +38,10 @@ def is_json(path: Path) -> bool:
 
 
 def definition_files(path: Path, *, with_json: bool) -> list[Path]:
-    """The file itself, or the files under a folder that look as if they define operators."""
+    """The file itself, or the files under a folder that look as if they define operators.
+
+    With `with_json`, a folder that has none may hold cann-bench tasks.
+    """
     if not path.is_dir():
         return [path]
     files = [
@@ -45,6 +49,8 @@ def definition_files(path: Path, *, with_json: bool) -> list[Path]:
         for file in files_under(path, (*CPP_SUFFIXES, ".json") if with_json else CPP_SUFFIXES)
         if (mentions(file, _MSOPGEN) if is_json(file) else _may_define(file))
     ]
+    if with_json and not files:
+        files = [file for file in files_under(path, (PROTO,)) if file.name == PROTO]
     if not files:
         raise InputError(f"{path}: holds no OpDef; give the folder that has op_host in or below it")
     return files

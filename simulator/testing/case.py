@@ -81,7 +81,7 @@ class Result:
     name: str
     status: Status
     message: str = ""
-    compared_with: str = ""  # golden, reference, or nothing where a kernel has neither
+    compared_with: str = ""  # golden, task, reference, or nothing where a kernel has neither
     # How many elements differ only as documented: saturation, flushing, cast routes, ties.
     documented_differences: int = 0
     worst: dict[str, Any] | None = None
@@ -89,6 +89,7 @@ class Result:
     warnings: tuple[str, ...] = ()
     smallest: str = ""  # the shrunk inputs that still fail
     command: str = ""
+    shrunk: str = ""  # how a task's case was cut to fit --max-elements
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Setup:
     timeout: float | None = None  # of one launch
     seed: int = 0
     strict: bool = False  # a documented difference fails too
+    task: Path | None = None  # a cann-bench task, which has the cases and the golden
     rtol: float | None = None
     atol: float | None = None
     max_elements: int = limits.CASE_ELEMENTS

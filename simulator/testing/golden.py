@@ -3,9 +3,10 @@
 import contextlib
 import importlib
 import inspect
+import re
 import runpy
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,9 +25,12 @@ from opsmith.simulator.numerics import Array
 from opsmith.simulator.numerics.storage import numpy_dtype
 from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor
+from opsmith.simulator.tensors.torch_tensors import to_torch
 from opsmith.simulator.testing.case import Case, folded_name, map_tensors
 
 Function = Callable[..., Any]
+
+_TORCH_TENSOR = re.compile(r"torch\.Tensor\b|(?<![\w.])Tensor\b")
 
 
 class GoldenFailure(Error):
@@ -49,26 +53,51 @@ class Golden:
     ) -> list[Any]:
         """What one of the functions returns, as a list."""
         keywords = {**case.extra_attrs, **_keywords(case, chip, inputs, outputs)}
-        arrays = [list(it) if type(it) is tuple else it for it in map_tensors(_as_array, inputs)]
-        with _users_code(self.path):
-            parameters = inspect.signature(function).parameters.values()
+        with users_code(self.path):
+            parameters = list(inspect.signature(function).parameters.values())
             if not any(it.kind is it.VAR_KEYWORD for it in parameters):
                 keywords = {it.name: keywords[it.name] for it in parameters if it.name in keywords}
-            slots = [
-                slot
-                for slot in parameters
-                if slot.kind in (slot.POSITIONAL_ONLY, slot.POSITIONAL_OR_KEYWORD)
-            ]
-            # Some goldens leave out optional inputs that they never use.
-            room = next((i for i, it in enumerate(slots) if it.name in keywords), len(slots))
-            while len(arrays) > room and arrays[-1] is None:
-                arrays.pop()
-            result = function(*arrays, **keywords)
+            attrs = {attr.name for attr in case.op.attrs}.union(keywords)
+            if any(_TORCH_TENSOR.search(str(it.annotation)) for it in parameters):
+                result = _call_with_torch(function, parameters, inputs, keywords, attrs)
+            else:
+                result = function(*_arrays(parameters, inputs, keywords), **keywords)
         return list(result) if isinstance(result, list | tuple) else [result]
 
 
+def _converted(convert_one: Function, inputs: Sequence[Any]) -> list[Any]:
+    return [list(it) if type(it) is tuple else it for it in map_tensors(convert_one, inputs)]
+
+
+def _arrays(
+    parameters: Sequence[inspect.Parameter], inputs: Sequence[Any], keywords: Mapping[str, Any]
+) -> list[Any]:
+    arrays = _converted(_as_array, inputs)
+    slots = [it for it in parameters if it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD)]
+    # Some goldens leave out optional inputs that they never use.
+    room = next((i for i, it in enumerate(slots) if it.name in keywords), len(slots))
+    while len(arrays) > room and arrays[-1] is None:
+        arrays.pop()
+    return arrays
+
+
+def _call_with_torch(
+    function: Function,
+    parameters: Sequence[inspect.Parameter],
+    inputs: Sequence[Any],
+    keywords: Mapping[str, Any],
+    attrs: Collection[str],
+) -> Any:
+    """As in a torch schema, an attribute may stand between two tensors."""
+    tensors = _converted(to_torch, inputs)
+    if any(it.kind in (it.POSITIONAL_ONLY, it.VAR_POSITIONAL) for it in parameters):
+        return function(*tensors, **keywords)
+    names = [it.name for it in parameters if it.name not in attrs and it.kind is not it.VAR_KEYWORD]
+    return function(**dict(zip(names, tensors, strict=False)), **keywords)
+
+
 @contextlib.contextmanager
-def _users_code(path: Path) -> Iterator[None]:
+def users_code(path: Path) -> Iterator[None]:
     try:
         with contextlib.redirect_stdout(sys.stderr), np.errstate(all="ignore"):
             yield
@@ -81,19 +110,25 @@ def _names_in(path: Path) -> Mapping[str, Any] | GoldenFailure:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # goldens import their neighbours
     try:
-        with _users_code(path):
+        with users_code(path):
             return runpy.run_path(str(path), run_name="opsmith_golden")
     except GoldenFailure as failure:
         return failure
 
 
-def load_golden(path: Path, op_name: str) -> Golden:
+def golden_names(path: Path) -> Mapping[str, Any]:
+    """What the file defines. It is run once."""
     names = _names_in(path)
     if isinstance(names, GoldenFailure):
         raise GoldenFailure(str(names))
+    return names
+
+
+def load_golden(path: Path, op_name: str) -> Golden:
+    names = golden_names(path)
     spec = _registered(names, names.get("__spec__"), op_name)
     if hasattr(spec, "golden"):
-        with _users_code(path):
+        with users_code(path):
             if "self" in inspect.signature(spec.golden).parameters:
                 spec = spec()
         customize = getattr(spec, "customize_inputs", None)
@@ -102,6 +137,7 @@ def load_golden(path: Path, op_name: str) -> Golden:
         _kernel_entry(names, "__golden__", op_name)
         or names.get(f"{snake_case(op_name)}_golden")
         or names.get("golden")
+        or next((it for key, it in names.items() if _is_named_for(key, it, op_name)), None)
     )
     if not callable(function):
         raise GoldenFailure(
@@ -109,6 +145,10 @@ def load_golden(path: Path, op_name: str) -> Golden:
             f"__golden__ = {{'kernel': {{'{snake_case(op_name)}': 'function_name'}}}}"
         )
     return Golden(function, _input_function(path, op_name), path)
+
+
+def _is_named_for(name: str, value: Any, op_name: str) -> bool:
+    return inspect.isfunction(value) and folded_name(name) == folded_name(op_name)
 
 
 def _input_function(golden: Path, op_name: str) -> Function | None:

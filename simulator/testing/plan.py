@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.importers.task.proto import read_task
 from opsmith.registry.operator import Operator
-from opsmith.simulator.testing.case import Case
+from opsmith.simulator.testing.case import Case, folded_name
 from opsmith.simulator.testing.generated_cases import generated_cases
-from opsmith.simulator.testing.runner import CaseRunner
+from opsmith.simulator.testing.runner import NO_MEANING, CaseRunner
+from opsmith.simulator.testing.task.cases import task_case
 from opsmith.simulator.testing.ttk_cases import names_operator, ttk_case
 from opsmith.simulator.testing.ttk_file import read_rows
 
@@ -28,8 +31,7 @@ def plan_generated(
             if runner.meaning(op) or runner.setup.kernel:
                 yield from generated_cases(op, target, name, runner.probe, names)
             else:
-                reason = "it has no compute; add one, or give --plugin or --kernel"
-                yield Case("all", op, name, skip=reason)
+                yield Case("all", op, name, skip=NO_MEANING)
 
 
 def plan_file(
@@ -63,3 +65,24 @@ def plan_file(
                 yield case if repeat == 1 else replace(case, name=f"{case.name}#{repeat}")
     if not seen:
         raise InputError(f"{path}: has no case{' for this operator' if rows else ''}; add a row")
+
+
+def plan_task(
+    runner: CaseRunner, operators: Sequence[Operator] | None, chip: str | None, folder: Path
+) -> Iterator[Case]:
+    """A task's cases. Among several operators, or with none, the task's name chooses."""
+    task = read_task(folder)
+    if not (folder / "golden.py").is_file():
+        raise InputError(f"{folder}: has no golden.py; give the whole folder of a task")
+    if find_spec("torch") is None:
+        raise UnsupportedError("a task's golden needs PyTorch; install opsmith's 'torch' extra")
+    if operators is None or len(operators) > 1:
+        known = operators or runner.ops.user_definitions()
+        operators = [op for op in known if folded_name(op.name) == folded_name(task.name)]
+    if not operators:
+        raise InputError(
+            f"no operator here is named {task.name}; give its YAML, which `opsmith import` starts"
+        )
+    chips = runner.ops.simulated_chips(operators[0])
+    for name in chips if chip == ALL_CHIPS else [chip or chips[0]]:
+        yield from (task_case(task, given, operators[0], name) for given in task.cases)

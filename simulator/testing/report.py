@@ -15,6 +15,7 @@ _NOT_IN_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _SIZES = re.compile(r"\[[^]]*\]|(?<![:\w])[0-9][0-9,.]*")  # but not the line in "file:12"
 _PEERS = {
     "golden": "compared with the golden",
+    "task": "compared with the task's golden",
     "reference": "no golden was given, so compared with reference, which runs the same compute",
     "nothing": "no golden and no compute, so the kernel was checked for faults only",
 }
@@ -33,6 +34,8 @@ def succeeded(results: Sequence[Result]) -> bool:
 
 def failure_text(result: Result) -> str:
     lines = [result.message]
+    if result.shrunk:
+        lines.append(f"shrunk from {result.shrunk}")
     if result.smallest:
         lines.append("smallest case that still fails:\n" + textwrap.indent(result.smallest, "  "))
     if result.command:
@@ -89,6 +92,11 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
         yield (
             f"some passed with a documented difference from reference ({chips}): saturation, "
             "flushed subnormals, Cast's routes or a tie in rounding; --strict fails and shows them"
+        )
+    if shrunk := [result for result in results if result.shrunk]:
+        yield (
+            f"{len(shrunk):,} of {len(results):,} cases were shrunk to fit --max-elements, such as "
+            f"case {shrunk[0].name}, from {_first_line(shrunk[0].shrunk)}; --json has them all"
         )
     warnings: dict[str, str] = {}
     for text in (text for result in results for text in result.warnings):

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,12 @@ from opsmith.simulator.testing.data import case_seed, make_inputs, make_tensor
 from opsmith.simulator.testing.golden import Golden, GoldenFailure, from_golden, load_golden
 from opsmith.simulator.testing.kernel_runs import KernelRuns
 from opsmith.simulator.testing.shrink import shrink
+from opsmith.simulator.testing.task.fit import describe_cut
+from opsmith.simulator.testing.task.judge import TaskJudge
 from opsmith.simulator.testing.valid_inputs import has_free_integers, valid_variants
-from opsmith.simulator.testing.verdict import Comparison
+from opsmith.simulator.testing.verdict import Comparison, Verdict
 
+NO_MEANING = "it has no compute; add one, or give --plugin or --kernel"
 _PROBE_ELEMENTS = 1 << 12  # up to this, a probe runs the case
 
 
@@ -101,6 +104,8 @@ class CaseRunner:
         if case.error:
             return case.result("failed", case.error)
         try:
+            if self._task:
+                return self._run_task_case(self._task, case)
             inputs = self._inputs(case)
             result = self._judge(case, inputs)
             if shrinking and result.status == "failed":
@@ -117,6 +122,18 @@ class CaseRunner:
         except Exception as error:  # a bug that one case meets must not lose the others' results
             return case.result("failed", f"internal error in opsmith: {error!r}; please report it")
         return result
+
+    @cached_property
+    def _task(self) -> TaskJudge | None:
+        return TaskJudge(self.setup.task, self.setup) if self.setup.task else None
+
+    def _run_task_case(self, task: TaskJudge, whole: Case) -> Result:
+        op = self.meaning(whole.op)
+        if op is None and not self._kernel:
+            raise Skip(NO_MEANING)
+        case = task.fit(whole, op, self.device(whole.chip if op is whole.op else "reference").chip)
+        result = self._judge(case, task.inputs(case))
+        return dataclasses.replace(result, shrunk=describe_cut(whole, case))
 
     def _golden(self, case: Case) -> Golden | None:
         golden = self.setup.golden
@@ -149,13 +166,11 @@ class CaseRunner:
         actual = run.outputs if run else _supported_outputs(device, case, inputs)
         faults = run.faults if run else []
         try:
-            expected, peer = self._expected(case, inputs, actual)
+            verdict, peer = self._verdict(case, inputs, actual)
         except (Skip, GoldenFailure):
             if not faults:
                 raise
-            expected, peer = (), "nothing"
-        comparison = Comparison(self.setup, case, inputs, self.meaning(case.op), self.device)
-        verdict = comparison.verdict(chip_config(case.op, device.chip).outputs, actual, expected)
+            verdict, peer = Verdict(), "nothing"
         mismatch = verdict.mismatch
         lines = [*map(str, faults), *([mismatch.text] if mismatch else [])]
         return dataclasses.replace(
@@ -166,6 +181,17 @@ class CaseRunner:
             faults=_fault_dicts(faults),
             warnings=(*map(str, run.warnings if run else ()), *verdict.warnings),
         )
+
+    def _verdict(
+        self, case: Case, inputs: Sequence[Any], actual: Sequence[Any]
+    ) -> tuple[Verdict, str]:
+        """With the name of the peer."""
+        if self._task:
+            return Verdict(self._task.mismatch(case, inputs, actual)), "task"
+        expected, peer = self._expected(case, inputs, actual)
+        ports = chip_config(case.op, self.device(case.chip).chip).outputs
+        comparison = Comparison(self.setup, case, inputs, self.meaning(case.op), self.device)
+        return comparison.verdict(ports, actual, expected), peer
 
     def _expected(
         self, case: Case, inputs: Sequence[Any], actual: Sequence[Any]

@@ -23,7 +23,7 @@ def _lost(setup: Setup, case: Case, cause: str) -> Result:
 
     With a golden, that is the likeliest cause, so the crash does not count against the operator.
     """
-    if setup.golden:
+    if setup.golden or setup.task:
         return case.result("skipped", f"{cause}; the golden may have crashed")
     return case.result("failed", cause)
 

@@ -8,7 +8,8 @@ from opsmith.cli.options import progress
 from opsmith.cli.tables import counted
 from opsmith.registry.chips.names import CANN_CHIPS
 from opsmith.registry.common.errors import InputError
-from opsmith.registry.common.files import path_inside, remove_abandoned, write_atomic
+from opsmith.registry.common.files import path_inside, refuse_inputs, remove_abandoned, write_atomic
+from opsmith.registry.importers.task.proto import PROTO
 
 
 @click.command("import")
@@ -27,7 +28,7 @@ from opsmith.registry.common.files import path_inside, remove_abandoned, write_a
     multiple=True,
     metavar="FAMILY",
     type=click.Choice(CANN_CHIPS, case_sensitive=False),
-    help="A chip for operators from msopgen's JSON, which names none. May repeat.",
+    help="A chip for operators from msopgen's JSON or a task, which name none. May repeat.",
 )
 @with_build_options
 def command(
@@ -39,16 +40,18 @@ def command(
     defined: tuple[str, ...],
     undefined: tuple[str, ...],
 ) -> None:
-    """Turn C++ OpDefs or msopgen JSON into YAML. PATH is a file or a whole repository."""
+    """Turn C++ OpDefs, msopgen JSON or cann-bench tasks into YAML. PATH is a file or a folder."""
     from opsmith.registry.importers.importer import Importer
     from opsmith.registry.importers.sources import definition_files
 
     importer = Importer(build_options(include_dirs, defined, undefined), chips)
     files = definition_files(path, with_json=True)
+    names = _yaml_names(files, path)
+    refuse_inputs((output / name for name in names), files)
     remove_abandoned(output)
     results = dict(progress(importer.convert_all(files), len(files), "Importing"))
     imported = refused = warnings = 0
-    for name, file in zip(_yaml_names(files, path), files, strict=True):
+    for name, file in zip(names, files, strict=True):
         result = results[file]
         for problem in result.problems:
             click.echo(str(problem), err=True)
@@ -68,6 +71,9 @@ def command(
 def _yaml_names(files: list[Path], root: Path) -> list[str]:
     """Each file's path under the root. It keeps its own suffix only where names would collide."""
     relative = [Path(file.name) if file == root else file.relative_to(root) for file in files]
+    for place, file in enumerate(files):
+        if file.name == PROTO:  # a task is named for its folder
+            relative[place] = relative[place].parent.parent / f"{file.resolve().parent.name}.yaml"
     uses = Counter(each.with_suffix("") for each in relative)
     return [f"{it if uses[it.with_suffix('')] > 1 else it.with_suffix('')}.yaml" for it in relative]
 

@@ -17,7 +17,7 @@ from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.common.files import refuse_inputs, write_atomic
 from opsmith.simulator.testing import report
 from opsmith.simulator.testing.case import Case, Result, Setup
-from opsmith.simulator.testing.plan import plan_file, plan_generated
+from opsmith.simulator.testing.plan import plan_file, plan_generated, plan_task
 from opsmith.simulator.testing.runner import CaseRunner
 from opsmith.simulator.testing.workers import DaskWorkers, Finished, LocalWorkers
 
@@ -32,10 +32,11 @@ _FILE = click.Path(path_type=Path)
 @click.option(
     "--chip",
     shell_complete=options.complete_chip,
-    help="A chip, or 'all'. Default: all that OP declares; with --cases, the newest.",
+    help="A chip, or 'all'. Default: all that OP declares; with --cases or --task, the newest.",
 )
 @click.option("--cases", type=_FILE, help="A TTK csv to run in place of made cases.")
 @click.option("--golden", type=_FILE, help="A golden.py to run and compare with.")
+@click.option("--task", type=_FILE, help="A cann-bench task: its cases, golden and accuracy rule.")
 @options.kernel_option
 @with_kernel_options
 @click.option("--case", "case_names", multiple=True, help="Only the case of this name. May repeat.")
@@ -48,7 +49,7 @@ _FILE = click.Path(path_type=Path)
     type=click.IntRange(1),
     default=limits.CASE_ELEMENTS,
     show_default=True,
-    help="Skip a case whose inputs, or outputs, are larger.",
+    help="Skip a case whose inputs, or outputs, are larger. A task's case is shrunk.",
 )
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, 256), default=1, help="Local processes to use."
@@ -70,6 +71,9 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     for key in ("rtol", "atol"):
         if given[key] is not None and not math.isfinite(given[key]):
             raise click.UsageError(f"--{key} is {given[key]}; give a finite number")
+    task = given["task"]
+    if task and (cases or golden):
+        raise click.UsageError("--task has its own cases and golden; drop --cases and --golden")
     if golden and not golden.is_file():
         raise InputError(f"{golden}: no such golden file; check the path")
     if op or kernel:
@@ -80,7 +84,7 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
     else:
         ops = options.load_registry(paths, given["plugins"])
         operators = ops.user_definitions() or ops.definitions()
-    sources = options.named_inputs(chip, cases, golden, kernel, *paths, *given["plugins"])
+    sources = options.named_inputs(chip, task, cases, golden, kernel, *paths, *given["plugins"])
     sources += options.named_inputs(*(it.location.file for it in operators if it.location))
     sources += golden.parent.glob("*.py") if golden else ()  # a golden imports its neighbours
     refuse_inputs([given["junit"]], sources)
@@ -89,11 +93,14 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
         tuple(path.absolute() for path in given["plugins"]),
         golden and golden.absolute(),
         kernel and kernel.absolute(),
+        task=task and task.absolute(),
         **{key: given[key] for key in _SETTINGS},
         kernel_options=given["kernel_options"],
     )
     runner = CaseRunner(setup, ops)
-    if cases:
+    if task:
+        planned = plan_task(runner, operators if op or kernel else None, chip, task)
+    elif cases:
         planned = plan_file(runner, operators if op or kernel else None, chip, cases)
     else:
         planned = plan_generated(runner, operators, chip, given["case_names"])
@@ -135,12 +142,9 @@ def _run(
     with ExitStack() as stack:
         run: Callable[..., Finished] = here
         # A user's Python can crash or hang, so its cases run in another process.
-        if scheduler or jobs > 1 or runner.setup.golden or runner.setup.plugins:
-            workers = (
-                DaskWorkers(runner.setup, scheduler)
-                if scheduler
-                else LocalWorkers(runner.setup, jobs)
-            )
+        setup = runner.setup
+        if scheduler or jobs > 1 or setup.golden or setup.task or setup.plugins:
+            workers = DaskWorkers(setup, scheduler) if scheduler else LocalWorkers(setup, jobs)
             stack.callback(workers.close)
             run = workers.run
         finished = dict(options.progress(run(cases, shrinking=False), len(cases), "testing"))
@@ -148,7 +152,7 @@ def _run(
         seen: Counter[str] = Counter()
         places = []
         for place, *_ in report.by_cause(results):
-            if results[place].compared_with:
+            if results[place].compared_with and not setup.task:
                 seen[results[place].op] += 1
                 if seen[results[place].op] <= _SHRUNK_FOR_EACH_OPERATOR:
                     places.append(place)
@@ -162,7 +166,7 @@ def _repeat(op: str | None, cases: Path | None, given: dict[str, Any], result: R
     words = ["opsmith", "test", op or result.op, "--chip", result.chip, f"--case={result.name}"]
     values = [
         ("--cases", cases),
-        *((f"--{key}", given[key]) for key in ("golden", "kernel", "overflow", "seed")),
+        *((f"--{key}", given[key]) for key in ("task", "golden", "kernel", "overflow", "seed")),
     ]
     values += [("--ops", path) for path in given["ops_paths"]]
     values += [("--plugin", path) for path in given["plugins"]]
