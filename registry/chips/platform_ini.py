@@ -1,4 +1,4 @@
-"""CANN's own platform .ini files, read as chips."""
+"""CANN's own platform .ini files: read as chips, and answered from them."""
 
 import dataclasses
 import re
@@ -16,9 +16,10 @@ _BASIC_DTYPES = ("float32", "float16", "int64", "int32", "int16", "int8", "uint8
 _NAME = ("[a-z0-9_-]{1,64}", "a name such as Ascend910B")
 _COMBINE = "(split|fuse)(, ?(split|fuse))?"
 _WANTED_SECTIONS = ("version", "socinfo", "aicorespec")
+_BFLOAT16_BIAS_ARCH = 3510
 _MAX_BYTES = {"AICoreSpec": 1 << 28, "SoCInfo": 1 << 44}
 # Sizes that a file may leave out, by their names in Chip.
-SIZE_KEYS = {
+_SIZE_KEYS = {
     "l1_size": ("AICoreSpec", "l1_size"),
     "l0a_size": ("AICoreSpec", "l0_a_size"),
     "l0b_size": ("AICoreSpec", "l0_b_size"),
@@ -46,7 +47,7 @@ def load_platform(
     vector_cores = ini.number("SoCInfo", "vector_core_cnt", 0, 1024, default=0)
     sizes: dict[str, Any] = {
         name: ini.number(section, key, 0, _MAX_BYTES[section], default=getattr(base, name))
-        for name, (section, key) in SIZE_KEYS.items()
+        for name, (section, key) in _SIZE_KEYS.items()
     }
     return dataclasses.replace(
         base,
@@ -58,6 +59,31 @@ def load_platform(
         split_cores=combine.lower() == "split" and vector_cores > 0,
         ub_size=ini.number("AICoreSpec", "ub_size", 32, 1 << 28),
     )
+
+
+def platform_entries(chip: Chip) -> list[tuple[str, str, object]]:
+    """The sections, keys and values of a chip's file, for tiling functions to ask for."""
+    entries: list[tuple[str, str, object]] = [
+        ("version", "SoC_version", chip.soc),
+        ("version", "Short_SoC_version", chip.family.upper().replace("ASCEND", "Ascend")),
+        ("version", "NpuArch", chip.npu_arch),
+        ("SoCInfo", "ai_core_cnt", chip.ai_cores),
+        ("SoCInfo", "cube_core_cnt", chip.ai_cores),
+        ("SoCInfo", "vector_core_cnt", chip.vector_cores),
+        ("SoCInfo", "cube_vector_combine", "split" if chip.split_cores else "fuse"),
+        ("AICoreSpec", "ub_size", chip.ub_size),
+        ("AICoreSpec", "ubblock_size", 32),
+        *((section, key, getattr(chip, name)) for name, (section, key) in _SIZE_KEYS.items()),
+        ("opsmith", "kernel_cores", chip.kernel_cores),
+        ("opsmith", "system_workspace", chip.system_workspace),
+    ]
+    # Tiling functions tell the cube's generations apart by these two.
+    if chip.fixpipe_size:
+        entries.append(("AICoreintrinsicDtypeMap", "Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"))
+    if chip.bias_size:
+        dtypes = "f16,bf16,f32,s32" if chip.npu_arch >= _BFLOAT16_BIAS_ARCH else "f16,f32,s32"
+        entries.append(("AICoreintrinsicDtypeMap", "Intrinsic_data_move_l12bt", dtypes))
+    return entries
 
 
 def _bare_chip(ini: "_Ini") -> Chip:

@@ -22,6 +22,7 @@ LIST_LENGTH = 4_096  # members of a plain list in compute:, and parts of a split
 CPP_STEPS = 150_000  # to preprocess one C++ file, and again to evaluate it
 CELL_CHARACTERS = 500_000  # in one cell of a case file
 KERNEL_SECONDS = 20  # the default time limit of a launch, before the allowance for its tensors
+REPOSITORY_FOLDERS = 50_000  # searched for a header or a source that a project needs
 COMPILE_SECONDS = 120
 BLOCK_DIM = 65_535
 CASE_ELEMENTS = 1 << 24  # the default cap on the inputs, or the outputs, of one test case

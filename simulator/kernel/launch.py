@@ -93,7 +93,7 @@ def launch(
         if chooses_dtypes:
             sources += files.graph_sources(chip)
         host = Host(
-            build.host(sources), files.root, call, tensors, timeout or limits.KERNEL_SECONDS
+            build.host(call, sources), files.root, call, tensors, timeout or limits.KERNEL_SECONDS
         )
         if chooses_dtypes:
             host = replace(host, call=calls.with_inferred_dtypes(host, given))

@@ -1,9 +1,10 @@
 """The commands of a project's CMake files, with their variables filled in.
 
-Only what projects use to describe themselves is evaluated: `set`, `list(APPEND)`, and an `if`
-that is about the chip. Every other `if` is entered, since its subject is not known here.
+Only what projects use to describe themselves is evaluated: variables, and an `if` that is about
+the chip. Every other `if` is entered, since its subject is not known here.
 """
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ def read_commands(root: Path, chip: str) -> list[Command]:
             variables["CMAKE_CURRENT_SOURCE_DIR"] = str(file.parent.absolute())
             variables["CMAKE_CURRENT_LIST_DIR"] = str(file.parent.absolute())
             for name, arguments in _evaluate(read_text(file, SOURCE_BYTES), variables):
-                commands.append(Command(name, tuple(arguments), file.parent))
+                commands.append(Command(name, tuple(arguments), file.parent.absolute()))
     return commands
 
 
@@ -76,6 +77,8 @@ def _evaluate(text: str, variables: dict[str, str]) -> Iterator[tuple[str, list[
                     variables[variable] = ";".join([variables.get(variable, ""), *values])[
                         :_MAX_VALUE
                     ]
+                case "get_filename_component", [variable, path, "DIRECTORY" | "PATH"]:
+                    variables[variable] = os.path.dirname(path)
                 case _:
                     yield name, arguments
 

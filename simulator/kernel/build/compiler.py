@@ -89,9 +89,9 @@ class Compiler:
 
         return self.cached(HOME, ["host runtime"], make)
 
-    def link(self, folder: Path, objects: Sequence[Path]) -> Path:
+    def link(self, folder: Path, objects: Sequence[Path], *flags: str) -> Path:
         def make(output: Path) -> list[str]:
-            self.run(folder, "-pie", *objects, "-ldl", "-o", output)
+            self.run(folder, "-pie", *objects, *flags, "-ldl", "-o", output)
             return []
 
         return self.cache.product(folder, [path.name for path in objects], make)

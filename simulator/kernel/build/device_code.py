@@ -12,6 +12,14 @@ _STAND_IN = HOME / "include" / "device" / "opsmith" / "ascendc.h"
 # ThreadSanitizer's hooks show the runtime each load and store. Its library is never linked.
 _FLAGS = ("-O0", "-fsanitize=thread", "-fno-builtin-memcpy", "-gdwarf-4", "-g1")
 _GCC_FLAGS = ("--param=tsan-instrument-func-entry-exit=0",)
+# What the device compiler defines for a core that runs vector code, by architecture.
+_CORE_MACROS = {
+    1001: ("__DAV_C100__",),
+    2002: ("__DAV_M200__",),
+    2201: ("__DAV_C220__", "__DAV_C220_VEC__", "__DAV_VEC__"),
+    3002: ("__DAV_M300__",),
+    3510: ("__DAV_C310__", "__DAV_C310_VEC__", "__DAV_VEC__"),
+}
 
 
 def compile_kernel(
@@ -69,6 +77,7 @@ def _chip_macros(chip: Chip) -> list[str]:
         "OPSMITH_UB_SIZE": chip.ub_size,
         "OPSMITH_SELECT_SCRATCH": chip.select_scratch,
     }
+    macros |= dict.fromkeys(_CORE_MACROS.get(chip.npu_arch, ()), 1)
     return [f"-D{name}={value}" for name, value in macros.items()]
 
 

@@ -1,5 +1,6 @@
 """The stand-in headers that are written from tables: dtypes, formats and CANN's include paths."""
 
+import posixpath
 from collections.abc import Iterable
 from functools import cache
 
@@ -8,61 +9,134 @@ from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.simulator.kernel.build.tables import dtypes_header, instructions_header
 
 # CANN spreads its API over many headers. Here each of them leads to one of ours.
-_HOST_PATHS = """
-    securec.h error_util.h log/log.h op_log.h register/op_def.h register/op_def_registry.h
-    register/op_impl_registry.h register/op_impl_kernel_registry.h register/tilingdata_base.h
-    graph/types.h graph/ge_error_codes.h graph/utils/type_utils.h platform/soc_spec.h
-    platform/platform_info.h platform/platform_infos_def.h platform/platform_ascendc.h
-    tiling/platform/platform_ascendc.h tiling/tiling_api.h op_common/log/log.h
-    tiling/broadcast/broadcast_tiling.h graph/tensor.h register/device_op_impl_registry.h
-    op_host/tiling_util.h op_host/tiling_base_util.h op_host/tiling_templates_registry.h
-    op_host/math_tiling_templates_registry.h op_host/tiling_base.h op_host/tiling_base_class.h
-    kernel_tiling/kernel_tiling.h
-    tiling_base/tiling_util.h tiling_base/tiling_templates_registry.h tiling_base/tiling_base.h
+_OPBASE = ". op_host/ op_common/op_host/"
+_HOST_HEADERS = {
+    "host.h": [
+        (". op_common/", "log/log log/error_code"),
+        (".", "securec op_log alog_pub dlog_pub base/err_msg base/alog_pub toolchain/slog"),
+        (".", "utils/extern_math_util kernel_tiling/kernel_tiling"),
+        (_OPBASE, "util/opbase_export"),
+        ("register/", "op_def op_def_registry op_impl_registry op_impl_kernel_registry"),
+        ("register/", "tilingdata_base device_op_impl_registry register_types op_config_registry"),
+        ("graph/", "types tensor ascend_string error_codes ge_error_codes utils/type_utils"),
+        ("platform/", "soc_spec platform_info platform_info_def platform_infos_def"),
+        ("platform/ tiling/platform/ utils/tiling/platform/", "platform_ascendc"),
+        (
+            "exe_graph/runtime/ runtime/",
+            "tiling_context tiling_parse_context infer_shape_context infer_datatype_context shape "
+            "infer_shape_range_context storage_shape storage_format tensor runtime_attrs stride "
+            "continuous_vector tiling_data kernel_context kernel_run_context compute_node_info "
+            "extended_kernel_context runtime_tensor range",
+        ),
+    ],
+    "graph.h": [("graph/", "operator operator_reg graph")],
+    "library.h": [
+        ("tiling/ adv_api/ lib/", "tiling_api"),
+        ("tiling/broadcast/", "broadcast_tiling"),
+    ],
+    "base/math.h": [(_OPBASE, "util/math_util")],
+    "base/platform.h": [(_OPBASE, "util/platform_util")],
+    "base/shapes.h": [(_OPBASE, "util/shape_util")],
+    "base/constants.h": [(_OPBASE, "util/const_util")],
+    "base/floats.h": [(_OPBASE, "util/fp16 util/bfloat16")],
+    "base/infer_shapes.h": [(_OPBASE, "infershape_elewise_util infershape_broadcast_util")],
+    "base/infer_reduced.h": [(_OPBASE, "infershape_reduce_util")],
+    "base/tiling.h": [(_OPBASE, "tiling_base_util")],
+    "base/tiling_class.h": [(_OPBASE, "tiling_base_class")],
+    "repository.h": [
+        (".", "error_util err/ops_err"),
+        ("op_host/ tiling_base/", "tiling_util tiling_base tiling_templates_registry"),
+        ("op_host/", "math_tiling_templates_registry"),
+    ],
+}
+_DEVICE_HEADERS = [
+    (
+        ".",
+        "kernel_tiling/kernel_tiling kernel_utils kernel_log kernel_event kernel_macros kernel_reg",
+    ),
+    (".", "op_kernel/platform_util op_kernel/math_util kernel_pop_stack_buffer"),
+    (".", "micro_api/kernel_micro_intf basic_api/reg_compute/kernel_reg_compute_intf"),
+    (".", "register/tilingdata_base register/op_impl_registry"),
+    (". lib/ adv_api/", "matmul_intf kernel_api"),
+    ("lib/matrix/matmul/", "matmul tiling"),
+    ("std/ utils/std/", "algorithm cmath tuple type_traits utility"),
+    ("utils/debug/", "asc_assert asc_dump asc_printf asc_time"),
+    (
+        ". basic_api/",
+        "kernel_operator_intf kernel_basic_intf kernel_vec_intf kernel_cube_intf kernel_tensor "
+        "kernel_tpipe kernel_type kernel_common kernel_base_types",
+    ),
+    (
+        "simt_api/",
+        "asc_simt asc_fp16 asc_bf16 asc_fp8 common_functions math_functions math_constants "
+        "vector_functions device_types device_functions device_atomic_functions "
+        "device_sync_functions device_warp_functions cooperative_groups",
+    ),
+]
+_BASIC_PARTS = """
+    atomic block_sync cache common data_copy dump_tensor fixpipe limits list_tensor mm proposal
+    scalar set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_duplicate
+    vec_gather vec_gather_mask vec_reduce vec_scatter vec_transpose vec_unary vec_vconv
 """
-_RUNTIME_HEADERS = """
-    tiling_context tiling_parse_context infer_shape_context infer_datatype_context shape
-    infer_shape_range_context storage_shape tensor runtime_attrs continuous_vector tiling_data
-"""
-_UTILITY_HEADERS = """
-    util/math_util util/platform_util util/shape_util util/const_util util/fp16 util/bfloat16
-    infershape_elewise_util infershape_broadcast_util infershape_reduce_util
-"""
-_DEVICE_PATHS = """
-    kernel_tiling/kernel_tiling.h kernel_operator_intf.h kernel_operator_list_tensor_intf.h
-    basic_api/kernel_operator_list_tensor_intf.h basic_api/kernel_basic_intf.h kernel_basic_intf.h
-    kernel_vec_intf.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h kernel_common.h
-    kernel_log.h lib/matmul_intf.h lib/pad/broadcast.h adv_api/pad/broadcast.h
-    op_kernel/platform_util.h op_kernel/math_util.h
-    register/tilingdata_base.h register/op_impl_registry.h
-"""
-_KEY_PATHS = """
-    ascendc/host_api/tiling/template_argument.h tiling/template_argument.h graph/c_types.h
-"""
+_SIMT_PARTS = "atomic cast cmp common math print transcendental warp_level"
+# The high-level calls, by their folder. Each has headers for the kernel and for the host.
+_LIBRARY_PARTS = {
+    "activation": "geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash "
+    "softmaxflashv2 softmaxgrad swiglu swish",
+    "filter": "dropout",
+    "index": "arithprogression",
+    "math": "acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp "
+    "floor fma fmod frac hypot is_finite is_inf is_nan lgamma log philox power rint round sign "
+    "sin sincos sinh tan tanh trunc where xor",
+    "matmul": "bmm matmul matmul_intf matmul_config matmul_client constant_tiling tiling",
+    "normalization": "batchnorm deepnorm groupnorm layernorm normalize rmsnorm welfordfinalize",
+    "pad": "broadcast pad",
+    "quantization": "ascend_antiquant ascend_dequant ascend_dequant_utils ascend_quant",
+    "reduce": "mean reduce reduce_xor_sum sum",
+    "select": "selectwithbytesmask",
+    "sigmoid": "sigmoid",
+    "sort": "sort topk",
+    "transpose": "confusion_transpose transdata",
+    "utils": "init_global_memory",
+}
+_KEY_HEADERS = [
+    ("ascendc/host_api/tiling/ tiling/ utils/tiling/", "template_argument"),
+    ("graph/", "c_types"),
+]
 _MATH = """
     acos acosh asin asinh atan atanh ceil clamp cos cosh digamma erf erfc floor fmod frac lgamma
     log power round sign sin sinh tan tanh trunc xor
 """
 _OTHER_CALLS = "Exp Gelu Sigmoid BroadCast Sum Mean ReduceSum ReduceMean ReduceMax ReduceMin"
 # OP_LOGE_FOR_INVALID_SHAPE, OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON and so on.
-_INVALID_THINGS = "shape shapedim shapesize format dtype tensornum value listsize stride argument"
+_INVALID_THINGS = """
+    shape shapedim shapesize format dtype tensornum value listsize stride argument config graph_node
+"""
 _INVALID_PARTS = "input input_shape input_shapesize input_format input_dtype attr attr_size"
 
 
 @cache
 def table_headers() -> dict[str, str]:
     """Each header's text, by its path under an include folder."""
-    host = [
-        *_HOST_PATHS.split(),
-        *_paths(["exe_graph/runtime/", "runtime/"], _RUNTIME_HEADERS),
-        *_paths(["", "op_host/", "op_common/op_host/"], _UTILITY_HEADERS),
-        *_paths(["lib/math/", "tiling/math/"], _MATH, "_tiling.h"),
+    host = {**_HOST_HEADERS, "library.h": list(_HOST_HEADERS["library.h"])}
+    device = [
+        *_DEVICE_HEADERS,
+        (". basic_api/", _spelt("kernel_operator_{}_intf", _BASIC_PARTS)),
+        ("simt_api/cpp/", "kernel_simt_intf " + _spelt("kernel_simt_{}_intf", _SIMT_PARTS)),
     ]
-    device = [*_DEVICE_PATHS.split(), *_paths(["lib/math/", "adv_api/math/"], _MATH)]
+    for folder, parts in _LIBRARY_PARTS.items():
+        device.append((f"{folder}/ lib/{folder}/ adv_api/{folder}/", parts))
+        device.append((f"lib/{folder}/", _spelt("kernel_operator_{}_intf", parts)))
+        tilings = _spelt("{0}_tiling {0}_tiling_intf", parts)
+        host["library.h"].append((f"tiling/{folder}/ lib/{folder}/ adv_api/{folder}/", tilings))
     return {
-        **{f"host/{path}": _include("opsmith/host.h") for path in host},
-        **{f"device/{path}": _include("kernel_operator.h") for path in device},
-        **{f"common/{path}": _include("opsmith/template_key.h") for path in _KEY_PATHS.split()},
+        **{
+            f"host/{path}": _include(f"opsmith/{target}")
+            for target, groups in host.items()
+            for path in _paths(groups)
+        },
+        **{f"device/{path}": _include("kernel_operator.h") for path in _paths(device)},
+        **{f"common/{path}": _include("opsmith/template_key.h") for path in _paths(_KEY_HEADERS)},
         "common/opsmith/dtype_table.h": _dtype_table(),
         "common/opsmith/dtypes.h": dtypes_header(),
         "device/opsmith/instruction_table.h": instructions_header(),
@@ -74,8 +148,23 @@ def table_headers() -> dict[str, str]:
     }
 
 
-def _paths(folders: Iterable[str], stems: str, suffix: str = ".h") -> list[str]:
-    return [f"{folder}{stem}{suffix}" for folder in folders for stem in stems.split()]
+def is_stand_in(name: str, side: str) -> bool:
+    paths = (f"{side}/{name}", f"common/{name}")
+    return name == "kernel_operator.h" or any(path in table_headers() for path in paths)
+
+
+def _spelt(form: str, parts: str) -> str:
+    return " ".join(map(form.format, parts.split()))
+
+
+def _paths(groups: Iterable[tuple[str, str]]) -> list[str]:
+    """Each group is some folders and some stems, and stands for every stem in every folder."""
+    return [
+        posixpath.normpath(f"{folder}/{stem}.h")
+        for folders, stems in groups
+        for folder in folders.split()
+        for stem in stems.split()
+    ]
 
 
 def _include(path: str) -> str:
@@ -106,6 +195,7 @@ def _invalid_macros() -> str:
         for plural in ("", "s")
         for reason in ("", "_with_reason")
     } | {f"WITH_INVALID_{part}": part.replace("_", " ") for part in _INVALID_PARTS.split()}
+    names |= {f"FOR_FILE_{step}": "file" for step in ("path", "open", "parse")}
     return "".join(
         f'#define OP_LOGE_{name.upper()}(...) OPSMITH_INVALID("{what}", __VA_ARGS__)\n'
         for name, what in names.items()

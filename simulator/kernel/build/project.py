@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from opsmith.registry.chips.model import Chip
@@ -16,12 +16,17 @@ from opsmith.registry.importers import import_file
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
 from opsmith.registry.model.definition import snake_case
 from opsmith.registry.operator import Operator
-from opsmith.simulator.kernel.build.settings import kernel_settings
+from opsmith.simulator.kernel.build.cache import Cache
+from opsmith.simulator.kernel.build.includes import follow_includes
+from opsmith.simulator.kernel.build.repository import HEADER_SUFFIXES, Repository, find_repository
+from opsmith.simulator.kernel.build.settings import kernel_settings, tiling_folders
+from opsmith.simulator.kernel.build.vendor import Vendor, find_vendor
 from opsmith.simulator.kernel.options import KernelOptions
 
-_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".inc")
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
-_REGISTRATION = re.compile(r"\bIMPL_OP\w*\s*\(|\bSet(?:Tiling|InferShape|InferDataType)\s*\(")
+_REGISTRATION = re.compile(
+    r"\b(?:\w*IMPL_OP\w*|\w*REGISTER\w*TILING\w*|Set(?:Tiling|InferShape|InferDataType))\s*\("
+)
 
 
 @dataclass(frozen=True)
@@ -30,16 +35,29 @@ class Project:
     texts: dict[str, str]  # of every source and header, by its path under the root
     options: KernelOptions
 
+    @cached_property
+    def repository(self) -> Repository | None:
+        return _repository(self.root.resolve(), tuple(self.texts.items()))
+
+    @cached_property
+    def vendor(self) -> Vendor:
+        top = self.repository.top if self.repository else self.root.resolve()
+        return find_vendor(self.options.vendor, top)
+
     def under(self, folder: str) -> dict[str, str]:
         return {name: text for name, text in self.texts.items() if name.startswith(f"{folder}/")}
 
+    def is_for(self, name: str, chip: Chip) -> bool:
+        """Whether a file is in no folder of another architecture, such as arch22 for ascend950."""
+        folders = set(re.findall(r"/(arch\d+)(?=/)", name))
+        return folders <= {*chip.arch_folders} or folders <= tiling_folders(self.root, chip.family)
+
     def sources(self, folder: str, chip: Chip) -> dict[str, str]:
         """The files under a folder that are compiled for a chip, nearest first."""
-        own = set(chip.arch_folders)
         return {
             name: self.texts[name]
             for name in sorted(self.under(folder), key=lambda name: name.count("/"))
-            if name.endswith(CPP_SUFFIXES) and set(re.findall(r"/(arch\d+)(?=/)", name)) <= own
+            if name.endswith(CPP_SUFFIXES) and self.is_for(name, chip)
         }
 
     def operators(self) -> list[Operator]:
@@ -47,7 +65,10 @@ class Project:
         return list(_imported(self.root.absolute(), host, self.options))
 
     def host_sources(self, op: Operator, chip: Chip) -> list[str]:
-        """The files with an operator's functions: no bare definition, and no other operator's."""
+        """The files with an operator's functions: no bare definition, and no other operator's.
+
+        In a repository, a file that registers nothing is left until another one needs it.
+        """
         sources = self.sources("op_host", chip)
         defined = {name: _DEFINITION.findall(text) for name, text in sources.items()}
         homes = {os.path.dirname(name) for name, names in defined.items() if op.name in names}
@@ -56,12 +77,13 @@ class Project:
             name
             for name, names in defined.items()
             if os.path.dirname(name) not in others
-            and (not names or (op.name in names and _REGISTRATION.search(sources[name])))
+            and (not names or op.name in names)
+            and (_REGISTRATION.search(sources[name]) or not (names or self.repository))
         ]
 
     def graph_sources(self, chip: Chip) -> list[str]:
         sources = self.sources("op_graph", chip).items()
-        return [name for name, text in sources if "InferDataType" in text]
+        return [name for name, text in sources if "InferDataType" in text and "IMPL_OP" in text]
 
     def kernel_file(self, op: Operator, chip: Chip) -> tuple[str, str]:
         """The file with the kernel's entry, and the name that the entry should have."""
@@ -69,9 +91,12 @@ class Project:
         settings = dict(config.config if config else ())
         stem = settings.get("opFile.value") or snake_case(op.name)
         entry = settings.get("opInterface.value") or snake_case(op.name)
+        chosen = kernel_settings(self.root, op.name, chip.family).source
+        if chosen and (name := f"op_kernel/{chosen.removesuffix('.cpp')}.cpp") in self.texts:
+            return name, entry
         sources = self.sources("op_kernel", chip)
         entries = [name for name, text in sources.items() if "__global__" in text]
-        named = [name for name in sources if Path(name).stem == stem]
+        named = [name for name in sources if os.path.splitext(name)[0].endswith(f"/{stem}")]
         with_entry = [
             name for name in entries if re.search(rf"\b{re.escape(entry)}\s*\(", sources[name])
         ]
@@ -83,19 +108,29 @@ class Project:
             )
         return found[0], entry
 
+    def kernel_flags(self, op: Operator, chip: Chip, cache: Cache) -> list[str]:
+        """The include path and macros that the project's build gives a kernel, then the user's.
+
+        They follow the stand-ins.
+        """
+        root = self.root.resolve()
+        own = [root / "op_kernel", root, root.parent]
+        own += self.repository.include_dirs if self.repository else []
+        folders = [*own, *self.options.include_dirs, *self.vendor.include_dirs]
+        file, _ = self.kernel_file(op, chip)
+        return [
+            *(f"-I{os.path.relpath(folder, root)}" for folder in own),
+            *kernel_settings(self.root, op.name, chip.family).macros,
+            *self.options.compiler_flags(),
+            *(f"-I{folder}" for folder in self.vendor.include_dirs),
+            *follow_includes(root / file, folders, "device", self.repository).flags(cache),
+        ]
+
     def auto_sync(self, op: Operator, chip: Chip) -> bool:
         """Whether the compiler would add waits: as the options say, or else the build files."""
         if self.options.auto_sync is not None:
             return self.options.auto_sync
         return kernel_settings(self.root, op.name, chip.family).auto_sync
-
-    def repository_includes(self) -> list[str]:
-        """The folders that an enclosing operator repository adds to the include path."""
-        for depth, parent in enumerate(self.root.resolve().parents[:4], 1):
-            if (parent / "common" / "inc").is_dir():
-                top = "/".join([".."] * depth)
-                return [top, f"{top}/common/inc", f"{top}/common/inc/op_host"]
-        return []
 
 
 def read_project(path: StrPath, options: KernelOptions) -> Project:
@@ -114,7 +149,7 @@ def project_operators(project: StrPath, options: KernelOptions) -> list[Operator
 
 def _texts(root: Path) -> Iterator[tuple[str, str]]:
     for folder in ("op_host", "op_graph", "op_kernel"):
-        for file in files_under(root / folder, CPP_SUFFIXES + _HEADER_SUFFIXES):
+        for file in files_under(root / folder, CPP_SUFFIXES + HEADER_SUFFIXES):
             name = file.relative_to(root)
             if not {"op_api", "fusion_pass"} & set(name.parts):
                 yield name.as_posix(), read_text(file, SOURCE_BYTES)
@@ -131,3 +166,9 @@ def _imported(
             for name in files
             for op in import_file(root / name, options.include_dirs, dict(options.defines))
         )
+
+
+@lru_cache(maxsize=4)
+def _repository(root: Path, texts: tuple[tuple[str, str], ...]) -> Repository | None:
+    """A repository lists its files once, and again after the project has been edited."""
+    return find_repository(root)

@@ -1,6 +1,8 @@
-"""What a project's build files say about compiling one operator's kernel for one chip."""
+"""What a project's build files say about compiling it for one chip."""
 
 import json
+import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +14,7 @@ from opsmith.registry.common.text import read_text
 from opsmith.simulator.kernel.build.cmake import Command, read_commands
 
 _CONFIG = "scripts/kernel/binary_config/ascendc_config.json"  # of an operator repository
+_SCOPES = ("PRIVATE", "PUBLIC", "INTERFACE")
 _OFF = ("false", "off", "0", "no")
 
 
@@ -21,9 +24,63 @@ class KernelSettings:
     options: tuple[str, ...]  # for the device compiler, in its own spelling
 
     @property
+    def macros(self) -> list[str]:
+        return _macros(self.options)
+
+    @property
     def auto_sync(self) -> bool:
         given = [it.partition("=")[2] for it in self.options if it.startswith("--cce-auto-sync")]
         return not given or given[-1].lower() not in _OFF
+
+
+@dataclass(frozen=True)
+class HostSettings:
+    standard: str | None  # as a flag, where the build holds host files to an older C++
+    include_dirs: tuple[Path, ...]
+    macros: tuple[str, ...]
+
+
+def host_settings(root: Path, chip: str) -> HostSettings:
+    standard = None
+    folders: list[Path] = []
+    options: list[str] = []
+    for command in read_commands(root, chip):
+        known = [it for it in command.arguments if "$" not in it]
+        match command.name:
+            case "npu_op_code_gen":
+                given = re.findall(r"-std=(?:c|gnu)\+\+(\d\w)", " ".join(command.arguments))
+                version = given[-1] if given else "11"
+                standard = f"-std=c++{version}" if version in ("11", "14") else None
+                options += known
+            case "include_directories" | "target_include_directories":
+                folders += (Path(os.path.normpath(command.folder / it)) for it in known)
+            case "add_definitions" | "add_compile_options" | "target_compile_options":
+                options += known
+            case "add_compile_definitions":
+                options += (f"-D{it.removeprefix('-D')}" for it in known)
+            case "target_compile_definitions":
+                names = [it for it in command.arguments[1:] if it in known and it not in _SCOPES]
+                options += (f"-D{it.removeprefix('-D')}" for it in names)
+    # Another folder would be CANN's own, whose headers do not go with the stand-ins.
+    own = [it for it in folders if it.is_dir() and not (it / "register").is_dir()]
+    return HostSettings(standard, tuple(own), tuple(_macros(options)))
+
+
+def dependencies(root: Path, chip: str) -> list[str]:
+    """The names of the projects whose host files are linked with this one's."""
+    return [name for it in read_commands(root, chip) for name in it.values("DEPENDENCIES")]
+
+
+def tiling_folders(root: Path, chip: str) -> set[str]:
+    """The folders under op_host that CMake gives the chip, whatever their names."""
+    return {
+        folder
+        for command in read_commands(root, chip)
+        for unit, folder in zip(
+            command.values("COMPUTE_UNIT"), command.values("TILING_DIR"), strict=False
+        )
+        if unit.lower() == chip
+    }
 
 
 def kernel_settings(root: Path, op: str, chip: str) -> KernelSettings:
@@ -42,6 +99,10 @@ def kernel_settings(root: Path, op: str, chip: str) -> KernelSettings:
                 if is_for_op and _is_for(chip, command.values("COMPUTE_UNIT")):
                     options += command.values("OPTIONS")
     return KernelSettings(source, tuple(word for it in options for word in it.split()))
+
+
+def _macros(options: Iterable[str]) -> list[str]:
+    return [it for it in options if re.fullmatch(r"-D\w+(=[^$]*)?|-U\w+", it)]
 
 
 def _is_for(chip: str, units: Iterable[str]) -> bool:

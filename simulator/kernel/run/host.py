@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from opsmith.registry.chips.platform_ini import platform_entries
 from opsmith.registry.common.errors import InputError, KernelError
 from opsmith.registry.datatypes.dtypes import BY_CODE, DType
 from opsmith.registry.datatypes.formats import FORMATS
@@ -58,9 +59,10 @@ class Host:
 
     def _run(self, function: str, outputs: Ports) -> Outcome:
         call, chip = self.call, self.call.chip
-        cores = (chip.ai_cores, chip.vector_cores, chip.kernel_cores)
+        entries = platform_entries(chip)
         given = [
-            _numbers(chip.npu_arch, *cores, chip.ub_size, chip.system_workspace),
+            _numbers(len(entries)),
+            *(_sized(str(part).encode()) for entry in entries for part in entry),
             _side(call.inputs, self.inputs),
             _side(call.outputs, outputs),
             _numbers(len(call.op.attrs)),

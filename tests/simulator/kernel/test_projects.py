@@ -155,7 +155,7 @@ def test_tiling_sees_the_chip_and_chooses_a_numeric_key(tmp_path):
     """
     host = HOST.replace("size_t own", "context->SetTilingKey(tiling->cores); size_t own")
     project = write_project(tmp_path, body, host)
-    for chip, expected in (("Ascend910B3", 196608), ("ascend950", -253952)):
+    for chip, expected in (("Ascend910B3", 196608 - 256), ("ascend950", -253952)):
         result = launch(
             opsmith.Device(chip).chip,
             opsmith.Device(chip).ops,
@@ -245,7 +245,11 @@ def test_a_compile_error_shows_the_users_line(tmp_path, line):
         ("Mmad(spare.Get<X>(), spare.Get<X>(), spare.Get<X>(), {});", "Mmad, of the cube unit"),
         ("TQue<TPosition::A1, 1> left;", "a queue of the cube unit"),
         ("AscendC::Gatherc(n);", "AscendC::Gatherc"),
-        ('#include "simt_api/asc_simt.h"', "simt_api/asc_simt.h, of SIMT"),
+        ('#include "lib/hccl/hccl.h"', "lib/hccl/hccl.h, of communication between chips"),
+        ("Hccl<> link;", "Hccl, of communication between chips"),
+        ("pipe.GetOutputOffset();", "TPipe::GetOutputOffset"),
+        ("DataCopy(xGm, xGm, xGm, n, n);", r"the form DataCopy\(GlobalTensor<float>, Glob"),
+        ("xGm % xGm;", "operator% on GlobalTensor<float>"),
     ],
 )
 def test_what_is_not_modelled_is_refused_by_name(tmp_path, line, name):

@@ -25,10 +25,21 @@ enum C_Format { OPSMITH_FORMATS(OPSMITH_C_FORMAT) };
 #define ASCENDC_TPL_MIX_AIC_1_0 5
 #define ASCENDC_TPL_MIX_AIC_1_1 6
 #define ASCENDC_TPL_MIX_AIC_1_2 7
+#define ASCENDC_TPL_AICORE 8
+#define ASCENDC_TPL_VECTORCORE 9
+#define ASCENDC_TPL_MIX_AICORE 10
+#define ASCENDC_TPL_MIX_VECTOR_CORE 11
 #define ASCENDC_TPL_INPUT(index) (index)
 #define ASCENDC_TPL_OUTPUT(index) (index)
 
 constexpr uint64_t INVALID_TILING_KEY = ~0ULL;
+
+// A kernel unpacks its key while it is compiled. A host may be C++11, which cannot.
+#if __cplusplus >= 201402L
+#define OPSMITH_CONSTEXPR constexpr
+#else
+#define OPSMITH_CONSTEXPR
+#endif
 
 namespace opsmith {
 
@@ -39,13 +50,14 @@ struct KeyField {
     int count = 0;
     uint64_t declared[258] = {};
 
-    constexpr KeyField(const char* name, int bits, std::initializer_list<uint64_t> words = {}) : name(name), bits(bits)
+    OPSMITH_CONSTEXPR KeyField(const char* name, int bits, std::initializer_list<uint64_t> words = {})
+        : name(name), bits(bits)
     {
         for (uint64_t word : words) declared[count++] = word;
     }
 
     // The words are a form, then for ranges their number and each one's ends, then single values.
-    constexpr uint64_t valueAt(uint64_t place) const
+    OPSMITH_CONSTEXPR uint64_t valueAt(uint64_t place) const
     {
         if (!count) return place;
         int word = 1;
@@ -59,14 +71,14 @@ struct KeyField {
 };
 
 template <size_t size>
-constexpr uint64_t unpackArgument(const KeyField (&fields)[size], uint64_t key, size_t index)
+OPSMITH_CONSTEXPR uint64_t unpackArgument(const KeyField (&fields)[size], uint64_t key, size_t index)
 {
     for (size_t before = 0; before < index; ++before) key >>= fields[before].bits;
     return fields[index].valueAt(key & ~0ULL >> (64 - fields[index].bits));
 }
 
 template <size_t size>
-constexpr bool isDeclared(const KeyField (&fields)[size], uint64_t key)
+OPSMITH_CONSTEXPR bool isDeclared(const KeyField (&fields)[size], uint64_t key)
 {
     int bits = 0;
     for (size_t index = 0; index < size; bits += fields[index++].bits) {
@@ -107,7 +119,7 @@ uint64_t packArguments(const KeyField (&fields)[size], std::initializer_list<uin
 #ifdef TILING_KEY_VAR
 #define ASCENDC_TPL_ARGS_DECL(op, ...) __opsmith_key_fields__ __VA_ARGS__ __opsmith_end__
 #else
-#define ASCENDC_TPL_ARGS_DECL(op, ...) static constexpr opsmith::KeyField opsmithKeyFields[] = {__VA_ARGS__}
+#define ASCENDC_TPL_ARGS_DECL(op, ...) static const opsmith::KeyField opsmithKeyFields[] = {__VA_ARGS__}
 #define GET_TPL_TILING_KEY(...) opsmith::packArguments(opsmithKeyFields, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 #endif

@@ -75,6 +75,8 @@ struct Call {
 inline Call call;
 
 inline gert::Tensor* itself(gert::Tensor* tensor) { return tensor; }
+inline std::nullptr_t nothing(gert::Tensor*) { return nullptr; }
+inline int64_t zero(gert::Tensor*) { return 0; }
 inline gert::StorageShape* shapesOf(gert::Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
 inline gert::Shape* originShapeOf(gert::Tensor* tensor)
 {
@@ -147,16 +149,19 @@ public:
 // Shapes are always known here, so a function on ranges is built but never called.
 template <typename T>
 struct Range {
-    T *low = nullptr, *high = nullptr;
+    Range(T* low = nullptr, T* high = nullptr) : low(low), high(high) {}
+    T *low, *high;
     T* GetMin() const { return low; }
     T* GetMax() const { return high; }
     void SetMin(T* value) { low = value; }
     void SetMax(T* value) { high = value; }
 };
+using TensorRange = Range<Tensor>;
 class InferShapeRangeContext : public ExtendedKernelContext {
 public:
     OPSMITH_INPUT_GETTERS(const Tensor*, Tensor, itself)
-    const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
+    OPSMITH_INPUT_GETTERS(const Range<Shape>*, ShapeRange, nothing)
+    OPSMITH_INPUT_GETTERS(const Range<Tensor>*, TensorRange, nothing)
     Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
 };
 
@@ -181,11 +186,23 @@ public:
     }
     fe::PlatFormInfos* GetPlatformInfo() const { return opsmith::call.platform; }
     int32_t GetDeterministic() const { return 0; }
+    int32_t GetDeterministicLevel() const { return 0; }
     template <typename T = void>
     const T* GetCompileInfo() const
     {
         return static_cast<const T*>(opsmith::call.compileInfo);
     }
+
+    // No tensor is a view of another.
+    bool InputIsView(size_t) const { return false; }
+    bool RequiredInputIsView(size_t) const { return false; }
+    bool OptionalInputIsView(size_t) const { return false; }
+    bool DynamicInputIsView(size_t, size_t) const { return false; }
+    bool OutputIsView(size_t) const { return false; }
+    OPSMITH_INPUT_GETTERS(const Stride*, Stride, nothing)
+    OPSMITH_INPUT_GETTERS(int64_t, Offset, zero)
+    const Stride* GetOutputStride(size_t) const { return nullptr; }
+    int64_t GetOutputOffset(size_t) const { return 0; }
 
     uint64_t GetTilingKey() const { return opsmith::call.tilingKey; }
     uint32_t GetBlockDim() const { return opsmith::call.blockDim; }
@@ -194,8 +211,13 @@ public:
     ge::graphStatus SetBlockDim(uint32_t count) { return opsmith::call.blockDim = count, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
     ge::graphStatus SetNeedAtomic(bool needed) { return opsmith::call.needsAtomic = needed, ge::GRAPH_SUCCESS; }
+    bool NeedAtomic() const { return opsmith::call.needsAtomic; }
     // These tune the scheduler and the SIMT cache, neither of which changes a result.
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
+    uint32_t GetScheduleMode() const { return 0; }
+    ge::graphStatus SetAicpuBlockDim(uint32_t) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetAicpuNumBlocks(uint32_t) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetTilingCond(int32_t) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetLocalMemorySize(uint32_t) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetDynUBufSize(uint32_t) { return ge::GRAPH_SUCCESS; }
 

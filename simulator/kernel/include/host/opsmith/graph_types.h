@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <initializer_list>
+#include <vector>
 
 #include "opsmith/dtype_table.h"
 
@@ -16,13 +17,15 @@ using float32_t = float;
 using float64_t = double;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
 constexpr Status SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
-constexpr graphStatus GRAPH_NULL_PTR = 1343225857;
+constexpr Status PARAM_INVALID = 1343225857;
+constexpr graphStatus GRAPH_NULL_PTR = 50331538, GRAPH_PARAM_OUT_OF_RANGE = 50331644;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
+const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM}, UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
 #define OPSMITH_ENUMERATOR(name, code, ...) name = code,
 enum DataType { OPSMITH_DTYPES(OPSMITH_ENUMERATOR) DT_MAX };
-enum Format { OPSMITH_FORMATS(OPSMITH_ENUMERATOR) FORMAT_RESERVED = 40, FORMAT_MAX = 0xFF };
+enum Format { OPSMITH_FORMATS(OPSMITH_ENUMERATOR) FORMAT_RESERVED = 40, FORMAT_ALL, FORMAT_NULL, FORMAT_MAX = 0xFF };
 
 inline int bitsOf(DataType dtype)
 {
@@ -42,6 +45,37 @@ inline int64_t GetSizeInBytes(int64_t count, DataType dtype)
     return count < 0 ? -1 : (count * bitsOf(dtype) + 7) / 8;
 }
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
+inline int32_t GetSubFormat(int32_t format) { return format >> 8 & 0xFFFF; }
+inline bool HasSubFormat(int32_t format) { return GetSubFormat(format) > 0; }
+
+template <typename Left, typename Right, typename Result>
+bool AddOverflow(Left left, Right right, Result& result)
+{
+    return __builtin_add_overflow(left, right, &result);
+}
+template <typename Left, typename Right, typename Result>
+bool MulOverflow(Left left, Right right, Result& result)
+{
+    return __builtin_mul_overflow(left, right, &result);
+}
+
+class Shape {
+public:
+    Shape() = default;
+    explicit Shape(const std::vector<int64_t>& sizes) : sizes(sizes) {}
+    size_t GetDimNum() const { return sizes.size(); }
+    int64_t GetDim(size_t axis) const { return axis < sizes.size() ? sizes[axis] : 0; }
+    std::vector<int64_t> GetDims() const { return sizes; }
+    int64_t GetShapeSize() const
+    {
+        int64_t count = 1;
+        for (int64_t size : sizes) count *= size;
+        return count;
+    }
+
+private:
+    std::vector<int64_t> sizes;
+};
 
 }  // namespace ge
 
@@ -92,6 +126,14 @@ private:
     int64_t dims[kMaxDimNum] = {};
 };
 
+// The steps of a view. Tensors here are contiguous, so only projects make these.
+struct Stride : Shape {
+    using Shape::Shape;
+    int64_t GetStride(size_t axis) const { return GetDim(axis); }
+    void SetStride(size_t axis, int64_t step) { SetDim(axis, step); }
+    Stride& AppendStride(int64_t step) { return AppendDim(step), *this; }
+};
+
 class StorageShape {
 public:
     StorageShape() = default;
@@ -124,6 +166,7 @@ struct CompileTimeTensorDesc {
     const StorageFormat& GetFormat() const { return format; }
     ge::Format GetOriginFormat() const { return format.origin; }
     ge::Format GetStorageFormat() const { return format.storage; }
+    bool IsExist() const { return true; }
 };
 
 struct Tensor : CompileTimeTensorDesc {
@@ -135,6 +178,8 @@ struct Tensor : CompileTimeTensorDesc {
     const Shape& GetStorageShape() const { return shape.GetStorageShape(); }
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), dtype); }
+    Shape& MutableOriginShape() { return shape.MutableOriginShape(); }
+    Shape& MutableStorageShape() { return shape.MutableStorageShape(); }
     const void* GetAddr() const { return values; }
     template <typename T>
     const T* GetData() const
@@ -172,10 +217,19 @@ struct RuntimeAttrs {
     const float* GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
     const bool* GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
     const char* GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
-    auto GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
-    auto GetListListFloat(size_t index) const { return GetListListInt(index); }
+    const TypedContinuousVector<int64_t>* GetListInt(size_t index) const
+    {
+        return GetAttrPointer<TypedContinuousVector<int64_t>>(index);
+    }
+    const TypedContinuousVector<float>* GetListFloat(size_t index) const
+    {
+        return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
+    const ContinuousVectorVector* GetListListInt(size_t index) const
+    {
+        return GetAttrPointer<ContinuousVectorVector>(index);
+    }
+    const ContinuousVectorVector* GetListListFloat(size_t index) const { return GetListListInt(index); }
 };
 
 }  // namespace gert

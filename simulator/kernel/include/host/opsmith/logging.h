@@ -3,18 +3,18 @@
 #include <cinttypes>
 #include <string>
 
-#include "opsmith/graph_types.h"
+#include "opsmith/contexts.h"
 
 namespace opsmith {
 
-inline const char* textOf(const char* text) { return text; }
-inline const char* textOf(const std::string& text) { return text.c_str(); }
+inline std::string textOf(const std::string& text) { return text; }
+inline std::string textOf(int64_t number) { return std::to_string(number); }
 
 template <typename... Details>
 void logInvalid(const char* file, int line, const char* what, const Details&... details)
 {
     printf("%s:%d: invalid %s", file, line, what);
-    (printf(": %s", textOf(details)), ...);
+    (printf(": %s", textOf(details).c_str()), ...);
     printf("\n");
 }
 
@@ -25,6 +25,12 @@ void logInvalid(const char* file, int line, const char* what, const Details&... 
 #define OP_LOGE(who, ...) (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), (void)printf("\n"))
 #define OP_LOGW OP_LOGE
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
+#define D_OP_LOGD OP_LOGD
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGW OP_LOGW
+#define D_OP_LOGE OP_LOGE
+#define REPORT_INNER_ERR_MSG(...) ((void)0)
+#define REPORT_PREDEFINED_ERR_MSG(...) ((void)0)
 #define OPS_LOG_D OP_LOGD
 #define OPS_LOG_I OP_LOGI
 #define OPS_LOG_W OP_LOGW
@@ -34,6 +40,15 @@ void logInvalid(const char* file, int line, const char* what, const Details&... 
 #define OPSMITH_INVALID(what, who, ...) opsmith::logInvalid(__FILE__, __LINE__, what, __VA_ARGS__)
 #include "opsmith/invalid_macros.h"
 
+#define DLOG_DEBUG 0
+#define DLOG_INFO 1
+#define DLOG_WARN 2
+#define DLOG_ERROR 3
+constexpr int32_t OP_MODULE_ID = 63;
+inline int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_WARN; }
+
+#define OPBASE_API
+#define VAR_UNUSED __attribute__((unused))
 #define unlikely(condition) (condition)
 #define likely(condition) (condition)
 #define OP_CHECK_IF(condition, log, action) \
@@ -52,6 +67,7 @@ namespace ge {
 
 struct AscendString : std::string {
     using std::string::string;
+    size_t GetLength() const { return size(); }
     const char* GetString() const { return c_str(); }
 };
 
@@ -79,6 +95,14 @@ struct TypeUtils {
 
 namespace Ops::Base {
 
+enum ViewErrorCode { VECTOR_INNER_ERROR = 89999, CUBE_INNER_ERROR = 69999 };
+
+// Who logs: a name, or a context.
+inline std::string GetOpInfo(const std::string& name) { return name; }
+inline std::string GetOpInfo(const gert::ExtendedKernelContext* context) { return context->GetNodeName(); }
+inline const char* GetSafeStr(const char* text) { return text; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
+
 inline std::string ToString(ge::DataType dtype) { return ge::TypeUtils::DataTypeToSerialString(dtype); }
 inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
 inline std::string ToString(const gert::Shape& shape)
@@ -86,6 +110,12 @@ inline std::string ToString(const gert::Shape& shape)
     std::string text = "[";
     for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) text += (axis ? ", " : "") + std::to_string(shape[axis]);
     return text + "]";
+}
+inline std::string ToString(const std::vector<const gert::Shape*>& shapes)
+{
+    std::string text;
+    for (const gert::Shape* shape : shapes) text += (text.empty() ? "" : ", ") + ToString(*shape);
+    return "[" + text + "]";
 }
 
 }  // namespace Ops::Base

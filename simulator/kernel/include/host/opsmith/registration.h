@@ -33,6 +33,8 @@ Functions& functionsOf(const char* op);
 
 namespace gert {
 
+enum TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
 class OpImplRegisterV2 {
 public:
     explicit OpImplRegisterV2(const char* op) : functions(&opsmith::functionsOf(op)) {}
@@ -61,6 +63,14 @@ public:
     OPSMITH_IGNORED(OpImplRegisterV2, TilingInputsDataDependency)
     OPSMITH_IGNORED(OpImplRegisterV2, OutputShapeDependOnCompute)
     OPSMITH_IGNORED(OpImplRegisterV2, PrivateAttr)
+    OPSMITH_IGNORED(OpImplRegisterV2, GenSimplifiedKey)
+    OPSMITH_IGNORED(OpImplRegisterV2, HostInputs)
+    OPSMITH_IGNORED(OpImplRegisterV2, CheckSupport)
+    OPSMITH_IGNORED(OpImplRegisterV2, OpSelectFormat)
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t>, std::initializer_list<TilingPlacement>)
+    {
+        return *this;
+    }
 
 private:
     opsmith::Functions* functions;
@@ -77,6 +87,11 @@ private:
 // The same tiling function, run on the device instead.
 #define DEVICE_IMPL_OP_OPTILING(Op) IMPL_OP(Op)
 #define OP_ADD(Op, ...) static Op opsmithDefinitionOf##Op(#Op)
+
+namespace AscendC {
+}
+namespace optiling {
+}
 
 namespace ops {
 

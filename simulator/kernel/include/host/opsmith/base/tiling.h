@@ -1,0 +1,22 @@
+// opbase's small helpers for tiling functions.
+#pragma once
+#include "opsmith/host.h"
+
+namespace Ops::Base {
+
+inline bool IsRegbaseSocVersion(const gert::TilingContext*)
+{
+    return opsmith::chip().GetCurNpuArch() == NpuArch::DAV_3510;
+}
+inline bool IsRegbaseSocVersion(const gert::TilingParseContext*)
+{
+    return opsmith::chip().GetCurNpuArch() == NpuArch::DAV_3510;
+}
+
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
+{
+    static const gert::Shape one = {1};
+    return shape.IsScalar() ? one : shape;
+}
+
+}  // namespace Ops::Base
