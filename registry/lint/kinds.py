@@ -18,6 +18,7 @@ KINDS = {
     "missing_list": Kind("high", "A port is left with no dtypes or no formats"),
     "op_build_rejects": Kind("high", "op_build would fail to write the ops-info file"),
     "aclnn_rejects": Kind("high", "op_build would fail to generate the aclnn API"),
+    "inferred_dtype_not_in_def": Kind("high", "InferDataType gives outputs that no row has"),
     "ignored_call": Kind("medium", "CANN ignores a call"),
     "chip_replaced": Kind("medium", "A second AddConfig replaces a chip's config"),
     "chip_adds_port": Kind("medium", "A chip's config names a port that the operator lacks"),

@@ -14,6 +14,7 @@ from opsmith.registry.importers.json_source import JsonFile
 from opsmith.registry.importers.sources import mentions, operator_folder
 from opsmith.registry.lint.binary_checks import check_binaries
 from opsmith.registry.lint.definition_checks import check_definition
+from opsmith.registry.lint.inference_checks import check_inferred_dtypes
 from opsmith.registry.lint.prototype import read_prototypes
 from opsmith.registry.lint.prototype_checks import check_prototype
 
@@ -40,6 +41,8 @@ def _findings(definition: ImportedOperator, path: Path, options: BuildOptions) -
     cmake_files = _files(folder, "CMakeLists.txt", "op_host/CMakeLists.txt")
     generates_aclnn = not any(mentions(file, _WITHOUT_ACLNN) for file in cmake_files)
     findings += check_definition(definition, generates_aclnn=generates_aclnn)
+    hosts = dict.fromkeys([path, *_files(folder, "op_host/*.cpp", "op_graph/*.cpp")])
+    findings += check_inferred_dtypes(definition, hosts)
     # One folder may hold many operators, so the files of the others are not parsed.
     ours = re.compile(rf"\b{re.escape(op.name)}\b")
     another = re.compile(rf'"op_type"\s*:\s*"(?!{re.escape(op.name)}")')

@@ -12,7 +12,7 @@ import numpy as np
 from opsmith.registry.catalog.registry import Registry
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
-from opsmith.registry.common.errors import InputError, KernelError, UnsupportedError
+from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.operator import Operator
@@ -32,6 +32,7 @@ from opsmith.simulator.tensors.tensor import Tensor
 __all__ = ["launch", "launch_with_keywords", "project_operators"]
 
 _KEYWORDS = ("op", "out_dtypes", "out_shapes", "timeout")
+_SHAPE_FAULTS = ("out_of_bounds", "unwritten_output")
 
 
 def launch_with_keywords(
@@ -89,13 +90,12 @@ def launch(
 
     with Build(files) as build:
         sources = files.host_sources(op, chip)
-        chooses_dtypes = out_dtypes is None and calls.has_open_dtypes(call)
-        if chooses_dtypes:
+        if out_dtypes is None:
             sources += files.graph_sources(chip)
         host = Host(
             build.host(call, sources), files.root, call, tensors, timeout or limits.KERNEL_SECONDS
         )
-        if chooses_dtypes:
+        if out_dtypes is None:
             host = replace(host, call=calls.with_inferred_dtypes(host, given))
         specs = calls.output_specs(ops, host, given, out_shapes)
         sizes = [math.prod(it.shape) for port in specs for it in port]
@@ -113,6 +113,9 @@ def launch(
     run = run_kernel(program, files.root, chip, layout, tiling.block_dim, auto_sync, timeout)
     lines = Sources(program, files.root, run.outcome, _entry_line(files, host.call), tiling.key)
     report = make_report(run.outcome, run.findings, lines, options.allow)
+    if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
+        copied = calls.copied_shapes(ops, host, given, specs)
+        report = replace(report, faults=[_with_shape_hint(it, copied) for it in report.faults])
     return replace(
         report,
         op=op.name,
@@ -123,6 +126,17 @@ def launch(
         tiling_key=tiling.key,
         workspace=tiling.workspace,
     )
+
+
+def _with_shape_hint(fault: Fault, copied: Sequence[str]) -> Fault:
+    name = next((it for it in copied if f"output '{it}'" in fault.message), None)
+    if name is None or fault.kind not in _SHAPE_FAULTS or fault.rule == "padded_store":
+        return fault
+    hint = (
+        f"the shape of '{name}' came from an InferShape that only copies input 0: "
+        "if that is a stub, give the true shape with out_shapes (--out-shapes)"
+    )
+    return replace(fault, message=f"{fault.message}; {hint}")
 
 
 def _without_launch(call: Call, specs: Ports) -> LaunchReport:

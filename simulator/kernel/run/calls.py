@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -19,7 +20,7 @@ from opsmith.registry.datatypes.dtypes import DType, parse_dtype
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.datatypes.layout_shapes import blocked_shape, default_c0
 from opsmith.registry.dispatch.resolve import Call, chip_config, resolve
-from opsmith.registry.model.definition import Port, Slot
+from opsmith.registry.model.definition import Port, Signature, Slot
 from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
@@ -30,6 +31,7 @@ Shapes = list[list[tuple[int, ...]]]  # for each output port
 
 # CANN's definitions do not say how many tensors a dynamic output has. These attributes do.
 _COUNT_ATTRS = ("num_split", "num", "N", "size_splits")
+_UNLIKELY_SHAPE = (3, 1, 5, 7, 2)
 
 
 def defined_operators(ops: Registry, project: Project) -> dict[str, Operator]:
@@ -86,33 +88,74 @@ def dtype_codes(op: Operator, attrs: Mapping[str, Any]) -> dict[str, Any]:
     return coded
 
 
-def has_open_dtypes(call: Call) -> bool:
-    """Whether rows that take these inputs differ in outputs that no attribute selects."""
-    selected = {name for attr in call.op.attrs for name in attr.of}
-    open_places = [
-        at for at, it in enumerate(call.outputs, len(call.inputs)) if it.name not in selected
-    ]
-    given = [at for at, present in enumerate(call.present) if present]
-    return any(
-        all(signature[at] == call.signature[at] for at in given)
-        and any(signature[at].dtype is not call.signature[at].dtype for at in open_places)
-        for signature in chip_config(call.op, call.chip).signatures
-    )
-
-
 def with_inferred_dtypes(host: Host, inputs: Sequence[Input]) -> Call:
     """The row that the project's InferDataType chooses, or an attribute such as dst_type."""
     call = host.call
-    blanks = [
-        [TensorSpec(slot.dtype, (), slot.format)] for slot in call.signature[len(call.inputs) :]
-    ]
-    dtypes: Sequence[DType | None] | None = host.infer_dtypes(blanks)
+    slots = call.signature[len(call.inputs) :]
+    dtypes = host.infer_dtypes([[TensorSpec(slot.dtype, (), slot.format)] for slot in slots])
+    if dtypes is not None:
+        _require_row(host, dtypes)
+    if not _has_open_dtypes(call):
+        return call
     with suppress(UnsupportedError, InputError):
         if dtypes is None:
             code = next((it for name, it in call.attrs.items() if name.endswith("type")), None)
             dtypes = [parse_dtype(code) if isinstance(code, int) else None] * len(call.outputs)
         return resolve(call.op, call.chip, slots_of(inputs), call.attrs, dtypes)
     return call
+
+
+def _require_row(host: Host, dtypes: Sequence[DType | None]) -> None:
+    call, rows = host.call, _rows_for_inputs(host.call)
+    for place, (port, dtype) in enumerate(zip(call.outputs, dtypes, strict=True), len(call.inputs)):
+        listed = dict.fromkeys(signature[place].dtype for signature in rows)
+        if dtype and dtype.name != "undefined" and dtype not in listed and port.kind != "optional":
+            raise KernelError(
+                f"{host.root}: InferDataType gives {dtype} for '{port.name}', which no row of "
+                f"{call.op.name} has for these inputs; make it give "
+                f"{' or '.join(map(str, listed))}. Only a graph calls it: to run as aclnn does, "
+                "give out_dtypes (--out-dtypes)"
+            )
+
+
+def _has_open_dtypes(call: Call) -> bool:
+    """Whether rows that take these inputs differ in outputs that no attribute selects."""
+    selected = {name for attr in call.op.attrs for name in attr.of}
+    return any(
+        signature[place].dtype is not call.signature[place].dtype
+        for signature in _rows_for_inputs(call)
+        for place, port in enumerate(call.outputs, len(call.inputs))
+        if port.name not in selected
+    )
+
+
+def _rows_for_inputs(call: Call) -> list[Signature]:
+    given = [place for place, present in enumerate(call.present) if present]
+    return [
+        signature
+        for signature in chip_config(call.op, call.chip).signatures
+        if all(signature[place] == call.signature[place] for place in given)
+    ]
+
+
+def copied_shapes(ops: Registry, host: Host, inputs: Sequence[Input], outputs: Ports) -> list[str]:
+    """The outputs to which InferShape gives the first input's shape, whatever that is.
+
+    The vendor's generator writes such a stub, and projects that are called through aclnn keep it.
+    """
+    if not (host.inputs and host.inputs[0]) or _known_shapes(ops, host.call, inputs):
+        return []
+    first, *rest = host.inputs[0]
+    other = TensorSpec(first.dtype, _UNLIKELY_SHAPE, first.format)
+    with suppress(KernelError):
+        shapes = replace(host, inputs=[[other, *rest], *host.inputs[1:]]).infer_shapes(outputs)
+        owners = [
+            port.name for port, specs in zip(host.call.outputs, outputs, strict=True) for _ in specs
+        ]
+        return [
+            name for name, shape in zip(owners, shapes or (), strict=False) if shape == other.shape
+        ]
+    return []
 
 
 def output_specs(

@@ -52,6 +52,13 @@ def configured(body, edits=""):
     return alone(f'{body} OpAICoreConfig c; {edits} AICore().AddConfig("ascend910b", c);')
 
 
+def inferring(statements):
+    return {
+        "demo/op_graph/demo_infer.cpp": f"Status Infer(Context* c) {{ {statements} }}\n"
+        "IMPL_OP(Demo).InferDataType(ops::Infer);"
+    }
+
+
 BOOL_X = 'c.Input("x").DataType({DT_BOOL});'
 FOLLOWER = 'Input("x").DataType({DT_INT8}); Output("y").Follow("x");'
 ONE, TWO = "{ScalarType::INT8, 1}", "{DT_INT32, DT_INT64}"
@@ -69,6 +76,7 @@ FAULTS = [
     ("aclnn_rejects", plus('Input("x").Version(1);')),
     ("aclnn_rejects", plus('Attr("a").ListListInt();')),
     ("aclnn_rejects", plus('MC2().HcclGroup("eps");')),
+    ("inferred_dtype_not_in_def", inferring("c->SetOutputDataType(0, ge::DT_FLOAT);")),
     ("ignored_call", plus('Input("x").DataType({});')),
     ("chip_replaced", configured(BODY)),
     ("chip_adds_port", configured(PLAIN_PORTS, 'c.Input("z").DataTypeList({DT_INT8});')),
@@ -113,6 +121,8 @@ def lint(cli, write, tmp_path):
     "changes",
     [
         {},
+        inferring("auto dtype = c->GetInputDataType(0); c->SetOutputDataType(0, dtype);"),
+        inferring("if (wide) c->SetOutputDataType(0, ge::DT_FLOAT);"),
         {BINARIES: binaries("int16", "int32", dtype_match_mode="DtypeByte")},
         plus('Attr("a").ListListInt();')
         | {"demo/CMakeLists.txt": "add_all_modules_sources(OPTYPE demo ACLNNTYPE aclnn_exclude)"},

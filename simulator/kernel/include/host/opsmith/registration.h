@@ -57,16 +57,16 @@ public:
         functions->newCompileInfo = []() -> void* { return new CompileInfo(); };
         return functions->tilingParse = function, *this;
     }
-    OPSMITH_IGNORED(OpImplRegisterV2, InferShapeRange)
-    OPSMITH_IGNORED(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput)
-    OPSMITH_IGNORED(OpImplRegisterV2, InputsDataDependency)
-    OPSMITH_IGNORED(OpImplRegisterV2, TilingInputsDataDependency)
-    OPSMITH_IGNORED(OpImplRegisterV2, OutputShapeDependOnCompute)
-    OPSMITH_IGNORED(OpImplRegisterV2, PrivateAttr)
-    OPSMITH_IGNORED(OpImplRegisterV2, GenSimplifiedKey)
-    OPSMITH_IGNORED(OpImplRegisterV2, HostInputs)
-    OPSMITH_IGNORED(OpImplRegisterV2, CheckSupport)
-    OPSMITH_IGNORED(OpImplRegisterV2, OpSelectFormat)
+    OPSMITH_IGNORED(OpImplRegisterV2, InferShapeRange);
+    OPSMITH_IGNORED(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput);
+    OPSMITH_IGNORED(OpImplRegisterV2, InputsDataDependency);
+    OPSMITH_IGNORED(OpImplRegisterV2, TilingInputsDataDependency);
+    OPSMITH_IGNORED(OpImplRegisterV2, OutputShapeDependOnCompute);
+    OPSMITH_IGNORED(OpImplRegisterV2, PrivateAttr);
+    OPSMITH_IGNORED(OpImplRegisterV2, GenSimplifiedKey);
+    OPSMITH_IGNORED(OpImplRegisterV2, HostInputs);
+    OPSMITH_IGNORED(OpImplRegisterV2, CheckSupport);
+    OPSMITH_IGNORED(OpImplRegisterV2, OpSelectFormat);
     OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t>, std::initializer_list<TilingPlacement>)
     {
         return *this;
@@ -108,30 +108,43 @@ struct ScalarVar {
 
 #define OPSMITH_PORT(Name) OPSMITH_IGNORED(OpParamDef, Name)
 struct OpParamDef {
-    OPSMITH_PORT(ParamType)
-    OPSMITH_PORT(DataType)
-    OPSMITH_PORT(DataTypeList) OPSMITH_PORT(DataTypeForBinQuery) OPSMITH_PORT(Format) OPSMITH_PORT(FormatList)
-        OPSMITH_PORT(FormatForBinQuery) OPSMITH_PORT(UnknownShapeFormat) OPSMITH_PORT(ValueDepend)
-            OPSMITH_PORT(AutoContiguous) OPSMITH_PORT(IgnoreContiguous) OPSMITH_PORT(Scalar) OPSMITH_PORT(ScalarList)
-                OPSMITH_PORT(To) OPSMITH_PORT(Version) OPSMITH_PORT(Follow) OPSMITH_PORT(Comment)
-                    OPSMITH_PORT(OutputShapeDependOnCompute) OpParamDef& InitValue(uint64_t)
-    {
-        return *this;
-    }
+    OPSMITH_PORT(ParamType);
+    OPSMITH_PORT(DataType);
+    OPSMITH_PORT(DataTypeList);
+    OPSMITH_PORT(DataTypeForBinQuery);
+    OPSMITH_PORT(Format);
+    OPSMITH_PORT(FormatList);
+    OPSMITH_PORT(FormatForBinQuery);
+    OPSMITH_PORT(UnknownShapeFormat);
+    OPSMITH_PORT(ValueDepend);
+    OPSMITH_PORT(AutoContiguous);
+    OPSMITH_PORT(IgnoreContiguous);
+    OPSMITH_PORT(Scalar);
+    OPSMITH_PORT(ScalarList);
+    OPSMITH_PORT(To);
+    OPSMITH_PORT(Version);
+    OPSMITH_PORT(Follow);
+    OPSMITH_PORT(Comment);
+    OPSMITH_PORT(OutputShapeDependOnCompute);
+    OpParamDef& InitValue(uint64_t) { return *this; }
     OpParamDef& InitValue(const ScalarVar&) { return *this; }
     OpParamDef& InitValue(std::initializer_list<ScalarVar>) { return *this; }
 };
 
 #define OPSMITH_ATTR(Name) OPSMITH_IGNORED(OpAttrDef, Name)
 struct OpAttrDef {
-    OPSMITH_ATTR(AttrType)
-    OPSMITH_ATTR(Bool)
-    OPSMITH_ATTR(Int) OPSMITH_ATTR(Float) OPSMITH_ATTR(String) OPSMITH_ATTR(ListBool) OPSMITH_ATTR(ListInt)
-        OPSMITH_ATTR(ListFloat) OPSMITH_ATTR(ListListInt) OPSMITH_ATTR(Version)
-            OPSMITH_ATTR(Comment) OpAttrDef& ListInt(std::initializer_list<int64_t>)
-    {
-        return *this;
-    }
+    OPSMITH_ATTR(AttrType);
+    OPSMITH_ATTR(Bool);
+    OPSMITH_ATTR(Int);
+    OPSMITH_ATTR(Float);
+    OPSMITH_ATTR(String);
+    OPSMITH_ATTR(ListBool);
+    OPSMITH_ATTR(ListInt);
+    OPSMITH_ATTR(ListFloat);
+    OPSMITH_ATTR(ListListInt);
+    OPSMITH_ATTR(Version);
+    OPSMITH_ATTR(Comment);
+    OpAttrDef& ListInt(std::initializer_list<int64_t>) { return *this; }
     OpAttrDef& ListFloat(std::initializer_list<float>) { return *this; }
     OpAttrDef& ListListInt(std::initializer_list<std::initializer_list<int64_t>>) { return *this; }
 };
@@ -145,21 +158,28 @@ struct PortOwner {
 #define OPSMITH_CONFIG(Name) OPSMITH_IGNORED(OpAICoreConfig, Name)
 struct OpAICoreConfig : PortOwner {
     OpAICoreConfig(const char* = nullptr) {}
-    OPSMITH_CONFIG(DynamicCompileStaticFlag)
-    OPSMITH_CONFIG(DynamicFormatFlag)
-    OPSMITH_CONFIG(DynamicRankSupportFlag) OPSMITH_CONFIG(DynamicShapeSupportFlag) OPSMITH_CONFIG(NeedCheckSupportFlag)
-        OPSMITH_CONFIG(PrecisionReduceFlag) OPSMITH_CONFIG(ExtendCfgInfo)
+    OPSMITH_CONFIG(DynamicCompileStaticFlag);
+    OPSMITH_CONFIG(DynamicFormatFlag);
+    OPSMITH_CONFIG(DynamicRankSupportFlag);
+    OPSMITH_CONFIG(DynamicShapeSupportFlag);
+    OPSMITH_CONFIG(NeedCheckSupportFlag);
+    OPSMITH_CONFIG(PrecisionReduceFlag);
+    OPSMITH_CONFIG(ExtendCfgInfo);
 };
 
 #define OPSMITH_ENGINE(Name) OPSMITH_IGNORED(OpAICoreDef, Name)
 struct OpAICoreDef {
     gert::OpImplRegisterV2 functions;
     OpAICoreDef& SetTiling(decltype(opsmith::Functions::tiling) function) { return functions.Tiling(function), *this; }
-    OPSMITH_ENGINE(AddConfig)
-    OPSMITH_ENGINE(SetCheckSupport)
-    OPSMITH_ENGINE(SetOpSelectFormat) OPSMITH_ENGINE(SetOpSupportInfo) OPSMITH_ENGINE(SetOpSpecInfo)
-        OPSMITH_ENGINE(SetParamGeneralize) OPSMITH_ENGINE(LaunchWithZeroEleOutputTensors) OPSMITH_ENGINE(ExtendCfgInfo)
-            OPSMITH_ENGINE(HcclGroup)
+    OPSMITH_ENGINE(AddConfig);
+    OPSMITH_ENGINE(SetCheckSupport);
+    OPSMITH_ENGINE(SetOpSelectFormat);
+    OPSMITH_ENGINE(SetOpSupportInfo);
+    OPSMITH_ENGINE(SetOpSpecInfo);
+    OPSMITH_ENGINE(SetParamGeneralize);
+    OPSMITH_ENGINE(LaunchWithZeroEleOutputTensors);
+    OPSMITH_ENGINE(ExtendCfgInfo);
+    OPSMITH_ENGINE(HcclGroup);
 };
 
 class OpDef : public PortOwner {
@@ -179,11 +199,13 @@ public:
     {
         return engine.functions.InferDataType(function), *this;
     }
-    OPSMITH_IGNORED(OpDef, SetInferShapeRange)
-OPSMITH_IGNORED(OpDef, FormatMatchMode)
-OPSMITH_IGNORED(OpDef, EnableFallBack) OPSMITH_IGNORED(OpDef, Comment)
+    OPSMITH_IGNORED(OpDef, SetInferShapeRange);
+    OPSMITH_IGNORED(OpDef, FormatMatchMode);
+    OPSMITH_IGNORED(OpDef, EnableFallBack);
+    OPSMITH_IGNORED(OpDef, Comment);
 
-    private : OpAttrDef attr;
+private:
+    OpAttrDef attr;
     OpAICoreDef engine;
 };
 

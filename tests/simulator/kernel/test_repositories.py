@@ -1,0 +1,194 @@
+"""Projects that lean on a repository around them, on the vendor's libraries, and on CANN's build."""
+
+import shutil
+import textwrap
+
+import numpy as np
+import pytest
+
+import opsmith
+from opsmith.simulator.kernel.build.compiler import HOME, find_compiler
+from opsmith.simulator.kernel.build.project import read_project
+from opsmith.simulator.kernel.options import kernel_options
+from support.kernel import HOST, probe_operator, write_project
+
+X = np.arange(8, dtype=np.float32)
+
+# Seed has no inputs. Its tiling function is in a sibling, its tiling class is its own, and each
+# number that it stores comes from another part of the repository.
+FORK = {
+    "fork/CMakeLists.txt": "",
+    "fork/common/inc/op_kernel/platform.h": "constexpr int FROM_INC = 3;",
+    "fork/common/inc/op_host/tiling_util.h": "namespace Fork { int64_t FromCommon(); }",
+    "fork/common/src/op_host/shared.cpp": "namespace Fork { long FromCommon() { return 5; } }",
+    "fork/common/src/op_host/unrelated.cpp": "#error nothing needs this file",
+    "fork/norm/base/op_kernel/arch35/base.h": """
+        #include "../../inc/platform.h"
+        __aicore__ inline void Store(AscendC::GlobalTensor<int64_t>& y, int place, int64_t value)
+        {
+            AscendC::DataCacheCleanAndInvalid<int64_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(y);
+            y.SetValue(place, value);
+            AscendC::DataCacheCleanAndInvalid<int64_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(y);
+        }""",
+    "fork/experimental/norm/base/op_kernel/arch35/base.h": "#error the nearer one is meant",
+    "fork/norm/base/op_host/base_tiling.h": "struct Base { virtual int64_t Own(); int64_t Twice(); };",
+    "fork/norm/base/op_host/helpers.cpp": """
+        #include "base_tiling.h"
+        int64_t Base::Own() { return 0; }
+        int64_t Base::Twice() { return 2 * Own(); }""",
+    "fork/norm/base/op_host/base_tiling.cpp": """
+        #include "register/op_impl_registry.h"
+        ge::graphStatus TileSeed(gert::TilingContext* context);
+        IMPL_OP_OPTILING(Seed).Tiling(TileSeed);""",
+    "fork/random/seed/CMakeLists.txt": """
+        add_modules_sources(OPTYPE seed COMPUTE_UNIT ascend950 TILING_DIR arch35 DEPENDENCIES base)
+        add_kernel_sources(KERNEL_SRC arch35/seed.cpp COMPUTE_UNITS ascend950 OPTIONS -DOPTION=11)""",
+    "fork/random/seed/op_host/seed_def.cpp": """
+        #include "register/op_def_registry.h"
+        namespace ops {
+        struct Seed : OpDef {
+            explicit Seed(const char* name) : OpDef(name) {
+                Output("y").DataType({ge::DT_INT64});
+                AICore().AddConfig("ascend950");
+            }
+        };
+        OP_ADD(Seed);
+        }""",
+    "fork/random/seed/op_host/arch22/seed_tiling.cpp": "IMPL_OP_OPTILING(Seed).Tiling(Another);",
+    "fork/random/seed/op_host/arch35/seed_tiling.cpp": """
+        #include "atvoss/elewise/tiling.h"
+        #include "base/op_host/base_tiling.h"
+        #include "op_host/tiling_util.h"
+        #include "register/tilingdata_base.h"
+        BEGIN_TILING_DATA_DEF(SeedTiling)
+        TILING_DATA_FIELD_DEF_ARR(int64_t, 4, numbers);
+        TILING_DATA_FIELD_DEF(int64_t, l1);
+        END_TILING_DATA_DEF;
+        REGISTER_TILING_DATA_CLASS(Seed, SeedTiling)
+        struct Mine : Base { int64_t Own() override { return 1; } };
+        ge::graphStatus TileSeed(gert::TilingContext* context)
+        {
+            SeedTiling tiling;
+            tiling.SetDataPtr(context->GetRawTilingData()->GetData());
+            string soc;
+            context->GetPlatformInfo()->GetPlatformRes("version", "Short_SoC_version", soc);
+            int64_t numbers[] = {Mine().Twice(), Fork::FromCommon(), FromOpbase(), soc == "Ascend950"};
+            tiling.set_numbers(numbers);
+            uint64_t l1;
+            platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());
+            chip.GetCoreMemSize(platform_ascendc::CoreMemType::L1, l1);
+            tiling.set_l1(l1);
+            context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
+            return context->SetBlockDim(1);
+        }""",
+    "fork/random/seed/op_kernel/seed.cpp": "#error this entry is for another chip",
+    "fork/random/seed/op_kernel/arch35/seed.cpp": """
+        #include "kernel_operator.h"
+        #include "../../base/arch35/base.h"
+        #include "atvoss/util/dag.h"
+        extern "C" __global__ __aicore__ void seed(GM_ADDR yAt, GM_ADDR, GM_ADDR given)
+        {
+            GET_TILING_DATA(tiling, given);
+            AscendC::GlobalTensor<int64_t> y;
+            y.SetGlobalBuffer((__gm__ int64_t*)yAt);
+            for (int place = 0; place < 4; ++place) Store(y, place, tiling.numbers[place]);
+            Store(y, 4, tiling.l1);
+            Store(y, 5, FROM_INC * OPTION * FROM_ATVOSS * __DAV_C310__);
+            Store(y, 6, USERS);
+        }""",
+    "opbase/pkg_inc/op_common/atvoss/util/dag.h": "constexpr int FROM_ATVOSS = 10;",
+    "opbase/pkg_inc/op_common/atvoss/elewise/tiling.h": "int FromOpbase();",
+    "opbase/src/op_common/atvoss/elewise/tiling.cpp": "int FromOpbase() { return 7; }",
+}
+
+
+@pytest.fixture
+def seed(tmp_path, write, monkeypatch):
+    monkeypatch.delenv("OPSMITH_VENDOR", raising=False)
+    for name, text in FORK.items():
+        write(name, textwrap.dedent(text) + "\n")
+    return tmp_path / "fork/random/seed"
+
+
+def test_a_project_is_built_from_its_repository_and_the_opbase_beside_that(seed, tmp_path):
+    device = opsmith.Device("ascend950", defines={"USERS": 13})
+    y = device.launch(seed, out_shapes=[(7,)])
+    assert np.asarray(y).tolist() == [2, 5, 7, 1, 512 * 1024, 330, 13]
+
+    (fault,) = device.profile(seed, out_shapes=[(6,)]).faults
+    assert (fault.file, fault.line) == (f"{tmp_path}/fork/norm/base/op_kernel/arch35/base.h", 6)
+
+    shutil.rmtree(tmp_path / "opbase/src")
+    with pytest.raises(opsmith.KernelError, match=r"ATVOSS's sources.*git clone \S*opbase"):
+        device.launch(seed, out_shapes=[(7,)])
+    shutil.rmtree(tmp_path / "opbase")
+    with pytest.raises(opsmith.KernelError, match=r"^[^\n]*git clone \S*opbase[^\n]*--vendor$"):
+        device.launch(seed, out_shapes=[(7,)])
+
+
+def test_the_vendors_code_is_where_the_user_says(seed, tmp_path, monkeypatch):
+    def opbase(*vendor):
+        return read_project(seed, kernel_options(vendor=vendor)).vendor.opbase
+
+    copy = shutil.copytree(tmp_path / "opbase", tmp_path / "more/opbase")
+    assert (opbase(), opbase(copy), opbase(copy.parent)) == (tmp_path / "opbase", copy, copy)
+    monkeypatch.setenv("OPSMITH_VENDOR", str(copy))
+    assert opbase() == copy
+    with pytest.raises(opsmith.InputError, match="no checkout of opbase or asc-devkit"):
+        opbase(seed)
+
+
+def launch_probe(project, **keywords):
+    return opsmith.Device("ascend910b").launch(project, X, op=probe_operator(), **keywords)
+
+
+def test_a_standalone_projects_host_files_are_cpp11(tmp_path):
+    host = HOST.replace("size_t own", "auto same = [](auto it) { return it; }; size_t own")
+    project = write_project(tmp_path, "", host)
+    (project / "op_host/CMakeLists.txt").write_text("npu_op_code_gen(SRC ${sources} PACKAGE p)")
+    with pytest.raises(opsmith.KernelError, match=r"(?s)probe.cpp:\d+.*op_build.*-std=c\+\+11"):
+        launch_probe(project)
+
+
+def test_every_host_stand_in_is_cpp11(tmp_path):
+    headers = sorted((HOME / "include/host").rglob("*.h"))
+    headers.append(HOME / "include/common/opsmith/template_key.h")
+    (tmp_path / "all.cpp").write_text("".join(f'#include "{it}"\n' for it in headers))
+    compiler = find_compiler()
+    compiler.run(tmp_path, "-std=c++11", "-fsyntax-only", *compiler.includes("host"), "all.cpp")
+
+
+STUBS = HOST.replace(
+    "IMPL_OP(Probe)",
+    """
+    ge::graphStatus Types(gert::InferDataTypeContext* context)
+    {
+        return context->SetOutputDataType(0, ge::DT_DOUBLE);
+    }
+    IMPL_OP(Probe).InferDataType(Types)""",
+)
+
+
+def test_stub_inference_is_named_in_place_of_the_kernel(tmp_path):
+    project = write_project(tmp_path, "yGm.SetValue(64, 0);", STUBS)
+    with pytest.raises(opsmith.KernelError, match="InferDataType gives float64 for 'y'"):
+        launch_probe(project)
+    with pytest.raises(opsmith.KernelError, match=r"only copies input 0.*--out-shapes"):
+        launch_probe(project, out_dtypes=["float32"])
+    with pytest.raises(opsmith.KernelError, match="out_of_bounds") as caught:
+        launch_probe(project, out_dtypes=["float32"], size=9)
+    assert "InferShape" not in str(caught.value)
+
+
+def test_an_operator_with_no_outputs_is_launched(tmp_path):
+    project = write_project(tmp_path, 'printf("%d", int(xGm.GetValue(3)));', HOST)
+    kernel = project / "op_kernel/probe.cpp"
+    text = kernel.read_text().replace("GM_ADDR yAt, ", "").replace("yAt", "xAt")
+    kernel.write_text(text.replace("DTYPE_Y", "DTYPE_X"))
+    declaration = tmp_path / "probe.yaml"
+    declaration.write_text(
+        "{op: Probe, inputs: [x], outputs: [], signatures: [{x: float32}], chips: [ascend910b], "
+        "attrs: {a: {type: int, default: 1}, b: {type: int, default: 0}, c: {type: int, default: 0}}}"
+    )
+    report = opsmith.Device("ascend910b", opsmith.load(declaration)).profile(project, X)
+    assert (report.outputs, report.faults, report.printed) == ((), [], "3")
