@@ -164,6 +164,8 @@ def output_specs(
     """By the caller's shapes, or else by the project's InferShape, or else by `compute:`."""
     call = host.call
     slots = call.signature[len(call.inputs) :]
+    if not slots:
+        return []
     if shapes is not None:
         given = _given_shapes(call, shapes)
     else:

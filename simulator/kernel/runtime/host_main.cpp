@@ -232,6 +232,16 @@ uint64_t platform_ascendc::PlatformAscendC::memorySize(CoreMemType type) const
     return bytes > heldBack ? bytes - heldBack : 0;
 }
 
+namespace Ops::Base {
+
+[[gnu::weak]] const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
+{
+    static const gert::Shape one = {1};
+    return shape.IsScalar() ? one : shape;
+}
+
+}  // namespace Ops::Base
+
 int main(int, char** words)
 {
     using namespace opsmith;

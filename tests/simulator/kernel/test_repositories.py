@@ -1,4 +1,4 @@
-"""Projects that lean on a repository around them, on the vendor's libraries, and on CANN's build."""
+"""Projects that lean on a repository, on the vendor's libraries, and on CANN's build."""
 
 import shutil
 import textwrap
@@ -31,7 +31,7 @@ FORK = {
             AscendC::DataCacheCleanAndInvalid<int64_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(y);
         }""",
     "fork/experimental/norm/base/op_kernel/arch35/base.h": "#error the nearer one is meant",
-    "fork/norm/base/op_host/base_tiling.h": "struct Base { virtual int64_t Own(); int64_t Twice(); };",
+    "fork/norm/base/op_host/base_tiling.h": "struct Base { virtual long Own(); long Twice(); };",
     "fork/norm/base/op_host/helpers.cpp": """
         #include "base_tiling.h"
         int64_t Base::Own() { return 0; }
@@ -42,7 +42,8 @@ FORK = {
         IMPL_OP_OPTILING(Seed).Tiling(TileSeed);""",
     "fork/random/seed/CMakeLists.txt": """
         add_modules_sources(OPTYPE seed COMPUTE_UNIT ascend950 TILING_DIR arch35 DEPENDENCIES base)
-        add_kernel_sources(KERNEL_SRC arch35/seed.cpp COMPUTE_UNITS ascend950 OPTIONS -DOPTION=11)""",
+        add_kernel_sources(KERNEL_SRC arch35/seed.cpp
+            COMPUTE_UNITS ascend950 OPTIONS -DOPTION=11)""",
     "fork/random/seed/op_host/seed_def.cpp": """
         #include "register/op_def_registry.h"
         namespace ops {
@@ -72,7 +73,8 @@ FORK = {
             tiling.SetDataPtr(context->GetRawTilingData()->GetData());
             string soc;
             context->GetPlatformInfo()->GetPlatformRes("version", "Short_SoC_version", soc);
-            int64_t numbers[] = {Mine().Twice(), Fork::FromCommon(), FromOpbase(), soc == "Ascend950"};
+            bool isNew = soc == "Ascend950";
+            int64_t numbers[] = {Mine().Twice(), Fork::FromCommon(), FromOpbase(), isNew};
             tiling.set_numbers(numbers);
             uint64_t l1;
             platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());
@@ -188,7 +190,8 @@ def test_an_operator_with_no_outputs_is_launched(tmp_path):
     declaration = tmp_path / "probe.yaml"
     declaration.write_text(
         "{op: Probe, inputs: [x], outputs: [], signatures: [{x: float32}], chips: [ascend910b], "
-        "attrs: {a: {type: int, default: 1}, b: {type: int, default: 0}, c: {type: int, default: 0}}}"
+        "attrs: {a: {type: int, default: 1}, b: {type: int, default: 0}, "
+        "c: {type: int, default: 0}}}"
     )
     report = opsmith.Device("ascend910b", opsmith.load(declaration)).profile(project, X)
     assert (report.outputs, report.faults, report.printed) == ((), [], "3")

@@ -13,10 +13,7 @@ inline bool IsRegbaseSocVersion(const gert::TilingParseContext*)
     return opsmith::chip().GetCurNpuArch() == NpuArch::DAV_3510;
 }
 
-inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
-{
-    static const gert::Shape one = {1};
-    return shape.IsScalar() ? one : shape;
-}
+// Only declared, since one of ATVOSS's headers defines it too.
+const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
 
 }  // namespace Ops::Base
