@@ -58,8 +58,9 @@ _DEVICE_HEADERS = [
     (".", "micro_api/kernel_micro_intf basic_api/reg_compute/kernel_reg_compute_intf"),
     (".", "register/tilingdata_base register/op_impl_registry"),
     (". lib/ adv_api/", "matmul_intf kernel_api"),
+    ("impl/dav_c220/", "kernel_operator_reg_others_impl"),
     ("lib/matrix/matmul/", "matmul tiling"),
-    ("std/ utils/std/", "algorithm cmath tuple type_traits utility"),
+    ("std/ lib/std/ utils/std/", "algorithm cmath tuple type_traits utility"),
     ("utils/debug/", "asc_assert asc_dump asc_printf asc_time"),
     (
         ". basic_api/",

@@ -208,6 +208,9 @@ def _fallback_shapes(ops: Registry, host: Host, inputs: Sequence[Input]) -> Shap
     call = host.call
     if known := _known_shapes(ops, call, inputs):
         return known
+    by_name = dict(zip((port.name for port in call.inputs), host.inputs, strict=True))
+    if all(port.name in by_name for port in call.outputs):  # in place
+        return [[it.shape for it in by_name[port.name]] for port in call.outputs]
     shapes = {it.shape for port in host.inputs for it in port}
     if len(shapes) == 1 and len(call.inputs) > 1 and not call.op.attrs:  # taken as elementwise
         return [list(shapes)] * len(call.outputs)
