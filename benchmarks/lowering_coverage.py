@@ -27,6 +27,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.lowering import problems, reasons, wild
 
 KINDS = ("typical", "one", "rows", "cores_plus_1", "tile_plus_1", "broadcast", "no_optionals")
+BOUNDED = ("Acosh", "Asinh", "Atanh", "Expm1", "Log1p")  # docs/instruction-selection.md
 REFUSALS = ("reduces only the last axes", "this chip rounds to")
 
 
@@ -54,7 +55,7 @@ def run_row(device, project, op, cases, reduces):
         inputs = make_inputs(case, 0)
         if not reduces and not case.name.endswith("typical"):
             inputs = [it if it is None else wild(it.dtype, it.shape, random) for it in inputs]
-        options = {"exact": not reduces, "out_dtypes": case.out_dtypes}
+        options = {"exact": not (reduces or op.name in BOUNDED), "out_dtypes": case.out_dtypes}
         try:
             wrong = problems(device, project, op, inputs, case.attrs, **options)
         except opsmith.Error as error:

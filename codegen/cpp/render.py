@@ -11,7 +11,7 @@ from opsmith.codegen.cpp import spelling
 # Each template sits beside the module that uses it, and is known by its file name alone.
 _FOLDERS = [
     Path(__file__).parents[1] / part / "templates"
-    for part in ("host", "kernel", "kernel/lowering", "project", "testing")
+    for part in ("host", "kernel", "kernel/lowering", "kernel/select", "project", "testing")
 ]
 
 

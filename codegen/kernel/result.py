@@ -5,7 +5,8 @@ of the tiling function and the user's stub are added around them. Below, `Op` st
 operator's name.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from opsmith.codegen.cpp.spelling import Section
 from opsmith.registry.model.definition import Signature
@@ -43,3 +44,5 @@ class GeneratedKernel:
 class Lowered:
     kernel: GeneratedKernel | None  # None if no row is lowered
     stubbed: tuple[StubbedSignature, ...]
+    # Sentences that say where the kernel is not right, each with the chips that it is about.
+    limits: Mapping[str, Sequence[str]] = field(default_factory=dict)

@@ -50,6 +50,7 @@ def operator_files(target: Target, kernel: Lowered | HeldKernel | None = None) -
         kernel = lower(target) if op.chips else Lowered(None, ())
     lowered = kernel if isinstance(kernel, Lowered) else None
     notes = _stub_notes(target, lowered) if lowered else []
+    notes += [f"{op.name}: {limit}" for limit in readme.limits(lowered)]
     shapes = _shapes(target, notes)
     rules = dtype_rules(target)
     if rules is None:

@@ -49,8 +49,15 @@ def section(target: Target, lowered: Lowered | None, stubs: Sequence[str]) -> st
         attrs=_table(("Attribute", "Type", "Description"), attrs),
         frameworks=[_text(" ".join(summary)) for summary in mapping_summaries(op)],
         stubs=stubs,
+        limits=limits(lowered),
         supports=_supports(target, lowered),
     )
+
+
+def limits(lowered: Lowered | None) -> list[str]:
+    """Where the generated kernel is not right on a chip."""
+    found = lowered.limits.items() if lowered else ()
+    return [f"on {', '.join(chips)}, {limit}" for limit, chips in found]
 
 
 def _supports(target: Target, lowered: Lowered | None) -> list[_Support]:

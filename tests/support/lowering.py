@@ -173,3 +173,18 @@ def random_expression(random, dtype, depth):
         forms += 2 * [lambda: f"{random.choice(functions)}({sub()})"]
         forms += [lambda: f"({sub()} / {either()})", lambda: f"({plain()} / {sub()})"]
     return forms[random.integers(len(forms))]()
+
+
+def launched(folder, chip, inputs, formulas):
+    """For each formula over named tensors, what its kernel gives and what `Device.run` gives."""
+    op, ops = declare(folder, {name: it.dtype for name, it in inputs.items()}, formulas, [chip])
+    assert lowered(op, ops).stubbed == ()
+    opsmith.generate(op, folder / "project")
+    device = opsmith.Device(chip, ops)
+    results = device.launch(folder / "project", *inputs.values()), device.run(op, *inputs.values())
+    return {text: pair for (_, text), *pair in zip(formulas, *results, strict=True)}
+
+
+def inexact(results):
+    """The formulas of `launched` that differ."""
+    return [text for text, (got, want) in results.items() if differences(got, want).any()]

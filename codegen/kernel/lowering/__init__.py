@@ -25,7 +25,14 @@ def lower(target: Target) -> Lowered:
             launch=pipeline.launch(plan),
             condition=pipeline.condition(plan),
         )
-        return Lowered(kernel, stubbed)
+        found = {(it, case.chip.npu_arch) for case in plan.entries for it in case.lowered.limits}
+        limits = {
+            limit: [
+                name for name, chip in target.profiles.items() if (limit, chip.npu_arch) in found
+            ]
+            for limit, _ in sorted(found)
+        }
+        return Lowered(kernel, stubbed, limits)
     except Unlowerable as reason:
         chips = target.op.chips
         return Lowered(

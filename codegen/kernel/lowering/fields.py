@@ -40,12 +40,7 @@ class Fields:
             value = rounded(value, scalar.meaning)
             value = -value if scalar.is_negated else value
             if math.isfinite(value):
-                text = (
-                    spelling.float32(value)
-                    if dtype.is_float
-                    else spelling.literal(rounded(value, dtype))
-                )
-                return _as(dtype, text, FLOAT if dtype.is_float else INT32), None
+                return _literal(value, dtype), None
             name = "notANumber" if math.isnan(value) else "infinity" if value > 0 else "lowest"
             field = self._field(self._builder.expr(value), "float", name)
             return _as(dtype, f"tiling.{field.name}", FLOAT), field
@@ -98,6 +93,15 @@ class Fields:
 
 def capitalised(name: str) -> str:
     return name[0].upper() + name[1:]
+
+
+def _literal(value: int | float, dtype: DType) -> str:
+    """In exactly its type, since CANN deduces a call's T from its scalar too."""
+    if dtype.is_float:
+        return _as(dtype, spelling.float32(value), FLOAT)
+    whole = rounded(value, dtype)
+    # -2147483648 is a long.
+    return _as(dtype, "INT32_MIN" if whole == -(2**31) else spelling.literal(whole), INT32)
 
 
 def _as(dtype: DType, text: str, written: DType) -> str:

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.lowering.fields import Field, Fields
-from opsmith.codegen.kernel.lowering.schedule import COPY, ELSE, END, IF, Instruction, Variable
+from opsmith.codegen.kernel.lowering.schedule import (
+    COPY,
+    ELSE,
+    END,
+    FOR,
+    IF,
+    NEXT,
+    Instruction,
+    Variable,
+)
 from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     MASK,
@@ -13,6 +22,7 @@ from opsmith.codegen.kernel.select.vectors import (
     Scalar,
     Scratch,
     VectorOp,
+    literal,
 )
 from opsmith.registry.datatypes.dtypes import DType
 
@@ -46,6 +56,8 @@ class Listing:
         for instruction in code:
             if instruction.call in (IF, ELSE, END):
                 self._branch(instruction)
+            elif instruction.call in (FOR, NEXT):
+                self._loop(instruction)
             else:
                 self._wait_for_operands(instruction)
                 self._call(instruction)
@@ -78,6 +90,18 @@ class Listing:
         self._add("}")
         for buffer, wrote in other_side.items():
             self._in_flight[buffer] = wrote or self._in_flight.get(buffer, False)
+
+    def _loop(self, instruction: Instruction) -> None:
+        self._add(_BARRIER)
+        self._in_flight.clear()
+        if instruction.call == NEXT:
+            self._depth -= 1
+            self._add("}")
+            return
+        steps, step = instruction.vector.args[0], self._scope.declare("step")
+        assert isinstance(steps, Scalar)
+        self._add(f"for (uint32_t {step} = 0; {step} < {literal(steps)}; ++{step}) {{")
+        self._depth += 1
 
     def _wait_for_operands(self, instruction: Instruction) -> None:
         """Vector calls overlap, so one that depends on an earlier one needs a barrier."""

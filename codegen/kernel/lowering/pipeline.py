@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.helpers import helpers_for
 from opsmith.codegen.cpp.render import render
 from opsmith.codegen.kernel.lowering.fields import capitalised
 from opsmith.codegen.kernel.lowering.listing import element_type
@@ -56,8 +57,11 @@ def support(plan: KernelPlan) -> spelling.Section:
         if DTYPES["uint8"] in it.instructions.get("DataCacheCleanAndInvalid", ())
     ]
     broadcast = [it.parameter for it in plan.inputs if it.strides]
+    if any(entry.dtypes[it].bits == 64 for entry in plan.entries for it in broadcast):
+        calls.add("Duplicate64")
     code = render(
         "tiles.h.j2",
+        helpers=helpers_for(" ".join(calls), ("calls.h",)),
         name=plan.target.op.name,
         namespace=_namespace(plan),
         granule=GRANULE,

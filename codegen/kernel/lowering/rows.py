@@ -49,6 +49,7 @@ class LoweredSignature(NamedTuple):
     inputs: Mapping[Parameter, HostExpr]  # those that it reads, each with the condition for that
     checks: tuple[Check, ...]
     code: Code
+    limits: frozenset[str]
 
 
 class SignatureLowerer:
@@ -78,8 +79,9 @@ class SignatureLowerer:
                 {it: flow.needs(flow.inputs[name]) for name, it in self._inputs.items()},
                 (*flow.checks, *checks),
                 self._code(vectors, results, selector.names),
+                frozenset(),
             )
-        return self._by_calls[key]
+        return self._by_calls[key]._replace(limits=frozenset(selector.limits))
 
     def _outline(self, results: Mapping[Parameter, VectorOp]) -> KernelInterface:
         flow, nodes = self._flow, self._outputs

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select.arithmetic import LIBRARY_CALLS
-from opsmith.codegen.kernel.select.vectors import ROW_REDUCTIONS, Scratch, VectorOp
+from opsmith.codegen.kernel.select.vectors import ROW_REDUCTIONS, Scratch, VectorOp, loop_parts
 from opsmith.registry.datatypes.dtypes import DType
 
 COPY, IF, ELSE, END = "DataCopy", "if", "else", "end"
-_APART = {*LIBRARY_CALLS.values(), *ROW_REDUCTIONS, "LowHalves", "SpreadRows", "MulAddDst", COPY}
+FOR, NEXT = "for", "next"
+_HALVES = ("LowHalves", "HighHalves", "JoinHalves")
+_APART = {*LIBRARY_CALLS.values(), *ROW_REDUCTIONS, *_HALVES, "SpreadRows", "MulAddDst", COPY, NEXT}
 _MOST_INSTRUCTIONS = 20_000  # a value that several branches need is computed in each
 
 
@@ -38,7 +40,7 @@ class Variable:
 
 @dataclass(eq=False, slots=True)
 class Instruction:
-    """A call, a copy, or one of the three lines of a branch."""
+    """A call, a copy, one of the three lines of a branch, or one of the two of a loop."""
 
     call: str
     vector: VectorOp  # what it makes, copies or chooses
@@ -131,6 +133,9 @@ class _Order:
                     a, b = (self._certain([side]) for side in vector.operands)
                     self._in_both_sides[vector] = a & b
                 found |= self._in_both_sides[vector]
+            elif vector.call == "repeat":
+                carried, _, _, outside = loop_parts(vector)
+                pending += [*outside, *(it.operands[0].stored for it in carried)]
             elif vector.call not in ROW_REDUCTIONS:
                 pending += [operand.stored for operand in vector.operands]
         return found
@@ -146,6 +151,8 @@ class _Order:
                 outer = {known: place for known, place in ready.items() if known is not vector}
                 copies += self.block([(side, result)], outer)
             self.code.append(Instruction(END, vector))
+        elif vector.call == "repeat":
+            self._loop(vector, ready)
         else:
             if vector.call == "MulAddDst":
                 copies.append(self._copy(operands[0], result, ready))
@@ -158,6 +165,33 @@ class _Order:
             self.code.append(Instruction(vector.call, vector, result, sources))
         for copy in copies:
             copy.last = self.code[-1]
+
+    def _loop(self, loop: VectorOp, ready: Mapping[VectorOp, Variable]) -> None:
+        carried, following, body, outside = loop_parts(loop)
+        inner = dict(ready)
+        for variable in carried:
+            is_result = variable is carried[0]
+            place = ready[loop] if is_result else Variable(variable.dtype, variable.dtype.bits)
+            inner[variable] = place
+            start = self._copy(variable.operands[0], place, ready)
+            start.last = start
+        self.code.append(Instruction(FOR, loop))
+        places = {after.stored: before for before, after in zip(carried, following, strict=True)}
+        for at, vector in enumerate(body):
+            # A next value is made in its variable's place, if the step is done with that.
+            before = places.get(vector)
+            later = body[at:] if vector.call in _APART else body[at + 1 :]
+            if before and not any(it.stored is before for op in later for it in op.operands):
+                inner[vector] = inner[before]
+            else:
+                inner[vector] = Variable(vector.dtype, vector.dtype.bits)
+            self._make(vector, inner)
+        for after, before in places.items():
+            if inner[after] is not inner[before]:
+                self._copy(after, inner[before], inner)
+        # What the next step reads again stays live up to here.
+        live: dict[VectorOp | Scratch, Variable] = {it: inner[it] for it in carried[1:] + outside}
+        self.code.append(Instruction(NEXT, loop, ready[loop], live))
 
     def _copy(
         self, vector: VectorOp, to: Variable, ready: Mapping[VectorOp, Variable]

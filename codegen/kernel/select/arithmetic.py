@@ -6,6 +6,7 @@ from dataclasses import replace
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select import masks
 from opsmith.codegen.kernel.select.conversions import wrapped
+from opsmith.codegen.kernel.select.functions import WHOLE_NUMBERS
 from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     FLOAT,
@@ -45,14 +46,12 @@ _CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 # The high-level API, whose calls take a work buffer and may not write over their sources.
 LIBRARY_CALLS = {
     **{name: name.title() for name in (*_CIRCULAR, "erf", "erfc", "digamma", "log2", "log10")},
-    **{name: name.title() for name in ("floor", "ceil", "trunc", "fmod", "hypot", "power")},
+    **{name: name.title() for name in ("hypot", "power")},
     **{f"arc{name}": f"A{name}" for name in _CIRCULAR},
     "gammaln": "Lgamma",
-    "rint": "Round",
 }
 _WITHOUT_WORK_BUFFER = ("Log10",)
 _LIBRARY_WORK_BITS = 64  # they loop over a tile in as many parts as their buffer requires
-_MOST_FACTORS = 8
 
 
 def folded(name: str, operands: Sequence[Operand]) -> Operand | None:
@@ -86,18 +85,32 @@ def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> VectorO
         return _binary(unit, name, *operands)
     if name in _UNARY and unit.has(_UNARY[name], first.dtype):
         return unit.emit(_UNARY[name], first.dtype, unit.vector(first))
-    if name in _SHIFTS:
-        return _shift(unit, _SHIFTS[name], *operands)
+    if name in _SHIFTS and unit.has(_SHIFTS[name], first.dtype):
+        return unit.emit(_SHIFTS[name], first.dtype, unit.vector(first), operands[1])
     if name == "trunc_divide" and unit.has("Div", first.dtype):
         return _quotient(unit, *operands)
     if name == "fma" and unit.has("MulAddDst", first.dtype):
         a, b, addend = map(unit.vector, operands)
         return unit.emit("MulAddDst", first.dtype, addend, a, b)
+    if name in WHOLE_NUMBERS:
+        return unit.along(unit.vector(first), ((first.dtype, name),))
     if name == "power":
         return _power(unit, *operands)
     if name in LIBRARY_CALLS:
         return _library(unit, LIBRARY_CALLS[name], *map(unit.vector, operands))
     raise unit.lacks(f"call that gives the same bits as {name} of {first.dtype}")
+
+
+def structure(unit: VectorUnit, name: str, dtype: DType, operands: Sequence[Operand]) -> Operand:
+    """One of the nodes that only expansions make."""
+    match name:
+        case "join":
+            return unit.joined(operands[0], operands[1], dtype)
+        case "carried":
+            return unit.carried(operands[0])
+        case "repeat":
+            return unit.emit(name, dtype, *operands)
+    return unit.half(operands[0], dtype, is_high=name == "high")
 
 
 def _binary(unit: VectorUnit, name: str, a: Operand, b: Operand) -> VectorOp:
@@ -129,15 +142,6 @@ def _widened(unit: VectorUnit, operand: Operand, holder: DType) -> Operand:
     return unit.held(operand, holder)
 
 
-def _shift(unit: VectorUnit, call: str, a: Operand, places: Operand) -> VectorOp:
-    dtype = a.dtype
-    if not unit.has(call, dtype):
-        raise unit.lacks(f"{call} for {dtype}")
-    if literal(places) not in range(dtype.bits):
-        raise Unlowerable("only a shift by a constant is lowered")
-    return unit.emit(call, dtype, unit.vector(a), places)
-
-
 def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> VectorOp:
     """What Div gives for a zero divisor is not documented, so it never sees one."""
     if literal(b):
@@ -149,15 +153,9 @@ def _quotient(unit: VectorUnit, a: Operand, b: Operand) -> VectorOp:
 
 
 def _power(unit: VectorUnit, base: Operand, exponent: Operand) -> VectorOp:
-    dtype, factors = base.dtype, literal(exponent)
-    if factors is not None and factors in range(2, (_MOST_FACTORS if dtype.is_integer else 2) + 1):
-        product = base = unit.vector(base)
-        for _ in range(int(factors) - 1):
-            product = _binary(unit, "multiply", product, base)
-        return product
-    if dtype.is_integer and dtype.bits < 32 and not unit.has("Power", dtype):
-        wide = _power(unit, _widened(unit, base, INT32), _widened(unit, exponent, INT32))
-        return wrapped(unit, wide, dtype)
+    if literal(exponent) == 2:
+        vector = unit.vector(base)
+        return unit.binary("Mul", vector, vector)
     return _library(
         unit, "Power", unit.vector(base) if isinstance(exponent, Scalar) else base, exponent
     )

@@ -115,14 +115,19 @@ def _widened(unit: VectorUnit, vector: VectorOp, bits: int) -> VectorOp:
     if source.kind == "uint":
         extended = _widened(unit, unit.view(vector, integer_type("int", source.bits)), bits)
         return unit.bitwise("And", extended, constant((1 << source.bits) - 1, extended.dtype))
-    raise unit.lacks(f"Cast from {source} to int{bits}")
+    if source.bits < 16 and bits == 64:
+        return _widened(unit, _widened(unit, vector, 32), bits)
+    if source.bits < 16:
+        raise unit.lacks(f"Cast from {source} to int{bits}")
+    near = unit.exact(vector, HALF if source.bits == 16 else FLOAT)  # rounding keeps the sign
+    is_negative = masks.compare(unit, "LT", near, constant(0, near.dtype))
+    signs = masks.select(unit, is_negative, constant(-1, source), constant(0, source))
+    doubled = unit.joined(vector, signs, integer_type("int", 2 * source.bits))
+    return doubled if doubled.dtype.bits == bits else _widened(unit, doubled, bits)
 
 
 def _low_half(unit: VectorUnit, vector: VectorOp) -> VectorOp:
-    half = integer_type("int", vector.dtype.bits // 2)
-    if not unit.has("GatherMask", half):
-        raise unit.lacks(f"call that keeps the low half of {vector.dtype}")
-    return unit.emit("LowHalves", half, vector, works_as=half)
+    return unit.vector(unit.half(vector, integer_type("int", vector.dtype.bits // 2), False))
 
 
 def _across_complex(unit: VectorUnit, vector: VectorOp, step: CastStep) -> VectorOp:

@@ -3,10 +3,36 @@
 Each is written in the compute language, over the primitive's own parameters.
 """
 
-from opsmith.registry.compute import Node, Value
+from typing import NamedTuple, TypeAlias
+
+from opsmith.codegen.kernel.select.vectors import integer_type
+from opsmith.registry.compute import Node, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.interpreter import Interpreter
 from opsmith.registry.compute.syntax import parse
+from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.float_formats import part_dtype
+
+
+class Loop(NamedTuple):
+    """Three formulas, each of which sees the names of those before it."""
+
+    start: str  # gives the number of steps, then the first value of each name in `state`
+    state: tuple[str, ...]
+    step: str  # gives their next values
+    end: str  # the result, from the last value of the first of them
+
+
+class Halves(NamedTuple):
+    """A formula over the halves of its operands."""
+
+    formula: str
+
+
+Expansion: TypeAlias = str | Loop | Halves
+# Nodes that only expansions make: low(x), high(x), join(low, high), carried(first value) and
+# repeat(steps, *carried, *next values).
+STRUCTURE = ("low", "high", "join", "carried", "repeat")
 
 _XOR = "(x1 | x2) & ~(x1 & x2)"
 _SIGNS_DIFFER = "rest = fmod(x1, x2)\ndiffer = (rest != 0) & ((rest < 0) != (x2 < 0))\n"
@@ -66,17 +92,8 @@ BY_KIND = {
     "int": _ANY | _INTEGER | {"negative": "x * -1", "sign": "clip(x, -1, 1)"},
     "uint": _ANY | _INTEGER | {"negative": "0 - x", "sign": "minimum(x, 1)", "abs": "x"},
     "float": _ANY,
-    "complex": {},
+    "complex": {name: _ANY[name] for name in _ANY if name.startswith(("logical", "reciprocal"))},
 }
-
-# For integers on chips that lack the call.
-ABS = "maximum(x, -x)"
-# The half keeps a Div that is one step short from falling below a whole quotient.
-SHORT_QUOTIENT = (
-    "a, b = convert(x1, float32), convert(x2, float32)\n"
-    "quotient = where(b == 0, 0, (a + where(a < 0, -0.5, 0.5)) / b)\n"
-    "convert(convert(quotient, int32, saturate=True), x1.dtype)"
-)
 
 # `convert`, where its flags ask for what the chip's Cast does not do.
 CLAMPED_FLOAT = (
@@ -100,8 +117,41 @@ BYTE_WITHOUT_INT64 = (
 )
 
 
-def expand(builder: Builder, formula: str, **names: Value) -> Node:
-    parsed = parse(formula, tuple(names), result=True)
-    result = builder.settle(Interpreter(builder, names, {}).run(parsed))
-    assert isinstance(result, Node), f"{formula} gave {result}"
+def expand(builder: Builder, expansion: Expansion, type: DType, names: dict[str, Value]) -> Node:
+    """`type` is the dtype of the result. `names` gains those that the formulas assign."""
+    match expansion:
+        case Loop(start, state, step, end):
+            steps, *first = _evaluate(builder, start, names)
+            carried = [Node("carried", (value,), value.type) for value in first]
+            names |= dict(zip(state, carried, strict=True))
+            count = builder.node("scalar", (steps,), integer_type("int", 32))
+            args = count, *carried, *_evaluate(builder, step, names)
+            names[state[0]] = Node("repeat", args, carried[0].type)
+            result = _evaluate(builder, end, names)
+        case Halves(formula):
+            result = _evaluate(builder, formula, names | _halves(builder, names))
+        case _:
+            result = _evaluate(builder, expansion, names)
+    if isinstance(result, tuple):
+        result = builder.node("join", result, type)
+    assert isinstance(result, Node), f"{expansion} gave {result}"
     return result
+
+
+def _evaluate(builder: Builder, formula: str, names: dict[str, Value]) -> Value:
+    parsed = parse(formula.strip(), tuple(names), result=True)
+    assert not parsed.mistakes, f"{formula} has {parsed.mistakes}"
+    return builder.settle(Interpreter(builder, names, {}).run(parsed))
+
+
+def _halves(builder: Builder, names: dict[str, Value]) -> dict[str, Value]:
+    halves: dict[str, Value] = {}
+    for name in ("x", "x1", "x2"):
+        if is_tensor(whole := names.get(name)):
+            half = part_dtype(whole.dtype)
+            if whole.dtype.is_integer:
+                half, halves["word"] = integer_type("uint", 32), integer_type(half.kind, 32)
+            halves |= {
+                f"{it}{name[1:]}": builder.node(it, (whole,), half) for it in ("low", "high")
+            }
+    return halves

@@ -1,17 +1,29 @@
 """From the tensors of a row's program to the vectors that give the same bits on one chip."""
 
+import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.errors import Unlowerable
-from opsmith.codegen.kernel.select import arithmetic, expansions, masks, reductions
+from opsmith.codegen.kernel.select import (
+    arithmetic,
+    expansions,
+    functions,
+    halves,
+    integers,
+    masks,
+    reductions,
+    staged,
+)
 from opsmith.codegen.kernel.select.conversions import converted
 from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
 from opsmith.codegen.kernel.select.vectors import (
     BFLOAT16,
     BOOL,
+    DOUBLE,
     FLOAT,
     HALF,
     INT8,
@@ -21,13 +33,19 @@ from opsmith.codegen.kernel.select.vectors import (
     Scalar,
     VectorOp,
     VectorUnit,
+    literal,
 )
 from opsmith.registry.chips.cast_routes import CastStep, cast_route, default_rounding, saturates
 from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.compute import PRIMITIVES, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
-from opsmith.registry.datatypes.dtypes import DType
-from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, largest_finite
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import (
+    FLOAT_FORMATS,
+    holds,
+    largest_finite,
+    part_dtype,
+)
 
 
 class Host(Protocol):
@@ -55,18 +73,21 @@ class Selector:
     def __init__(self, flow: Host, chip: Chip) -> None:
         self.names: dict[VectorOp, str] = {}  # as the YAML calls them
         self.demands: list[Demand] = []  # for attribute values that this chip cannot serve
+        self.limits: set[str] = set()  # where the kernel is not right
         self._flow, self._chip, self._unit = flow, chip, VectorUnit(chip)
         self._builder = Builder({}, strict=False)
         self._selected: dict[Node, Operand] = {}
+        self._staging: set[tuple[Value, ...]] = set()  # the conversions that are being expanded
+        self._guarded: set[Node] = set()  # calls inside their own function's expansion
 
     def output(self, node: Node) -> VectorOp:
         """A tensor as its port stores it."""
-        unit, operand = self._unit, self._operand(node)
+        unit, operand = self._unit, self.select(node)
         unit.per_row = isinstance(operand, VectorOp) and operand.per_row
         vector = unit.vector(operand)
         return vector if vector.dtype is node.dtype else masks.number(unit, vector, BOOL)
 
-    def _operand(self, root: Node) -> Operand:
+    def select(self, root: Node) -> Operand:
         for node in tensors_of([root], known=self._selected):
             if node.op != "unsupported":
                 operand = self._selected[node] = self._select(node)
@@ -81,10 +102,10 @@ class Selector:
 
     def _select(self, node: Node) -> Operand:
         unit = self._unit
+        if replacement := self._replacement(node):
+            return self.select(replacement)
         if node.op == "scalar":
             return self._scalar(node)
-        if replacement := self._replacement(node):
-            return self._operand(replacement)
         operands = self._aligned(operands_of(node))
         if operands and (settled := arithmetic.folded(node.op, operands)):
             return settled
@@ -101,6 +122,8 @@ class Selector:
                 is_mask = operands[0].dtype is MASK
                 stored = self.output(node.args[0]) if is_mask else operands[0]
                 return unit.view(stored, node.dtype)
+            case name if name in expansions.STRUCTURE:
+                return arithmetic.structure(unit, name, node.dtype, operands)
             case "where":
                 return masks.select(unit, masks.truth(unit, operands[0]), *operands[1:])
             case name if name in reductions.REDUCTIONS:
@@ -112,8 +135,6 @@ class Selector:
 
     def _scalar(self, node: Node) -> Scalar:
         dtype, value = node.dtype, node.args[0]
-        if dtype.kind == "complex" or (dtype.is_float and dtype not in (HALF, BFLOAT16, FLOAT)):
-            raise Unlowerable(f"a kernel has no scalars of {dtype}")
         number = self._flow.host_value(value, node) if isinstance(value, Node) else value
         return Scalar(number, dtype, dtype)
 
@@ -159,31 +180,59 @@ class Selector:
         if node.op == "choose":
             sides = [side for side in operands if side.op != "unsupported"]
             return sides[0] if len(sides) == 1 else None
+        if node.op == "scalar":
+            return self._plain_scalar(node)
         if node.op == "convert":
-            return self._plain_conversion(node)
-        if node.op == "cast" and operands[0].dtype is FLOAT and node.dtype.bits == 8:
-            stops = [step.target for step in cast_route(self._chip, FLOAT, node.dtype)]
-            if INT64 in stops and (FLOAT, INT64) not in self._chip.conversions:
-                return self._expanded(node, expansions.BYTE_WITHOUT_INT64)
-        if node.op in ("input", "cast", "view"):
+            return self._fixed_options(node) or self._possible_conversion(node)
+        if node.op == "cast":
+            return self._possible_cast(node)
+        if node.op in ("input", "view", *expansions.STRUCTURE) or node in self._guarded:
             return None
         dtype = operands[-1].dtype
-        if formula := expansions.BY_KIND[dtype.kind].get(node.op):
+        if node.op == "complex":
+            return self._expanded(
+                node, "(x1, x2) if x1.dtype == float16 else (widen(x1), widen(x2))"
+            )
+        if formula := self._by_halves(node, dtype) or expansions.BY_KIND[dtype.kind].get(node.op):
             return self._expanded(node, formula)
         if node.op != "where" and self._is_too_narrow(node, dtype):
             return self._in_wider_dtype(node, dtype)
-        if formula := self._emulation(node.op, dtype):
-            return self._expanded(node, formula)
-        return None
-
-    def _emulation(self, name: str, dtype: DType) -> str | None:
+        emulation = self._emulation(node, dtype)
+        if emulation is None:
+            return None
+        result = self._expanded(node, emulation)
         if dtype is FLOAT:
-            return expansions.OF_FLOAT32.get(name)
-        if name == "abs" and dtype.is_integer and not self._unit.has("Abs", dtype):
-            return expansions.ABS
-        if name == "trunc_divide" and dtype.bits <= 16 and not self._unit.has("Div", dtype):
-            return expansions.SHORT_QUOTIENT
-        return None
+            self._guarded |= {it for it in tensors_of([result], self._selected) if it.op == node.op}
+        return result
+
+    def _by_halves(self, node: Node, dtype: DType) -> expansions.Halves | None:
+        if dtype.kind == "complex":
+            is_native = node.op == "where" and self._unit.has("Select", dtype)
+            return None if is_native else halves.of_complex(node.op)
+        if not dtype.is_integer or dtype.bits < 64 or self._unit.has("Add", dtype):
+            return None
+        operands = [self._selected[it] for it in operands_of(node)]
+        is_split = any(
+            isinstance(it, VectorOp) and it.stored.call == "JoinHalves" for it in operands
+        )
+        return halves.of_words(node.op, self._second_integer(node), is_split)
+
+    def _emulation(self, node: Node, dtype: DType) -> expansions.Expansion | None:
+        unit, name = self._unit, node.op
+        if dtype.is_integer:
+            return integers.expansion(unit, name, dtype, self._second_integer(node))
+        if dtype is not FLOAT:
+            return None
+        is_square = name == "power" and literal(self._selected[node.args[1]]) == 2
+        if not is_square and (limit := functions.limit(unit, name, _is_from_half(node))):
+            self.limits.add(limit)
+        return expansions.OF_FLOAT32.get(name) or functions.expansion(unit, name)
+
+    def _second_integer(self, node: Node) -> int | None:
+        """The value of the second operand, if it is a constant."""
+        operands = operands_of(node)
+        value = literal(self._selected[operands[1]]) if len(operands) == 2 else None
+        return None if value is None else int(value)
 
     def _is_too_narrow(self, node: Node, dtype: DType) -> bool:
         if not dtype.is_float:
@@ -208,15 +257,82 @@ class Selector:
         clamps = saturates(self._chip, dtype)
         return self._builder.node("convert", (result, dtype, None, clamps, clamps), dtype)
 
-    def _plain_conversion(self, node: Node) -> Node | None:
-        """Leaves a `convert` with constant options that are those of the chip's Cast."""
-        x, target, rounding, saturate, nan_to_zero = node.args
-        if isinstance(rounding, Node):
+    def _plain_scalar(self, node: Node) -> Node | None:
+        """Leaves a scalar of a dtype that a kernel's C++ can make."""
+        dtype, value, make = node.dtype, node.args[0], self._builder.node
+        if dtype.kind == "complex":
+            parts = (make("scalar", (it,), part_dtype(dtype)) for it in (value, 0))
+            return make("join", tuple(parts), dtype)
+        if not dtype.is_float or dtype in (HALF, BFLOAT16, FLOAT):
+            return None
+        if dtype is DOUBLE and not isinstance(value, Node):
+            (code,) = struct.unpack("q", struct.pack("d", value))
+            return make("view", (make("scalar", (code,), INT64), dtype), dtype)
+        if dtype is DOUBLE and not (value.op == "attr" and value.type == "float"):
+            raise Unlowerable("a float64 scalar of a kernel is a constant or a float attribute")
+        clamps = saturates(self._chip, dtype)
+        return make(
+            "convert", (make("scalar", (value,), FLOAT), dtype, None, clamps, clamps), dtype
+        )
+
+    def _possible_cast(self, node: Node) -> Node | None:
+        """A `cast` whose route has a step that the chip lacks, as a `convert` for each step."""
+        x: Node = node.args[0]
+        steps = cast_route(self._chip, x.dtype, node.dtype)
+        stops = [step.target for step in steps]
+        is_byte = x.dtype is FLOAT and node.dtype.bits == 8
+        if is_byte and INT64 in stops and (FLOAT, INT64) not in self._chip.conversions:
+            return self._expanded(node, expansions.BYTE_WITHOUT_INT64)
+        if any(step.method == "emulated" for step in steps):
+            return None
+        with suppress(Unlowerable):
+            self._conversion(node, self._selected[x])
+            return None
+        for step in steps:
+            options = step.rounding, step.saturate, step.nan_to_zero
+            x = self._builder.node("convert", (x, step.target, *options), step.target)
+            if step.method == "exponent":
+                is_read = step.source is staged.E8M0
+                x = self._expanded(
+                    x, staged.EXPONENT_TO_FLOAT if is_read else staged.EXPONENT_OF_FLOAT
+                )
+        return x
+
+    def _fixed_options(self, node: Node) -> Node | None:
+        """A branch for each value of the options of `convert` that the call decides."""
+        if isinstance(node.args[2], Node):
             return self._by_rounding(node)
         for place in (3, 4):
             if isinstance(flag := node.args[place], Node):
                 sides = (self._with(node, place, value) for value in (True, False))
-                return self._builder.node("choose", (flag, *sides), target)
+                return self._builder.node("choose", (flag, *sides), node.dtype)
+        return None
+
+    def _possible_conversion(self, node: Node) -> Node | None:
+        """Tries the chip's Casts, and then the slower formulas."""
+        x, target, rounding, saturate, _ = node.args
+        rounding = (rounding or default_rounding(target)).lower()
+        key = x.dtype, target, rounding, *node.args[3:]
+        try:
+            if plain := self._plain_conversion(node):
+                self.select(plain)
+            else:
+                self._conversion(node, self._selected[x])
+            return plain
+        except Unlowerable:
+            formula = staged.expansion(x.dtype, target, rounding, saturate)
+            if formula is None or key in self._staging:
+                raise
+        self._staging.add(key)
+        try:
+            self.select(result := self._expanded(self._with(node, 2, rounding), formula))
+        finally:
+            self._staging.remove(key)
+        return result
+
+    def _plain_conversion(self, node: Node) -> Node | None:
+        """Leaves a `convert` whose options are those of the chip's Cast."""
+        x, target, _, saturate, nan_to_zero = node.args
         source = x.dtype
         if target.is_integer and source.kind in ("float", "complex") and not saturate:
             if target.bits == 64 or source.kind == "complex" or source.bits == 64:
@@ -230,6 +346,8 @@ class Selector:
             raise Unlowerable(f"the chip saturates {target}, but convert asks it not to")
         if not (saturate or nan_to_zero):
             return None
+        if target is staged.E8M0 or target.kind == "complex":
+            raise self._unit.lacks(f"Cast to {target} that saturates")
         if not holds(FLOAT, source) and not (source.is_integer and holds(HALF, target)):
             raise self._unit.lacks(f"Cast from {source} to {target} that saturates")
         return self._expanded(node, expansions.CLAMPED_FLOAT)
@@ -239,7 +357,7 @@ class Selector:
         rounding, offered = node.args[2], {}
         for name in ROUNDINGS:
             try:
-                self._operand(candidate := self._with(node, 2, name))
+                self.select(candidate := self._with(node, 2, name))
                 offered[name] = candidate
             except Unlowerable as error:
                 refusal = error
@@ -259,11 +377,24 @@ class Selector:
         args = (*node.args[:place], value, *node.args[place + 1 :])
         return self._builder.node(node.op, args, node.type)
 
-    def _expanded(self, node: Node, formula: str) -> Node:
+    def _expanded(self, node: Node, expansion: expansions.Expansion) -> Node:
         params = (param.name for param in PRIMITIVES[node.op].params)
-        names = dict(zip(params, node.args, strict=True))
-        flushes = self._chip.flushes_subnormals
-        return expansions.expand(self._builder, formula, **names, flushes=flushes)
+        names: dict[str, Value] = dict(zip(params, node.args, strict=True))
+        bits = operands_of(node)[-1].dtype.bits
+        names |= {
+            "flushes": self._chip.flushes_subnormals,
+            "from_half": _is_from_half(node),
+            "bits": bits,
+            "signed": DTYPES.get(f"int{bits}"),
+        }
+        return expansions.expand(self._builder, expansion, node.dtype, names)
+
+
+def _is_from_half(node: Node) -> bool:
+    """Whether every operand is a widened float16."""
+    return all(
+        it.op in ("cast", "convert") and it.args[0].dtype is HALF for it in operands_of(node)
+    )
 
 
 def _cannot_overflow(source: DType, target: DType) -> bool:

@@ -7,7 +7,7 @@ import math
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.errors import Unlowerable
@@ -47,6 +47,8 @@ class VectorOp:
     input(name)                 a port
     view(vector)                the same bits as another dtype
     choose(condition, a, b)     only one side is run
+    carried(first value, label) a variable of a loop
+    repeat(steps, *carried, *next values)   the last value of the first variable
     """
 
     call: str
@@ -65,6 +67,32 @@ class VectorOp:
     @property
     def operands(self) -> list["VectorOp"]:
         return [arg for arg in self.args if isinstance(arg, VectorOp)]
+
+
+class LoopParts(NamedTuple):
+    carried: list[VectorOp]
+    following: list[VectorOp]  # the next value of each
+    body: list[VectorOp]  # what is made afresh in each step, in order
+    outside: list[VectorOp]  # what the body reads, but is made before the loop
+
+
+def loop_parts(loop: VectorOp) -> LoopParts:
+    operands = loop.operands
+    carried, following = operands[: len(operands) // 2], operands[len(operands) // 2 :]
+    later: set[VectorOp] = set()
+    pending = [it.stored for it in following]
+    while pending:
+        vector = pending.pop()
+        if vector.serial > carried[0].serial and vector not in later and vector not in carried:
+            later.add(vector)
+            pending += [it.stored for it in vector.operands]
+    body: list[VectorOp] = []
+    for vector in sorted(later, key=lambda it: it.serial):
+        if any(it.stored in carried or it.stored in body for it in vector.operands):
+            body.append(vector)
+    read = dict.fromkeys(it.stored for vector in body for it in vector.operands)
+    outside = [it for it in read if it not in body and it not in carried]
+    return LoopParts(carried, following, body, outside)
 
 
 Operand: TypeAlias = VectorOp | Scalar
@@ -120,6 +148,32 @@ class VectorUnit:
                 filled = self.vector(replace(operand, dtype=holder))
                 return self.exact(filled, dtype, within=dtype)
         raise self.lacks(f"Duplicate for {dtype}")
+
+    def carried(self, first: Operand) -> VectorOp:
+        """A new variable of a loop."""
+        return self.emit("carried", first.dtype, self.vector(first), str(len(self._made)))
+
+    def half(self, operand: Operand, dtype: DType, is_high: bool) -> Operand:
+        """The low or the high half of each element, as `dtype`."""
+        if operand.dtype.is_integer and (value := literal(operand)) is not None:
+            return constant(rounded(int(value) >> dtype.bits if is_high else value, dtype), dtype)
+        vector, words = self.vector(operand), integer_type("int", dtype.bits)
+        if vector.stored.call == "JoinHalves":
+            return self.view(vector.stored.operands[1 if is_high else 0], dtype)
+        if not self.has("GatherMask", words):
+            raise self.lacks(f"call that takes half of {vector.dtype}")
+        call = "HighHalves" if is_high else "LowHalves"
+        return self.view(self.emit(call, words, vector.stored, works_as=words), dtype)
+
+    def joined(self, low: Operand, high: Operand, dtype: DType) -> VectorOp:
+        words = integer_type("int", dtype.bits // 2)
+        if not (self.has("Gather", words) and self.has("CreateVecIndex", INT32)):
+            raise self.lacks(f"call that joins the halves of {dtype}")
+        halves = self.view(low, words), self.view(high, words)
+        whole = self.emit(
+            "JoinHalves", integer_type("int", dtype.bits), *halves, Scratch(INT32, 128)
+        )
+        return self.view(whole, dtype)
 
     def held(self, operand: Operand, holder: DType) -> Operand:
         """The same values in a dtype that holds them all."""

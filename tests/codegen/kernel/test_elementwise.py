@@ -185,11 +185,8 @@ def test_convert_honours_its_options(tmp_path):
         ("bfloat16", "convert(a, bfloat16, 'floor', nan_to_zero=True)"),
     ]
     attrs = "{mode: {type: str, default: rint}, flag: {type: bool, default: true}}"
-    calls = ({}, {"mode": "floor", "flag": False})
+    calls = ({}, {"mode": "floor", "flag": False}, {"mode": "odd"})
     check(tmp_path, "ascend910b", {"a": "float32"}, formulas, attrs=attrs, calls=calls)
-    device = opsmith.Device("ascend910b", opsmith.load(tmp_path / "Probe.yaml"))
-    with pytest.raises(opsmith.Error, match="rounds to int8 only by rint, floor"):
-        device.launch(tmp_path / "project", np.ones(3, np.float32), mode="odd")
 
 
 @pytest.mark.parametrize("chip", ["ascend910b", "ascend310p"])

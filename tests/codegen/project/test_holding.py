@@ -174,11 +174,11 @@ def test_other_operators_of_the_project_follow_their_formulas(out, tmp_path):
 
 @pytest.mark.parametrize("dtypes", ["float32, complex64", "complex64"])
 def test_rows_stay_on_the_stub_when_they_could_be_lowered(tmp_path, dtypes):
-    stubbed = TIMES.replace("float32, float16", dtypes)
+    stubbed = TIMES.replace("float32, float16", dtypes).replace("x * a", "tan(x)")
     generate(stubbed, tmp_path)
     eject(tmp_path / "op_kernel/t.cpp")
     before = snapshot(tmp_path / "op_kernel")
-    report = generate(stubbed.replace("x * a", "x"), tmp_path)
+    report = generate(stubbed.replace("tan(x)", "x"), tmp_path)
     assert snapshot(tmp_path / "op_kernel") == before
     assert "TUserTiling(" in tiling_function(tmp_path)
     assert "no longer follows the formula" in report.notes[-1]
