@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from opsmith.registry.common.errors import Fault, Problem
+from opsmith.simulator.kernel.build.headers import table_headers
 
 _HERE = Path(__file__).parent
 # Each pattern has g++'s words, then clang's.
@@ -118,5 +119,6 @@ def _api_names() -> dict[str, _ApiName]:
 
 @cache
 def _declared_names() -> frozenset[str]:
-    texts = (it.read_text() for it in _HERE.parent.glob("include/**/*.h"))
+    texts = [it.read_text() for it in _HERE.parent.glob("include/**/*.h")]
+    texts += table_headers().values()
     return frozenset(re.findall(r"\w+", re.sub(r'//.*|"[^"\n]*"', "", "\n".join(texts))))
