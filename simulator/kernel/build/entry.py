@@ -15,6 +15,8 @@ _LINE_MARKER = re.compile(r'^# \d+ ".*"[ \d]*$', re.MULTILINE)
 _ENTRY = re.compile(rf"__opsmith_entry__(?:{_SPACE}|\w)*?\b(\w+){_SPACE}*\(", re.MULTILINE)
 _TILING = re.compile(r"__opsmith_tiling__(.*?)__opsmith_end__", re.DOTALL)
 _KEY_FIELDS = re.compile(r"__opsmith_key_fields__(.*?)__opsmith_end__", re.DOTALL)
+_SELECTIONS = re.compile(r"__opsmith_selections__(.*?)__opsmith_end__", re.DOTALL)
+_SELECTED = re.compile(r"\bASCENDC_TPL_(\w+)_SEL ?\(((?:[^()]|\([^()]*\))*)\)")
 _DIRECT_LAUNCH = re.compile(
     r"\b\w+\s*(?:<[^<>;]*>)?\s*<<<[^;]*>>>[^;]*"
 )  # host code, never run here
@@ -43,7 +45,8 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
             "REGISTER_TILING_DEFAULT in the kernel or REGISTER_TILING_DATA_CLASS on the host"
         )
     key_fields = _KEY_FIELDS.search(text)
-    text = _KEY_FIELDS.sub(_lines_only, _TILING.sub(_lines_only, text))
+    for marked in (_TILING, _KEY_FIELDS, _SELECTIONS):
+        text = marked.sub(_lines_only, text)
     text = text.replace("__opsmith_entry__", "").replace("__opsmith_tiling_struct__", struct or "")
     text = text.replace("__opsmith_host_structs__", _host_structs(text, tiling))
     text = _DIRECT_LAUNCH.sub(_lines_only, text) if "<<<" in text else text
@@ -112,8 +115,12 @@ def _template_arguments(text: str, entry: re.Match[str], file: str, key: int) ->
 def _tiling_struct(text: str, tiling: Tiling) -> str | None:
     """The struct that GET_TILING_DATA reads: one for this key, or the default, or the host's."""
     choices = [_plain(it).strip('"').split('"', 1) for it in _TILING.findall(text)]
+    if not choices and tiling.struct:
+        choices = [["1", tiling.struct]]
+    if "__opsmith_tiling_struct__" in text:
+        choices = _selected_structs(text, tiling.key) + choices
     if not choices:
-        return tiling.struct
+        return None
     choices.sort(key=lambda choice: choice[0] == "1")
     struct = choices[-1][1]
     for condition, name in reversed(choices[:-1]):
@@ -122,13 +129,44 @@ def _tiling_struct(text: str, tiling: Tiling) -> str | None:
     return struct
 
 
+def _selected_structs(text: str, key: int) -> list[list[str]]:
+    """Each selection that names a tiling struct: whether it has the key, and the struct."""
+    declared, selections = _KEY_FIELDS.search(text), _SELECTIONS.search(text)
+    if not (declared and selections):
+        return []
+    fields = _plain(declared[1])
+    places = {
+        name: place for place, name in enumerate(re.findall(r'KeyField ?\( ?"(\w+)"', fields))
+    }
+    choices = []
+    for selection in _plain(selections[1]).split("ASCENDC_TPL_ARGS_SEL"):
+        conditions, struct = ["true"], None
+        for kind, arguments in _SELECTED.findall(selection):
+            name, _, values = (it.strip() for it in arguments.partition(","))
+            if kind == "TILING_STRUCT":
+                struct = arguments
+            elif name in places:
+                words = values if kind == "UINT" else f"1, {values}"  # 1 is ASCENDC_TPL_UI_LIST
+                given = f"opsmith::unpackArgument({{{fields}}}, {key}ULL, {places[name]})"
+                conditions.append(f'opsmith::KeyField("", 0, {{{words}}}).lists({given})')
+        if struct:
+            choices.append([" && ".join(conditions), struct])
+    return choices
+
+
 def _host_structs(text: str, tiling: Tiling) -> str:
-    """The kernel's copy of each struct that the host declared with BEGIN_TILING_DATA_DEF."""
+    """The kernel's copy of each struct that the host declared with BEGIN_TILING_DATA_DEF.
+
+    Those that the kernel does not use are left out, since they may be another operator's.
+    """
+    used = [name for name in tiling.fields if re.search(rf"\b{name}\b", text)]
+    for name in used:
+        used += {type for type, _, _ in tiling.fields[name] if type in tiling.fields} - {*used}
     structs = []
     for name, fields in tiling.fields.items():
-        if not re.search(rf"\b(?:struct|class)\s+{name}\s*{{", text):
+        if name in used and not re.search(rf"\b(?:struct|class)\s+{name}\s*{{", text):
             members = (
                 f"{type} {field}{f'[{count}]' if count else ''};" for type, field, count in fields
             )
-            structs.append(f"struct {name} {{ {' '.join(members)} }};")
+            structs.append(f"struct alignas(8) {name} {{ {' '.join(members)} }};")
     return " ".join(structs)

@@ -85,10 +85,16 @@ IN_TREE = {
         #include "ascendc/host_api/tiling/template_argument.h"
         ASCENDC_TPL_ARGS_DECL(Pick, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_INT32),
             ASCENDC_TPL_UINT_DECL(OFFSET, 4, ASCENDC_TPL_UI_MIX, 1, 3, 5, 10, 1000),
-            ASCENDC_TPL_BOOL_DECL(NEGATES, 0, 1), );""",
+            ASCENDC_TPL_BOOL_DECL(NEGATES, 0, 1), );
+        #define PICK_WITH(Struct, negates) \\
+            ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(NEGATES, negates), \\
+            ASCENDC_TPL_UINT_SEL(OFFSET, ASCENDC_TPL_UI_RANGE, 1, 999, 1001), \\
+            ASCENDC_TPL_TILING_STRUCT_SEL(Struct))
+        ASCENDC_TPL_SEL(PICK_WITH(Signed<-1>, 1), PICK_WITH(Signed<1>, 0));""",
     "op_kernel/pick.cpp": """
         #include "kernel_operator.h"
         #include "pick_tiling_key.h"
+        template <int sign> struct Signed : PickTiling { static constexpr int SIGN = sign; };
         template <typename T, uint32_t OFFSET, bool NEGATES>
         __global__ __aicore__ void pick(
             GM_ADDR parts, GM_ADDR extra, GM_ADDR y, GM_ADDR, GM_ADDR at) {
@@ -100,7 +106,7 @@ IN_TREE = {
         #ifdef DTYPE_EXTRA
                 sum += tiling.extra.present * *(__gm__ DTYPE_EXTRA*)extra;
         #endif
-                ((__gm__ T*)y)[i] = NEGATES ? -sum : sum;
+                ((__gm__ T*)y)[i] = tiling.SIGN * sum;
             }
         }
         void start(uint8_t* p) { pick<float, 3, false><<<1, nullptr, p>>>(p, p, p, p, p); }""",

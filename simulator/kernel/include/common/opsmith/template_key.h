@@ -68,6 +68,13 @@ struct KeyField {
         }
         return word + place < uint64_t(count) ? declared[word + place] : INVALID_TILING_KEY;
     }
+
+    OPSMITH_CONSTEXPR bool lists(uint64_t value) const
+    {
+        uint64_t place = 0;
+        while (valueAt(place) != value && valueAt(place) != INVALID_TILING_KEY) ++place;
+        return valueAt(place) == value;
+    }
 };
 
 template <size_t size>
@@ -113,12 +120,14 @@ uint64_t packArguments(const KeyField (&fields)[size], std::initializer_list<uin
 #define ASCENDC_TPL_DATATYPE_DECL(name, ...) opsmith::KeyField(#name, 8)
 #define ASCENDC_TPL_FORMAT_DECL(name, ...) opsmith::KeyField(#name, 8)
 #define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) opsmith::KeyField(#name, 8)
-// The selections say which kernels to build ahead of time. Here the one that is called is built.
-#define ASCENDC_TPL_SEL(...)
 
+// The selections say which kernels to build ahead of time. Here the one that is called is built,
+// and entry.py reads them for the tiling struct that goes with its arguments.
 #ifdef TILING_KEY_VAR
+#define ASCENDC_TPL_SEL(...) __opsmith_selections__ __VA_ARGS__ __opsmith_end__
 #define ASCENDC_TPL_ARGS_DECL(op, ...) __opsmith_key_fields__ __VA_ARGS__ __opsmith_end__
 #else
+#define ASCENDC_TPL_SEL(...)
 #define ASCENDC_TPL_ARGS_DECL(op, ...) static const opsmith::KeyField opsmithKeyFields[] = {__VA_ARGS__}
 #define GET_TPL_TILING_KEY(...) opsmith::packArguments(opsmithKeyFields, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
