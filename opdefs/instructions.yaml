@@ -71,6 +71,11 @@ groups:
   Casts and masks:
     Cast:
     SetDeqScale:
+    SetCtrlSpr:
+    GetCtrlSpr:
+    ResetCtrlSpr:
+    SetSaturationFlag:
+    GetSaturationFlag:
     Compare:
     CompareScalar:
     Select:
@@ -139,6 +144,82 @@ groups:
     ClampMax: {primitive: minimum, operands: [a, scalar], forms: [library], regular: false}
     ClampMin: {primitive: maximum, operands: [a, scalar], forms: [library], regular: false}
     Swish: {primitive: swish, operands: [a, scalar], forms: [library], regular: false}
+  Registers:
+    Add: {primitive: add, operands: [a, b], forms: [register]}
+    Sub: {primitive: subtract, operands: [a, b], forms: [register]}
+    Mul: {primitive: multiply, operands: [a, b], forms: [register]}
+    Div: {primitive: divide, operands: [a, b], forms: [register]}
+    Max: {primitive: maximum, operands: [a, b], forms: [register]}
+    Min: {primitive: minimum, operands: [a, b], forms: [register]}
+    And: {primitive: bitwise_and, operands: [a, b], forms: [register]}
+    Or: {primitive: bitwise_or, operands: [a, b], forms: [register]}
+    Xor: {primitive: bitwise_xor, operands: [a, b], forms: [register]}
+    Prelu: {primitive: leaky_relu, operands: [a, b], forms: [register]}
+    Adds: {primitive: add, operands: [a, scalar], forms: [register]}
+    Muls: {primitive: multiply, operands: [a, scalar], forms: [register]}
+    Maxs: {primitive: maximum, operands: [a, scalar], forms: [register]}
+    Mins: {primitive: minimum, operands: [a, scalar], forms: [register]}
+    ShiftLefts: {primitive: left_shift, operands: [a, scalar], forms: [register]}
+    ShiftRights: {primitive: right_shift, operands: [a, scalar], forms: [register]}
+    LeakyRelu: {primitive: leaky_relu, operands: [a, scalar], forms: [register]}
+    Axpy: {primitive: fma, operands: [a, scalar, dst], forms: [register]}
+    Abs: {primitive: abs, operands: [a], forms: [register]}
+    Neg: {primitive: negative, operands: [a], forms: [register]}
+    Not: {primitive: invert, operands: [a], forms: [register]}
+    Relu: {primitive: relu, operands: [a], forms: [register]}
+    Exp: {primitive: exp, operands: [a], forms: [register]}
+    Sqrt: {primitive: sqrt, operands: [a], forms: [register]}
+    Ln: {primitive: log, operands: [a], forms: [register]}
+    Log: {primitive: log, operands: [a], forms: [register]}
+    Log2: {primitive: log2, operands: [a], forms: [register]}
+    Log10: {primitive: log10, operands: [a], forms: [register]}
+    ShiftLeft: {forms: [register]}
+    ShiftRight: {forms: [register]}
+    MulAddDst: {forms: [register]}
+    MulDstAdd: {forms: [register]}
+    AbsSub: {forms: [register]}
+    ExpSub: {forms: [register]}
+    MulsCast: {forms: [register]}
+    Mull: {forms: [register]}
+    AddC: {forms: [register]}
+    SubC: {forms: [register]}
+    Compare: {forms: [register]}
+    Compares: {forms: [register]}
+    Select: {forms: [register]}
+    Cast: {forms: [register]}
+    Truncate: {forms: [register]}
+    Duplicate: {forms: [register]}
+    Arange: {forms: [register]}
+    Move: {forms: [register]}
+    Reduce: {forms: [register]}
+    ReduceDataBlock: {forms: [register]}
+    PairReduceElem: {forms: [register]}
+    Histograms: {forms: [register]}
+    Interleave: {forms: [register]}
+    DeInterleave: {forms: [register]}
+    Pack: {forms: [register]}
+    UnPack: {forms: [register]}
+    Squeeze: {forms: [register]}
+    Unsqueeze: {forms: [register]}
+    CreateMask: {forms: [register]}
+    UpdateMask: {forms: [register]}
+    MoveMask: {forms: [register]}
+    MaskGenWithRegTensor: {forms: [register]}
+    CreateAddrReg: {forms: [register]}
+    LoadAlign: {forms: [register]}
+    StoreAlign: {forms: [register]}
+    LoadUnAlignPre: {forms: [register]}
+    LoadUnAlign: {forms: [register]}
+    StoreUnAlign: {forms: [register]}
+    StoreUnAlignPost: {forms: [register]}
+    Load: {forms: [register]}
+    Store: {forms: [register]}
+    Gather: {forms: [register]}
+    GatherB: {forms: [register]}
+    Scatter: {forms: [register]}
+    LocalMemBar: {forms: [register]}
+    ClearSpr: {forms: [register]}
+    GetSpr: {forms: [register]}
   Debugging:
     printf:
     DumpTensor:

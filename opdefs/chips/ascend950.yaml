@@ -218,6 +218,53 @@ instructions:
   Broadcast: [floats, bfloat16, int8s, int16s, int32s, int64s]
   ReduceMax.axis: [floats, bfloat16, int8s, int16s, int32s, int64s]
   ReduceMin.axis: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  # The register API. Its loads, stores and shuffles take any dtype.
+  Reg::Add: [floats, bfloat16, int8s, int16s, int32s, int64s, complex]
+  Reg::Sub: [floats, bfloat16, int8s, int16s, int32s, int64s, complex]
+  Reg::Adds: [floats, bfloat16, int8s, int16s, int32s, int64s, complex]
+  Reg::Mul: [floats, bfloat16, int16s, int32s, int64s, complex]
+  Reg::Muls: [floats, int16s, int32s, int64s, complex]
+  Reg::Div: [floats, int16s, int32s, int64s, complex]
+  Reg::Max: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Reg::Min: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Reg::Maxs: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Reg::Mins: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Reg::Compare: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Reg::And: [bool, int8s, int16s, int32s, int64s]
+  Reg::Or: [bool, int8s, int16s, int32s, int64s]
+  Reg::Xor: [bool, int8s, int16s, int32s, int64s]
+  Reg::Not: [floats, int8s, int16s, int32s, int64s]
+  Reg::ShiftLeft: [int8s, int16s, int32s, int64s]
+  Reg::ShiftRight: [int8s, int16s, int32s, int64s]
+  Reg::ShiftLefts: [int8s, int16s, int32s, int64s]
+  Reg::ShiftRights: [int8s, int16s, int32s, int64s]
+  Reg::Abs: [floats, int8, int16, int32, int64]
+  Reg::Neg: [floats, int8, int16, int32, int64]
+  Reg::Arange: [floats, int8, int16, int32, int64]
+  Reg::Relu: [floats, int32, int64]
+  Reg::Exp: floats
+  Reg::Sqrt: floats
+  Reg::Ln: floats
+  Reg::Log: floats
+  Reg::Log2: floats
+  Reg::Log10: floats
+  Reg::Prelu: floats
+  Reg::LeakyRelu: floats
+  Reg::ExpSub: floats
+  Reg::PairReduceElem: floats
+  Reg::Axpy: [floats, int64s]
+  Reg::MulAddDst: [floats, bfloat16, int16s, int32s, int64s]
+  Reg::MulDstAdd: [floats, bfloat16]
+  Reg::Truncate: [floats, bfloat16]
+  Reg::AbsSub: [floats, int64]
+  Reg::Mull: int32s
+  Reg::AddC: int32s
+  Reg::Duplicate: [floats, bfloat16, narrow_floats, bool, int8s, int16s, int32s, int64s, complex]
+  Reg::Move: [floats, bfloat16, bool, int8s, int16s, int32s, int64s]
+  Reg::Reduce: [floats, int16s, int32s, int64s]
+  Reg::ReduceDataBlock: [floats, int16s, int32s]
+  Reg::Squeeze: [floats, int8s, int16s, int32s]
+  Reg::Unsqueeze: [int8s, int16s, int32s]
 socs:
   Ascend950PR_9599: {}
   Ascend950DT_950x: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 25769803776}

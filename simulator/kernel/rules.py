@@ -16,10 +16,10 @@ _FAULTS = {
         misaligned partial_repeat odd_count
     """,
     "uninitialized_read": """
-        junk_in_output junk_scalar
+        junk_in_output junk_scalar junk_address missing_unaligned_pre
     """,
     "unwritten_output": """
-        unwritten_output
+        unwritten_output missing_unaligned_post
     """,
     "core_overlap": """
         overlapping_stores
@@ -37,7 +37,7 @@ _FAULTS = {
     """,
     "unsupported_instruction": """
         missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
-        too_many_repeats scalar_barrier not_modelled
+        too_many_repeats scalar_barrier not_modelled outside_vector_function unpaired_squeeze
     """,
     "crash": """
         crash trap

@@ -7,6 +7,7 @@ from pathlib import Path
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.kernel.build.compiler import HOME, Compiler
+from opsmith.simulator.kernel.build.vector_functions import with_function_scopes
 
 _STAND_IN = HOME / "include" / "device" / "opsmith" / "ascendc.h"
 # ThreadSanitizer's hooks show the runtime each load and store. Its library is never linked.
@@ -48,7 +49,8 @@ def compile_kernel(
         folders = [flag for flag in flags if not _macro_lines(flag)]
         arguments = [*common, *prelude, f"-include{macros}", *folders, "-E", "-xc++", file]
         files = compiler.run_and_list(root, expanded, *arguments)
-        expanded.write_bytes(os.fsencode(rewrite(os.fsdecode(expanded.read_bytes()))))
+        source = with_function_scopes(os.fsdecode(expanded.read_bytes()))
+        expanded.write_bytes(os.fsencode(rewrite(source)))
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         compiler.run(root, *common, relative, "-c", expanded, "-o", output)
         return files

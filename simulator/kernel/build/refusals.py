@@ -57,9 +57,13 @@ def refusals(errors: Sequence[Problem], *, may_lack_forms: bool) -> list[Fault]:
         # After any other error, a call fails to match only because its arguments are unknown.
         if what is None and may_lack_forms and error is errors[0]:
             what = _lacking_form(error.message)
-        if what and error.location:
+        if error.location is None:
+            continue
+        place = error.location.file, error.location.line
+        if match := re.search(r"this chip lacks [^\"]*", error.message):
+            faults.append(Fault("unsupported_instruction", match[0], *place, rule="missing_call"))
+        elif what:
             message = f"{what} is not modelled; docs/kernels.md lists the calls that are"
-            place = error.location.file, error.location.line
             faults.append(Fault("unsupported_instruction", message, *place, rule="not_modelled"))
     return faults
 

@@ -246,7 +246,8 @@ def test_a_compile_error_shows_the_users_line(tmp_path, line):
 @pytest.mark.parametrize(
     ("line", "name"),
     [
-        ("MicroAPI::RegTensor<float> lanes;", "MicroAPI, of the register API"),
+        ("MicroAPI::RegTensor<float> lanes;", "RegTensor, of the register API"),
+        ("__VEC_SCOPE__ {}", "this chip lacks the register API"),
         ("AscendC::Simt::GetThreadIdx();", "Simt, of SIMT"),
         ("Mmad(spare.Get<X>(), spare.Get<X>(), spare.Get<X>(), {});", "Mmad, of the cube unit"),
         ("TQue<TPosition::A1, 1> left;", "a queue of the cube unit"),

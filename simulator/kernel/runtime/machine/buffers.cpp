@@ -63,6 +63,7 @@ void openPipe(void* pipe, Site site)
               "share one, or call Destroy on the first",
               core->pipeSite);
     }
+    core->registers.control = DEFAULT_CONTROL | (core->registers.control & FLOATS_OVERFLOW);
     core->registers.pipe = pipe;
     core->pipeSite = siteId(site);
 }

@@ -9,7 +9,7 @@
 namespace opsmith {
 
 constexpr int PIPES = EVERY_PIPE;
-inline constexpr const char* PIPE_NAMES[] = {"S", "V", "MTE1", "MTE2", "MTE3", "M", "FIX", "V", "V", "ALL"};
+inline constexpr const char* PIPE_NAMES[] = {"S", "V", "MTE1", "MTE2", "MTE3", "M", "FIX", "ALL"};
 
 // Each pipe numbers its calls from 1.
 using Tick = uint32_t;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "setup.h"
+#include "core.h"
 
 namespace opsmith {
 namespace {
@@ -185,7 +185,11 @@ void computeValues(const Formula& formula, const Lanes& target, const Lanes* sou
 
 }  // namespace
 
-FloatMode chipMode() { return {setup.saturates, setup.flushesSubnormals}; }
+FloatMode chipMode()
+{
+    const uint64_t control = core->registers.control;
+    return {!(control & FLOATS_OVERFLOW), setup.flushesSubnormals, bool(control & INTEGERS_SATURATE)};
+}
 
 void computeLanes(const Call& call, const Formula& formula, const Elements& target, const Elements* sources,
                   int sourceCount, int64_t count)

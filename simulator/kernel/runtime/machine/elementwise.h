@@ -26,7 +26,7 @@ struct Formula {
 
 constexpr int64_t packedSize(DType type, int64_t count) { return (count * bitsOf(type) + 7) / 8; }
 
-// The chip's mode, as the run was set up.
+// The mode that the chip and the core's control register give.
 FloatMode chipMode();
 
 // Sources that are narrower than the target, as Axpy's may be, are widened first.

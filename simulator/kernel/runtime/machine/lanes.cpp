@@ -232,6 +232,23 @@ bool withFlushing(Primitive primitive, DType type, FloatMode mode, void* out, co
     return true;
 }
 
+bool canSaturate(Primitive primitive, DType type)
+{
+    return (type == DType::int16 || type == DType::int32) &&
+           (primitive == Primitive::add || primitive == Primitive::subtract || primitive == Primitive::multiply ||
+            primitive == Primitive::abs || primitive == Primitive::negative);
+}
+
+bool withSaturation(Primitive primitive, DType type, void* out, const void* const* in, int count)
+{
+    int64_t wide[2][CHUNK_LANES];
+    for (int i = 0; i < 2 && in[i]; ++i) convert({type, DType::int64}, wide[i], in[i], count);
+    const void* const operands[] = {wide[0], wide[1], nullptr};
+    onIntegers<int64_t>(primitive, wide[0], operands, count);
+    convert({DType::int64, type, Rounding::RINT, {true}}, out, wide[0], count);
+    return true;
+}
+
 }  // namespace
 
 void compute(Primitive primitive, DType type, FloatMode mode, void* out, const void* const* in, int count)
@@ -245,6 +262,8 @@ void compute(Primitive primitive, DType type, FloatMode mode, void* out, const v
                               : where<uint64_t>)(out, in, count);
     } else if (worksOnCodes(primitive)) {
         isDone = onCodes<uint8_t>(primitive, out, in, count * size);
+    } else if (mode.saturatesIntegers && canSaturate(primitive, type)) {
+        isDone = withSaturation(primitive, type, out, in, count);
     } else if (mode.flushesSubnormals && kindOf(type) == Kind::FLOAT && (size == 2 || size == 4)) {
         isDone = withFlushing(primitive, type, mode, out, in, count);
     } else {

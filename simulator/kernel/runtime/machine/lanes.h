@@ -8,6 +8,7 @@ namespace opsmith {
 struct FloatMode {
     bool saturates = false;  // a result narrower than float32 is clamped, and its NaN becomes 0
     bool flushesSubnormals = false;  // in divide, reciprocal, sqrt, rsqrt, exp and log
+    bool saturatesIntegers = false;  // in add, subtract, multiply, abs and negative, on int16 and int32
 };
 
 constexpr bool givesBool(Primitive primitive)

@@ -59,24 +59,20 @@ void acquireFromCores(Pipe to, const CoreTicks& ticks)
     acquire(to, {own == ticks->end() ? Ticks() : own->second, ticks});
 }
 
-static Pipe unitOf(Pipe pipe) { return pipe == VF_LOAD || pipe == VF_STORE ? VECTOR : pipe; }
-
 void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset)
 {
-    const Pipe first = unitOf(earlier.pipe), second = unitOf(call.pipe);
+    const Pipe first = earlier.pipe, second = call.pipe;
     const bool isScalar = first == SCALAR || second == SCALAR;
     if (isScalar && setup.autoSync) return acquire(call.pipe, release(first));
 
     const char *rule = "unordered_pipes", *from = PIPE_NAMES[first], *to = PIPE_NAMES[second];
     if (isScalar) rule = "missing_scalar_flag";
     if (first == second) rule = first == VECTOR ? "missing_vector_barrier" : "missing_pipe_barrier";
-    if (first == second && call.pipe != earlier.pipe) rule = "missing_local_barrier";
     if (!firstTime(rule, call.site)) return;
     std::string fix = text("put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them", from, to);
     if (isScalar) fix = text("auto-sync is off, so put SetFlag and WaitFlag of %s_%s between them", from, to);
     if (first == second)
         fix = text("%sput PipeBarrier<PIPE_%s> between them", first == VECTOR ? "auto-sync is off, so " : "", to);
-    if (first == second && call.pipe != VECTOR && second == VECTOR) fix = "put a LocalMemBar between them";
     logFault(rule, call.site, reportingCore,
              text("%s %s %s at byte {n:%ld} on pipe %s, while pipe %s may still be %s it at {at:%u}; %s", call.name,
                   use == Use::READ ? "reads" : "writes", nameOf(place), offset, to, from,

@@ -113,6 +113,7 @@ void startBlock(int32_t index)
     block.index = run.started++;
     block.slot = index;
     block.memories = slot.memories;
+    if (!setup.saturates) block.registers.control |= FLOATS_OVERFLOW;
     block.runsInOrder[SCALAR] = true;
     block.runsInOrder[VECTOR] = setup.autoSync || setup.ordersVectorCalls;
     for (LocalMemory& memory : slot.memories) resetMemory(memory);

@@ -42,6 +42,23 @@ struct Conversions {
     }
 };
 
+const Conversions& chipConversions()
+{
+    static const Conversions conversions;
+    return conversions;
+}
+
+// A float32 result never saturates, and an integer that grows always does.
+Overflow castOverflow(DType source, DType target, bool saturates)
+{
+    const uint64_t control = core->registers.control;
+    if (control & OVERRIDES_CASTS) saturates = !(control & (isInteger(target) ? INTEGER_CASTS_WRAP : FLOATS_OVERFLOW));
+    if (isInteger(target)) return {saturates || (isInteger(source) && bitsOf(source) < bitsOf(target))};
+    saturates &= kindOf(partOf(target)) == Kind::FLOAT && bitsOf(partOf(target)) < 32;
+    const bool keepsNan = control & FLOAT8_KEEPS_NAN && bitsOf(target) == 8 && target != DType::hifloat8;
+    return {saturates, saturates && !keepsNan};
+}
+
 void append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
 
 void reportCast(const Call& call, const Conversions& conversions, DType source, DType target, int mode)
@@ -86,16 +103,20 @@ bool requireInstruction(const Call& call, const char* entry, DType type)
     return false;
 }
 
-Formula castFormula(const Call& call, DType source, DType target, int mode)
+bool hasCastMode(DType source, DType target, int mode)
 {
-    static const Conversions conversions;
+    return mode < CAST_MODE_COUNT && chipConversions().modes[int(source)][int(target)] >> mode & 1;
+}
+
+Formula castFormula(const Call& call, DType source, DType target, int mode, bool saturates)
+{
+    const Conversions& conversions = chipConversions();
     mode &= CAST_MODE_COUNT - 1;
     const uint16_t modes = conversions.modes[int(source)][int(target)];
     if (conversions.isKnown && modes != Conversions::LISTED && !(modes >> mode & 1)) {
         reportCast(call, conversions, source, target, mode);
     }
-    const bool clamps = setup.saturates && kindOf(partOf(target)) == Kind::FLOAT && bitsOf(partOf(target)) < 32;
-    Formula formula = {Primitive::cast, {}, Rounding(mode - 1), {clamps || isInteger(target), clamps}};
+    Formula formula = {Primitive::cast, {}, Rounding(mode - 1), castOverflow(source, target, saturates)};
     if (mode == CAST_NONE || (formula.rounding == Rounding::HYBRID && target != DType::hifloat8)) {
         formula.rounding = target == DType::hifloat8 ? Rounding::ROUND : Rounding::RINT;
     }

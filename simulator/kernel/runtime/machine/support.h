@@ -10,7 +10,9 @@ bool hasInstruction(const char* entry, DType type);
 bool requireInstruction(const Call& call, const char* entry, DType type);
 inline bool requireInstruction(const Call& call, DType type) { return requireInstruction(call, call.name, type); }
 
-// What the tensor call Cast does. `mode` is a RoundMode.
-Formula castFormula(const Call& call, DType source, DType target, int mode);
+// Whether the chip lists a RoundMode for this pair.
+bool hasCastMode(DType source, DType target, int mode);
+// What Cast does. `mode` is a RoundMode. `saturates` counts only where the control register leaves it to each call.
+Formula castFormula(const Call& call, DType source, DType target, int mode, bool saturates = true);
 
 }  // namespace opsmith

@@ -6,6 +6,7 @@
 #include "opsmith/basic/keywords.h"
 
 #include "opsmith/basic/compare.h"
+#include "opsmith/basic/control.h"
 #include "opsmith/basic/copy.h"
 #include "opsmith/basic/elementwise.h"
 #include "opsmith/basic/pipe.h"
@@ -14,6 +15,12 @@
 #include "opsmith/basic/scalar.h"
 #include "opsmith/basic/sort.h"
 #include "opsmith/basic/system.h"
+
+#if __NPU_ARCH__ == 3510
+#include "opsmith/reg/reg.h"
+#else
+#include "opsmith/reg/absent.h"
+#endif
 
 #include "opsmith/library/math.h"
 

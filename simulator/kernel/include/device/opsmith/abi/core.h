@@ -31,8 +31,7 @@ private:
 constexpr int BLOCK_BYTES = 32;
 constexpr int REPEAT_BYTES = 256;
 
-// VF_LOAD and VF_STORE are the two sides of a vector function, which runs on VECTOR.
-enum Pipe : uint8_t { SCALAR, VECTOR, MTE1, MTE2, MTE3, CUBE, FIXPIPE, VF_LOAD, VF_STORE, EVERY_PIPE };
+enum Pipe : uint8_t { SCALAR, VECTOR, MTE1, MTE2, MTE3, CUBE, FIXPIPE, EVERY_PIPE };
 
 // The memories inside a core.
 enum class Space : uint8_t { UB, L1, L0A, L0B, L0C, BIAS, FIXPIPE };
@@ -48,6 +47,16 @@ struct View {
 
 enum class Atomic : uint8_t { NONE, ADD, MAX, MIN };
 
+// The bits of the control register that decide what becomes of a result that does not fit.
+enum ControlBit : uint64_t {
+    FLOATS_OVERFLOW = 1ULL << 48,
+    FLOAT8_KEEPS_NAN = 1ULL << 50,
+    INTEGERS_SATURATE = 1ULL << 53,
+    INTEGER_CASTS_WRAP = 1ULL << 59,
+    OVERRIDES_CASTS = 1ULL << 60,  // if not, each Cast has a saturation mode of its own
+};
+constexpr uint64_t DEFAULT_CONTROL = OVERRIDES_CASTS;
+
 // The state that one call sets and later calls obey.
 struct SpecialRegisters {
     uint64_t mask[2] = {~0ULL, ~0ULL};
@@ -59,6 +68,9 @@ struct SpecialRegisters {
     bool hasPadValue = false;
     uint64_t padValue = 0;
     float dequantScale = 1;
+    uint64_t control = DEFAULT_CONTROL;
+    int64_t squeezedBytes = 0;  // the register AR
+    int32_t openVectorFunctions = 0;
     void* pipe = nullptr;  // the live TPipe
 };
 

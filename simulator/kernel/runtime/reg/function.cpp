@@ -1,0 +1,263 @@
+#include "function.h"
+
+#include <stdlib.h>
+
+#include "machine/buffers.h"
+#include "machine/scalar.h"
+#include "machine/scheduler.h"
+
+namespace opsmith::reg {
+
+std::vector<HeldTail> heldTails;
+int squeezedForStore;
+
+namespace {
+
+constexpr const char* SIDE_NAMES[] = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
+constexpr uint32_t MAX_NUMBER = 1U << 31;
+
+constexpr bool isLoad(Side side) { return side == VECTOR_LOAD || side == SCALAR_LOAD; }
+constexpr bool isScalar(Side side) { return side == SCALAR_STORE || side == SCALAR_LOAD; }
+
+struct Made {
+    SiteId site;
+    const Vector* vector;
+};
+
+// Accesses are numbered through the whole run. A vector function never yields, so the cores share all this.
+uint32_t latestNumber, latestBeforeFunction;
+std::vector<Made> madeInFunction;
+uint32_t latestOfSide[SIDES];
+uint32_t barriers[SIDES][SIDES];  // the latest number before a LocalMemBar from one side to another
+uint32_t* latestAtByte[SIDES];  // of the unified buffer
+bool isRace[256];  // by Origin
+
+const Made& madeAs(uint32_t number) { return madeInFunction[number - latestBeforeFunction - 1]; }
+
+void restartNumbers()
+{
+    for (uint32_t*& numbers : latestAtByte) {
+        free(numbers);
+        numbers = static_cast<uint32_t*>(calloc(mappedBytes(), sizeof *numbers));
+        if (!numbers) outOfMemory();
+    }
+    latestNumber = 0;
+    std::fill_n(latestOfSide, SIDES, 0);
+}
+
+void startOrder()
+{
+    if (!latestAtByte[0] || latestNumber > MAX_NUMBER) restartNumbers();
+    latestBeforeFunction = latestNumber;
+    madeInFunction.clear();
+    std::fill_n(&barriers[0][0], SIDES * SIDES, latestNumber);
+}
+
+std::string describeRace(const Call& call, Place place, Side side, Side earlier, SiteId earlierSite)
+{
+    return text(
+        "%s %s %s while the %s at {at:%u} may still be %s it; put LocalMemBar<MemType::%s, MemType::%s> between them",
+        call.name, isLoad(side) ? "reads" : "writes", nameOf(place), isLoad(earlier) ? "load" : "store", earlierSite,
+        isLoad(earlier) ? "reading" : "writing", SIDE_NAMES[earlier], SIDE_NAMES[side]);
+}
+
+void checkPointerInFunction(uint8_t* address, int64_t size, Use use, SiteId site)
+{
+    if (!core->registers.openVectorFunctions || uintptr_t(address) >= GLOBAL_START ||
+        viewOfPointer(address).buffer == NO_BUFFER) {
+        return checkScalarPointer(address, size, use, site);
+    }
+    Step step("a raw pointer", site);
+    Transfer(step, use == Use::READ ? SCALAR_LOAD : SCALAR_STORE, address, nullptr, 1).touch(size);
+    mapAlias(uintptr_t(address));
+}
+
+}  // namespace
+
+VectorFunction::VectorFunction(Site site)
+{
+    if (core->registers.openVectorFunctions++) return;
+    beginCall("a vector function", VECTOR, site);
+    ++core->work.vectorCalls;
+    startOrder();
+    heldTails.clear();
+    squeezedForStore = -1;
+    checkPointer = checkPointerInFunction;
+}
+
+VectorFunction::~VectorFunction()
+{
+    if (--core->registers.openVectorFunctions) return;
+    checkPointer = checkScalarPointer;
+    for (const HeldTail& tail : heldTails) {
+        fault("missing_unaligned_post", tail.site,
+              "%s holds back its last %ld B, and the vector function ends without them; call StoreUnAlignPost after it",
+              tail.name, tail.end % BLOCK_BYTES);
+    }
+}
+
+void orderSides(Side first, Side second) { barriers[first][second] = latestNumber; }
+
+Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vector, int alignment)
+    : step(step), side(side), vector(vector), alignment(alignment)
+{
+    if (!core->registers.openVectorFunctions) {
+        fault("outside_vector_function", step.call.site,
+              "%s is called outside a vector function; put it in __VEC_SCOPE__, or in a function marked __simd_vf__",
+              step.call.name);
+        beginCall(step.call.name, VECTOR, step.call.site);
+        startOrder();
+    }
+    number = latestOfSide[side] = ++latestNumber;
+    madeInFunction.push_back({step.call.site, vector});
+    if (side == VECTOR_LOAD) step.after = {number, std::max(step.after.store, barriers[VECTOR_STORE][side])};
+
+    // The chip's addresses have 32 bits, so an offset that wraps around leads backward.
+    view = viewOfPointer(reinterpret_cast<const void*>(uintptr_t(address) & ~(LOCAL_END - (1ULL << 32))));
+    if (view.buffer == NO_BUFFER || core->buffers[view.buffer].space != Space::UB) {
+        view.buffer = NO_BUFFER;
+        return;
+    }
+    const Buffer& buffer = core->buffers[view.buffer];
+    start = view.address - core->memory(Space::UB).bytes.data;
+    low = buffer.start - start;
+    high = low + buffer.bytes;
+    place = buffer.place;
+}
+
+void Transfer::reach(int64_t first, int64_t end)
+{
+    const Call& call = step.call;
+    if (view.buffer == NO_BUFFER) {
+        return fault("no_memory", call.site, "%s is given an address outside the unified buffer; take it from %s",
+                     call.name, "a LocalTensor's GetPhyAddr");
+    }
+    if (start & (alignment - 1)) {
+        fault("misaligned", call.site,
+              "%s %s %s from byte offset {n:%ld}, which is not a multiple of %d B; align it, or use %s", call.name,
+              isLoad(side) ? "reads" : "writes", nameOf(place), -low, alignment,
+              isLoad(side) ? "LoadUnAlign" : "StoreUnAlign");
+    }
+    // A tail may hang into the memory that the chip reserves past the unified buffer.
+    constexpr int64_t RESERVED_BYTES = 8192;
+    if (side == VECTOR_LOAD && start + first >= 0 && start + end <= setup.capacity[int(Space::UB)] + RESERVED_BYTES) {
+        first = std::max(first, low);
+        end = std::min(end, high);
+        if (first >= end) return;
+    }
+    const Bytes reached = access(call, view, {first, end - first}, isLoad(side) ? Use::READ : Use::WRITE, 1);
+    bytes = reached ? reached + -first : reached;
+}
+
+uint32_t Transfer::knownEnd(Side earlier) const
+{
+    if (isScalar(side) && isScalar(earlier)) return latestNumber;
+    const uint32_t awaited = earlier == VECTOR_LOAD ? step.after.load : step.after.store;
+    return std::max(barriers[earlier][side], side == VECTOR_STORE && !isScalar(earlier) ? awaited : 0);
+}
+
+template <typename Race>
+void Transfer::findRaces(Side earlier, int64_t offset, int size, Race race)
+{
+    const uint32_t known = knownEnd(earlier);
+    if (latestOfSide[earlier] <= known) return;
+    const uint32_t* numbers = latestAtByte[earlier] + start + offset;
+    uint32_t latest = 0;
+    for (int at = 0; at < size; ++at) latest = std::max(latest, numbers[at]);
+    for (int at = 0, end; latest > known && at < size; at = end) {
+        for (end = at + 1; end < size && numbers[end] == numbers[at];) ++end;
+        if (numbers[at] <= known || numbers[at] == number) continue;
+        const Made& made = madeAs(numbers[at]);
+        if (!vector || made.vector != vector) {
+            race(made.site, at, end - at);
+        } else if (side == VECTOR_LOAD) {
+            step.after.store = std::max(step.after.store, numbers[at]);
+        }
+    }
+}
+
+void Transfer::reportRacesWith(Side earlier, int64_t offset, int size)
+{
+    findRaces(earlier, offset, size, [&](SiteId earlierSite, int, int) {
+        if (!firstTime("missing_local_barrier", step.call.site)) return;
+        logFault("missing_local_barrier", step.call.site, reportingCore,
+                 describeRace(step.call, place, side, earlier, earlierSite));
+    });
+}
+
+void Transfer::taintUnordered(const Bytes& to, int64_t offset, int size)
+{
+    auto describe = [](const Call& call, Place place, int64_t store) {
+        return describeRace(call, place, VECTOR_LOAD, Side(store >> 32), SiteId(store));
+    };
+    for (Side earlier : {VECTOR_STORE, SCALAR_STORE}) {
+        findRaces(earlier, offset, size, [&](SiteId earlierSite, int at, int length) {
+            const Origin origin =
+                originFor(step.call.site, place, describe, step.call, int64_t(earlier) << 32 | earlierSite);
+            // The last origin is shared by everything that comes too late for one of its own.
+            isRace[origin] = origin < 255;
+            taint(to + at, length, origin);
+        });
+    }
+}
+
+void Transfer::reportRaces(const Bytes& used, int size)
+{
+    if (!hasJunk(used, size)) return;
+    Origin reported = 0;
+    for (int at = 0; at < size; ++at) {
+        const Origin origin = used.origin[at];
+        if (!used.junk[at] || !isRace[origin]) continue;
+        used.junk[at] = 0;
+        if (origin != reported)
+            fault("missing_local_barrier", junkRead(origin).site, "%s", junkRead(origin).message.c_str());
+        reported = origin;
+    }
+}
+
+void Transfer::record(int64_t offset, int size) { std::fill_n(latestAtByte[side] + start + offset, size, number); }
+
+Origin Transfer::originOutside(int64_t offset) const
+{
+    auto describe = [](const Call& call, Place place, int64_t at) {
+        return text("%s reads byte {n:%ld} of %s, which is outside it", call.name, at, nameOf(place));
+    };
+    return originFor(step.call.site, place, describe, step.call, offset - low);
+}
+
+void Transfer::read(const Bytes& to, int64_t offset, int size)
+{
+    const int64_t first = std::max(offset, low), end = std::min(offset + size, high);
+    if (!bytes || end - first < size)
+        markUndefined(to, size, originOutside(offset < low ? offset : std::max(offset, high)));
+    if (!bytes || first >= end) return;
+    move(step.call, to + (first - offset), bytes + first, end - first);
+    taintUnordered(to + (first - offset), first, end - first);
+    record(first, end - first);
+}
+
+void Transfer::write(int64_t offset, const Bytes& from, int size)
+{
+    if (!bytes) return;
+    for (int earlier = 0; earlier < SIDES; ++earlier) reportRacesWith(Side(earlier), offset, size);
+    record(offset, size);
+    copyBytes(bytes + offset, from, size);
+    reportRaces(bytes + offset, size);
+}
+
+void Transfer::touch(int size)
+{
+    ++core->work.scalarAccesses;
+    reach(0, size);
+    if (!bytes) stopCore();
+    reportRacesWith(VECTOR_STORE, 0, size);
+    record(0, size);
+    if (side == SCALAR_STORE) {
+        reportRacesWith(VECTOR_LOAD, 0, size);
+        markDefined(bytes, size);
+    } else if (hasJunk(bytes, size)) {
+        noteScalarJunk(step.call, bytes, -low);
+    }
+}
+
+}  // namespace opsmith::reg

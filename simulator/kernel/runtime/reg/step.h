@@ -1,0 +1,112 @@
+// One call on registers: its operands as packed lanes, its mask, and the loads and stores that it waits for.
+#pragma once
+#include "machine/elementwise.h"
+#include "opsmith/abi/reg.h"
+
+namespace opsmith::reg {
+
+// Enough for a pair of registers.
+using Room = Staging<2 * VECTOR_BYTES>;
+
+constexpr int bytesIn(Operand operand) { return operand.count * VECTOR_BYTES; }
+constexpr int lanesIn(Operand operand) { return bytesIn(operand) / sizeOf(operand.type); }
+
+// In a register all junk has an origin, so these only move bytes.
+inline void copyBytes(const Bytes& to, const Bytes& from, int size)
+{
+    memcpy(to.data, from.data, size);
+    memcpy(to.junk, from.junk, size);
+    memcpy(to.origin, from.origin, size);
+}
+// `count` pieces of `size` bytes. The pitches are in bytes.
+void copyLanes(const Bytes& to, int toPitch, const Bytes& from, int fromPitch, int size, int count);
+
+inline Bytes zeroed(const Bytes& bytes, int size)
+{
+    memset(bytes.data, 0, size);
+    markDefined(bytes, size);
+    return bytes;
+}
+
+// Makes bytes junk and keeps their values. It does nothing for an origin of 0.
+inline void taint(const Bytes& bytes, int size, Origin origin)
+{
+    if (!origin) return;
+    memset(bytes.junk, ALL_JUNK, size);
+    memset(bytes.origin, origin, size);
+}
+
+// The origin of the first junk in some bytes of a register, or 0.
+inline Origin firstJunk(const Bytes& bytes, int size)
+{
+    for (int at = 0; at < size; ++at) {
+        if (bytes.junk[at]) return bytes.origin[at];
+    }
+    return 0;
+}
+
+// The bytes of a Mask, from `count` packed bits that are repeated or thinned out to fit it.
+Bytes bitsAsMask(const Bytes& bits, int count, Room& room);
+
+// A mask spread over packed lanes: every byte of an active lane is 0xFF. A lane whose bit is junk counts as active.
+class Selection {
+public:
+    // Lane i has `size` bytes, and obeys the bit at i * pitch. Without bits, every lane is active.
+    Selection(const Bytes& bits, int pitch, int size, int lanes);
+
+    bool isAll() const { return isEveryLane; }
+    bool isActive(int at) const { return isEveryLane || spread.data[at]; }
+    // Where the junk in the bit of the lane at this byte came from, or 0.
+    Origin doubtAt(int at) const { return hasDoubts && spread.junk[at] ? spread.origin[at] : 0; }
+    Origin firstDoubt() const;
+    bool coversJunk(const Bytes& lanes) const;
+    // Gives the other lanes the bytes of `kept`, or zeros without it.
+    void apply(const Bytes& lanes, const Bytes& kept = {}) const;
+
+private:
+    Room spread;
+    int bytes;
+    bool isEveryLane = true, hasDoubts = false;
+};
+
+class Step {
+public:
+    Step(const char* name, SiteId site) : call{name, VECTOR, site} {}
+    Step(const char* name, Site site) : Step(name, siteId(site)) {}
+    // It also checks that the chip has the call for this dtype.
+    Step(Name name, DType type, Site site);
+
+    Bytes read(Vector& vector)
+    {
+        if (!vector.isWritten) poison(vector);
+        after = {std::max(after.load, vector.after.load), std::max(after.store, vector.after.store)};
+        return {vector.data, vector.junk, vector.origin};
+    }
+    // A pair is joined in `room`.
+    Bytes read(Operand operand, Room& room)
+    {
+        return operand.count == 1 ? read(*operand.vectors) : join(operand, room);
+    }
+    Selection select(Mask* mask, Operand operand)
+    {
+        const int size = sizeOf(operand.type);
+        return Selection(mask ? read(*mask) : Bytes(), size / operand.count, size, lanesIn(operand));
+    }
+
+    void write(Vector& vector, const Bytes& from) const
+    {
+        copyBytes({vector.data, vector.junk, vector.origin}, from, VECTOR_BYTES);
+        vector.after = after;
+        vector.isWritten = true;
+    }
+    void write(Operand operand, const Bytes& lanes) const;
+
+    const Call call;
+    Progress after;
+
+private:
+    void poison(Vector& vector) const;
+    Bytes join(Operand pair, Room& room);
+};
+
+}  // namespace opsmith::reg
