@@ -24,6 +24,7 @@ from opsmith.codegen.kernel.select.vectors import (
     integer_type,
     literal,
 )
+from opsmith.registry.chips.instructions import Form, instructions
 from opsmith.registry.compute import PRIMITIVES
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import holds
@@ -36,20 +37,22 @@ COMPARISONS = {
     "greater": "GT",
     "greater_equal": "GE",
 }
-_WRAPPING = {"add": "Add", "subtract": "Sub", "multiply": "Mul"}
-_BINARY = {**_WRAPPING, "divide": "Div", "maximum": "Max", "minimum": "Min"}
-_UNARY = {"abs": "Abs", "exp": "Exp", "log": "Ln", "sqrt": "Sqrt", "rsqrt": "Rsqrt"}
-BASIC_CALLS = _BINARY | _UNARY
-_BITWISE = {"bitwise_and": "And", "bitwise_or": "Or", "invert": "Not"}
-_SHIFTS = {"left_shift": "ShiftLeft", "right_shift": "ShiftRight"}
-_CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_WRAPPING = ("add", "subtract", "multiply")
+_BINARY = (*_WRAPPING, "divide", "maximum", "minimum")
+_UNARY = ("abs", "exp", "log", "sqrt", "rsqrt")
+_BITWISE = ("bitwise_and", "bitwise_or", "invert")
+_SHIFTS = ("left_shift", "right_shift")
+
+
+def _calls(form: Form) -> dict[str, str]:
+    """The first call in the table for each primitive."""
+    found = (it for it in reversed(instructions()) if form in it.forms)
+    return {it.primitive: it.name for it in found if it.primitive}
+
+
+BASIC_CALLS = _calls("tensor")
 # The high-level API, whose calls take a work buffer and may not write over their sources.
-LIBRARY_CALLS = {
-    **{name: name.title() for name in (*_CIRCULAR, "erf", "erfc", "digamma", "log2", "log10")},
-    **{name: name.title() for name in ("hypot", "power")},
-    **{f"arc{name}": f"A{name}" for name in _CIRCULAR},
-    "gammaln": "Lgamma",
-}
+LIBRARY_CALLS = _calls("library")
 _WITHOUT_WORK_BUFFER = ("Log10",)
 _LIBRARY_WORK_BITS = 64  # they loop over a tile in as many parts as their buffer requires
 
@@ -80,19 +83,19 @@ def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> VectorO
         return masks.compare(unit, COMPARISONS[name], *operands)
     if name in _BITWISE:
         bits = [masks.truth(unit, it) if it.dtype is BOOL else it for it in operands]
-        return unit.bitwise(_BITWISE[name], *bits)
+        return unit.bitwise(BASIC_CALLS[name], *bits)
     if name in _BINARY:
         return _binary(unit, name, *operands)
-    if name in _UNARY and unit.has(_UNARY[name], first.dtype):
-        return unit.emit(_UNARY[name], first.dtype, unit.vector(first))
-    if name in _SHIFTS and unit.has(_SHIFTS[name], first.dtype):
-        return unit.emit(_SHIFTS[name], first.dtype, unit.vector(first), operands[1])
+    if name in _UNARY and unit.has(BASIC_CALLS[name], first.dtype):
+        return unit.emit(BASIC_CALLS[name], first.dtype, unit.vector(first))
+    if name in _SHIFTS and unit.has(BASIC_CALLS[name], first.dtype):
+        return unit.emit(BASIC_CALLS[name], first.dtype, unit.vector(first), operands[1])
     if name == "trunc_divide" and unit.has("Div", first.dtype):
         return _quotient(unit, *operands)
     if name == "fma" and unit.has("MulAddDst", first.dtype):
         a, b, addend = map(unit.vector, operands)
         return unit.emit("MulAddDst", first.dtype, addend, a, b)
-    if name in WHOLE_NUMBERS:
+    if name in WHOLE_NUMBERS and first.dtype is FLOAT:
         return unit.along(unit.vector(first), ((first.dtype, name),))
     if name == "power":
         return _power(unit, *operands)
@@ -113,8 +116,15 @@ def structure(unit: VectorUnit, name: str, dtype: DType, operands: Sequence[Oper
     return unit.half(operands[0], dtype, is_high=name == "high")
 
 
+def is_direct(unit: VectorUnit, name: str, dtype: DType) -> bool:
+    """Whether one call computes a primitive on float16 as float32 would, rounded once."""
+    return name in COMPARISONS or (
+        name in (*_BINARY, *_UNARY) and unit.has(BASIC_CALLS[name], dtype)
+    )
+
+
 def _binary(unit: VectorUnit, name: str, a: Operand, b: Operand) -> VectorOp:
-    call, dtype = _BINARY[name], a.dtype
+    call, dtype = BASIC_CALLS[name], a.dtype
     if unit.has(call, dtype) or not dtype.is_integer:
         return unit.binary(call, a, b)
     signed = integer_type("int", dtype.bits)

@@ -1,11 +1,11 @@
 """Integer primitives that a chip has no call for, in the compute language. All are exact."""
 
+from opsmith.codegen.kernel.select.arithmetic import BASIC_CALLS
 from opsmith.codegen.kernel.select.expansions import Expansion, Loop
 from opsmith.codegen.kernel.select.vectors import VectorUnit
 from opsmith.registry.datatypes.dtypes import DType
 
 ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
-_SHIFTS = {"left_shift": "ShiftLeft", "right_shift": "ShiftRight"}
 
 # With its top bit flipped, an unsigned number has the order of a signed one.
 _FLIPPED = "a, b = view(x1, signed) + signed.min, view(x2, signed) + signed.min\n"
@@ -104,7 +104,7 @@ _POWER = Loop(
 
 def expansion(unit: VectorUnit, name: str, dtype: DType, second: int | None) -> Expansion | None:
     """None where the chip's calls do. `second` is the second operand, if it is a constant."""
-    if name in _SHIFTS:
+    if name in ("left_shift", "right_shift"):
         return _shift(unit, name, dtype, second)
     if name == "trunc_divide" and not unit.has("Div", dtype):
         if dtype.bits <= 16:
@@ -140,7 +140,7 @@ def _shift(unit: VectorUnit, name: str, dtype: DType, places: int | None) -> str
         return f"x1 >> {dtype.bits - 1}" if dtype.kind == "int" and not is_left else "x1 & 0"
     if places == 0:
         return "x1"
-    if places is not None and unit.has(_SHIFTS[name], dtype):
+    if places is not None and unit.has(BASIC_CALLS[name], dtype):
         return None
     if dtype.bits == 64:
         return _BARREL.format("<<" if is_left else ">>")

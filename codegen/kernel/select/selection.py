@@ -10,6 +10,7 @@ from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select import (
     arithmetic,
+    doubles,
     expansions,
     functions,
     halves,
@@ -222,7 +223,7 @@ class Selector:
         if dtype.is_integer:
             return integers.expansion(unit, name, dtype, self._second_integer(node))
         if dtype is not FLOAT:
-            return None
+            return doubles.EXPANSIONS.get(name) if dtype is DOUBLE else None
         is_square = name == "power" and literal(self._selected[node.args[1]]) == 2
         if not is_square and (limit := functions.limit(unit, name, _is_from_half(node))):
             self.limits.add(limit)
@@ -241,8 +242,7 @@ class Selector:
             return dtype.bits < FLOAT.bits
         if node.op == "rsqrt" and not self._chip.flushes_subnormals:
             return True  # Rsqrt is an estimate, so it is used only where its flushing is needed
-        call = arithmetic.BASIC_CALLS.get(node.op, "")
-        return node.op not in arithmetic.COMPARISONS and not self._unit.has(call, dtype)
+        return not arithmetic.is_direct(self._unit, node.op, dtype)
 
     def _in_wider_dtype(self, node: Node, dtype: DType) -> Node:
         """As the simulator computes on a narrow dtype: in a wide one, rounded once."""
@@ -310,9 +310,9 @@ class Selector:
 
     def _possible_conversion(self, node: Node) -> Node | None:
         """Tries the chip's Casts, and then the slower formulas."""
-        x, target, rounding, saturate, _ = node.args
+        x, target, rounding, saturate, nan_to_zero = node.args
         rounding = (rounding or default_rounding(target)).lower()
-        key = x.dtype, target, rounding, *node.args[3:]
+        key = x.dtype, target, rounding, saturate, nan_to_zero
         try:
             if plain := self._plain_conversion(node):
                 self.select(plain)
@@ -320,7 +320,7 @@ class Selector:
                 self._conversion(node, self._selected[x])
             return plain
         except Unlowerable:
-            formula = staged.expansion(x.dtype, target, rounding, saturate)
+            formula = staged.expansion(*key)
             if formula is None or key in self._staging:
                 raise
         self._staging.add(key)
@@ -346,7 +346,7 @@ class Selector:
             raise Unlowerable(f"the chip saturates {target}, but convert asks it not to")
         if not (saturate or nan_to_zero):
             return None
-        if target is staged.E8M0 or target.kind == "complex":
+        if target in (staged.E8M0, DOUBLE) or target.kind == "complex":
             raise self._unit.lacks(f"Cast to {target} that saturates")
         if not holds(FLOAT, source) and not (source.is_integer and holds(HALF, target)):
             raise self._unit.lacks(f"Cast from {source} to {target} that saturates")

@@ -3,9 +3,10 @@
 Each formula is over the parameters of `convert`.
 """
 
+from opsmith.codegen.kernel.select import doubles
 from opsmith.codegen.kernel.select.vectors import BOOL, DOUBLE, FLOAT, INT32, INT64
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
-from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, holds, integer_range
+from opsmith.registry.datatypes.float_formats import FLOAT_FORMATS, integer_range
 
 E8M0 = DTYPES["float8_e8m0"]
 _THEN = "convert({}, dtype, rounding, saturate, nan_to_zero)"
@@ -28,6 +29,17 @@ short = where(fits, x, x >> 16 | convert(minimum(convert(x, int32) & 65535, 1), 
 top, bottom = convert(short >> 24, int32), convert(short, int32) & 0xFFFFFF
 (convert(top, float32) * 2.0**24 + convert(bottom, float32)) * where(fits, 1, 65536)
 """
+# For a chip that rounds integers only to nearest: the neighbour on the side of what was lost.
+_FROM_NEAREST = """
+near = convert(x, float32)
+halved = convert(near * 0.5, x.dtype, 'trunc', True)
+gap = x - halved - halved
+lost = where(abs(near) < 2.0**24, 0, convert(gap, float32))
+other = view(view(near, int32) + int32(where(lost * near > 0, 1, -1)), float32)
+side = lost if rounding == 'floor' else -lost if rounding == 'ceil' else lost * near
+is_tie = (lost * near > 0) & (convert(other - near, x.dtype, 'trunc', True) == gap + gap)
+where(is_tie if rounding == 'round' else side < 0, other, near)
+"""
 
 _ODD_WHOLE = "where(floor({0}) != {0}, copysign(floor({0} * 0.5) * 2 + 1, {0}), {0})"
 # Scaled so that the target's values near x are the whole numbers. Then any Cast is exact.
@@ -46,7 +58,9 @@ tiny = abs(x) < 2.0**-126
 code = convert(view(abs(x) * where(tiny, 2.0**64, 1), int32), int64)
 bias = int64(where(abs(x) < inf, where(tiny, 896 - 64, 896), 1792))
 sign_bit = convert(view(x, int32) >> 31, int64) << 63
-view(where(x != 0, (code << 29) + (bias << 52), 0) | sign_bit, float64)
+wide = view(where(x != 0, (code << 29) + (bias << 52), 0) | sign_bit, float64)
+inside = clip(wide, -dtype.max, dtype.max) if saturate else wide
+where(x == x, inside, 0) if nan_to_zero else inside
 """
 
 # float8_e8m0 is the exponent field of a float32, except that its lowest value is a subnormal there.
@@ -55,7 +69,7 @@ code = convert(view(x, uint8), int32)
 wide = view(where(code != 255, maximum(code * 2**23, {}), 0x7FC00000), float32)
 """
 _TO_E8M0 = """
-word = view(x, int32)
+word = view(abs(x), int32)
 even = where(word < 2**23, maximum(word - 2**22, 0) * 2, word)
 field = even >> 23
 carry = 2**22 if rounding == 'round' else 2**23 - 1 if rounding == 'ceil' else 0
@@ -97,7 +111,9 @@ re, convert(imag(x), part, rounding, saturate, nan_to_zero) if is_complex else f
 """
 
 
-def expansion(source: DType, target: DType, rounding: str, saturate: bool) -> str | None:
+def expansion(
+    source: DType, target: DType, rounding: str, saturate: bool, nan_to_zero: bool
+) -> str | None:
     if source is E8M0:
         return _FROM_E8M0.format(2**22) + _THEN.format("wide")
     if target is BOOL:
@@ -110,8 +126,10 @@ def expansion(source: DType, target: DType, rounding: str, saturate: bool) -> st
         return _THEN.format("view(x, int8)")
     if source.is_integer:
         return _from_integer(source, target, rounding, saturate)
+    if source is DOUBLE:
+        return _from_float64(target, rounding, saturate, nan_to_zero)
     if source is not FLOAT:
-        return _THEN.format("convert(x, float32)") if holds(FLOAT, source) else None
+        return _THEN.format("convert(x, float32)")
     if target.is_integer:
         return _to_integer(target, rounding, saturate)
     if target is E8M0:
@@ -122,6 +140,18 @@ def expansion(source: DType, target: DType, rounding: str, saturate: bool) -> st
     if len(set(form.mantissa_bits)) > 1 or rounding == "hybrid":
         return None
     return f"lowest, precision = {form.lowest_exponent}, {form.mantissa_bits[0]}{_ON_GRID}"
+
+
+def _from_float64(target: DType, rounding: str, saturate: bool, nan_to_zero: bool) -> str | None:
+    if target.is_integer:
+        is_simple = saturate and rounding in ("floor", "ceil", "rint")
+        return f"convert({rounding}(x), dtype, 'trunc', True)" if is_simple else None
+    if target is DOUBLE or rounding == "hybrid":
+        return None
+    if target is not FLOAT:
+        return _THEN.format("convert(x, float32, 'odd')")
+    is_plain = not (saturate or nan_to_zero)
+    return doubles.TO_FLOAT32 if is_plain else _THEN.format("convert(x, float32, rounding)")
 
 
 def _from_integer(source: DType, target: DType, rounding: str, saturate: bool) -> str | None:
@@ -137,9 +167,11 @@ def _from_integer(source: DType, target: DType, rounding: str, saturate: bool) -
         return _THEN.format("convert(x, float32, 'odd')")
     if source.kind == "uint":
         return _FROM_UINT64
-    if target is FLOAT and rounding == "odd":
-        return _ODD_FLOAT32
-    return _FROM_INT64 if (source, target, rounding) == (INT64, FLOAT, "rint") else None
+    if target is DOUBLE or rounding == "hybrid":
+        return None
+    if rounding == "rint":
+        return _FROM_INT64 if source is INT64 else None
+    return _ODD_FLOAT32 if rounding == "odd" else _FROM_NEAREST
 
 
 def _to_integer(target: DType, rounding: str, saturate: bool) -> str | None:

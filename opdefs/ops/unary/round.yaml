@@ -10,12 +10,12 @@ signatures:
 require:
   - abs(decimals) <= 308, "decimals is between -308 and 308"
 compute: |
-  wide = widen(x) if x.dtype.kind == "float" else cast(x, float64)
   unit = 10.0 ** abs(decimals)
-  coarse = rint(wide / unit) * unit
-  fine = rint(wide) if decimals == 0 else rint(wide * unit) / unit
+  coarse = rint(widen(x) / unit) * unit
+  fine = rint(widen(x)) if decimals == 0 else rint(widen(x) * unit) / unit
   # An integer that rounds past the top of its range becomes the lowest value.
-  in_range = where(coarse > x.dtype.max, x.dtype.min, coarse)
+  nearest = round(cast(x, int64), decimals)
+  in_range = where(nearest > x.dtype.max, x.dtype.min, nearest)
   integer = convert(in_range, y.dtype, saturate=True) if decimals < 0 else x
   y = cast(coarse if decimals < 0 else fine, y.dtype) if x.dtype.kind == "float" else integer
 chips:

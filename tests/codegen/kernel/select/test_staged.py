@@ -23,7 +23,12 @@ ON_950 = [
     ("conj(complex(a, -a))", "complex32", "None, True"),
     ("imag(view(i, complex64))", "float16", "None"),
 ]
-ON_310P = [("i", "float32", "None"), ("a", "int64", "'rint', True"), ("i", "bool", "None")]
+ON_310P = [
+    ("i", "float32", "'round'"),
+    ("convert(i, int32)", "float32", "'floor'"),
+    ("a", "int64", "'rint', True"),
+    ("i", "bool", "None"),
+]
 
 
 @pytest.mark.parametrize(("chip", "cases"), [("ascend950", ON_950), ("ascend310p", ON_310P)])
