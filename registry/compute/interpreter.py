@@ -45,8 +45,13 @@ def merged(values: Iterable[Value]) -> Failed | None:
 
 class Interpreter:
     def __init__(
-        self, builder: Builder, names: dict[str, Value], slots: Mapping[str, Slot]
+        self,
+        builder: Builder,
+        names: dict[str, Value],
+        slots: Mapping[str, Slot],
+        origin_formats: Mapping[str, str] | None = None,
     ) -> None:
+        self._origin_formats = origin_formats or {}  # by port, in `require:`
         self.builder, self.names, self.slots = builder, names, slots
         self.needs_set: dict[Node, None] = {}  # the tests of attributes that were used as values
         self._unset = {name for name, value in names.items() if value is None and slots}
@@ -92,6 +97,10 @@ class Interpreter:
         port = expr.args[0].value if expr.args and expr.args[0].op == "name" else ""
         if op in ("dtype", "format") and port in self.slots:
             return getattr(self.slots[port], op)
+        if op == "origin_format":
+            if port not in self._origin_formats:
+                raise Mistyped("only require: can read origin_format, and only of a port")
+            return self._origin_formats[port]
         args = [self.evaluate(arg) for arg in expr.args]
         return merged(args) or self._by_case(expr, args)
 

@@ -4,6 +4,7 @@ The same pass checks a declaration (nothing known but the signature), infers sha
 prepares a call (all known).
 """
 
+import ctypes
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from opsmith.registry.common.errors import (
     Problem,
     UnsupportedError,
 )
-from opsmith.registry.compute import nullable, plain
+from opsmith.registry.compute import bounds, nullable, plain
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.interpreter import Absent, Failed, Interpreter, merged
 from opsmith.registry.compute.ir import (
@@ -22,12 +23,14 @@ from opsmith.registry.compute.ir import (
     Program,
     Requirement,
     Value,
+    is_tensor,
     nodes_in,
     walk,
 )
 from opsmith.registry.compute.syntax import Expr, Parsed, parse, split_lines
 from opsmith.registry.compute.values import Mistyped, describe, dtypes_in, is_plain, is_tensor_list
 from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.model.definition import AttrValue, Port, Signature, Snippet
 from opsmith.registry.operator import Operator
 
@@ -67,16 +70,18 @@ def specialise(
     attrs: Mapping[str, AttrValue] | None = None,
     shapes: Sequence[Any] | None = None,
     values: Mapping[str, Sequence[Any]] | None = None,
+    origin_formats: Mapping[str, str] | None = None,
 ) -> Program:
     """The program of one signature. What is given is folded, and the rest stays symbolic.
 
     `shapes` has a Shape for each input, or a list of them for a dynamic one. `values` holds the
-    flat values of inputs, by name. Raises DefinitionError for a type error, InputError for shapes
-    and attributes that do not fit, and DependsOnCall if a dtype needs what was not given.
+    flat values of inputs, and `origin_formats` the order of their axes, both by name. Raises
+    DefinitionError for a type error, InputError for shapes and attributes that do not fit, and
+    DependsOnCall if a dtype needs what was not given.
     """
     compute, _ = parse_operator(op, inputs, outputs)
     interpreter = _start(op, inputs, outputs, signature, present, attrs, shapes, values)
-    requirements = _requirements(op, inputs, outputs, interpreter)
+    requirements = _requirements(op, inputs, outputs, interpreter, origin_formats or {})
     if op.compute is None:
         return Program(requirements=requirements, unsupported="it has no compute")
     interpreter.run(compute)
@@ -167,8 +172,17 @@ def _start(
 
 
 def _requirements(
-    op: Operator, inputs: Sequence[Port], outputs: Sequence[Port], interpreter: Interpreter
+    op: Operator,
+    inputs: Sequence[Port],
+    outputs: Sequence[Port],
+    interpreter: Interpreter,
+    origin_formats: Mapping[str, str],
 ) -> tuple[Requirement, ...]:
+    builder, slots = interpreter.builder, interpreter.slots
+    origins = {
+        name: origin_formats.get(name, slot.format if slot.format in UNBLOCKED else ND)
+        for name, slot in slots.items()
+    }
     open_ones = []
     problems: list[Problem] = []
     for snippet, parsed in zip(op.require, parse_operator(op, inputs, outputs)[1], strict=True):
@@ -176,7 +190,7 @@ def _requirements(
         test, text = parsed.result, f"`{' '.join(snippet.text.split())}` must hold"
         if test.op == "list" and len(test.args) == 2 and isinstance(test.args[1].value, str):
             test, text = test.args[0], test.args[1].value
-        inner = Interpreter(interpreter.builder, dict(interpreter.names), interpreter.slots)
+        inner = Interpreter(builder, dict(interpreter.names), slots, origins)
         condition = inner.run(parsed._replace(result=test))
         usable = is_plain(condition) and plain.type_of(condition) in ("bool", "int")
         if not usable and not isinstance(condition, Failed):
@@ -192,12 +206,34 @@ def _requirements(
         elif isinstance(condition, Node):
             for unset in inner.needs_set:
                 condition = inner.builder.apply("logical_or", unset, condition)
-            open_ones.append(Requirement(text, condition))
+            open_ones.append(Requirement(text, _with_float32_limits(builder, condition)))
         elif not condition:
             raise InputError(text)
     if problems:
         raise DefinitionError(*problems)
     return tuple(open_ones)
+
+
+def _with_float32_limits(builder: Builder, condition: Node) -> Node:
+    """A condition for host code, which sees a float attribute only once it is a float32.
+
+    The constant that it is compared with is rounded too, so that `p <= 0.1` holds for p=0.1.
+    """
+    rebuilt: dict[Node, Node] = {}
+
+    def converted(value: Value, rounds: bool) -> Value:
+        if type(value) is tuple:
+            return tuple(converted(member, rounds) for member in value)
+        if rounds and isinstance(value, float):
+            return ctypes.c_float(value).value
+        return rebuilt.get(value, value) if isinstance(value, Node) else value
+
+    for node in walk(condition):
+        if not is_tensor(node):
+            reads = any(it.op == "attr" and it.type == "float" for it in nodes_in(node.args))
+            rounds = reads and node.op in (*bounds.MIRRORED, "contains")
+            rebuilt[node] = builder.node(node.op, converted(node.args, rounds), node.type)
+    return rebuilt[condition]
 
 
 def _output(interpreter: Interpreter, port: Port, dtype: DType, expr: Expr | None) -> Value:

@@ -54,7 +54,7 @@ _OPERATORS: dict[type, str] = {
 }
 # `x.name`, as an operation on x with further constant arguments.
 _PROPERTIES: dict[str, tuple[Any, ...]] = {
-    **{name: (name,) for name in ("dtype", "format", "shape", "real", "imag")},
+    **{name: (name,) for name in ("dtype", "format", "origin_format", "shape", "real", "imag")},
     **{name: (name,) for name in ("kind", "bits", "eps", "tiny")},
     "max": ("highest",),
     "min": ("lowest",),
@@ -70,7 +70,7 @@ _KEYWORD_ALIASES = {"a_min": "min", "a_max": "max", "value": "fill_value", "dim"
 class Expr:
     """A primitive applied to all its parameters, or one of the language's own forms:
 
-    literal, name, list, slice-item (`a:b:c`), unpack, if, and, or, dtype, format.
+    literal, name, list, slice-item (`a:b:c`), unpack, if, and, or, dtype, format, origin_format.
     """
 
     op: str

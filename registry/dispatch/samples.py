@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from opsmith.registry.common.errors import Error
 from opsmith.registry.compute import specialise
-from opsmith.registry.datatypes.formats import UNBLOCKED
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.dispatch.output_rules import selected_dtype
 from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Port, Signature, Slot
 from opsmith.registry.operator import Operator
@@ -113,6 +113,8 @@ def signature_attrs(op: Operator, config: ChipConfig, signature: Signature) -> d
     for attr in op.attrs:
         if attr.format_of and attr.format_of[0] in slots:
             attrs[attr.name] = slots[attr.format_of[0]].format
+        elif named := [it.format for it in signature if it.format in set(attr.choices) - {ND}]:
+            attrs[attr.name] = named[0]
         elif attr.of and attr.of[0] in slots:
             dtype = slots[attr.of[0]].dtype
             values = [dtype] if attr.type == "dtype" else [value for value, _ in attr.selects]

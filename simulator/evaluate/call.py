@@ -85,7 +85,12 @@ class Prepared:
         ]
         signature = call.inputs, call.outputs, call.signature, call.present
         checks = dataclasses.replace(op, compute=None)
-        program = specialise(checks, *signature, call.attrs, shapes, values)
+        origins = {
+            port.name: tensor.format if tensor.format in UNBLOCKED else tensor.origin_format
+            for port, item in zip(call.inputs, inputs, strict=True)
+            for tensor in members(item)
+        }
+        program = specialise(checks, *signature, call.attrs, shapes, values, origins)
         if compute:
             meaning = dataclasses.replace(op, require=())
             program = specialise(meaning, *signature, _as_on_chip(call), shapes, values)

@@ -38,6 +38,8 @@ signatures:
 require:
   - src_subformat == dst_subformat == 0, "sub-formats are not simulated; leave them at 0"
   - groups == 1, "grouped layouts are not simulated; leave groups at 1"
+  - src_format not in ("NCHW", "NHWC", "HWCN", "NCDHW", "NDHWC", "DHWCN")
+    or src.origin_format in ("ND", src_format), "src_format names the format of src"
 compute: dst = to_format(src, dst_format, src_format)
 chips:
   ascend950:

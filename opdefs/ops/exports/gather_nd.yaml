@@ -19,7 +19,10 @@ require:
 compute: |
   depth = indices.shape[-1]
   slices = reshape(x, [prod(x.shape[:depth])] + x.shape[depth:])
-  y = take(slices, ravel_index(indices, x.shape[:depth]), axis=0)
+  places = ravel_index(indices if negative_index_support else maximum(indices, 0), x.shape[:depth])
+  # Without negative_index_support, a negative index gives zeros.
+  kept = where(any(indices < 0, axis=-1), slices.shape[0], places)
+  y = take(slices, places, 0) if negative_index_support else take(slices, kept, 0, mode="zero")
 chips:
   ascend950: {dynamic_format: false, extend: {opFile.value: gather_nd_apt}}
   ascend910b: &ascend910b

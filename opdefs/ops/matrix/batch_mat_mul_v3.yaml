@@ -29,6 +29,7 @@ require:
   - x1.ndim >= 2 and x2.ndim >= 2, "x1 and x2 have at least two axes"
   - bias.ndim >= 1 and bias.shape[-1] == x2.shape[-2 if adj_x2 else -1],
     "bias has one value for each column"
+  - offset_x == 0, "offset_x is for integer inputs; leave it at 0"
 compute: |
   left = widen(x1).mT if adj_x1 else widen(x1)
   right = widen(x2).mT if adj_x2 else widen(x2)

@@ -27,6 +27,9 @@ require:
   - x1.ndim == 2 and x2.ndim == 2, "x1 and x2 are matrices"
   - bias.ndim in (1, 2) and bias.size == bias.shape[-1] == x2.shape[0 if transpose_x2 else 1],
     "bias has one value for each column"
+  - offset_x == 0, "offset_x is for integer inputs; leave it at 0"
+  - 0 <= opImplMode <= 0x40 and opImplMode & (opImplMode - 1) == 0,
+    "opImplMode is one of the modes 1, 2, 4, 8, 16, 32 and 64"
 compute: |
   left = widen(x1).mT if transpose_x1 else widen(x1)
   right = widen(x2).mT if transpose_x2 else widen(x2)

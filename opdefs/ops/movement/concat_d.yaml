@@ -13,6 +13,8 @@ sets:
           float4_e2m1]
 signatures:  # once each, where CANN repeats them
   - {x: types, y: x}
+require:
+  - N in (1, len(x)), "N is the number of tensors, or is left out"
 compute: y = concat(x, axis=concat_dim)
 chips:
   ascend950:

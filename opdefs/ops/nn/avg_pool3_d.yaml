@@ -16,6 +16,11 @@ signatures:
 require:
   - x.ndim == 5, "x has five axes"
   - len(ksize) == 5 and len(strides) == 5, "ksize and strides have an entry for each axis"
+  - x.origin_format in ("ND", data_format), "data_format names the format of x"
+  - ksize[0] == ksize[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of ksize are 1, in the order of data_format"
+  - strides[0] == strides[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of strides are 1, in the order of data_format"
 compute: |
   is_last = data_format == "NDHWC"
   image = moveaxis(widen(x), -1, 1) if is_last else widen(x)

@@ -18,6 +18,12 @@ attrs:
 require:
   - x.ndim == 4, "x has four axes"
   - len(ksize) == 4 and len(strides) == 4, "ksize and strides have an entry for each axis"
+  - x.origin_format in ("ND", data_format), "data_format names the format of x"
+  - global_pooling or ksize[0] == ksize[-1 if data_format == "NHWC" else 1] == 1,
+    "the N and C entries of ksize are 1, in the order of data_format"
+  - global_pooling or strides[0] == strides[-1 if data_format == "NHWC" else 1] == 1,
+    "the N and C entries of strides are 1, in the order of data_format"
+  - not ceil_mode or padding_mode != "VALID", "ceil_mode needs padding_mode CALCULATED, not VALID"
 compute: |
   is_last = data_format == "NHWC"
   image = moveaxis(widen(x), -1, 1) if is_last else widen(x)

@@ -33,6 +33,8 @@ require:
     "scale has one value for each channel"
   - offset.shape == scale.shape, "offset has the shape of scale"
   - mean.shape == scale.shape and variance.shape == scale.shape, "mean and variance do too"
+  - data_format in ("NHWC", x.format) or (x.format == "ND" and data_format in ("NCHW", "NCDHW")),
+    "data_format names the format of x, and a plain x has its channels on axis 1"
 compute: |
   is_last = x.format in ("NHWC", "NDHWC")
   channels = [-1] if is_last else [-1] + [1] * (x.ndim - 2)

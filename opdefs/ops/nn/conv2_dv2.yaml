@@ -28,6 +28,13 @@ require:
   - x.ndim == 4 and filter.ndim == 4, "x and filter have four axes"
   - len(strides) == 4 and len(dilations) == 4, "strides and dilations have an entry for each axis"
   - filter.format in ("NCHW", "HWCN"), "filter is NCHW or HWCN"
+  - data_format in ("NCHW", "NHWC"), "data_format is NCHW or NHWC"
+  - x.origin_format in ("ND", data_format), "data_format names the format of x"
+  - strides[0] == strides[-1 if data_format == "NHWC" else 1] == 1,
+    "the N and C entries of strides are 1, in the order of data_format"
+  - dilations[0] == dilations[-1 if data_format == "NHWC" else 1] == 1,
+    "the N and C entries of dilations are 1, in the order of data_format"
+  - offset_x == 0, "offset_x is for integer inputs; leave it at 0"
 compute: |
   is_last = data_format == "NHWC"
   image = moveaxis(widen(x), -1, 1) if is_last else widen(x)

@@ -23,6 +23,14 @@ require:
   - x.ndim == 5 and filter.ndim == 5, "x and filter have five axes"
   - len(strides) == 5 and len(dilations) == 5, "strides and dilations have an entry for each axis"
   - filter.format in ("NCDHW", "DHWCN", "FRACTAL_Z_3D"), "filter is NCDHW or DHWCN"
+  - x.origin_format in ("ND", data_format), "data_format names the format of x"
+  - filter.format != "FRACTAL_Z_3D" or filter.origin_format in ("ND", "NCDHW"),
+    "a FRACTAL_Z_3D filter is made from NCDHW"
+  - strides[0] == strides[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of strides are 1, in the order of data_format"
+  - dilations[0] == dilations[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of dilations are 1, in the order of data_format"
+  - offset_x == 0 or x.dtype == int8, "offset_x is for integer inputs; leave it at 0"
 compute: |
   is_last = data_format == "NDHWC"
   image = moveaxis(widen(x), -1, 1) if is_last else widen(x)

@@ -17,6 +17,15 @@ require:
   - x.ndim == 5, "x has five axes"
   - len(ksize) == 5 and len(strides) == 5 and len(dilation) == 5,
     "ksize, strides and dilation have an entry for each axis"
+  - x.origin_format in ("ND", data_format), "data_format names the format of x"
+  - ksize[0] == ksize[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of ksize are 1, in the order of data_format"
+  - strides[0] == strides[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of strides are 1, in the order of data_format"
+  - dilation[0] == dilation[-1 if data_format == "NDHWC" else 1] == 1,
+    "the N and C entries of dilation are 1, in the order of data_format"
+  - ceil_mode == 0 or (ceil_mode == 1 and padding == "CALCULATED"),
+    "ceil_mode is 0, or 1 with padding CALCULATED"
 compute: |
   is_last = data_format == "NDHWC"
   image = moveaxis(widen(x), -1, 1) if is_last else widen(x)

@@ -15,6 +15,7 @@ require:
   - -x.ndim <= begin_norm_axis < x.ndim, "begin_norm_axis is an axis of x"
   - gamma.shape == x.shape[begin_params_axis:], "gamma has the shape of x from begin_params_axis on"
   - beta.shape == gamma.shape, "beta has the shape of gamma"
+  - -x.ndim <= begin_params_axis < x.ndim, "begin_params_axis is an axis of x"
 compute: |
   axes = range(begin_norm_axis % x.ndim, x.ndim)
   wide = widen(x)

@@ -28,6 +28,7 @@ require:
   - dst_type_max == 0 or 6 <= dst_type_max <= 12, "dst_type_max is 0, or from 6 to 12"
   - max_low_bound == 0 or (max_low_bound > 0 and scale_alg == 1),
     "max_low_bound is 0, or positive with scale_alg 1"
+  - dst_type_max == 0 or scale_alg == 2, "dst_type_max is for scale_alg 2"
 compute: |
   last = moveaxis(cast(x, float32), axis, -1)
   outer = last.shape[:-1]
