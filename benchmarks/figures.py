@@ -26,6 +26,7 @@ def commands(clones: Path | None) -> list[list[str]]:
         ["benchmarks/counts.py"],
         ["benchmarks/casts.py"],
         ["benchmarks/operators.py"],
+        ["benchmarks/threads.py"],
         ["benchmarks/startup.py"],
         ["benchmarks/kernels.py"],
         ["benchmarks/importing.py", *repositories],

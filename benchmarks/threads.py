@@ -60,6 +60,8 @@ def traced(run):
 
 def main():
     cores = sorted(os.sched_getaffinity(0))[:2]
+    if len(cores) < 2:
+        raise SystemExit("this benchmark needs two cores")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "chain.yaml")
         path.write_text(CHAIN)

@@ -19,6 +19,7 @@ from opsmith.simulator.numerics import (
     conversion,
     for_each_chunk,
     storage_dtype,
+    thread_count,
 )
 from opsmith.simulator.primitives import Kernel, constant, kernel
 
@@ -170,13 +171,16 @@ def _is_large(node: Node) -> bool:
 
 
 def _needs_chunks(run: Sequence[EvalStep]) -> bool:
-    """Whether to evaluate a run chunk by chunk, to keep its temporaries small.
+    """Whether to evaluate a run chunk by chunk, to keep its temporaries small or to use threads.
 
-    A lone conversion chunks its own work, and a lone view or ufunc has no temporaries.
+    A lone conversion chunks its own work, a view has none, and a lone ufunc has no temporaries.
     """
     node, function = run[0].node, run[0].function
-    frugal = node.op in (*_CONVERSIONS, "view") or isinstance(function, np.ufunc)
-    return len(run) > 1 or (_is_large(node) and not frugal)
+    if len(run) > 1:
+        return True
+    if not _is_large(node) or node.op in (*_CONVERSIONS, "view"):
+        return False
+    return not isinstance(function, np.ufunc) or thread_count(math.prod(node.shape or ())) > 1
 
 
 def _in_chunks(run: Sequence[EvalStep]) -> EvalStep:

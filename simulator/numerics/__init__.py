@@ -1,6 +1,6 @@
 """Every number format and rounding, on storage arrays (see `storage`)."""
 
-from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
+from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk, thread_count
 from opsmith.simulator.numerics.converters import (
     Converter,
     check_size,
@@ -34,5 +34,6 @@ __all__ = [
     "packed_size",
     "round_to_whole",
     "storage_dtype",
+    "thread_count",
     "unpack",
 ]

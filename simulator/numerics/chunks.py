@@ -19,22 +19,39 @@ _MAX_THREADS = 4  # each holds a few MiB of temporaries, and more would queue fo
 np.empty(16 << 20, np.uint8)
 
 
+def thread_count(size: int) -> int:
+    """How many threads are worth starting for an array of `size` elements."""
+    return min(_usable_cores(), _MAX_THREADS, size // (CHUNK * _CHUNKS_PER_THREAD)) or 1
+
+
 def for_each_chunk(shape: tuple[int, ...], work: Callable[[Index], None]) -> None:
     """Calls `work` with the index of each piece of a non-empty array, in no fixed order."""
     chunks = list(_chunks(shape))
-    threads = min(_usable_cores(), _MAX_THREADS, len(chunks) // _CHUNKS_PER_THREAD) or 1
 
-    def run(share: int) -> None:
-        start, stop = (len(chunks) * edge // threads for edge in (share, share + 1))
-        for chunk in chunks[start:stop]:
+    def run(share: slice) -> None:
+        for chunk in chunks[share]:
             work(chunk)
 
-    if threads == 1:
-        run(0)
+    _in_shares(len(chunks), thread_count(math.prod(shape)), run)
+
+
+def for_each_share(shape: tuple[int, ...], work: Callable[[Index], None]) -> None:
+    """The same with one piece for each thread, for work that has no temporaries."""
+    threads = thread_count(math.prod(shape))
+    axis = next((at for at, size in enumerate(shape) if size >= 8 * threads), 0)
+    _in_shares(shape[axis], threads, lambda share: work((*[slice(None)] * axis, share)))
+
+
+def _in_shares(count: int, threads: int, run: Callable[[slice], None]) -> None:
+    first, *rest = (
+        slice(count * at // threads, count * (at + 1) // threads) for at in range(threads)
+    )
+    if not rest:
+        run(first)
         return
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(run, range(1, threads))
-        run(0)
+    with ThreadPoolExecutor(len(rest)) as pool:
+        others = pool.map(run, rest)
+        run(first)
         list(others)
 
 

@@ -10,7 +10,7 @@ from opsmith.registry.chips.model import ROUNDINGS, Chip
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, suggestion
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
-from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk
+from opsmith.simulator.numerics.chunks import CHUNK, for_each_chunk, for_each_share
 from opsmith.simulator.numerics.loops import build_loop, is_one_pass
 from opsmith.simulator.numerics.storage import Array, storage_dtype
 
@@ -40,7 +40,8 @@ class Converter:
             if size:
                 self._loop(array.ravel(), out.ravel())
         elif self._is_one_pass:
-            self._loop(array, out.reshape(array.shape))
+            shaped = out.reshape(array.shape)
+            for_each_share(array.shape, lambda at: self._loop(array[at], shaped[at]))
         else:
             self._run_in_chunks(array, out.reshape(array.shape))
         return out

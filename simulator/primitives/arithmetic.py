@@ -30,12 +30,29 @@ def trunc_divide(a: Array, b: Array) -> Array:
 
 
 def power(base: Array, exponent: Array) -> Array:
+    if base.dtype.kind == "f":
+        return _float_power(base, exponent)
     if base.dtype.kind != "i":
         return np.asarray(np.power(base, exponent))
     # numpy refuses negative powers of integers. Only 1 and -1 have whole ones.
     negative = exponent < 0
     powers = np.power(base, np.where(negative, exponent & 1, exponent))
     return np.where(negative & (np.abs(base) != 1), 0, powers)
+
+
+def _float_power(base: Array, exponent: Array) -> Array:
+    """C's `pow`, whatever the shapes.
+
+    For a broadcast exponent numpy takes shortcuts, and its square root differs at -0 and -inf.
+    """
+    shape = np.broadcast_shapes(base.shape, exponent.shape)
+    if exponent.size == 1 and exponent.item() == 2:
+        return np.asarray(base * base).reshape(shape)
+    # numpy treats a single element as broadcast, so there is always a spare one.
+    operands = np.ones((2, math.prod(shape) + 1), base.dtype)
+    for row, operand in zip(operands, (base, exponent), strict=True):
+        row[:-1].reshape(shape)[...] = operand
+    return np.asarray(np.power(*operands)[:-1]).reshape(shape)
 
 
 def fma(a: Array, b: Array, c: Array) -> Array:

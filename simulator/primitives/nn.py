@@ -12,8 +12,10 @@ from opsmith.registry.common.errors import InputError
 from opsmith.registry.compute import nn
 from opsmith.registry.compute.shapes import Dims
 from opsmith.simulator.numerics import Array, check_size
+from opsmith.simulator.primitives.reductions import accumulator, matmul
 
 _COLUMN_BYTES = 64 << 20  # of the windows that a convolution copies out at a time
+_FEW_TAPS = 256  # the most that are added one after another in the tensor's own dtype
 _UFUNCS = {"add": np.add, "mul": np.multiply, "max": np.maximum, "min": np.minimum}
 
 
@@ -63,7 +65,7 @@ def conv(x: Array, filter: Array, strides: Dims, pads: Dims, dilations: Dims, gr
         for start in range(0, shape[axis], length):
             piece = image, *_last(slice(start, start + length), *[slice(None)] * (-1 - axis))
             places = math.prod(y[piece].shape[1:])
-            product = weights @ columns[piece].reshape(groups, depth, places)
+            product = matmul(weights, columns[piece].reshape(groups, depth, places))
             y[piece] = product.reshape(y[piece].shape)
     return y
 
@@ -73,7 +75,8 @@ def conv_transpose(
 ) -> Array:
     shape = nn.conv_transpose(x.shape, filter.shape, sizes, strides, pads, dilations, groups)
     padded = [sum(each) for each in zip(pads[::2], sizes, pads[1::2], strict=True)]
-    y = np.zeros((*shape[:2], *padded), x.dtype)
+    is_long = math.prod(filter.shape[2:]) > _FEW_TAPS
+    y = np.zeros((*shape[:2], *padded), accumulator(x) if is_long else x.dtype)
     columns = x.reshape(len(x), groups, x.shape[1] // groups, math.prod(x.shape[2:]))
     weights = filter.reshape(groups, len(filter) // groups, *filter.shape[1:])
     for tap in np.ndindex(*filter.shape[2:]):
@@ -81,10 +84,10 @@ def conv_transpose(
             slice(at * dilation, at * dilation + (n - 1) * stride + 1, stride)
             for at, dilation, n, stride in zip(tap, dilations, x.shape[2:], strides, strict=True)
         ]
-        product = np.ascontiguousarray(weights[_last(*tap)].mT) @ columns
+        product = matmul(np.ascontiguousarray(weights[_last(*tap)].mT), columns)
         y[_last(*reached)] += product.reshape(*shape[:2], *x.shape[2:])
     kept = (slice(start, start + n) for start, n in zip(pads[::2], sizes, strict=True))
-    return np.ascontiguousarray(y[_last(*kept)])
+    return np.ascontiguousarray(y[_last(*kept)], x.dtype)
 
 
 def max_pool(
@@ -109,14 +112,15 @@ def avg_pool(
     counts = nn.window_counts(x.shape[2:], kernel, strides, pads, ones, ceil_mode)
 
     def sums(values: Array, pads: Dims) -> Array:
-        return reduce(
-            np.add, _taps(_windows(values, kernel, strides, pads, ones, counts, 0), kernel)
-        )
+        windows = _windows(values, kernel, strides, pads, ones, counts, 0)
+        if math.prod(kernel) <= _FEW_TAPS:
+            return reduce(np.add, _taps(windows, kernel))
+        return np.asarray(windows.sum(tuple(range(-len(kernel), 0)), accumulator(x)))
 
     # What ceil_mode adds beyond the pads is never counted.
     widths = list(zip(pads[::2], pads[1::2], strict=True))
     counted = np.pad(np.ones(x.shape[2:], x.dtype), widths, constant_values=count_pads)
-    return sums(x, pads) / (divisor or sums(counted, (0,) * len(pads)))
+    return np.asarray(sums(x, pads) / (divisor or sums(counted, (0,) * len(pads))), x.dtype)
 
 
 def _from_front(indices: Array, sizes: Any) -> Array:
@@ -134,9 +138,9 @@ def ravel_index(indices: Array, shape: Dims) -> Array:
 def put_along_axis(x: Array, indices: Array, values: Array, axis: int, reduction: str) -> Array:
     places: list[Array] = list(np.indices(indices.shape, sparse=True))
     places[axis] = _from_front(indices, x.shape[axis])
-    y = x.copy()
+    y = x.astype(accumulator(x) if reduction == "add" else x.dtype)
     if reduction == "none":
         y[*places] = values
     else:
-        _UFUNCS[reduction].at(y, tuple(places), values)
-    return y
+        _UFUNCS[reduction].at(y, tuple(places), values.astype(y.dtype, copy=False))
+    return y.astype(x.dtype, copy=False)

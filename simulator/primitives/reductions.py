@@ -9,6 +9,7 @@ from opsmith.registry.compute.shapes import Dims, reduced_axes
 from opsmith.simulator.numerics import Array
 
 _RUN = 256  # the most rows that are added one after another
+_DEPTH = 8192  # the most products that BLAS adds, since some of its loops do so one after another
 
 
 def _reduce(ufunc: np.ufunc, x: Array, axis: Dims | None, keepdims: bool, **more: Any) -> Array:
@@ -16,13 +17,20 @@ def _reduce(ufunc: np.ufunc, x: Array, axis: Dims | None, keepdims: bool, **more
 
 
 def reduce_sum(x: Array, axis: Dims | None, keepdims: bool) -> Array:
-    if x.dtype.kind in "fc":
-        # numpy adds pairwise only along the last axis. Elsewhere its error grows with the length.
-        axes = reduced_axes(axis, x.ndim)
+    axes = reduced_axes(axis, x.ndim)
+    # numpy adds pairwise only over adjacent elements. Elsewhere its error grows with the count.
+    is_pairwise = x.flags.c_contiguous and min(axes, default=0) == x.ndim - len(axes)
+    if x.dtype.kind in "fc" and not is_pairwise and math.prod(x.shape[at] for at in axes) > _RUN:
         for at in axes:
-            while x.shape[at] > _RUN and not set(range(at, x.ndim)) <= set(axes):
+            while x.shape[at] > _RUN:
                 x = _sum_runs(x, at)
+            x = x.sum(at, keepdims=True)
     return _reduce(np.add, x, axis, keepdims, dtype=x.dtype)
+
+
+def accumulator(x: Array) -> np.dtype[Any]:
+    """A dtype in which to add x's elements one after another, without drift."""
+    return np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
 
 
 def _sum_runs(x: Array, axis: int) -> Array:
@@ -77,7 +85,7 @@ def argsort(x: Array, axis: int) -> Array:
 
 
 def cumsum(x: Array, axis: int) -> Array:
-    return x.cumsum(axis, x.dtype)
+    return x.cumsum(axis, accumulator(x)).astype(x.dtype, copy=False)
 
 
 def cumprod(x: Array, axis: int) -> Array:
@@ -88,6 +96,10 @@ def matmul(a: Array, b: Array) -> Array:
     if a.dtype.kind in "iu" and _magnitude(a) * _magnitude(b) * a.shape[-1] < 2**53:
         # numpy has no BLAS for integers, and float64 holds these sums exactly.
         return matmul(a.astype(np.float64), b.astype(np.float64)).astype(np.int64).astype(a.dtype)
+    if a.dtype.kind in "fc" and a.shape[-1] > _DEPTH:
+        half = a.shape[-1] // 2
+        left, right = np.split(a, [half], -1), np.split(b, [half], max(b.ndim - 2, 0))
+        return np.asarray(matmul(left[0], right[0]) + matmul(left[1], right[1]))
     if a.ndim > 2 and b.ndim == 2:  # one large product is quicker than a stack of small ones
         rows = a.reshape(math.prod(a.shape[:-1]), a.shape[-1])
         return np.asarray(rows @ b).reshape(*a.shape[:-1], b.shape[-1])
