@@ -8,7 +8,7 @@ from opsmith.codegen.cpp.render import source
 
 _DEFINED_NAME = re.compile(r"^(?!template|//|#)[^(={\n]*?(\w+)(?:\(| = | \{)", re.MULTILINE)
 # Strings, C++ comments and members are matched so that words in them do not count as uses.
-_USED_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|(?<![\w)] )//.*|(?:\.|->|::)\w+|(\w+)')
+_USED_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|(?<![\w)\]] )//.*|(?:\.|->|::)\w+|(\w+)')
 
 
 class _Helper(NamedTuple):

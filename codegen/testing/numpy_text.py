@@ -74,7 +74,8 @@ _OF_PLAIN = {
     "logical_and": "all([{}, {}])",
     "logical_or": "any([{}, {}])",
     "logical_xor": "(bool({}) != bool({}))",
-    "signbit": "(math.copysign(1, {}) < 0)",
+    "signbit": "(_with_sign(1, {}) < 0)",
+    "copysign": "_with_sign({}, {})",
     "gammaln": '_item(_special("gammaln", float({})))',
     "rint": "_whole(round, {})",
     "int": "_whole(int, {})",
@@ -82,7 +83,7 @@ _OF_PLAIN = {
 }
 _MATH = {
     *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf", "erfc"),
-    *("hypot", "copysign", "fmod", "arctan2", "isnan", "isinf", "isfinite"),
+    *("hypot", "fmod", "arctan2", "isnan", "isinf", "isfinite"),
     *(f"{arc}{it}{h}" for arc in ("", "arc") for it in ("sin", "cos", "tan") for h in ("", "h")),
 }
 _SCALARS = ("int", "float", "bool")
@@ -191,6 +192,8 @@ class FunctionBody:
         is_pairwise = op in ("max", "min") and not _is_none(expr.args[1])
         if is_pairwise and not self._is_tensor(expr.args[0]):
             return self._with_numbers(replace(expr, op=f"{op}imum", args=expr.args[:2]))
+        if op == "round" and not self._is_tensor(expr):
+            return self._with_numbers(replace(expr, op="rint", args=expr.args[:1]))
         if op in _EXTREMA:
             return f"_extremum({self._listed(f'np.{op}', expr.args)})"
         if op != "int" and not (primitive and primitive.elementwise):

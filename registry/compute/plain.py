@@ -129,6 +129,11 @@ def power(a: float, b: float) -> float:
         return infinity
 
 
+def copysign(x: float, sign: float) -> float:
+    """NaN counts as positive, since processors and libraries disagree on the sign they give it."""
+    return math.copysign(x, 1 if math.isnan(sign) else sign)
+
+
 def sinh(x: float) -> float:
     try:
         return math.sinh(x)

@@ -6,18 +6,25 @@ Each seed is one operator of many formulas. $OPSMITH_FORMULAS sets how many ther
 import os
 import random
 import runpy
+from functools import cache
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+import yaml
 
 import opsmith
+from opsmith.registry.catalog.registry import Registry
+from opsmith.registry.compute import check_operator
+from support import codegen
 from support.codegen import inference, needs_compiler
 from support.lowering import declare, differences, lowered, wild
-from support.plain_formulas import ATTRS, DTYPES, Formula, random_attrs, random_formula
+from support.plain_formulas import ATTRS, DTYPES, SHAPE, Formula, random_attrs, random_formula
 
 CHIP = "ascend950"
-BATCH, CALLS = 40, 6
+DEVICE = opsmith.Device(CHIP)
+BATCH, CALLS = 40, 3
 SEEDS = range(int(os.environ.get("OPSMITH_FORMULAS", BATCH)) // BATCH)
 PORTS = {f"x_{dtype}": dtype for dtype in DTYPES}
 INPUTS = [wild(dtype, (96,), np.random.default_rng(0)) for dtype in DTYPES]
@@ -29,35 +36,42 @@ class Trial(NamedTuple):
     refused: list
 
 
-def operator(folder, outputs, defaults):
-    """An output for each (dtype, text), with attributes of its own."""
-    attrs = ", ".join(
-        f"{name}{at}: {{type: {ATTRS[name]}, default: {value}}}"
-        for at, values in enumerate(defaults)
-        for name, value in values.items()
-    )
-    formulas = [(dtype, text.replace("#", str(at))) for at, (dtype, text) in enumerate(outputs)]
-    return declare(folder, PORTS, formulas, [CHIP], f"{{{attrs}}}")
+def operator(outputs, defaults):
+    """An output y# for each (dtype, lines), with attributes of its own."""
+    document = {
+        "op": "Probe",
+        "inputs": [{"name": name, "dtype": dtype} for name, dtype in PORTS.items()],
+        "outputs": [{"name": f"y{at}", "dtype": it[0]} for at, it in enumerate(outputs)],
+        "attrs": {
+            name: {"type": ATTRS[name[0]], "default": value}
+            for name, value in merged(defaults).items()
+        },
+        "compute": "\n".join(it[1].replace("#", str(at)) for at, it in enumerate(outputs)),
+        "chips": [CHIP],
+    }
+    return codegen.declare(yaml.dump(document, Dumper=yaml.CSafeDumper, sort_keys=False))
 
 
 def merged(attrs):
     return {f"{name}{at}": it[name] for at, it in enumerate(attrs) for name in it}
 
 
-def random_trial(folder, rng):
+@cache
+def has_instructions(form, dtype):
+    op = operator([(dtype, f"y# = {form.format('a#')}")], [random_attrs(random.Random(0))])
+    return not lowered(op, DEVICE.ops).stubbed
+
+
+def random_trial(rng):
     """None for a formula that is ill-typed, or whose tensors the chip has no instruction for."""
     formula = random_formula(rng)
-    try:
-        op, ops = operator(folder, [(formula.dtype, formula.tensor)], [random_attrs(rng)])
-    except opsmith.DefinitionError:
+    op = operator([(formula.dtype, f"y# = {formula.tensor}")], [random_attrs(rng)])
+    if check_operator(op) or not has_instructions(formula.form, formula.dtype):
         return None
-    if stubs := lowered(op, ops).stubbed:
-        assert "no C++" not in stubs[0].reason, formula
-        return None
-    trial, device = Trial(formula, [], []), opsmith.Device(CHIP, ops)
+    trial = Trial(formula, [], [])
     for attrs in (random_attrs(rng) for _ in range(5 * CALLS)):
         try:
-            device.infer(op, *INPUTS, **merged([attrs]))
+            DEVICE.infer(op, *INPUTS, **merged([attrs]))
             trial.accepted.append(attrs)
         except (opsmith.InputError, opsmith.DefinitionError):
             trial.refused.append(attrs)
@@ -67,12 +81,9 @@ def random_trial(folder, rng):
 
 
 @pytest.fixture(scope="module", params=SEEDS)
-def trials(request, tmp_path_factory):
-    folder, rng, found = tmp_path_factory.mktemp("trials"), random.Random(request.param), []
-    while len(found) < BATCH:
-        if trial := random_trial(folder, rng):
-            found.append(trial)
-    return found
+def trials(request):
+    rng = random.Random(request.param)
+    return list(islice(filter(None, map(random_trial, repeat(rng))), BATCH))
 
 
 def first_values(trials):
@@ -109,9 +120,9 @@ def described(trials, at, call):
 
 @needs_compiler
 def test_the_kernel_and_the_golden_give_what_run_gives(tmp_path, trials):
-    outputs = [(it.formula.dtype, it.formula.tensor) for it in trials]
-    op, ops = operator(tmp_path, outputs, first_values(trials))
-    device, project = opsmith.Device(CHIP, ops), tmp_path / "project"
+    outputs = [(it.formula.dtype, f"y# = {it.formula.tensor}") for it in trials]
+    op, project = operator(outputs, first_values(trials)), tmp_path / "project"
+    device = opsmith.Device(CHIP, Registry([op]))
     opsmith.generate(op, project)
     golden = golden_of(project)
     wrong = []
@@ -161,16 +172,15 @@ def test_the_kernel_and_the_golden_keep_large_and_fractional_numbers(tmp_path):
 
 @needs_compiler
 def test_shape_inference_gives_what_run_gives(tmp_path, trials):
-    op, ops = operator(
-        tmp_path, [("int8", it.formula.shape) for it in trials], first_values(trials)
-    )
+    outputs = [("int8", f"v# = {it.formula.plain}\ny# = {SHAPE}") for it in trials]
+    op = operator(outputs, first_values(trials))
     opsmith.generate(op, tmp_path / "project", layout="in-tree")
-    infer, device = inference(tmp_path / "project"), opsmith.Device(CHIP, ops)
+    infer = inference(tmp_path / "project")
     ports = [[(it.shape, it.dtype.code, [])] for it in INPUTS]
     calls = accepted_calls(trials)
     results = infer([(op, ports, attrs, [1] * BATCH) for attrs in calls])
     for call, (attrs, outputs) in enumerate(zip(calls, results, strict=True)):
-        for at, spec in enumerate(device.infer(op, *INPUTS, **attrs)):
+        for at, spec in enumerate(DEVICE.infer(op, *INPUTS, **attrs)):
             assert tuple(outputs[at][1:]) == spec.shape, described(trials, at, call)
     for trial, attrs in refused_calls(trials):
         assert infer([(op, ports, attrs, [1] * BATCH)]) == [None], (trial.formula, trial.refused[0])

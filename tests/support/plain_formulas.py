@@ -22,18 +22,19 @@ class Formula(NamedTuple):
     """In its texts, `#` stands for a suffix that gives each formula attributes of its own."""
 
     plain: str
-    tensor: str  # `plain` beside the input that is named after its dtype
-    dtype: str  # of `tensor`
+    form: str  # of a tensor, with {} for `plain`; it reads the input named after its dtype
+    dtype: str  # of that tensor
 
     @property
-    def shape(self):
-        """A tensor whose sizes show the value's sign, its low bits and its fraction."""
-        v = self.plain
-        digits = f"int(abs({v}) % 1000003) + 1, int(abs({v}) % 1 * 4096) + 1"
-        return (
-            f"zeros([{digits}, 2 if {v} < 0 else 3], int8) if isfinite({v}) else "
-            f"zeros([4 if {v} < 0 else 5 if {v} > 0 else 6], int8)"
-        )
+    def tensor(self):
+        return self.form.format(self.plain)
+
+
+# A tensor whose sizes show the sign, the low bits and the fraction of v#.
+SHAPE = (
+    "zeros([int(abs(v#) % 1000003) + 1, int(abs(v#) % 1 * 4096) + 1, 2 if v# < 0 else 3], int8) "
+    "if isfinite(v#) else zeros([4 if v# < 0 else 5 if v# > 0 else 6], int8)"
+)
 
 
 def random_attrs(random):
@@ -51,21 +52,20 @@ def random_attrs(random):
 
 
 def random_formula(random):
-    plain = f"({_number(random, random.randint(1, 3))})"
     dtype = random.choice(DTYPES)
     x, order = f"x_{dtype}", random.choice(_ORDERS)
     forms = [
-        (f"{x} {order} {plain}", "bool"),
-        (f"{plain} {order} {x}", "bool"),
-        (f"{x} {random.choice('+-*')} {plain}", dtype),
-        (f"{plain} {random.choice('+-*')} {x}", dtype),
-        (f"{random.choice(['maximum', 'minimum'])}({x}, {plain})", dtype),
-        (f"clip({x}, {plain}, {random.choice(['k#', 'b#', '1000'])})", dtype),
-        (f"where({x} > 1, {x}, {plain})", dtype),
-        (f"logical_and({x}, {plain})", "bool"),
-        (f"{x} if {plain} else {x} + 1", dtype),
+        (f"{x} {order} {{}}", "bool"),
+        (f"{{}} {order} {x}", "bool"),
+        (f"{x} {random.choice('+-*')} {{}}", dtype),
+        (f"{{}} {random.choice('+-*')} {x}", dtype),
+        (f"{random.choice(['maximum', 'minimum'])}({x}, {{}})", dtype),
+        (f"clip({x}, {{}}, {random.choice(['k#', 'b#', '1000'])})", dtype),
+        (f"where({x} > 1, {x}, {{}})", dtype),
+        (f"logical_and({x}, {{}})", "bool"),
+        (f"{x} if {{}} else {x} + 1", dtype),
     ]
-    return Formula(plain, *random.choice(forms))
+    return Formula(f"({_number(random, random.randint(1, 3))})", *random.choice(forms))
 
 
 def _whole(random, depth):

@@ -8,7 +8,7 @@ modules see a Number as `AsInteger(number)` or `AsDouble(number)`, which `exact`
 from collections.abc import Sequence
 from functools import lru_cache
 
-from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, HostOp
+from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, HostOp, Precedence
 
 BOOL, INT, DOUBLE, NUMBER = "bool", "int64_t", "double", "Number"
 NUMERIC = {BOOL, INT, DOUBLE, NUMBER}
@@ -34,13 +34,15 @@ _LOGIC = {
     "logical_xor": HostOp.NOT_EQUAL,
 }
 _BITS_AS_LOGIC = {f"bitwise_{it}": f"logical_{it}" for it in ("and", "or", "xor")}
-_TESTS = ("isnan", "isinf", "isfinite", "signbit")
+_TESTS = ("isnan", "isinf", "isfinite")
 _MATH = """
-    sqrt cbrt exp exp2 expm1 log log2 log10 log1p erf erfc hypot copysign fmod
+    sqrt cbrt exp exp2 expm1 log log2 log10 log1p erf erfc hypot fmod
     sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh arctan2
 """
 _OF_DOUBLES = {
     "gammaln": "std::lgamma",
+    "copysign": "WithSign",
+    "signbit": "HasSign",
     **{name: f"std::{name.replace('arc', 'a')}" for name in (*_MATH.split(), *_TESTS)},
 }
 _ROUNDINGS = {
@@ -99,6 +101,8 @@ def choice(exprs: HostExprs, condition: HostExpr, *branches: HostExpr) -> HostEx
 def cast(exprs: HostExprs, expr: HostExpr, type: str) -> HostExpr:
     if expr.type == type:
         return expr
+    if type == BOOL and expr.type != NUMBER:  # compilers warn of a product used as a condition
+        return exprs.operator(HostOp.NOT_EQUAL, BOOL, expr, _integer(exprs, 0))
     return exprs.call(NUMBER if type == NUMBER else f"static_cast<{type}>", type, expr)
 
 
@@ -125,7 +129,8 @@ def apply(exprs: HostExprs, name: str, args: Sequence[HostExpr]) -> HostExpr | N
 
 
 def _integer(exprs: HostExprs, value: int) -> HostExpr:
-    return exprs.make(f"int64_t{{{value}}}", INT, op=HostOp.CONSTANT, value=value)
+    precedence = Precedence.PREFIX if value < 0 else Precedence.CALL
+    return exprs.make(str(value), INT, op=HostOp.CONSTANT, precedence=precedence, value=value)
 
 
 def _of_doubles(exprs: HostExprs, name: str, args: Sequence[HostExpr]) -> HostExpr | None:
@@ -139,7 +144,9 @@ def _of_doubles(exprs: HostExprs, name: str, args: Sequence[HostExpr]) -> HostEx
         divisor = exprs.call("std::sqrt", DOUBLE, *args) if name == "rsqrt" else args[0]
         return exprs.operator(HostOp.DIVIDE, DOUBLE, _integer(exprs, 1), divisor)
     if name in _OF_DOUBLES:
-        return exprs.call(_OF_DOUBLES[name], BOOL if name in _TESTS else DOUBLE, *args)
+        return exprs.call(
+            _OF_DOUBLES[name], BOOL if name in (*_TESTS, "signbit") else DOUBLE, *args
+        )
     return None
 
 

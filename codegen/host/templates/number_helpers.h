@@ -100,6 +100,17 @@ int64_t SignOf(Number number)
     return number.value > 0 ? 1 : number.value < 0 ? -1 : 0;
 }
 
+// Processors and libraries disagree on the sign that they give NaN, so it counts as positive.
+bool HasSign(double number)
+{
+    return std::signbit(number) && !std::isnan(number);
+}
+
+double WithSign(double number, double sign)
+{
+    return HasSign(sign) ? -std::fabs(number) : std::fabs(number);
+}
+
 Number Larger(Number a, Number b)
 {
     return b.value > a.value ? b : a;
