@@ -123,7 +123,8 @@ def _case(entry: Any, number: str, location: Location, ports: Sequence[Port]) ->
         )
     ]
     values = {name: plain_value(value) for name, value in (attrs or {}).items()}
-    return TaskCase(str(entry.get("case_id") or number).strip(), location, tuple(inputs), values)
+    name = str(entry.get("case_id") or number).strip().removesuffix(".0")  # a spreadsheet's 1.0
+    return TaskCase(name, location, tuple(inputs), values)
 
 
 def _is_flat(values: list[Any]) -> bool:

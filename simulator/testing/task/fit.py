@@ -24,7 +24,7 @@ Measure = Callable[[Case], int | None]  # a case's elements, or None if it is no
 class _Cut(NamedTuple):
     sizes: Mapping[int, int]  # each size that changes, with its new value
     has_attrs: bool = True
-    only: int | None = None  # of a shape's equal sizes, only the first (0) or the last (-1)
+    only: tuple[int, int] | None = None  # a size that changes at one axis alone, and that axis
 
 
 def fitted(case: Case, cap: int, measure: Measure) -> Case:
@@ -82,24 +82,33 @@ def _cuts(case: Case, size: int) -> Iterator[_Cut]:
         multiples = (it for it in (size, *others) if it % factor == 0)
         yield _Cut({it: it // factor * _halved(factor) for it in multiples})
         yield _Cut({size: (size // factor + 1) // 2 * factor})
-    for other, only in itertools.product(others, (None, 0, -1)):
-        yield _Cut({size: new, other: -(-other * new // size)}, only=only)
-        if size % other == 0:
-            yield _Cut({size: size // other * _halved(other), other: _halved(other)}, only=only)
+    for other in others:
+        for only in (None, *_places(case, other)):
+            if size % other == 0:
+                yield _Cut({size: size // other * _halved(other), other: _halved(other)}, only=only)
+            yield _Cut({size: new, other: -(-other * new // size)}, only=only)
         if other > size - new:  # as the sizes before and after a window differ by a constant
-            yield _Cut({size: new, other: other - (size - new)}, only=only)
-    yield from (_Cut({size: new}, only=only) for only in (0, -1))
+            yield _Cut({size: new, other: other - (size - new)})
+        if other < size:  # or the size is a sum, with the other as one part
+            yield _Cut({size: size - other + _halved(other), other: _halved(other)})
+    yield from (_Cut({size: new}, only=only) for only in _places(case, size))
     yield _Cut({it: _halved(it) for it in (size, *others) if it >= _LEAST_ATTR})
 
 
+def _places(case: Case, size: int) -> list[tuple[int, int]]:
+    """Each axis at which a size stands, if it stands at several and so may mean several things."""
+    shapes = [spec.shape for spec in each_tensor(case.inputs)]
+    axes = sorted({axis for shape in shapes for axis, it in enumerate(shape) if it == size})
+    return [(size, axis) for axis in axes] if len(axes) > 1 else []
+
+
 def _applied(case: Case, cut: _Cut) -> Case:
+    def resized(axis: int, size: int) -> int:
+        is_kept = cut.only is not None and cut.only[0] == size and cut.only[1] != axis
+        return size if is_kept else cut.sizes.get(size, size)
+
     def reshaped(spec: CaseTensor) -> CaseTensor:
-        shape = list(spec.shape)
-        for old, new in cut.sizes.items():
-            axes = [axis for axis, size in enumerate(spec.shape) if size == old]
-            for axis in axes if cut.only is None or not axes else [axes[cut.only]]:
-                shape[axis] = new
-        return replace(spec, shape=tuple(shape))
+        return replace(spec, shape=tuple(itertools.starmap(resized, enumerate(spec.shape))))
 
     inputs = map_tensors(reshaped, case.inputs)
     pairs = list(zip(each_tensor(case.inputs), each_tensor(inputs), strict=True))

@@ -150,6 +150,25 @@ def test_integer_inputs_are_valid_and_varied(compute, golden):
     assert distinct[0] >= 4
 
 
+def test_with_no_formula_names_say_what_is_an_index_and_a_rare_step_of_one_is_a_tie(write):
+    ops = opsmith.load(write("t.yaml", operator("", "x: float32, ids: int32", "int8")))
+    ops.implement("T")(
+        lambda x, ids: np.int8(np.take(x > 0, in_range(ids, min([*x.shape, x.size]))))
+    )
+
+    def off_by_one(every):
+        def golden(x, ids):
+            y = np.int8(np.take(x > 0, ids))
+            y.ravel()[::every] += 1
+            return y
+
+        cases = opsmith.testing.cases("T", ops, golden=golden)
+        (case,) = (it for it in cases if str(it).endswith("tile_plus_1"))
+        return case._runner.run(case._case).status
+
+    assert (off_by_one(20_000), off_by_one(100)) == ("passed", "failed")
+
+
 @pytest.mark.parametrize("chip", ["ascend950", "ascend910b"])
 @pytest.mark.parametrize("op", ["Conv3DV2", "Conv3DTransposeV2"])
 def test_three_dimensional_convolutions_get_inputs(op, chip):
