@@ -15,6 +15,7 @@ l2_size: 4194304
 memory_size: 34359738368
 orders_vector_calls: true
 compares_any_count: true
+limited_scalars: true
 system_workspace: 2097152
 overflow: [saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,

@@ -13,6 +13,7 @@ l2_size: 16777216
 memory_size: 24000000000
 data_copy_pad: false
 select_scratch: 8192
+limited_scalars: true
 system_workspace: 2097152
 overflow: [saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,

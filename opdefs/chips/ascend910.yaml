@@ -12,6 +12,7 @@ l0c_size: 262144
 l2_size: 33554432
 event_ids: 4
 data_copy_pad: false
+limited_scalars: true
 system_workspace: 2097152
 overflow: [saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool]

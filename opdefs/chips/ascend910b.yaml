@@ -17,6 +17,7 @@ memory_size: 68719476736
 split_cores: true
 select_scratch: 8192
 sums_repeats_in_sequence: true
+limited_scalars: true
 system_workspace: 16777216
 overflow: [inf_nan, saturate]
 dtypes: [float32, float16, int64, int32, int16, int8, uint64, uint32, uint16, uint8, uint1, bool,

@@ -57,6 +57,7 @@ class Chip:
     sums_repeats_in_sequence: bool = False  # in the count form of ReduceSum; otherwise as a tree
     orders_vector_calls: bool = False  # dependent vector calls need no PipeBarrier between them
     compares_any_count: bool = False  # otherwise Compare skips a last, partial repeat
+    limited_scalars: bool = False  # no scalar arithmetic on half, nor casts from unsigned to float
     # The table under opdefs/casts/ that Cast follows; None is one rounding, as `convert` does.
     cast_routes: str | None = None
     # Where the table is another chip's, a native conversion comes before it.

@@ -28,4 +28,5 @@ BLOCK_DIM = 65_535
 CASE_ELEMENTS = 1 << 24  # the default cap on the inputs, or the outputs, of one test case
 ONNX_NODES = 1_000_000  # that the functions of one model expand to
 ONNX_INTEGER_TERMS = 2**15  # in one sum of 8-bit products, which a chip adds up in float32
+JSON_ELEMENTS = 4096  # of an output whose values `run --json` prints
 CACHE_BYTES = 2048 * MIB  # of built kernels

@@ -88,6 +88,7 @@ class ProfileSpec(SocSpec):
     sums_repeats_in_sequence: bool = False
     orders_vector_calls: bool = Field(False, description="Vector calls need no barrier.")
     compares_any_count: bool = Field(False, description="Compare takes a partial repeat.")
+    limited_scalars: bool = Field(False, description="No half or unsigned-to-float scalars.")
     cast_routes: RouteTable | None = None
     cast_routes_inferred: bool = False
     conversions: dict[str, dict[str, Words]] = Field(

@@ -24,8 +24,9 @@ from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run import calls
 from opsmith.simulator.kernel.run.host import Host, Ports
-from opsmith.simulator.kernel.run.kernel import run_kernel
+from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
+from opsmith.simulator.kernel.run.unset import with_unset_reads
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -107,11 +108,16 @@ def launch(
                 f"{files.root}: the tiling function of {op.name} set a block dim of "
                 f"{tiling.block_dim:,}; call SetBlockDim with 1 to {limits.BLOCK_DIM:,}"
             )
-        program = build.kernel(host.call, tiling)
-    layout = MemoryLayout(host.call, host.inputs, specs, tiling)
-    auto_sync = files.auto_sync(op, chip) if options.auto_sync is None else options.auto_sync
-    run = run_kernel(program, files.root, chip, layout, tiling.block_dim, auto_sync, timeout)
-    lines = Sources(program, files.root, run.outcome, _entry_line(files, host.call), tiling.key)
+        auto_sync = files.auto_sync(op, chip) if options.auto_sync is None else options.auto_sync
+
+        def attempt(zeroed: bool) -> KernelRun:
+            given = tiling if zeroed else host.with_unset_marked(tiling, specs)
+            layout = MemoryLayout(host.call, host.inputs, specs, given)
+            program = build.kernel(host.call, tiling, zeroed)
+            return run_kernel(program, chip, layout, tiling.block_dim, auto_sync, timeout)
+
+        run = with_unset_reads(attempt(zeroed=False), lambda: attempt(zeroed=True))
+    lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
     report = make_report(run.outcome, run.findings, lines, options.allow)
     if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
         copied = calls.copied_shapes(ops, host, given, specs)

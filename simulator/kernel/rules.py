@@ -10,23 +10,24 @@ _FAULTS = {
         memory_overflow pool_overflow too_many_buffers
     """,
     "out_of_bounds": """
-        outside_buffer outside_tensor padded_store no_memory store_to_input
+        outside_buffer outside_tensor padded_store no_memory store_to_input offset_overflow
     """,
     "misaligned": """
         misaligned partial_repeat odd_count
     """,
     "uninitialized_read": """
-        junk_in_output junk_scalar junk_address missing_unaligned_pre
+        junk_in_output junk_scalar junk_address missing_unaligned_pre unset_variable
     """,
     "unwritten_output": """
         unwritten_output missing_unaligned_post
     """,
     "core_overlap": """
-        overlapping_stores
+        overlapping_stores shared_cache_line
     """,
     "race": """
         unordered_pipes missing_scalar_flag missing_vector_barrier missing_pipe_barrier
         missing_local_barrier unordered_cores use_after_free overlapping_operands second_pipe
+        unflushed_store stale_cache_line stale_write_back
     """,
     "deadlock": """
         flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full
@@ -38,6 +39,7 @@ _FAULTS = {
     "unsupported_instruction": """
         missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
         too_many_repeats scalar_barrier not_modelled outside_vector_function unpaired_squeeze
+        standard_library double_arithmetic
     """,
     "crash": """
         crash trap
@@ -49,9 +51,10 @@ _FAULTS = {
 # These may be wrong, or neither the vendor's documents nor its source confirm that they are.
 _WARNINGS = {
     "ub_overflow": "select_scratch",
+    "out_of_bounds": "signed_overflow",
     "misaligned": "partial_block",
     "core_overlap": "same_values_stored",
-    "unsupported_instruction": "empty_mask",
+    "unsupported_instruction": "empty_mask half_arithmetic scalar_cast",
 }
 
 KINDS = tuple(_FAULTS)

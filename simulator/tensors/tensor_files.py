@@ -48,6 +48,19 @@ def tensor_text(name: str, tensor: Tensor) -> str:
     )
 
 
+def tensor_json(tensor: Tensor) -> dict[str, object]:
+    """Values that JSON has no number for are text. A large tensor's are left out."""
+    described = {"dtype": tensor.dtype.name, "shape": list(tensor.shape), "format": tensor.format}
+    if tensor.size > limits.JSON_ELEMENTS:
+        return dict(described)
+    values = plain_values(tensor).ravel().tolist()
+    is_number = [not isinstance(it, complex) and math.isfinite(it) for it in values]
+    return {
+        **described,
+        "values": [it if ok else str(it) for it, ok in zip(values, is_number, strict=True)],
+    }
+
+
 def save_tensors(
     tensors: Mapping[str, Tensor], folder: Path, keep: Collection[Path] = ()
 ) -> list[Path]:

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from opsmith.cli.build_options import with_kernel_options
 from opsmith.cli.options import (
     chip_option,
     complete_operator,
+    json_option,
     kernel_option,
     named_inputs,
     ops_option,
@@ -23,7 +25,7 @@ from opsmith.registry.model.definition import Port
 from opsmith.simulator.device import Device
 from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.tensors.tensor import Tensor
-from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_text
+from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_json, tensor_text
 
 
 @click.command("run")
@@ -41,6 +43,7 @@ from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_text
 @kernel_option
 @with_kernel_options
 @timeout_option
+@json_option
 @overflow_option
 @ops_option
 @plugin_option
@@ -54,6 +57,7 @@ def command(
     kernel: Path | None,
     kernel_options: KernelOptions,
     timeout: float | None,
+    as_json: bool,
     overflow: str | None,
     ops_paths: tuple[Path, ...],
     plugins: tuple[Path, ...],
@@ -75,8 +79,9 @@ def command(
         raise InputError(
             f"there are {len(others) + 1} operators here; name one, as in {operator.name}"
         )
-    if chip == "all" and output:
-        raise click.UsageError("-o holds one chip's outputs; drop it, or name a chip")
+    if chip == "all" and (output or as_json):
+        flag = "-o" if output else "--json"
+        raise click.UsageError(f"{flag} holds one chip's outputs; drop it, or name a chip")
     sources = named_inputs(op, chip, kernel, *ops_paths, *plugins)
     faults: list[Fault] = []
     for name in ops.simulated_chips(operator) if chip == "all" else [chip]:
@@ -87,6 +92,7 @@ def command(
         if chip == "all":
             click.echo(f"{name}:")
         result: Any
+        launched = {}
         if kernel:
             from opsmith.simulator.kernel.launch import launch
 
@@ -104,16 +110,21 @@ def command(
                 options=kernel_options,
             )
             click.echo(str(run), err=True)
+            launched = {"launch": run.to_dict()}
             result, faults = run.outputs, [*faults, *run.faults]
         else:
             result = device.run(operator, *given.inputs, out_dtypes=asked, **given.attrs)
             result = [result] if len(config.outputs) == 1 else result
         tensors = dict(_named(config.outputs, result))
-        for port, tensor in tensors.items():
-            click.echo(tensor_text(port, tensor))
+        if as_json:
+            outputs = {port: tensor_json(tensor) for port, tensor in tensors.items()}
+            click.echo(json.dumps({"version": 1, "outputs": outputs, **launched}))
+        else:
+            for port, tensor in tensors.items():
+                click.echo(tensor_text(port, tensor))
         if output:
             for path in save_tensors(tensors, output, keep=[*given.files, *sources]):
-                click.echo(f"wrote {path}")
+                click.echo(f"wrote {path}", err=as_json)
     if faults:
         raise KernelError("the kernel faulted", faults)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from opsmith.registry.datatypes.formats import FORMATS
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.kernel.build.compiler import find_compiler
-from opsmith.simulator.kernel.build.device_code import compile_kernel
+from opsmith.simulator.kernel.build.device_code import KernelProgram, compile_kernel, scalar_checks
 from opsmith.simulator.kernel.build.entry import wrap
 from opsmith.simulator.kernel.build.host_program import HostProgram
 from opsmith.simulator.kernel.build.project import Project
@@ -35,7 +35,7 @@ class Build:
             call.op, sources
         )
 
-    def kernel(self, call: Call, tiling: Tiling) -> Path:
+    def kernel(self, call: Call, tiling: Tiling, zeroed: bool = False) -> KernelProgram:
         """The kernel with this call's dtypes and tiling key, and no other."""
         root, compiler = self._project.root, self._compiler
         file, entry = self._project.kernel_file(call.op, call.chip)
@@ -49,8 +49,9 @@ class Build:
             return wrap(text, str(root / file), entry, ports, tiling)
 
         recipe = [entry, ports, tiling.struct, tiling.fields, *self._project.texts]
-        kernel = compile_kernel(compiler, call.chip, root, file, flags, wrapped, recipe)
-        return compiler.link(root, [kernel, *runtime_objects(compiler, "project", [kernel])])
+        kernel = compile_kernel(compiler, call.chip, root, file, flags, wrapped, recipe, zeroed)
+        program = compiler.link(root, [kernel, *runtime_objects(compiler, "project", [kernel])])
+        return KernelProgram(program, root, scalar_checks(kernel))
 
 
 def _kernel_macros(call: Call, key: int) -> list[str]:

@@ -42,6 +42,7 @@ class Cache:
                 product = self._path(key, source, files, suffix)
                 if _is_whole(product):
                     os.utime(product)
+                    os.utime(self._listing_file(key))
                     return product
         return None
 
@@ -86,13 +87,16 @@ class Cache:
             os.replace(made, product)
         # Projects that are laid out alike share a recipe, so it has several lists of files.
         listings = [files, *(it for it in self._listings(key) if it != files)]
-        write_atomic(self.folder / "products" / f"{key}.json", json.dumps(listings[:_MAX_LISTINGS]))
+        write_atomic(self._listing_file(key), json.dumps(listings[:_MAX_LISTINGS]))
         self._trim(status.st_size)
         return product
 
+    def _listing_file(self, key: str) -> Path:
+        return self.folder / "products" / f"{key}.json"
+
     def _listings(self, key: str) -> list[list[str]]:
         with suppress(OSError, ValueError, TypeError):
-            return list(json.loads((self.folder / "products" / f"{key}.json").read_bytes()))
+            return list(json.loads(self._listing_file(key).read_bytes()))
         return []
 
     def _path(self, key: str, source: Path, files: Iterable[str], suffix: str) -> Path:
@@ -132,10 +136,12 @@ class Cache:
         kept = 0
         for _, size, path in sorted(entries, reverse=True):
             kept += size
-            if kept > limits.CACHE_BYTES - margin:
-                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(
-                    missing_ok=True
-                )
+            if kept <= limits.CACHE_BYTES - margin:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink(missing_ok=True)
 
 
 def digest(parts: Iterable[bytes]) -> str:

@@ -17,6 +17,7 @@ from opsmith.simulator.kernel.build.diagnostics import build_error
 from opsmith.simulator.kernel.build.headers import table_headers
 
 HOME = Path(__file__).parents[1]
+STAND_INS = ("/usr/", f"{HOME}/")  # where the code that is not the user's comes from
 _FLAGS = (
     *("-std=gnu++17", "-w", "-fpermissive", "-Wno-narrowing", "-fPIE", "-pipe"),
     *("-fwrapv", "-fsigned-char", "-fno-strict-aliasing", "-ffp-contract=off"),
@@ -31,6 +32,10 @@ class Compiler:
     @property
     def is_clang(self) -> bool:
         return "clang" in Path(self.command[0]).resolve().name
+
+    @property
+    def gcc_version(self) -> int:
+        return 0 if self.is_clang else _major_version(self.command)
 
     def includes(self, side: str) -> list[str]:
         """For "host" or "device" code."""
@@ -116,9 +121,17 @@ def find_compiler() -> Compiler:
 
 
 @cache
+def _major_version(command: tuple[str, ...]) -> int:
+    printed = subprocess.run([*command, "-dumpversion"], capture_output=True, check=False).stdout
+    major = printed.partition(b".")[0].strip()
+    return int(major) if major.isdigit() else 0
+
+
+@cache
 def headers_version(side: str) -> str:
     folders = (HOME / "include" / name for name in (side, "common"))
-    files = [HOME / "build" / "entry.py", *sorted(it for top in folders for it in top.rglob("*.h"))]
+    files = [HOME / "build" / "entry.py", HOME / "build" / "scalar_checks.py"]
+    files += sorted(it for top in folders for it in top.rglob("*.h"))
     return digest([repr(_tables(side)).encode(), *(it.read_bytes() for it in files)])
 
 

@@ -1,17 +1,31 @@
 """Compiling a user's kernel source, unchanged, against the stand-in headers."""
 
+import json
 import os
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES
-from opsmith.simulator.kernel.build.compiler import HOME, Compiler
+from opsmith.simulator.kernel.build.compiler import HOME, STAND_INS, Compiler
+from opsmith.simulator.kernel.build.scalar_checks import (
+    DUMP_FLAG,
+    ScalarChecks,
+    SourceFinding,
+    check_dump,
+)
 from opsmith.simulator.kernel.build.vector_functions import with_function_scopes
 
+_CHECKS_MARK = b"\nopsmith-checks:"
 _STAND_IN = HOME / "include" / "device" / "opsmith" / "ascendc.h"
-# ThreadSanitizer's hooks show the runtime each load and store. Its library is never linked.
-_FLAGS = ("-O0", "-fsanitize=thread", "-fno-builtin-memcpy", "-gdwarf-4", "-g1")
+# The sanitizers' hooks show the runtime each load, store and overflow.
+# Their libraries are never linked.
+_FLAGS = (
+    *("-O0", "-fsanitize=thread,signed-integer-overflow", "-fno-wrapv", "-fno-builtin-memcpy"),
+    *("-gdwarf-4", "-g1"),
+)
 _GCC_FLAGS = ("--param=tsan-instrument-func-entry-exit=0",)
 # What the device compiler defines for a core that runs vector code, by architecture.
 _CORE_MACROS = {
@@ -23,6 +37,12 @@ _CORE_MACROS = {
 }
 
 
+class KernelProgram(NamedTuple):
+    path: Path
+    root: Path  # which its source files are named from
+    checks: ScalarChecks
+
+
 def compile_kernel(
     compiler: Compiler,
     chip: Chip,
@@ -31,12 +51,14 @@ def compile_kernel(
     flags: Sequence[str],
     rewrite: Callable[[str], str],
     recipe: Sequence[object],
+    zeroed: bool = False,
 ) -> Path:
     """The object of a file under `root`. `recipe` is what `rewrite` depends on, which is given
-    the preprocessed text. `flags` are -I, -D and -U.
+    the preprocessed text. `flags` are -I, -D and -U. Locals start as a pattern that the runtime
+    knows, or as zeros if `zeroed`.
     """
     common = [*_FLAGS, *(() if compiler.is_clang else _GCC_FLAGS), *_chip_macros(chip)]
-    recipe = [file, common, flags, *recipe]
+    recipe = [file, common, flags, zeroed, chip.limited_scalars, *recipe]
     if found := compiler.find(root, recipe, "device"):
         return found
     common += compiler.includes("device")
@@ -52,10 +74,25 @@ def compile_kernel(
         source = with_function_scopes(os.fsdecode(expanded.read_bytes()))
         expanded.write_bytes(os.fsencode(rewrite(source)))
         relative = f"-fdebug-prefix-map={root.resolve()}=."
-        compiler.run(root, *common, relative, "-c", expanded, "-o", output)
+        dump = output.with_suffix(".ssa")
+        options = [] if compiler.is_clang else [f"{DUMP_FLAG}{dump}"]
+        if compiler.gcc_version >= 12:
+            options.append(f"-ftrivial-auto-var-init={'zero' if zeroed else 'pattern'}")
+        compiler.run(root, *common, relative, *options, "-c", expanded, "-o", output)
+        text = os.fsdecode(dump.read_bytes()) if dump.exists() else ""
+        # The linker ignores what follows an object, so the two are cached as one.
+        with open(output, "ab") as object_file:
+            object_file.write(_CHECKS_MARK + json.dumps(check_dump(text, chip, STAND_INS)).encode())
         return files
 
     return compiler.cached(root, recipe, make, "device")
+
+
+@lru_cache(maxsize=256)
+def scalar_checks(kernel: Path) -> ScalarChecks:
+    """What was found while an object from `compile_kernel` was compiled."""
+    lists = json.loads(kernel.read_bytes().rpartition(_CHECKS_MARK)[2])
+    return ScalarChecks(*([SourceFinding(*it) for it in found] for found in lists))
 
 
 def _prelude(compiler: Compiler, flags: Sequence[str]) -> list[str]:

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from opsmith.registry.common.errors import Fault
+from opsmith.simulator.kernel.build.device_code import KernelProgram
 from opsmith.simulator.kernel.build.diagnostics import source_line
 from opsmith.simulator.kernel.rules import KIND_OF
-from opsmith.simulator.kernel.run.child import Outcome, user_lines
+from opsmith.simulator.kernel.run.child import Outcome, innermost_line
 from opsmith.simulator.kernel.run.kernel import Finding
 
 # A site is a file's number and a line or, with the top bit set, an address in the program.
@@ -21,21 +21,24 @@ _BUFFER_NAME = re.compile(
 
 class Sources:
     def __init__(
-        self, program: Path, root: Path, outcome: Outcome, entry: tuple[str, int], key: int
+        self, program: KernelProgram, outcome: Outcome, entry: tuple[str, int], key: int
     ) -> None:
         """`entry` is the line for a fault that has none of its own, and `key` the tiling key."""
         files = outcome.events["file"]
-        self._files = {int(number): os.path.normpath(root / name) for number, name in files}
-        self._program, self._root, self._entry, self._key = program, root, entry, key
+        self._files = {int(number): os.path.normpath(program.root / name) for number, name in files}
+        self._program, self._root, self._entry, self._key = program.path, program.root, entry, key
         self._names: dict[int, str] = {}
         self._lines: dict[int, tuple[str, int] | None] = {}
 
-    def place(self, site: int) -> tuple[str, int]:
+    def place(self, site: int | tuple[str, int]) -> tuple[str, int]:
+        if isinstance(site, tuple):
+            return os.path.normpath(self._root / site[0]), site[1]
         if site & _IN_PROGRAM:
             if site not in self._lines:
                 address = f"{site ^ _IN_PROGRAM:x}"
-                self._lines[site] = user_lines(self._program, [address], self._root)[0]
-            return self._lines[site] or self._entry
+                self._lines[site] = innermost_line(self._program, [address])
+            found = self._lines[site]
+            return self.place(found) if found else self._entry
         file, line = divmod(site, 1 << _LINE_BITS)
         return (self._files[file], line) if file in self._files else self._entry
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from opsmith.registry.common.errors import Fault, InputError, KernelError
-from opsmith.simulator.kernel.build.compiler import HOME
+from opsmith.simulator.kernel.build.compiler import STAND_INS
 
 _GRACE_SECONDS = 1.0  # for the child to say where it is, once its time is up
 _SHOWN_BYTES = 1 << 16
@@ -79,7 +79,8 @@ def run_child(
     else:
         kind, message = "crash", f"{name} ended with {_cause(int(number))}"
     core = int(events["running"][0][0]) if events["running"] else None
-    place = next(filter(None, user_lines(command[0], frames, root)), None) or ("", 0)
+    found = innermost_line(command[0], frames)
+    place = (os.path.normpath(root / found[0]), found[1]) if found else ("", 0)
     return Outcome(events, text, Fault(kind, message, *place, core))
 
 
@@ -116,24 +117,14 @@ def _cause(number: int) -> str:
     return next(known, f"signal {number} ({signal.strsignal(number)})")
 
 
-def user_lines(
-    program: str | Path, addresses: Sequence[str], root: Path
-) -> list[tuple[str, int] | None]:
-    """The project's line at each address, or None where it has none."""
-    lines: list[tuple[str, int] | None] = []
+def innermost_line(program: str | Path, frames: Sequence[str]) -> tuple[str, int] | None:
+    """The first line in the user's code among these addresses, as the compiler named its file."""
     tool = shutil.which("addr2line")
-    if not (tool and addresses):
-        return [None] * len(addresses)
-    # Each address is followed by its line, and then by those of the callers that it is inlined in.
-    found = subprocess.run([tool, "-aie", program, *addresses], capture_output=True, check=False)
-    for place in os.fsdecode(found.stdout).splitlines():
-        file, _, line = place.partition(" (discriminator")[0].rpartition(":")
-        if not file:
-            lines.append(None)
-        elif not lines[-1] and line.isdecimal() and int(line) and not _is_stand_in(file):
-            lines[-1] = os.path.normpath(root / file), int(line)
-    return lines
-
-
-def _is_stand_in(file: str) -> bool:
-    return file.startswith(("/usr/", f"{HOME}/"))
+    if tool and frames:
+        # With -i, each line is followed by those of the callers that it is inlined in.
+        found = subprocess.run([tool, "-ie", program, *frames], capture_output=True, check=False)
+        for place in os.fsdecode(found.stdout).splitlines():
+            file, _, line = place.partition(" (discriminator")[0].rpartition(":")
+            if line.isdecimal() and int(line) and not file.startswith((*STAND_INS, "??")):
+                return file, int(line)
+    return None

@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from opsmith.simulator.kernel.run.child import Outcome, run_child
 from opsmith.simulator.tensors.tensor import Tensor
 
 _MOST_AXES = 25  # that a gert::Shape holds
+_UNSET = 0xFE
 _SMALL_TENSOR = 4096  # elements; projects read such inputs without declaring that they do
 
 Ports = Sequence[Sequence[Described]]  # the tensors of each port
@@ -57,7 +59,17 @@ class Host:
         chosen = structs.get(f"{name}_{key}", structs.get(name))
         return Tiling(block_dim, key, workspace, bool(clears), bytes.fromhex(data), fields, chosen)
 
-    def _run(self, function: str, outputs: Ports) -> Outcome:
+    def with_unset_marked(self, tiling: Tiling, outputs: Ports) -> Tiling:
+        """The tiling data with the runtime's mark in each byte that the function never sets."""
+        with suppress(KernelError):
+            events = self._run("tiling", outputs, OPSMITH_MARK_UNSET="1").events
+            marked = bytes.fromhex(events["tiling"][0][-1])
+            if len(marked) == len(tiling.data):
+                pairs = zip(tiling.data, marked, strict=True)
+                return replace(tiling, data=bytes(b if b == _UNSET else a for a, b in pairs))
+        return tiling
+
+    def _run(self, function: str, outputs: Ports, **environment: str) -> Outcome:
         call, chip = self.call, self.call.chip
         entries = platform_entries(chip)
         given = [
@@ -75,7 +87,7 @@ class Host:
             b"".join(given),
             self.seconds,
             name=name,
-            environment={"OPSMITH_OPERATOR": call.op.name},
+            environment={"OPSMITH_OPERATOR": call.op.name, **environment},
         )
         printed = f"; it printed:\n{outcome.printed.rstrip()}" if outcome.printed.strip() else ""
         if outcome.fault:

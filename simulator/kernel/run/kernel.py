@@ -1,13 +1,14 @@
 """Running a built kernel on a call's tensors."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
+from opsmith.simulator.kernel.build.device_code import KernelProgram
+from opsmith.simulator.kernel.build.scalar_checks import SourceFinding
 from opsmith.simulator.kernel.run.child import Outcome, run_child
 from opsmith.simulator.kernel.run.memory import GlobalMemory, MemoryLayout
 from opsmith.simulator.kernel.run.setup import chip_setup, setup_text
@@ -22,20 +23,20 @@ class Finding(NamedTuple):
     """A broken rule, whose site and message have yet to be put in the user's terms."""
 
     rule: str
-    site: int
+    site: int | tuple[str, int]  # as the runtime numbers it, or a file and a line
     core: int | None
     message: str
 
 
 class KernelRun(NamedTuple):
+    program: KernelProgram
     outcome: Outcome
     outputs: list[Tensor]
     findings: list[Finding]
 
 
 def run_kernel(
-    program: Path,
-    root: Path,
+    program: KernelProgram,
     chip: Chip,
     layout: MemoryLayout,
     block_dim: int,
@@ -55,12 +56,17 @@ def run_kernel(
             }
             given = chip_setup(chip) + setup_text([*settings.items(), *layout.setup_lines()])
             outcome = run_child(
-                [program], root, given, seconds, name="the kernel", shared_files=[memory.file]
+                [program.path],
+                program.root,
+                given,
+                seconds,
+                name="the kernel",
+                shared_files=[memory.file],
             )
             return outcome, [memory.tensor(*result) for result in layout.results]
 
     outcome, outputs = attempt(_POISON)
-    findings = logged_findings(outcome)
+    findings = [*map(source_finding, program.checks.findings), *logged_findings(outcome)]
     if outcome.events["junk"] and outcome.events["result"]:
         # Junk cannot be followed through the kernel's own C++. It mattered if another poison
         # changes an element that is not junk already.
@@ -68,7 +74,11 @@ def run_kernel(
             findings += scalar_junk_findings(outcome, f"; that junk reaches {consequence}")
     elif outcome.fault:
         findings += scalar_junk_findings(outcome, "")
-    return KernelRun(outcome, outputs, findings)
+    return KernelRun(program, outcome, outputs, findings)
+
+
+def source_finding(found: SourceFinding) -> Finding:
+    return Finding(found.rule, (found.file, found.line), None, found.message)
 
 
 def logged_findings(outcome: Outcome) -> list[Finding]:

@@ -62,6 +62,11 @@ struct Core {
     SiteId pipeSite = NO_SITE, selectSite = NO_SITE;
     int queueEvents[PIPES + 1] = {};  // held by freed buffers, by the pipe that will fill them
 
+    // The latest signed 32-bit overflow in the kernel's own C++.
+    SiteId wrappedSite = NO_SITE;
+    int32_t wrappedValue = 0;
+    bool hasReadData = false;  // as a scalar
+
     Ticks issued, released;
     Clock known[PIPES];
     bool runsInOrder[PIPES] = {};

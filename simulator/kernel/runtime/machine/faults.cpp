@@ -16,7 +16,6 @@ extern "C" const char __executable_start;
 namespace opsmith {
 
 constexpr int LINE_BITS = 20;
-constexpr SiteId IN_PROGRAM = 1U << 31;
 
 int64_t reportingCore = NO_CORE;
 const char* latestFile;

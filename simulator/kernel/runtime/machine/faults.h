@@ -8,7 +8,7 @@ namespace opsmith {
 
 // A source line in one word: a file's number and a line, or with the top bit set an address in the program.
 using SiteId = uint32_t;
-constexpr SiteId NO_SITE = 0;
+constexpr SiteId NO_SITE = 0, IN_PROGRAM = 1U << 31;
 
 SiteId lookUpSite(Site site);
 inline SiteId siteId(Site site)

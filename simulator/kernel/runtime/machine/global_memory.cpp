@@ -1,8 +1,10 @@
 // Global memory: the bounds of each tensor, and what cores do to each other's bytes.
 #include <sys/mman.h>
 
+#include "data_cache.h"
 #include "memory.h"
 #include "order.h"
+#include "overflow.h"
 
 namespace opsmith {
 namespace {
@@ -132,6 +134,8 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
     }
     Region& region = *found;
     const int64_t start = address - region.bytes.data;
+    if (core->wrappedSite && region.role != Region::ARGUMENTS)
+        checkWrappedOffset(call, region.bytes.place, start, size);
     if (start < 0 || start >= region.size || start + size > region.size + slack) {
         reportBounds(call, region, start, start + size, use);
     }
@@ -148,6 +152,7 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
     }
     const int64_t low = std::max(start, int64_t(0)), high = std::min(start + size, region.size);
     if (low >= high) return {};
+    if (region.isCached && call.pipe != SCALAR) bypassCache(call, region, low, high - low, use);
 
     if (region.role == Region::OUTPUT || region.role == Region::WORKSPACE) {
         const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
@@ -185,6 +190,7 @@ void settleOverwrites()
 
 void forgetGlobalAccesses()
 {
+    forgetCaches();
     for (const std::unique_ptr<Region>& region : regions) {
         if (region) region->log.clear();
     }

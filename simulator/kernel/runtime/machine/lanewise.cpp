@@ -1,5 +1,6 @@
 // The tensor calls that work lane by lane.
 #include "repeats.h"
+#include "scalar.h"
 #include "support.h"
 
 namespace opsmith {
@@ -110,6 +111,10 @@ void lanewise(const Lanewise& instruction, Site site)
     const Primitive primitive = instruction.primitive;
     const Formula formula = {primitive, chipMode()};
     const DType type = instruction.sources[0].type;
+    for (int i = 0; i < instruction.sourceCount; ++i) {
+        const Operand& source = instruction.sources[i];
+        if (!source.view) checkScalarIsSet(source.scalar, packedSize(source.type, 1), call.site);
+    }
     if (!givesBool(primitive)) {
         requireInstruction(call, type);
         // Select takes scratch space unless every repeat uses the same bits.

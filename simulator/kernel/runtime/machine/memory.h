@@ -46,6 +46,7 @@ struct Region {
     int64_t size;
     Bytes bytes;
     AccessLog log;
+    bool isCached = false;  // some core has had a line of it in its data cache
     // Which store to blame for bytes that were never written.
     SiteId storeSite = NO_SITE, droppingSite = NO_SITE;
     int64_t storeCore = 0, droppingCore = 0, droppedBytes = 0;

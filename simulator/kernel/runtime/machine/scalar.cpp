@@ -1,6 +1,9 @@
 #include "scalar.h"
 
+#include <execinfo.h>
+
 #include "buffers.h"
+#include "data_cache.h"
 #include "scheduler.h"
 
 namespace opsmith {
@@ -12,6 +15,7 @@ static Bytes accessLocal(const Call& call, const View& view, int64_t offset, int
     ++core->work.scalarAccesses;
     const Bytes bytes = access(call, view, {offset, size}, use, 1);
     if (!bytes) return bytes;
+    core->hasReadData |= use == Use::READ;
     if (use == Use::WRITE) {
         markDefined(bytes, size);
     } else if (hasJunk(bytes, size)) {
@@ -20,17 +24,21 @@ static Bytes accessLocal(const Call& call, const View& view, int64_t offset, int
     return bytes;
 }
 
-static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size, Use use)
+static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size, Use use, bool isCached = true)
 {
     const GlobalRun run = access(call, address, size, use);
     if (run.size < size) return {};
-    if (regionOf(address)->role == Region::ARGUMENTS) return run.bytes;
+    Region& region = *regionOf(address);
+    if (region.role == Region::ARGUMENTS) return run.bytes;
+    const int64_t offset = address - region.bytes.data;
+    isCached ? accessCache(call, region, offset, size, use) : bypassCache(call, region, offset, size, use);
+    core->hasReadData |= use == Use::READ;
     ++core->work.scalarAccesses;
     (use == Use::READ ? core->work.bytesIn : core->work.bytesOut) += size;
     if (use == Use::WRITE) {
         markDefined(run.bytes, size);
     } else if (hasJunk(run.bytes, size)) {
-        noteScalarJunk(call, run.bytes, address - regionOf(address)->bytes.data);
+        noteScalarJunk(call, run.bytes, offset);
     }
     return run.bytes;
 }
@@ -60,6 +68,17 @@ void setValue(uint8_t* global, const void* value, int size, Site site)
 {
     if (Bytes to = accessGlobal(beginCall("SetValue", SCALAR, site), global, size, Use::WRITE))
         memcpy(to.data, value, size);
+}
+
+void loadUncached(void* value, const uint8_t* global, int size, Site site)
+{
+    copyOut(value, accessGlobal(beginCall("ReadGmByPassDCache", SCALAR, site), global, size, Use::READ, false), size);
+}
+
+void storeUncached(uint8_t* global, const void* value, int size, Site site)
+{
+    const Bytes to = accessGlobal(beginCall("WriteGmByPassDCache", SCALAR, site), global, size, Use::WRITE, false);
+    if (to) memcpy(to.data, value, size);
 }
 
 bool peek(void* value, const uint8_t* address, int size)
@@ -94,10 +113,42 @@ void checkScalarPointer(uint8_t* address, int64_t size, Use use, SiteId site)
     checkPointer(static_cast<uint8_t*>(const_cast<void*>(address)), size, use, siteOfReturn(returnAddress));
 }
 
-#define OPSMITH_HOOKS(size)                                                                                     \
-    void __tsan_read##size(void* at) { onPointer(at, size, Use::READ, __builtin_return_address(0)); }           \
-    void __tsan_write##size(void* at) { onPointer(at, size, Use::WRITE, __builtin_return_address(0)); }         \
-    void __tsan_unaligned_read##size(void* at) { onPointer(at, size, Use::READ, __builtin_return_address(0)); } \
+// Python settles whether the read mattered, and finds the kernel's own line among the callers.
+[[gnu::noinline, gnu::cold]] static void noteUnsetRead(SiteId site)
+{
+    if (!core || !firstTime("unset", site)) return;
+    void* frames[16];
+    std::string line = text("unset\t%d", core->index);
+    for (int i = 0, depth = backtrace(frames, std::size(frames)); i < depth; ++i)
+        line += text("\t%x", siteOfReturn(frames[i]) & ~IN_PROGRAM);
+    logEvent("%s\n", line.c_str());
+}
+
+// Locals, and the tiling data, start with this in every byte.
+constexpr uint64_t UNSET = 0xFEFEFEFEFEFEFEFE;
+
+void checkScalarIsSet(uint64_t bits, int size, SiteId site)
+{
+    if (size > 1 && bits == UNSET >> (64 - 8 * size)) noteUnsetRead(site);
+}
+
+template <int size>
+[[gnu::always_inline]] static inline void onRead(const void* address, const void* returnAddress)
+{
+    const bool isSimulated = uintptr_t(address) - LOCAL_START < GLOBAL_END - LOCAL_START;
+    if (isSimulated) {
+        onPointer(address, size, Use::READ, returnAddress);
+        const Region* region = regionOf(address);
+        if (!region || region->role != Region::ARGUMENTS) return;
+    }
+    if (size <= sizeof UNSET && !memcmp(address, &UNSET, std::min<size_t>(size, sizeof UNSET)))
+        noteUnsetRead(siteOfReturn(returnAddress));
+}
+
+#define OPSMITH_HOOKS(size)                                                                             \
+    void __tsan_read##size(void* at) { onRead<size>(at, __builtin_return_address(0)); }                 \
+    void __tsan_write##size(void* at) { onPointer(at, size, Use::WRITE, __builtin_return_address(0)); } \
+    void __tsan_unaligned_read##size(void* at) { onRead<size>(at, __builtin_return_address(0)); }       \
     void __tsan_unaligned_write##size(void* at) { onPointer(at, size, Use::WRITE, __builtin_return_address(0)); }
 
 extern "C" {

@@ -1,5 +1,7 @@
 // What the inference and tiling functions are given. All contexts are views of the one call.
 #pragma once
+#include <stdlib.h>
+
 #include <new>
 
 #include "opsmith/graph_types.h"
@@ -234,6 +236,10 @@ public:
     T* GetTilingData()
     {
         if (sizeof(T) > GetRawTilingData()->GetCapacity()) return nullptr;
+        // CANN does not clear it. A second run of the tiling function shows which fields it never sets.
+        if (getenv("OPSMITH_MARK_UNSET") && !GetRawTilingData()->GetDataSize()) {
+            memset(GetRawTilingData()->GetData(), 0xFE, sizeof(T));
+        }
         GetRawTilingData()->SetDataSize(sizeof(T));
         return static_cast<T*>(GetRawTilingData()->GetData());
     }

@@ -52,6 +52,11 @@ void getValue(void* value, const View& view, int64_t offset, int bytes, Site sit
 void setValue(const View& view, int64_t offset, const void* value, int bytes, Site site);
 void getValue(void* value, const uint8_t* global, int bytes, Site site);
 void setValue(uint8_t* global, const void* value, int bytes, Site site);
+// The same, past the data cache.
+void loadUncached(void* value, const uint8_t* global, int bytes, Site site);
+void storeUncached(uint8_t* global, const void* value, int bytes, Site site);
+void flushLine(const uint8_t* global);
+void flushCache();
 // For DumpTensor, which is no access of the kernel's. False if the bytes are out of bounds.
 bool peek(void* value, const uint8_t* address, int bytes);
 

@@ -10,6 +10,11 @@ void* memmove(void*, const void*, size_t) noexcept __asm__("__tsan_memmove");
 void* memset(void*, int, size_t) noexcept __asm__("__tsan_memset");
 }
 
+namespace opsmith {
+// Only the reads of a variable whose address is taken reach the runtime, which looks for fields never set.
+inline void watch(const void*) {}
+}  // namespace opsmith
+
 #define __global__ __opsmith_entry__
 #define __aicore__
 #define __host_aicore__
@@ -42,7 +47,9 @@ void* memset(void*, int, size_t) noexcept __asm__("__tsan_memset");
 #define REGISTER_TILING_DEFAULT(Struct) __opsmith_tiling__ "1" Struct __opsmith_end__
 #define REGISTER_TILING_FOR_TILINGKEY(condition, Struct) __opsmith_tiling__ condition Struct __opsmith_end__
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(__opsmith_tiling_struct__, name, tiling)
-#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) Struct name = *(const Struct*)(tiling);
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
+    Struct name = *(const Struct*)(tiling);               \
+    opsmith::watch(&name);
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) Struct* name = (Struct*)(tiling);
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) auto& name = ((Struct*)(tiling))->member;
 #define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = (const Struct*)(source);

@@ -92,8 +92,13 @@ enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACH
 enum class MemDsbT { ALL, DDR, UB, SEQ };
 
 template <typename T, CacheLine line, DcciDst where = DcciDst::CACHELINE_OUT, typename Tensor>
-void DataCacheCleanAndInvalid(const Tensor&)
+void DataCacheCleanAndInvalid(const Tensor& tensor)
 {
+    // The unified buffer is taken as coherent.
+    if constexpr (where != DcciDst::CACHELINE_UB) {
+        line == CacheLine::ENTIRE_DATA_CACHE ? opsmith::flushCache()
+                                             : opsmith::flushLine((uint8_t*)tensor.GetPhyAddr());
+    }
 }
 template <MemDsbT what>
 void DataSyncBarrier(OPSMITH_SITE)
@@ -110,13 +115,13 @@ template <typename T>
 T ReadGmByPassDCache(T* address, OPSMITH_SITE)
 {
     T value;
-    opsmith::getValue(&value, (uint8_t*)address, sizeof(T), site);
+    opsmith::loadUncached(&value, (uint8_t*)address, sizeof(T), site);
     return value;
 }
 template <typename T>
 void WriteGmByPassDCache(T* address, opsmith::Same<T> value, OPSMITH_SITE)
 {
-    opsmith::setValue((uint8_t*)address, &value, sizeof(T), site);
+    opsmith::storeUncached((uint8_t*)address, &value, sizeof(T), site);
 }
 
 inline void Trap(OPSMITH_SITE) { opsmith::trap("the kernel called Trap", site); }

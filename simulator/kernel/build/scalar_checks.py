@@ -1,0 +1,154 @@
+"""What the chip's compiler would refuse in a kernel's own C++, and locals that may be read unset.
+
+Both are read from GCC's dump of each function in SSA form, where every statement has its line and
+every value its type.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from opsmith.registry.chips.model import Chip
+
+DUMP_FLAG = "-fdump-tree-ssa-lineno="
+
+_DECLARATION = re.compile(r"^  (?:const |volatile )*(\w[\w ]*?) ([\w.]+);$", re.MULTILINE)
+_PARAMETER = re.compile(r"[(,] ?(?:const )?(\w[\w ]*?) (\w+)(?=[,)])")
+_PLACE = re.compile(r"\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] ")
+_ASSIGNMENT = re.compile(r"([\w.]+) = (.*);")
+_CONVERSION = re.compile(r"\((?:const )?([\w ]+)\) ([\w.]+)(?:\(D\))?")
+_ARITHMETIC = re.compile(r"(\S+?)(?:\(D\))? [-+*/] (\S+?)(?:\(D\))?")
+_PHI = re.compile(r"^  # (\S+) = PHI <(.*)>$", re.MULTILINE)
+_VALUE = re.compile(r"(?<![\w.\"])[\w.]*_\d+\b")
+_UNSIGNED = re.compile(r".*\bunsigned\b.*|uint\d+_t|size_t")
+_HALF_ARITHMETIC = re.compile(r"opsmith::(operator[-+*/]<\d>|NarrowFloat<\d>::operator[-+*/]=)")
+_FROM_BFLOAT16 = "opsmith::NarrowFloat<8>::operator float"
+_LIBRARY = re.compile(
+    r"(?:^|= )(operator new|operator delete|malloc|calloc|std::(?:__cxx11::)?"
+    r"(?:vector|basic_string|map|set|deque|list|unordered_\w+|function|basic_ostream))\b[ <(\[]"
+)
+
+
+class SourceFinding(NamedTuple):
+    rule: str
+    file: str
+    line: int
+    message: str
+
+
+class ScalarChecks(NamedTuple):
+    findings: list[SourceFinding]
+    # Reads of a local that is never set, or that is added to before it is.
+    unset_reads: list[SourceFinding]
+    # Reads of a local that only some branches set. Most are harmless.
+    doubtful_reads: list[SourceFinding]
+
+
+@dataclass(frozen=True)
+class _Statement:
+    file: str
+    line: int
+    text: str
+    result: str
+    expression: str
+
+
+def check_dump(dump: str, chip: Chip, stand_ins: tuple[str, ...]) -> ScalarChecks:
+    """`stand_ins` are the folders whose code is not the user's."""
+    checks = ScalarChecks([], [], [])
+    for function in dump.split("\n;; Function "):
+        first = _PLACE.search(function)
+        if first is None or first[1].startswith(stand_ins):
+            continue
+        statements = list(_statements(function, stand_ins))
+        checks.findings.extend(_refusals(function, statements, chip))
+        if "_INIT" in function:
+            _find_unset_reads(function, statements, checks)
+    return ScalarChecks(*(list(dict.fromkeys(found)) for found in checks))
+
+
+def _statements(function: str, stand_ins: tuple[str, ...]) -> Iterator[_Statement]:
+    for line in function.split("\n"):
+        place = _PLACE.match(line, 2)
+        if place and not place[1].startswith(stand_ins):
+            text = _PLACE.sub("", line).strip()
+            parts = _ASSIGNMENT.fullmatch(text)
+            result, expression = parts.groups() if parts else ("", text)
+            yield _Statement(place[1], int(place[2]), text, result, expression)
+
+
+def _variable(value: str) -> str:
+    """The variable that an SSA value such as sum_21 is a version of; nothing for a temporary."""
+    return value.rpartition("_")[0]
+
+
+def _refusals(function: str, statements: list[_Statement], chip: Chip) -> Iterator[SourceFinding]:
+    head = function.partition("\n  <bb")[0]
+    types: dict[str, str] = {
+        name: type for it in (_PARAMETER, _DECLARATION) for type, name in it.findall(head)
+    }
+
+    def type_of(value: str) -> str:
+        return types.get(value) or types.get(_variable(value), "")
+
+    # A literal such as 0.5 makes doubles here, but not on the chip. Only declared ones count.
+    promoted = set()
+
+    def is_double(value: str) -> bool:
+        return type_of(value) == "double" and value not in promoted
+
+    for statement in statements:
+        conversion = _CONVERSION.fullmatch(statement.expression)
+        arithmetic = _ARITHMETIC.fullmatch(statement.expression)
+        operands = (
+            conversion.groups()[1:] if conversion else arithmetic.groups() if arithmetic else ()
+        )
+        uses_double = any(map(is_double, operands))
+        is_computed = bool(operands) or statement.expression.endswith(")")
+        if is_computed and not uses_double and not _variable(statement.result):
+            promoted.add(statement.result)
+        broken = None
+        if library := _LIBRARY.search(statement.text):
+            name = library[1].replace("__cxx11::basic_", "").removeprefix("operator ")
+            broken = "standard_library", f"a kernel has no STL and no heap, but this uses {name}"
+        elif uses_double and (arithmetic or chip.limited_scalars):
+            broken = (
+                "double_arithmetic",
+                "the chip's compiler refuses arithmetic on double; use float",
+            )
+        elif chip.limited_scalars:
+            source = type_of(conversion[2]) if conversion else ""
+            broken = _scalar_limit(statement.text, source, conversion[1] if conversion else "")
+        if broken:
+            yield SourceFinding(broken[0], statement.file, statement.line, broken[1])
+
+
+def _scalar_limit(text: str, source: str, target: str) -> tuple[str, str] | None:
+    refuses = "users report that the chip's compiler refuses"
+    if _HALF_ARITHMETIC.search(text):
+        return "half_arithmetic", f"{refuses} arithmetic on 16-bit floats; convert to float first"
+    if _FROM_BFLOAT16 in text:
+        return "scalar_cast", f"{refuses} a cast of a bfloat16 scalar; use ToFloat"
+    pairs = (source, target), (target, source)
+    if any(_UNSIGNED.fullmatch(a) and b in ("float", "double") for a, b in pairs):
+        fix = "go through int32_t or int64_t"
+        return "scalar_cast", f"{refuses} a cast between an unsigned integer and a float; {fix}"
+    return None
+
+
+def _find_unset_reads(function: str, statements: list[_Statement], checks: ScalarChecks) -> None:
+    unset = {it.result for it in statements if it.expression.startswith(".DEFERRED_INIT")}
+    merges = [
+        (value, set(_VALUE.findall(_PLACE.sub("", of)))) for value, of in _PHI.findall(function)
+    ]
+    doubtful = set(unset)
+    while more := {value for value, parts in merges if parts & doubtful} - doubtful:
+        doubtful |= more
+    for statement in statements:
+        for value in doubtful.intersection(_VALUE.findall(statement.expression)):
+            if name := _variable(value):
+                is_sure = value in unset or _variable(statement.result) == name
+                message = f"the local variable '{name}' is read here, and was never set"
+                found = SourceFinding("unset_variable", statement.file, statement.line, message)
+                (checks.unset_reads if is_sure else checks.doubtful_reads).append(found)
