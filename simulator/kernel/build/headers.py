@@ -14,6 +14,7 @@ _HOST_HEADERS = {
     "host.h": [
         (". op_common/", "log/log log/error_code"),
         (".", "securec op_log alog_pub dlog_pub base/err_msg base/alog_pub toolchain/slog"),
+        ("base/ toolchain/", "log_types dlog_pub"),
         (".", "utils/extern_math_util kernel_tiling/kernel_tiling"),
         (_OPBASE, "util/opbase_export"),
         ("register/", "op_def op_def_registry op_impl_registry op_impl_kernel_registry"),

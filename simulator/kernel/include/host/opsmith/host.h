@@ -4,7 +4,6 @@
 // Projects lean on what CANN's headers happen to include.
 #include <algorithm>
 #include <array>
-#include <cfloat>
 #include <climits>
 #include <cmath>
 #include <functional>

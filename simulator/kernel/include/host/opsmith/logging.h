@@ -40,12 +40,28 @@ void logInvalid(const char* file, int line, const char* what, const Details&... 
 #define OPSMITH_INVALID(what, who, ...) opsmith::logInvalid(__FILE__, __LINE__, what, __VA_ARGS__)
 #include "opsmith/invalid_macros.h"
 
+// The log library underneath, on which repositories build macros of their own.
 #define DLOG_DEBUG 0
 #define DLOG_INFO 1
 #define DLOG_WARN 2
 #define DLOG_ERROR 3
-constexpr int32_t OP_MODULE_ID = 63;
-inline int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_WARN; }
+#define DLOG_EVENT 16
+#define DLOG_TYPE_DEBUG 0
+#define MSG_LENGTH 1024
+#define OP_SUBMOD_NAME "OPS"
+#define OPS_UTILS_LOG_SUB_MOD_NAME "OP_TILING"
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#define DlogRecord(module, level, ...) (printf(__VA_ARGS__), printf("\n"))
+#define AlogRecord(module, type, ...) DlogRecord(module, __VA_ARGS__)
+
+// In a namespace, so that a project may have its own of these names.
+namespace opsmith::log_modules {
+constexpr int32_t OP = 63, OP_MODULE_ID = OP;
+}
+using namespace opsmith::log_modules;
+
+inline int32_t CheckLogLevel(int32_t, int32_t level) { return level == DLOG_WARN || level == DLOG_ERROR; }
+inline int32_t AlogCheckDebugLevel(uint32_t module, int32_t level) { return CheckLogLevel(module, level); }
 
 #define OPBASE_API
 #define VAR_UNUSED __attribute__((unused))
