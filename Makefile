@@ -25,7 +25,7 @@ lint: $(VENV)/.development
 	@$(MAKE) --no-print-directory check-cpp
 
 # The stand-in headers and the runtime. `make format-cpp` mends what this finds.
-CPP = $(shell find simulator/kernel -ipath '*host*' -prune -o \( -name '*.h' -o -name '*.cpp' \) -print)
+CPP = $(shell find simulator/kernel \( -name '*.h' -o -name '*.cpp' \))
 check-cpp:
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)
 
