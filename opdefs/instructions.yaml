@@ -93,13 +93,10 @@ groups:
     BlockReduceMax:
     BlockReduceMin:
     PairReduceSum:
-    Sum:
-    Mean:
   Rearranging:
     Gather:
     GatherMask:
     Brcb:
-    Broadcast:
     Transpose:
     CreateVecIndex:
     Arange:
@@ -108,42 +105,72 @@ groups:
     Concat:
     Extract:
   High-level:
-    Sin: {primitive: sin, operands: [a], forms: [library]}
-    Cos: {primitive: cos, operands: [a], forms: [library]}
+    Sin: {primitive: sin, operands: [a], forms: [library], regular: false}
+    Cos: {primitive: cos, operands: [a], forms: [library], regular: false}
     Tan: {primitive: tan, operands: [a], forms: [library]}
     Asin: {primitive: arcsin, operands: [a], forms: [library]}
     Acos: {primitive: arccos, operands: [a], forms: [library]}
-    Atan: {primitive: arctan, operands: [a], forms: [library]}
+    Atan: {primitive: arctan, operands: [a], forms: [library], regular: false}
     Sinh: {primitive: sinh, operands: [a], forms: [library]}
     Cosh: {primitive: cosh, operands: [a], forms: [library]}
-    Tanh: {primitive: tanh, operands: [a], forms: [library]}
+    Tanh: {primitive: tanh, operands: [a], forms: [library], regular: false}
     Asinh: {primitive: arcsinh, operands: [a], forms: [library]}
     Acosh: {primitive: arccosh, operands: [a], forms: [library]}
     Atanh: {primitive: arctanh, operands: [a], forms: [library]}
-    Log: {primitive: log, operands: [a], forms: [library]}
+    Log: {primitive: log, operands: [a], forms: [library], regular: false}
     Log2: {primitive: log2, operands: [a], forms: [library]}
-    Log10: {primitive: log10, operands: [a], forms: [library]}
-    Erf: {primitive: erf, operands: [a], forms: [library]}
+    Log10: {primitive: log10, operands: [a], forms: [library], regular: false}
+    Erf: {primitive: erf, operands: [a], forms: [library], regular: false}
     Erfc: {primitive: erfc, operands: [a], forms: [library]}
-    Lgamma: {primitive: gammaln, operands: [a], forms: [library]}
-    Digamma: {primitive: digamma, operands: [a], forms: [library]}
-    Floor: {primitive: floor, operands: [a], forms: [library]}
-    Ceil: {primitive: ceil, operands: [a], forms: [library]}
+    Lgamma: {primitive: gammaln, operands: [a], forms: [library], regular: false}
+    Digamma: {primitive: digamma, operands: [a], forms: [library], regular: false}
+    Floor: {primitive: floor, operands: [a], forms: [library], regular: false}
+    Ceil: {primitive: ceil, operands: [a], forms: [library], regular: false}
     Trunc: {primitive: trunc, operands: [a], forms: [library]}
-    Round: {primitive: rint, operands: [a], forms: [library]}
-    Rint: {primitive: rint, operands: [a], forms: [library]}
+    Round: {primitive: rint, operands: [a], forms: [library], regular: false}
+    Rint: {primitive: rint, operands: [a], forms: [library], regular: false}
     Frac: {primitive: frac, operands: [a], forms: [library]}
     Sign: {primitive: sign, operands: [a], forms: [library]}
     Sigmoid: {primitive: sigmoid, operands: [a], forms: [library]}
-    Silu: {primitive: silu, operands: [a], forms: [library]}
-    Gelu: {primitive: gelu, operands: [a], forms: [library]}
-    Power: {primitive: power, operands: [a, b], forms: [library]}
-    Fmod: {primitive: fmod, operands: [a, b], forms: [library]}
+    Silu: {primitive: silu, operands: [a], forms: [library], regular: false}
+    Gelu: {primitive: gelu, operands: [a], forms: [library], regular: false}
+    Power: {primitive: power, operands: [a, b], forms: [library], regular: false}
+    Fmod: {primitive: fmod, operands: [a, b], forms: [library], regular: false}
     Hypot: {primitive: hypot, operands: [a, b], forms: [library]}
     Xor: {primitive: bitwise_xor, operands: [a, b], forms: [library]}
     ClampMax: {primitive: minimum, operands: [a, scalar], forms: [library], regular: false}
     ClampMin: {primitive: maximum, operands: [a, scalar], forms: [library], regular: false}
     Swish: {primitive: swish, operands: [a, scalar], forms: [library], regular: false}
+    SinCos:
+    Fma:
+    Clamp:
+    Where:
+    IsNan:
+    IsInf:
+    IsFinite:
+    BitwiseAnd:
+    BitwiseOr:
+    BitwiseXor:
+    BitwiseNot:
+    LogicalAnd:
+    LogicalOr:
+    LogicalXor:
+    LogicalNot:
+    LogicalAnds:
+    LogicalOrs:
+    FasterGelu:
+    FasterGeluV2:
+    GeGLU:
+    ReGlu:
+    SwiGLU:
+    Broadcast:
+    Sum:
+    Mean:
+    ReduceMean:
+    ReduceProd:
+    ReduceAny:
+    ReduceAll:
+    ReduceXorSum:
   Registers:
     Add: {primitive: add, operands: [a, b], forms: [register]}
     Sub: {primitive: subtract, operands: [a, b], forms: [register]}

@@ -134,6 +134,12 @@ instructions:
   Xor: int16s
   Arange: [floats, int16, int32]
   Broadcast: [floats, int8s]
+  FasterGelu: floats
+  FasterGeluV2: floats
+  GeGLU: floats
+  SwiGLU: floats
+  ReduceXorSum: int16
+  ReGlu: floats
 socs:
   Ascend310P3: {}
   Ascend310P1: {ai_cores: 10, vector_cores: 8}

@@ -162,6 +162,17 @@ instructions:
   Broadcast: [floats, int8s]
   ReduceMax.axis: floats
   ReduceMin.axis: floats
+  FasterGelu: floats
+  FasterGeluV2: floats
+  GeGLU: floats
+  SwiGLU: floats
+  ReduceXorSum: int16
+  ReGlu: [floats, bfloat16]
+  ReduceMean: float32
+  ReduceProd: float32
+  ReduceAny: [float32, uint8]
+  ReduceAll: [float32, uint8]
+  ReduceSum.axis: float32
 socs:
   Ascend910B1: {}
   Ascend910B2: {}

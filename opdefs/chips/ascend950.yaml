@@ -265,6 +265,35 @@ instructions:
   Reg::ReduceDataBlock: [floats, int16s, int32s]
   Reg::Squeeze: [floats, int8s, int16s, int32s]
   Reg::Unsqueeze: [int8s, int16s, int32s]
+  FasterGelu: floats
+  FasterGeluV2: floats
+  GeGLU: floats
+  SwiGLU: floats
+  ReduceXorSum: int16
+  ReGlu: [floats, bfloat16]
+  ReduceMean: float32
+  ReduceProd: float32
+  ReduceAny: [float32, uint8]
+  ReduceAll: [float32, uint8]
+  ReduceSum.axis: [float32, int32s, int64s]
+  Broadcast.tiling: &any_element [floats, bfloat16, int8s, int16s, int32s, int64s, bool]
+  Where: *any_element
+  LogicalAnd: *any_element
+  LogicalOr: *any_element
+  LogicalXor: *any_element
+  LogicalNot: *any_element
+  LogicalAnds: *any_element
+  LogicalOrs: *any_element
+  Clamp: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  BitwiseAnd: [int8s, int16s, int32s, int64s]
+  BitwiseOr: [int8s, int16s, int32s, int64s]
+  BitwiseXor: [int8s, int16s, int32s, int64s]
+  BitwiseNot: [int8s, int16s, int32s, int64s]
+  SinCos: floats
+  Fma: floats
+  IsNan: floats
+  IsInf: floats
+  IsFinite: [floats, bfloat16]
 socs:
   Ascend950PR_9599: {}
   Ascend950DT_950x: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 25769803776}

@@ -7,10 +7,11 @@ from opsmith.registry.common.errors import InputError, suggestion
 # Wrong on a chip, or outside the tensors given.
 _FAULTS = {
     "ub_overflow": """
-        memory_overflow pool_overflow too_many_buffers
+        memory_overflow pool_overflow too_many_buffers no_work_room select_scratch
     """,
     "out_of_bounds": """
         outside_buffer outside_tensor padded_store no_memory store_to_input offset_overflow
+        work_too_small operand_size
     """,
     "misaligned": """
         misaligned partial_repeat odd_count
@@ -27,7 +28,7 @@ _FAULTS = {
     "race": """
         unordered_pipes missing_scalar_flag missing_vector_barrier missing_pipe_barrier
         missing_local_barrier unordered_cores use_after_free overlapping_operands second_pipe
-        unflushed_store stale_cache_line stale_write_back
+        unflushed_store stale_cache_line stale_write_back work_overlaps
     """,
     "deadlock": """
         flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full
@@ -50,11 +51,14 @@ _FAULTS = {
 }
 # These may be wrong, or neither the vendor's documents nor its source confirm that they are.
 _WARNINGS = {
-    "ub_overflow": "select_scratch",
+    "ub_overflow": "select_reserve",
     "out_of_bounds": "signed_overflow",
     "misaligned": "partial_block",
     "core_overlap": "same_values_stored",
-    "unsupported_instruction": "empty_mask half_arithmetic scalar_cast",
+    "unsupported_instruction": """
+        empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm
+    """,
+    "race": "undocumented_in_place",
 }
 
 KINDS = tuple(_FAULTS)

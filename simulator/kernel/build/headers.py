@@ -105,11 +105,6 @@ _KEY_HEADERS = [
     ("ascendc/host_api/tiling/ tiling/ utils/tiling/", "template_argument"),
     ("graph/", "c_types"),
 ]
-_MATH = """
-    acos acosh asin asinh atan atanh ceil clamp cos cosh digamma erf erfc floor fmod frac lgamma
-    log power round sign sin sinh tan tanh trunc xor
-"""
-_OTHER_CALLS = "Exp Gelu Sigmoid BroadCast Sum Mean ReduceSum ReduceMean ReduceMax ReduceMin"
 # OP_LOGE_FOR_INVALID_SHAPE, OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON and so on.
 _INVALID_THINGS = """
     shape shapedim shapesize format dtype tensornum value listsize stride argument config graph_node
@@ -143,9 +138,6 @@ def table_headers() -> dict[str, str]:
         "common/opsmith/dtypes.h": dtypes_header(),
         "device/opsmith/instruction_table.h": instructions_header(),
         "device/opsmith/dtype_macros.h": _dtype_macros(),
-        "host/opsmith/work_sizes.h": "".join(
-            f"OPSMITH_WORK_SIZES({name})\n" for name in (_MATH.title() + _OTHER_CALLS).split()
-        ),
         "host/opsmith/invalid_macros.h": _invalid_macros(),
     }
 

@@ -304,15 +304,3 @@ def test_raw_pointers_write_outputs_too(tmp_path, count):
     result = run(tmp_path, body, np.zeros(8, np.int8))
     assert np.array_equal(np.asarray(result.outputs[0])[:count], np.arange(count) - 3)
     assert ["1 of 8 elements" in it.message for it in result.faults] == [True] * (8 - count)
-
-
-def test_data_under_the_scratch_space_of_select_is_a_warning(tmp_path):
-    lines = """
-        TBuf<> top;
-        pipe.InitBuffer(top, 98304);
-        Duplicate(top.Get<float>(), 0.0f, 98304 / 4);
-        Select(y, top.Get<uint8_t>(), x, 1.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, n);
-    """
-    result = run_tile(tmp_path, lines, X)
-    assert (clean_output(result) == 1).all()
-    assert "from 188,416 B on, where 'top' holds data" in str(result)

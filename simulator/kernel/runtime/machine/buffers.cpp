@@ -147,19 +147,23 @@ View compareRegister()
     return viewOf(core->compareRegister);
 }
 
-// On some chips Select has scratch space at the top. Which bytes it uses is not documented.
+// On some chips the reference reserves the top of the unified buffer for Select, and for the calls built on it.
 static void reportSelectScratch()
 {
     const int64_t capacity = setup.capacity[int(Space::UB)], scratch = setupNumber("select_scratch");
     if (!core->selectSite || core->memory(Space::UB).allocated > capacity) return;
+    const Buffer *holding = nullptr, *reaching = nullptr;
     for (const Buffer& buffer : core->buffers) {
-        if (!buffer.site || buffer.space != Space::UB || !buffer.peak) continue;
-        if (buffer.start + buffer.peak <= capacity - scratch) continue;
-        fault("select_scratch", core->selectSite,
-              "Select may overwrite the unified buffer from {n:%ld} B on, where %s holds data; "
-              "leave the last {n:%ld} B free in the tiling",
-              capacity - scratch, nameOf(buffer.place), scratch);
+        if (!buffer.site || buffer.space != Space::UB) continue;
+        if (buffer.peak && buffer.start + buffer.peak > capacity - scratch) holding = &buffer;
+        if (buffer.start + buffer.bytes > capacity - scratch) reaching = &buffer;
     }
+    if (!reaching) return;
+    fault(holding ? "select_scratch" : "select_reserve", core->selectSite,
+          "Select, which this call is or uses, may overwrite the unified buffer from {n:%ld} B on, where %s %s; "
+          "leave the last {n:%ld} B free in the tiling",
+          capacity - scratch, nameOf((holding ? holding : reaching)->place),
+          holding ? "holds data" : "would hold data if it were full", scratch);
 }
 
 void reportBuffers()

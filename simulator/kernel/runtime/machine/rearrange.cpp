@@ -26,33 +26,6 @@ void rearrange(const Call& call, const Bytes& to, const Bytes& from, int64_t fro
 
 }  // namespace
 
-void broadcast(const Matrix& target, const Matrix& source, Site site)
-{
-    const Call call = beginCall("Broadcast", VECTOR, site);
-    const int size = sizeOf(source.type);
-    const int64_t count = target.rows * target.columns, sourceSize = source.rows * source.columns * size;
-    requireInstruction(call, source.type);
-    if (!hasWork(call, source.type, count)) return;
-    if ((source.rows != 1 && source.rows != target.rows) || (source.columns != 1 && source.columns != target.columns)) {
-        return fault("invalid_argument", call.site,
-                     "Broadcast cannot make [%ld, %ld] from [%ld, %ld]; it stretches axes of size 1", target.rows,
-                     target.columns, source.rows, source.columns);
-    }
-    const Bytes from = access(call, *source.view, {0, sourceSize}, Use::READ);
-    const Bytes to = access(call, *target.view, {0, count * size}, Use::WRITE);
-    if (!from || !to) return;
-    const Scratch room(sourceSize);
-    move(call, room.bytes(), from, sourceSize);
-    for (int64_t row = 0, rowSize = target.columns * size; row < target.rows; ++row) {
-        const Bytes given = room.bytes() + row % source.rows * source.columns * size;
-        if (source.columns == 1) {
-            moveElements(call, to + row * rowSize, given, size, size, target.columns, [](int64_t) { return 0; });
-        } else {
-            move(call, to + row * rowSize, given, rowSize);
-        }
-    }
-}
-
 void transpose(const View& target, const Matrix& source, Site site)
 {
     const Call call = beginCall("Transpose", VECTOR, site);

@@ -2,6 +2,7 @@
 
 #include "repeats.h"
 #include "support.h"
+#include "work_buffer.h"
 
 namespace opsmith {
 namespace {
@@ -60,6 +61,27 @@ void sumAll(const Call& call, const Elements& lanes, const Repeats& repeats, boo
     for (int64_t i = 1; i < repeats.count; ++i) {
         addLanes(call, lanes.type, lanes.bytes, lanes.bytes, lanes.bytes + i * sizeOf(lanes.type), 1);
     }
+}
+
+// Each repeat leaves its sum, or its extreme and index, in the work buffer. A search for the index keeps every round.
+WorkNeed workNeed(const Reduction& reduction, const Repeats& repeats, bool isCounted, int size)
+{
+    static const bool inSequence = setupNumber("sums_repeats_in_sequence");
+    static const bool inRegisters = setupNumber("npu_arch") == 3510;
+    if (reduction.primitive == Primitive::add) {
+        const bool needsNone = inRegisters ? repeats.count <= (isCounted ? 4 : 1) : isCounted && inSequence;
+        return {needsNone ? 0 : repeats.count * size};
+    }
+    if (inRegisters) return {};
+    int64_t earlierRounds = 0, pairs = repeats.count;
+    for (; reduction.order != ResultOrder::ONLY_VALUE && pairs > 1; pairs = divideUp(2 * pairs, repeats.perRepeat))
+        earlierRounds += wholeBlocks(2 * pairs * size);
+    return {earlierRounds + 2 * pairs * size};
+}
+
+void useWork(const Call& call, const View& work, const WorkNeed& need)
+{
+    if (need.least && checkWorkSize(call, work, need)) overwriteWork(call, work, touchedBy(need, work));
 }
 
 }  // namespace
@@ -131,6 +153,9 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
             markDefined(lanes.bytes + (first + lane) * size, size);
         }
     }
+    // The work buffer may be the source or the destination.
+    if (reduction.work)
+        useWork(call, *reduction.work, workNeed(reduction, repeats, extent.form == Extent::COUNT, size));
     const bool isSum = reduction.primitive == Primitive::add;
     if (isSum)
         isWhole ? sumAll(call, lanes, repeats, extent.form == Extent::COUNT)
@@ -148,41 +173,6 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
         storeExtreme(reduction.order, to, row.data + found * size, found, size);
         inheritJunk(call, to, resultSize, row, group * size);
     }
-}
-
-void reduceMatrix(const char* name, Primitive primitive, const View& target, const Matrix& source, int axis, Site site)
-{
-    const Call call = beginCall(name, VECTOR, site);
-    const DType type = source.type;
-    const int size = sizeOf(type);
-    const bool isSum = primitive == Primitive::add || primitive == Primitive::divide;
-    const char* entry = isSum ? name : primitive == Primitive::maximum ? "ReduceMax.axis" : "ReduceMin.axis";
-    if (!requireInstruction(call, entry, type) && (bitsOf(type) < 8 || kindOf(type) == Kind::COMPLEX)) return;
-    if (!resolveExtent(call, {Extent::COUNT, true, source.rows * source.columns}, bitsOf(type)).count) return;
-    const int64_t rows = axis ? source.rows : source.columns, columns = axis ? source.columns : source.rows;
-    const Bytes from =
-        access(call, *source.view, {0, source.columns * size, source.rows, source.pitch * size}, Use::READ);
-    const Bytes to = access(call, target, {0, rows * size}, Use::WRITE);
-    if (!from || !to) return;
-
-    const Scratch room(rows * columns * size);
-    const Elements matrix = {room.bytes(), type};
-    for (int64_t row = 0; row < rows; ++row) {
-        const Bytes packed = matrix.bytes + row * columns * size;
-        if (axis) move(call, packed, from + row * source.pitch * size, columns * size);
-        for (int64_t i = 0; !axis && i < columns; ++i)
-            move(call, packed + i * size, from + (i * source.pitch + row) * size, size);
-        if (isSum) continue;
-        memcpy(to.data + row * size, packed.data + findExtreme(primitive, {packed, type}, columns) * size, size);
-        inheritJunk(call, to + row * size, size, packed, columns * size);
-    }
-    if (!isSum) return;
-    sumRows(call, matrix, rows, columns);
-    if (primitive == Primitive::add) return move(call, to, matrix.bytes, rows * size);
-    uint64_t divisor;
-    convert({DType::int64, type}, &divisor, &columns, 1);
-    const Elements quotient[] = {matrix, {{(uint8_t*)&divisor, nullptr, nullptr, REGISTER, true}, type, true}};
-    computeLanes(call, {Primitive::divide, chipMode()}, {to, type}, quotient, 2, rows);
 }
 
 }  // namespace opsmith

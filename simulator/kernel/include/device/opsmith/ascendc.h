@@ -22,6 +22,8 @@
 #include "opsmith/reg/absent.h"
 #endif
 
+#include "opsmith/library/broadcast.h"
 #include "opsmith/library/math.h"
+#include "opsmith/library/reduce.h"
 
 #endif

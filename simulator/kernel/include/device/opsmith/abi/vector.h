@@ -51,6 +51,7 @@ struct Reduction {
     ResultOrder order;
     int group;  // the lanes that give one result; 0 for all lanes of all repeats
     int64_t resultStride;  // between repeats, counted in one repeat's results
+    const View* work = nullptr;  // of a call that reduces all repeats
 };
 
 void reduce(const Reduction& reduction, const View& target, const Operand& source, const Extent& extent, Site site);
@@ -63,9 +64,6 @@ struct Matrix {
     int64_t pitch;  // in elements
 };
 
-// Reduces each row (axis 1) or each column (axis 0). With `divide`, the primitive is a mean.
-void reduceMatrix(const char* name, Primitive primitive, const View& target, const Matrix& source, int axis, Site site);
-void broadcast(const Matrix& target, const Matrix& source, Site site);
 void transpose(const View& target, const Matrix& source, Site site);
 void broadcastBlocks(const Operand& target, const View& source, int64_t repeats, Site site);
 void progression(const char* name, const Operand& target, uint64_t start, uint64_t step, int64_t count, Site site);

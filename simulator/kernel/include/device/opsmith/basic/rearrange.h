@@ -85,23 +85,4 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPSMITH_SIT
     opsmith::transpose(dst.view, {&src.view, opsmith::typeOf<T>, BLOCK_CUBE, BLOCK_CUBE, BLOCK_CUBE}, site);
 }
 
-#define OPSMITH_BROADCAST(Name)                                                                     \
-    template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],      \
-              const uint32_t srcShape[], OPSMITH_SITE)                                              \
-    {                                                                                               \
-        int64_t rows = rank == 2 ? dstShape[0] : 1, srcRows = rank == 2 ? srcShape[0] : 1;          \
-        int64_t columns = dstShape[rank - 1], srcColumns = srcShape[rank - 1];                      \
-        opsmith::broadcast({&dst.view, opsmith::typeOf<T>, rows, columns, columns},                 \
-                           {&src.view, opsmith::typeOf<T>, srcRows, srcColumns, srcColumns}, site); \
-    }                                                                                               \
-    template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],      \
-              const uint32_t srcShape[], const LocalTensor<uint8_t>&, OPSMITH_SITE)                 \
-    {                                                                                               \
-        Name<T, rank, axis>(dst, src, dstShape, srcShape, site);                                    \
-    }
-OPSMITH_BROADCAST(Broadcast)
-OPSMITH_BROADCAST(BroadCast)
-
 }  // namespace AscendC

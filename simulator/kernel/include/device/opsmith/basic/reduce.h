@@ -1,4 +1,4 @@
-// Reductions. The work buffer that some of them take is not needed here.
+// Reductions.
 #pragma once
 #include "opsmith/basic/lanes.h"
 
@@ -10,12 +10,12 @@ enum class ReduceType : uint8_t { SUM, MAX, MIN };
 namespace opsmith {
 using AscendC::ReduceOrder;
 
-inline void reduceAll(const char* name, Primitive primitive, const View& dst, const Operand& src, const Extent& extent,
-                      bool withIndex, Site site)
+inline void reduceAll(const char* name, Primitive primitive, const View& dst, const Operand& src, const View& work,
+                      const Extent& extent, bool withIndex, Site site)
 {
     const bool hasIndex = withIndex && primitive != Primitive::add;
-    reduce({name, primitive, hasIndex ? ResultOrder::VALUE_INDEX : ResultOrder::ONLY_VALUE, 0, 0}, dst, src, extent,
-           site);
+    reduce({name, primitive, hasIndex ? ResultOrder::VALUE_INDEX : ResultOrder::ONLY_VALUE, 0, 0, &work}, dst, src,
+           extent, site);
 }
 
 // Reduces each `group` of lanes in each repeat.
@@ -36,20 +36,20 @@ constexpr Primitive REDUCING[] = {Primitive::add, Primitive::maximum, Primitive:
 
 namespace AscendC {
 
-#define OPSMITH_REDUCE(Name, primitive)                                                                            \
-    template <typename T, bool isSetMask = true>                                                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t count,          \
-              bool withIndex = false, OPSMITH_SITE)                                                                \
-    {                                                                                                              \
-        opsmith::reduceAll(#Name, opsmith::Primitive::primitive, dst.view, opsmith::packed(src),                   \
-                           opsmith::first(count, isSetMask), withIndex, site);                                     \
-    }                                                                                                              \
-    template <typename T>                                                                                          \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, opsmith::Mask mask,     \
-              int32_t repeats, int32_t srcRepStride, bool withIndex = false, OPSMITH_SITE)                         \
-    {                                                                                                              \
-        opsmith::reduceAll(#Name, opsmith::Primitive::primitive, dst.view, opsmith::strided(src, 1, srcRepStride), \
-                           opsmith::repeated(mask, repeats), withIndex, site);                                     \
+#define OPSMITH_REDUCE(Name, primitive)                                                                             \
+    template <typename T, bool isSetMask = true>                                                                    \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count,      \
+              bool withIndex = false, OPSMITH_SITE)                                                                 \
+    {                                                                                                               \
+        opsmith::reduceAll(#Name, opsmith::Primitive::primitive, dst.view, opsmith::packed(src), work.view,         \
+                           opsmith::first(count, isSetMask), withIndex, site);                                      \
+    }                                                                                                               \
+    template <typename T>                                                                                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, opsmith::Mask mask, \
+              int32_t repeats, int32_t srcRepStride, bool withIndex = false, OPSMITH_SITE)                          \
+    {                                                                                                               \
+        opsmith::reduceAll(#Name, opsmith::Primitive::primitive, dst.view, opsmith::strided(src, 1, srcRepStride),  \
+                           work.view, opsmith::repeated(mask, repeats), withIndex, site);                           \
     }
 OPSMITH_REDUCE(ReduceSum, add)
 OPSMITH_REDUCE(ReduceMax, maximum)
@@ -110,56 +110,5 @@ void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, opsmit
     static_assert(type == ReduceType::SUM, "ReducePairElem only adds");
     PairReduceSum<T, isSetMask>(dst, src, repeats, mask, dstRepStride, srcBlkStride, srcRepStride, site);
 }
-
-// The high-level reductions take a matrix, and reduce its rows (AR) or its columns (RA).
-namespace Pattern::Reduce {
-struct AR {
-    static constexpr int axis = 1;
-};
-struct RA {
-    static constexpr int axis = 0;
-};
-}  // namespace Pattern::Reduce
-
-struct SumParams {
-    uint32_t outter = 1, inner, n;
-};
-using MeanParams = SumParams;
-
-#define OPSMITH_REDUCE_MATRIX(Name, instruction, primitive)                                                            \
-    template <typename T, typename Axes, bool isReuseSource = false>                                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t shape[], bool padded, OPSMITH_SITE) \
-    {                                                                                                                  \
-        int64_t pitch =                                                                                                \
-            padded ? (shape[1] * sizeof(T) + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE / sizeof(T) : shape[1];   \
-        opsmith::reduceMatrix(instruction, opsmith::Primitive::primitive, dst.view,                                    \
-                              {&src.view, opsmith::typeOf<T>, shape[0], shape[1], pitch}, Axes::axis, site);           \
-    }                                                                                                                  \
-    template <typename T, typename Axes, bool isReuseSource = false>                                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,                       \
-              const uint32_t shape[], bool padded, OPSMITH_SITE)                                                       \
-    {                                                                                                                  \
-        Name<T, Axes>(dst, src, shape, padded, site);                                                                  \
-    }
-OPSMITH_REDUCE_MATRIX(ReduceSum, "Sum", add)
-OPSMITH_REDUCE_MATRIX(ReduceMean, "Mean", divide)
-OPSMITH_REDUCE_MATRIX(ReduceMax, "ReduceMax", maximum)
-OPSMITH_REDUCE_MATRIX(ReduceMin, "ReduceMin", minimum)
-
-#define OPSMITH_REDUCE_ROWS(Name, primitive)                                                                    \
-    template <typename T, auto...>                                                                              \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params, OPSMITH_SITE)      \
-    {                                                                                                           \
-        opsmith::reduceMatrix(#Name, opsmith::Primitive::primitive, dst.view,                                   \
-                              {&src.view, opsmith::typeOf<T>, params.outter, params.n, params.inner}, 1, site); \
-    }                                                                                                           \
-    template <typename T, auto...>                                                                              \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,                \
-              const SumParams& params, OPSMITH_SITE)                                                            \
-    {                                                                                                           \
-        Name(dst, src, params, site);                                                                           \
-    }
-OPSMITH_REDUCE_ROWS(Sum, add)
-OPSMITH_REDUCE_ROWS(Mean, divide)
 
 }  // namespace AscendC
