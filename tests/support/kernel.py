@@ -142,7 +142,7 @@ def run_tile(folder, lines, x, chip="ascend910b", to=None, size=None, options=No
 
 
 def clean_output(result):
-    assert result.faults == []
+    assert result.faults == [], "\n".join(map(str, result.faults))
     return np.asarray(result.outputs[0])
 
 

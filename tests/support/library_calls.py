@@ -14,9 +14,8 @@ def _views(tile, arrays, first=0):
     lines, starts = [], []
     for name, array in arrays:
         kind = opsmith.Tensor(array).dtype.ascend_c
-        lines.append(
-            f"auto {name} = {tile}[{first}].ReinterpretCast<{kind}>(); {name}.SetSize({array.size});"
-        )
+        lines.append(f"auto {name} = {tile}[{first}].ReinterpretCast<{kind}>();")
+        lines.append(f"{name}.SetSize({array.size});")
         starts.append(first)
         first += -(-array.nbytes // 32) * 32
     return " ".join(lines), starts, first

@@ -52,7 +52,7 @@ def test_correctly_rounded_calls_are_exact(tmp_path):
         "Muls(t, a, 9, 64); Round(r, t, 64)": np.rint(A * 9),
         "Sub(t, a, b, 64); Sign(r, t, 64)": np.sign(A - B),
         "ClampMax(r, a, 0.5f, 64)": np.minimum(A, 0.5),
-        "Fmod(r, a, b, 64)": np.fmod(A, B),
+        "auto c = a; c.SetSize(b.GetSize()); Fmod(r, c, b, 64)": np.fmod(A, B),
     }
     check_rows(tmp_path, cases, X, rtol=0)
 

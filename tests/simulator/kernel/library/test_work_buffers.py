@@ -11,6 +11,7 @@ RANDOM = np.random.default_rng(7)
 INPUTS = {name: RANDOM.uniform(0.5, 2, 1024).astype(np.float32) for name in "ab"}
 # A copy of `a` that a case may spoil.
 OWN = "auto c = w[16384].ReinterpretCast<float>(); c.SetSize(1024); Adds(c, a, 0.0f, 1024);"
+SUM_ROWS = "ReduceSum<float, Pattern::Reduce::AR>(r, a, w, shape, true)"
 ROWS = "uint32_t shape[] = {4, 256};"
 AS_FLOAT = "auto f = w.ReinterpretCast<float>();"
 
@@ -24,8 +25,8 @@ def test_rules_of_ascend910b(tmp_path):
         "w.SetSize(1280); Power(r, a, 2.0f, w, 64)": "work_too_small",
         "w.SetSize(1280); Power(r, a, b, w, 64)": None,
         "w.SetSize(0); Floor(r, a, w, 64)": None,
-        f"{ROWS} w.SetSize(2016); ReduceSum<float, Pattern::Reduce::AR>(r, a, w, shape, true)": "work_too_small",
-        f"{ROWS} w.SetSize(2048); ReduceSum<float, Pattern::Reduce::AR>(r, a, w, shape, true)": None,
+        f"{ROWS} w.SetSize(2016); {SUM_ROWS}": "work_too_small",
+        f"{ROWS} w.SetSize(2048); {SUM_ROWS}": None,
         f"{AS_FLOAT} f.SetSize(33); ReduceMax(r, a, f, 1024, true)": "work_too_small",
         f"{AS_FLOAT} f.SetSize(34); ReduceMax(r, a, f, 1024, true)": None,
         f"{AS_FLOAT} f.SetSize(32); ReduceMin(r, a, f, 1024)": None,
@@ -44,7 +45,9 @@ def test_rules_of_ascend910b(tmp_path):
         "r.SetSize(32); Sigmoid(r, a, 64)": "operand_size",
         "Sum(r, a, {4, 12, 12})": "misaligned",
         "Sum(r, a, {4, 16, 17})": "invalid_argument",
-        "uint32_t to[] = {4, 12}, of[] = {1, 12}; Broadcast<float, 2, 0>(r, a, to, of)": "misaligned",
+        "uint32_t to[] = {4, 12}, of[] = {1, 12}; Broadcast<float, 2, 0>(r, a, to, of)": (
+            "misaligned"
+        ),
         "uint32_t to[] = {4, 12}, of[] = {4, 1}; Broadcast<float, 2, 1>(r, a, to, of)": None,
         "IsNan(r, a, 64)": "missing_call",
         # These come last, since they fill the unified buffer.
@@ -124,10 +127,8 @@ SIZES = {
         (4096, 4096)
     ]
     * 2,
-    "GetReduceMaxMaxMinTmpSize(tile, ge::DT_FLOAT16, ReducePattern::RA, true, false, most, least)": [
-        (2048, 2048)
-    ]
-    * 2,
+    "GetReduceMaxMaxMinTmpSize(tile, ge::DT_FLOAT16, ReducePattern::RA, true, false, "
+    "most, least)": [(2048, 2048)] * 2,
     "GetBroadCastMaxMinTmpSize(chip, ge::Shape({8, 1}), tile, 4, false, most, least)": [
         (256, 256),
         (0, 0),

@@ -34,15 +34,15 @@ namespace AscendC {
 
 #define OPSMITH_SOURCE const ge::Shape &shape, uint32_t typeSize, bool isReused
 
-#define OPSMITH_SIZES(Function, Name, ...)                                                                   \
-    inline void Function(__VA_ARGS__, OPSMITH_MOST_AND_LEAST)                                                \
-    {                                                                                                        \
-        opsmith::work::answer(opsmith::work::ofLanewise(#Name, shape, typeSize, isReused), most, least);     \
+#define OPSMITH_SIZES(Function, Name, ...)                                                               \
+    inline void Function(__VA_ARGS__, OPSMITH_MOST_AND_LEAST)                                            \
+    {                                                                                                    \
+        opsmith::work::answer(opsmith::work::ofLanewise(#Name, shape, typeSize, isReused), most, least); \
     }
-#define OPSMITH_FACTORS(Name, ...)                                                      \
-    inline void Get##Name##TmpBufferFactorSize(__VA_ARGS__, OPSMITH_COPIES_AND_EXTRA)   \
-    {                                                                                   \
-        copies = opsmith::work::factorOf(#Name, typeSize), extra = 0;                   \
+#define OPSMITH_FACTORS(Name, ...)                                                    \
+    inline void Get##Name##TmpBufferFactorSize(__VA_ARGS__, OPSMITH_COPIES_AND_EXTRA) \
+    {                                                                                 \
+        copies = opsmith::work::factorOf(#Name, typeSize), extra = 0;                 \
     }
 #define OPSMITH_BOTH(Name) \
     OPSMITH_SIZES(Get##Name##MaxMinTmpSize, Name, OPSMITH_SOURCE) OPSMITH_FACTORS(Name, uint32_t typeSize)
@@ -117,22 +117,22 @@ inline void GetSinCosTmpBufferFactorSize(opsmith::work::Platform, uint32_t typeS
     opsmith::work::radianFactors(typeSize, copies, extra);
 }
 
-#define OPSMITH_CIRCULAR(Name)                                                                                   \
-    enum class Name##Algo{POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION};                                           \
-    struct Name##Config {                                                                                        \
-        Name##Algo algo = Name##Algo::POLYNOMIAL_APPROXIMATION;                                                  \
-    };                                                                                                           \
-    inline void Get##Name##MaxMinTmpSize(const Name##Config& config, OPSMITH_SOURCE, OPSMITH_MOST_AND_LEAST)     \
-    {                                                                                                            \
-        most = least = 0;                                                                                        \
-        if (config.algo == Name##Algo::RADIAN_REDUCTION)                                                         \
-            GetSinCosMaxMinTmpSize(opsmith::chip(), shape, typeSize, isReused, most, least);                     \
-    }                                                                                                            \
-    inline void Get##Name##TmpBufferFactorSize(const Name##Config& config, uint32_t typeSize,                    \
-                                               OPSMITH_COPIES_AND_EXTRA)                                         \
-    {                                                                                                            \
-        copies = extra = 0;                                                                                      \
-        if (config.algo == Name##Algo::RADIAN_REDUCTION) opsmith::work::radianFactors(typeSize, copies, extra);  \
+#define OPSMITH_CIRCULAR(Name)                                                                                  \
+    enum class Name##Algo{POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION};                                          \
+    struct Name##Config {                                                                                       \
+        Name##Algo algo = Name##Algo::POLYNOMIAL_APPROXIMATION;                                                 \
+    };                                                                                                          \
+    inline void Get##Name##MaxMinTmpSize(const Name##Config& config, OPSMITH_SOURCE, OPSMITH_MOST_AND_LEAST)    \
+    {                                                                                                           \
+        most = least = 0;                                                                                       \
+        if (config.algo == Name##Algo::RADIAN_REDUCTION)                                                        \
+            GetSinCosMaxMinTmpSize(opsmith::chip(), shape, typeSize, isReused, most, least);                    \
+    }                                                                                                           \
+    inline void Get##Name##TmpBufferFactorSize(const Name##Config& config, uint32_t typeSize,                   \
+                                               OPSMITH_COPIES_AND_EXTRA)                                        \
+    {                                                                                                           \
+        copies = extra = 0;                                                                                     \
+        if (config.algo == Name##Algo::RADIAN_REDUCTION) opsmith::work::radianFactors(typeSize, copies, extra); \
     }
 OPSMITH_CIRCULAR(Sin)
 OPSMITH_CIRCULAR(Cos)

@@ -7,14 +7,14 @@ namespace AscendC {
 enum class ReducePattern : uint32_t { AR, RA, R };
 
 // CANN counts one byte for each dtype but these three.
-#define OPSMITH_PATTERN_SIZES(Name, reducer)                                                                      \
-    inline void GetReduce##Name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,  \
-                                               bool, bool isReused, OPSMITH_MOST_AND_LEAST)                       \
-    {                                                                                                             \
-        using namespace opsmith::work;                                                                            \
-        const uint32_t typeSize = type == ge::DT_FLOAT || type == ge::DT_INT32 ? 4 : type == ge::DT_FLOAT16 ? 2 : 1; \
-        const auto sizeOf = pattern == ReducePattern::AR ? ofRowReduction : ofColumnReduction;                    \
-        answer(sizeOf(opsmith::Reducer::reducer, sourceOf(shape, typeSize, isReused)), most, least);              \
+#define OPSMITH_PATTERN_SIZES(Name, reducer)                                                                           \
+    inline void GetReduce##Name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern, bool, \
+                                               bool isReused, OPSMITH_MOST_AND_LEAST)                                  \
+    {                                                                                                                  \
+        using namespace opsmith::work;                                                                                 \
+        const uint32_t typeSize = type == ge::DT_FLOAT || type == ge::DT_INT32 ? 4 : type == ge::DT_FLOAT16 ? 2 : 1;   \
+        const auto sizeOf = pattern == ReducePattern::AR ? ofRowReduction : ofColumnReduction;                         \
+        answer(sizeOf(opsmith::Reducer::reducer, sourceOf(shape, typeSize, isReused)), most, least);                   \
     }
 OPSMITH_PATTERN_SIZES(Sum, SUM)
 OPSMITH_PATTERN_SIZES(Mean, MEAN)
