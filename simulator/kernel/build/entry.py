@@ -20,6 +20,8 @@ _SELECTED = re.compile(r"\bASCENDC_TPL_(\w+)_SEL ?\(((?:[^()]|\([^()]*\))*)\)")
 _DIRECT_LAUNCH = re.compile(
     r"\b\w+\s*(?:<[^<>;]*>)?\s*<<<[^;]*>>>[^;]*"
 )  # host code, never run here
+_KEY_TEST = r"[\s(]*\d+UL == \(+\s*\d\w*[\s)]*"  # what TILING_KEY_IS becomes
+_KEY_BRANCH = re.compile(rf"\bif(?=\s*\({_KEY_TEST}(?:\|\|{_KEY_TEST})*\)\s*{{)")
 _RENAMED = "opsmithEntry"  # entries are called abs, exp and round, as libc's functions are
 
 
@@ -50,6 +52,8 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
     text = text.replace("__opsmith_entry__", "").replace("__opsmith_tiling_struct__", struct or "")
     text = text.replace("__opsmith_host_structs__", _host_structs(text, tiling))
     text = _DIRECT_LAUNCH.sub(_lines_only, text) if "<<<" in text else text
+    # Templates are then instantiated only in the branch of this key, which saves most of the build.
+    text = _KEY_BRANCH.sub("if constexpr", text)
     if key_fields and template:
         lines.append(f"constexpr opsmith::KeyField opsmithKey[] = {{{_plain(key_fields[1])}}};")
         refusal = (

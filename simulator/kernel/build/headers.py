@@ -166,7 +166,9 @@ def _include(path: str) -> str:
 
 
 def _dtype_table() -> str:
-    dtypes = " ".join(f"X({it.ge}, {it.code}, {it.bits})" for it in DTYPES.values() if it.ge)
+    """In order of code, so that DT_MAX follows the highest."""
+    coded = sorted((it for it in DTYPES.values() if it.ge), key=lambda it: it.code or 0)
+    dtypes = " ".join(f"X({it.ge}, {it.code}, {it.bits})" for it in coded)
     formats = " ".join(f"X(FORMAT_{name}, {code})" for name, code in FORMATS.items())
     return f"#define OPSMITH_DTYPES(X) {dtypes}\n#define OPSMITH_FORMATS(X) {formats}\n"
 
