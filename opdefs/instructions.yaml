@@ -21,17 +21,29 @@ groups:
     DataCopy:
     DataCopyPad:
     SetPadValue:
+    SetLoopModePara:
+    NdDmaDci:
     Copy:
     InitGlobalMemory:
     SetAtomicAdd:
     SetAtomicMax:
     SetAtomicMin:
+    AtomicAdd:
+    AtomicMax:
+    AtomicMin:
+    AtomicExch:
+    AtomicCas:
   Order:
     SetFlag:
     WaitFlag:
     PipeBarrier:
     TQueSync:
+    Mutex:
     SyncAll:
+    IBSet:
+    IBWait:
+    WaitPreBlock:
+    NotifyNextBlock:
     DataCacheCleanAndInvalid:
   Arithmetic:
     Add: {primitive: add, operands: [a, b]}
@@ -45,16 +57,17 @@ groups:
     AddRelu: {primitive: add_relu, operands: [a, b]}
     SubRelu: {primitive: subtract_relu, operands: [a, b]}
     Adds: {primitive: add, operands: [a, scalar]}
-    Subs: {primitive: subtract, operands: [a, scalar]}
+    Subs: {primitive: subtract, operands: [a, scalar], regular: false}
     Muls: {primitive: multiply, operands: [a, scalar]}
-    Divs: {primitive: divide, operands: [a, scalar]}
+    Divs: {primitive: divide, operands: [a, scalar], regular: false}
     Maxs: {primitive: maximum, operands: [a, scalar]}
     Mins: {primitive: minimum, operands: [a, scalar]}
-    Ands: {primitive: bitwise_and, operands: [a, scalar]}
-    Ors: {primitive: bitwise_or, operands: [a, scalar]}
+    Ands: {primitive: bitwise_and, operands: [a, scalar], regular: false}
+    Ors: {primitive: bitwise_or, operands: [a, scalar], regular: false}
     ShiftLeft: {primitive: left_shift, operands: [a, scalar]}
     ShiftRight: {primitive: right_shift, operands: [a, scalar]}
     LeakyRelu: {primitive: leaky_relu, operands: [a, scalar]}
+    Prelu: {primitive: leaky_relu, operands: [a, b]}
     Abs: {primitive: abs, operands: [a]}
     Neg: {primitive: negative, operands: [a]}
     Not: {primitive: invert, operands: [a]}
@@ -68,8 +81,20 @@ groups:
     MulAddDst: {primitive: fma, operands: [a, b, dst], regular: false}
     Axpy: {primitive: fma, operands: [a, scalar, dst], regular: false}
     Duplicate:
+    MulAddRelu:
+    AbsSub:
+    ExpSub:
+    Mull:
+    Truncate:
+    NumericLimits:
   Casts and masks:
     Cast:
+    AddReluCast:
+    SubReluCast:
+    MulCast:
+    MulsCast:
+    AddDeqRelu:
+    CastDequant:
     SetDeqScale:
     SetCtrlSpr:
     GetCtrlSpr:
@@ -93,15 +118,29 @@ groups:
     BlockReduceMax:
     BlockReduceMin:
     PairReduceSum:
+    GetReduceRepeatSumSpr:
+    GetReduceRepeatMaxMinSpr:
   Rearranging:
     Gather:
+    Gatherb:
+    Scatter:
     GatherMask:
+    BilinearInterpolation:
     Brcb:
     Transpose:
+    TransDataTo5HD:
+    Interleave:
+    DeInterleave:
+    VectorPadding:
     CreateVecIndex:
     Arange:
     Sort:
     Sort32:
+    MrgSort:
+    MrgSort4:
+    RpSort16:
+    ProposalConcat:
+    ProposalExtract:
     Concat:
     Extract:
   High-level:

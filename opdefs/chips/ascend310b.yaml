@@ -109,6 +109,14 @@ instructions:
   BlockReduceMin: floats
   PairReduceSum: floats
   Sort: floats
+  MulAddRelu: floats
+  AddReluCast: floats
+  SubReluCast: floats
+  MulCast: float16
+  Gatherb: [floats, bfloat16, int8s, int16s, int32s, int64]
+  Scatter: [floats, int8s, int16s, int32s]
+  TransDataTo5HD: [floats, int8s, int16s, int32s]
+  MrgSort: floats
   SetAtomicAdd: [floats, int16, int32]
   DataCacheCleanAndInvalid: uint8  # for any dtype
   # The high-level API.

@@ -93,6 +93,25 @@ instructions:
   BlockReduceMax: floats
   BlockReduceMin: floats
   PairReduceSum: floats
+  DataCopy with SliceInfo: uint8  # for any dtype
+  IBSet: int32
+  WaitPreBlock: int32
+  MulAddRelu: floats
+  AddReluCast: [floats, int16]
+  SubReluCast: [floats, int16]
+  MulCast: float16
+  AddDeqRelu: int32
+  CastDequant: int16
+  GetReduceRepeatMaxMinSpr: floats
+  Scatter: [floats, uint16, uint32]
+  BilinearInterpolation: float16
+  Transpose between NCHW and NHWC: [floats, int8s, int16s, int32s]
+  TransDataTo5HD: [floats, int8s, int16s, int32s]
+  VectorPadding: [floats, int16s, int32s]
+  MrgSort4: floats
+  RpSort16: floats
+  ProposalConcat: floats
+  ProposalExtract: floats
   SetAtomicAdd: [floats, int16]
   DataCacheCleanAndInvalid: uint8  # for any dtype
   # The high-level API.

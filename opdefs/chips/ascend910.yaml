@@ -72,6 +72,12 @@ instructions:
   BlockReduceMax: float16
   BlockReduceMin: float16
   PairReduceSum: float16
+  IBSet: int32
+  TransDataTo5HD: [float16, int8, uint8, int16s]
+  MrgSort4: float16
+  RpSort16: float16
+  ProposalConcat: float16
+  ProposalExtract: float16
   SetAtomicAdd: float32
   # The high-level API.
   Sigmoid: floats

@@ -117,6 +117,23 @@ instructions:
   BlockReduceMin: floats
   PairReduceSum: floats
   Sort: floats
+  DataCopy with SliceInfo: uint8  # for any dtype
+  IBSet: int32
+  WaitPreBlock: int32
+  ShiftRight with rounding: [int16, int32]
+  MulAddRelu: floats
+  AddReluCast: [floats, int16]
+  SubReluCast: [floats, int16]
+  MulCast: float16
+  AddDeqRelu: int32
+  CastDequant: int16
+  GetReduceRepeatSumSpr: floats
+  GetReduceRepeatMaxMinSpr: floats
+  Gatherb: [uint16, uint32]
+  BilinearInterpolation: float16
+  Transpose between NCHW and NHWC: [floats, int8s, int16s, int32s]
+  TransDataTo5HD: [floats, int8s, int16s, int32s]
+  MrgSort: floats
   SetAtomicAdd: [floats, bfloat16, int8, int16, int32]
   SetAtomicMax: [floats, bfloat16, int8, int16, int32]
   SetAtomicMin: [floats, bfloat16, int8, int16, int32]

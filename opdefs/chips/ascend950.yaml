@@ -171,6 +171,41 @@ instructions:
   BlockReduceMin: floats
   PairReduceSum: floats
   Sort: floats
+  DataCopy with NdDmaParams: uint8  # for any dtype
+  DataCopy with SliceInfo: uint8  # for any dtype
+  PaddingMode::Compact: uint8  # for any dtype
+  SetLoopModePara: uint8  # for any dtype
+  Mutex: uint8  # for any dtype
+  AtomicAdd: [float32, int32s, int64s]
+  AtomicMax: [float32, int32s, int64s]
+  AtomicMin: [float32, int32s, int64s]
+  AtomicExch: [uint32, uint64]
+  AtomicCas: [uint32, uint64]
+  IBSet: int32
+  WaitPreBlock: int32
+  Prelu: floats
+  Shift by a tensor: [int8s, int16s, int32s, int64s]
+  Abs of a complex tensor: complex
+  MulAddRelu: [floats, int64s]
+  AbsSub: floats
+  ExpSub: floats
+  Mull: int32s
+  Truncate: [floats, bfloat16]
+  AddReluCast: [floats, int16, int64]
+  SubReluCast: [floats, int16, int64]
+  MulCast: [float16, int64]
+  MulsCast: float32
+  AddDeqRelu: int32
+  CastDequant: int16
+  GetReduceRepeatSumSpr: floats
+  Gatherb: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  Scatter: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  BilinearInterpolation: float16
+  Transpose between NCHW and NHWC: [floats, bfloat16, narrow_floats, int8s, int16s, int32s, complex32]
+  TransDataTo5HD: [floats, bfloat16, int8s, int16s, int32s]
+  Interleave: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  DeInterleave: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  MrgSort: floats
   SetAtomicAdd: [floats, bfloat16, int8, int16, int32]
   SetAtomicMax: [floats, bfloat16, int8, int16, int32]
   SetAtomicMin: [floats, bfloat16, int8, int16, int32]

@@ -32,10 +32,11 @@ _FAULTS = {
     """,
     "deadlock": """
         flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full
-        sync_never_met too_many_blocks
+        sync_never_met too_many_blocks unpaired_mutex flag_not_cleared
     """,
     "leak": """
         tensor_not_freed double_free wrong_queue flag_left_set atomic_left_on counter_mode_left_on
+        loop_mode_left_on
     """,
     "unsupported_instruction": """
         missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
@@ -52,13 +53,13 @@ _FAULTS = {
 # These may be wrong, or neither the vendor's documents nor its source confirm that they are.
 _WARNINGS = {
     "ub_overflow": "select_reserve",
-    "out_of_bounds": "signed_overflow",
+    "out_of_bounds": "signed_overflow beyond_tensor_size",
     "misaligned": "partial_block",
     "core_overlap": "same_values_stored",
     "unsupported_instruction": """
         empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm
     """,
-    "race": "undocumented_in_place",
+    "race": "undefined_overlap undocumented_in_place",
 }
 
 KINDS = tuple(_FAULTS)

@@ -15,6 +15,21 @@ _PLACE = re.compile(r"(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::(?P<column>\d+))?: 
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")
 # The stand-ins and the system's headers. Any other file is the user's, or the vendor's.
 _NOT_USERS = re.compile(r"/include/(host|device|common|c\+\+)/|^/usr/(include|lib)/")
+_CONFLICT = re.compile(
+    r"deduced conflicting types for parameter '[^']*' \((.*) (?:and|vs\.) (.*)\)"
+)
+_TYPE_NAMES = {
+    "opsmith::NarrowFloat<5>": "half",
+    "opsmith::NarrowFloat<8>": "bfloat16_t",
+    "signed char": "int8_t",
+    "unsigned char": "uint8_t",
+    "short int": "int16_t",
+    "short unsigned int": "uint16_t",
+    "int": "int32_t",
+    "unsigned int": "uint32_t",
+    "long int": "int64_t",
+    "long unsigned int": "uint64_t",
+}
 _SHOWN_ERRORS = 5
 
 
@@ -62,7 +77,28 @@ def _errors(printed: str, folder: Path) -> list[Problem]:
             hint = _hint(cause) if cause else ""
             problems.append(Problem(error[1] + hint, cause or Location(match["file"])))
             cause = None
+        elif problems and (advice := _scalar_advice(match["text"], problems[-1].message)):
+            problems[-1] = Problem(advice, problems[-1].location)
     return problems
+
+
+def _scalar_advice(note: str, error: str) -> str | None:
+    """Says in place of "no matching function" that a scalar has another type than its tensor."""
+    call = re.match(r"no matching function for call to '(\w+)", error)
+    if not call or not (conflict := _CONFLICT.search(note)):
+        return None
+    first, second = (_type_name(it) for it in conflict.groups())
+    if "Tensor" in first + second:
+        return None
+    return (
+        f"{call[1]} is given both {first} and {second}, and CANN needs one type for its tensors "
+        f"and its scalar; write a scalar as static_cast<{first}>(...), and Cast a tensor"
+    )
+
+
+def _type_name(quoted: str) -> str:
+    name = quoted.split("'")[-2]
+    return _TYPE_NAMES.get(name, name)
 
 
 def _hint(location: Location) -> str:

@@ -37,8 +37,8 @@ _PARTS_BY_PATTERN = {
     "communication between chips": r"(.*/)?hc(cl|omm)/.*",
     "the cube unit": r".*lib/(matmul|conv).*|adv_api/(matmul|conv).*|blaze/.*",
     "the tensor API": r"tensor_api/.*",
-    "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|set_(vector_mask|mask_\w+)|get_para_base",
-    "CANN's internals": r"impl/.*|__builtin_cce_\w+|AscendCUtils",
+    "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|get_para_base",
+    "CANN's internals": r"impl/.*|__builtin_cce_\w+",
     "the high-level API": r"(lib|adv_api)/.*",
 }
 

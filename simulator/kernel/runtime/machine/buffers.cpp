@@ -111,6 +111,12 @@ View viewOf(int32_t index)
     return {core->memory(buffer.space).bytes.data + buffer.start, uint32_t(buffer.bytes), index};
 }
 
+BufferLabels& labelsOf(int32_t index)
+{
+    static BufferLabels ofNoBuffer;
+    return uint32_t(index) < core->buffers.size() ? core->buffers[index].labels : ofNoBuffer;
+}
+
 View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
 {
     const int64_t padded = wholeBlocks(bytes);

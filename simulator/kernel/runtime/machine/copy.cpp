@@ -52,6 +52,15 @@ bool checkRows(const Call& call, const Rows& rows)
               "%s moves {n:%ld} blocks, but blockCount is at most {n:%ld}; split the copy", call.name, rows.count,
               MAX_ROWS);
     }
+    if (rows.bytes % sizeOf(rows.type)) {
+        fault("invalid_argument", call.site,
+              "%s is given a blockLen of {n:%ld} B, which is no whole number of %s; it counts bytes", call.name,
+              rows.bytes, nameOf(rows.type));
+    }
+    if (rows.count > 1 && std::min(rows.toPitch - rows.bytes, rows.fromPitch) < 0) {
+        fault("invalid_argument", call.site,
+              "%s is given a negative stride; only a load's srcStride may be, down to -blockLen", call.name);
+    }
     if (rows.count <= 0 || rows.bytes <= 0) return false;
     ++core->work.copies;
     return true;
@@ -64,6 +73,59 @@ void pad(const Bytes& row, int64_t from, int64_t to, const Padding& padding, int
     if (padding.filler == Padding::FIRST_ELEMENT) memcpy(&value, row.data, size);
     for (int64_t at = from; at < to; ++at) row.data[at] = value >> 8 * ((at - from) % size);
     markDefined(row + from, to - from);
+}
+
+void checkPadding(const Call& call, const Padding& padding, DType type)
+{
+    if (padding.leftBytes > BLOCK_BYTES || padding.rightBytes > BLOCK_BYTES) {
+        fault("invalid_argument", call.site, "%s pads %d B on the left and %d B on the right, but each is at most 32 B",
+              call.name, padding.leftBytes, padding.rightBytes);
+    }
+    if (padding.filler == Padding::VALUE && padding.value && sizeOf(type) == 8) {
+        fault("invalid_argument", call.site, "%s pads %s only with 0; write any other value with Duplicate", call.name,
+              nameOf(type));
+    }
+}
+
+// These two are false if the copy cannot be simulated.
+bool loadRows(const Call& call, const View& to, int64_t offset, const uint8_t* from, const Rows& rows,
+              const Padding& padding)
+{
+    const int64_t end = padding.leftBytes + rows.bytes;
+    const int64_t width = padding.filler ? wholeBlocks(end + padding.rightBytes) : end;
+    const Bytes local = access(call, to, {offset, width, rows.count, rows.toPitch}, Use::WRITE);
+    for (int64_t index = 0; local && index < rows.count; ++index) {
+        const Bytes row = local + index * rows.toPitch;
+        load(call, row + padding.leftBytes, from + index * rows.fromPitch, rows.bytes);
+        if (padding.leftBytes) pad(row, 0, padding.leftBytes, padding, sizeOf(rows.type));
+        if (width > end) pad(row, end, width, padding, sizeOf(rows.type));
+    }
+    return bool(local);
+}
+
+bool loadCompact(const Call& call, const View& to, int64_t offset, const uint8_t* from, const Rows& rows,
+                 const Padding& padding)
+{
+    const int64_t end = rows.count * rows.bytes;
+    const Bytes local = access(call, to, {offset, wholeBlocks(end)}, Use::WRITE);
+    if (!local) return false;
+    for (int64_t index = 0; index < rows.count; ++index) {
+        load(call, local + index * rows.bytes, from + index * rows.fromPitch, rows.bytes);
+    }
+    pad(local, end, wholeBlocks(end), padding, sizeOf(rows.type));
+    return true;
+}
+
+template <typename Copy>
+void forEachLoop(const CopyLoops& loops, Copy copy)
+{
+    for (int64_t outer = 0; outer < loops.count[1]; ++outer) {
+        for (int64_t inner = 0; inner < loops.count[0]; ++inner) {
+            if (!copy(outer * loops.toStride[1] + inner * loops.toStride[0],
+                      outer * loops.fromStride[1] + inner * loops.fromStride[0]))
+                return;
+        }
+    }
 }
 
 }  // namespace
@@ -95,19 +157,10 @@ void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, 
     const Call call = beginCall(rows.name, MTE2, site);
     if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
     if (!checkRows(call, rows)) return;
-    if (padding.leftBytes > BLOCK_BYTES || padding.rightBytes > BLOCK_BYTES) {
-        fault("invalid_argument", call.site, "%s pads %d B on the left and %d B on the right, but each is at most 32 B",
-              call.name, padding.leftBytes, padding.rightBytes);
-    }
-    const int64_t end = padding.leftBytes + rows.bytes,
-                  width = padding.filler ? wholeBlocks(end + padding.rightBytes) : end;
-    const Bytes local = access(call, to, {0, width, rows.count, rows.toPitch}, Use::WRITE);
-    for (int64_t index = 0; local && index < rows.count; ++index) {
-        const Bytes row = local + index * rows.toPitch;
-        load(call, row + padding.leftBytes, from + index * rows.fromPitch, rows.bytes);
-        if (padding.leftBytes) pad(row, 0, padding.leftBytes, padding, sizeOf(rows.type));
-        if (width > end) pad(row, end, width, padding, sizeOf(rows.type));
-    }
+    checkPadding(call, padding, rows.type);
+    forEachLoop(core->registers.loadLoops, [&](int64_t toOffset, int64_t fromOffset) {
+        return (padding.isCompact ? loadCompact : loadRows)(call, to, toOffset, from + fromOffset, rows, padding);
+    });
 }
 
 void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
@@ -119,10 +172,13 @@ void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
         region->droppingCore = core->index;
     }
     if (!checkRows(call, rows)) return;
-    const Bytes local = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
-    for (int64_t index = 0; local && index < rows.count; ++index) {
-        store(call, to + index * rows.toPitch, local + index * rows.fromPitch, rows.bytes);
-    }
+    forEachLoop(core->registers.storeLoops, [&](int64_t toOffset, int64_t fromOffset) {
+        const Bytes local = access(call, from, {fromOffset, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
+        for (int64_t index = 0; local && index < rows.count; ++index) {
+            store(call, to + toOffset + index * rows.toPitch, local + index * rows.fromPitch, rows.bytes);
+        }
+        return bool(local);
+    });
 }
 
 void copyRows(const View& to, const View& from, const Rows& rows, Site site)

@@ -4,11 +4,12 @@
 
 #include "access_log.h"
 #include "junk.h"
+#include "opsmith/abi/buffers.h"
 #include "setup.h"
 
 namespace opsmith {
 
-constexpr int MAX_EVENTS = 8;
+constexpr int MAX_EVENTS = 8, MUTEXES = 32;
 
 constexpr int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 constexpr int64_t wholeBlocks(int64_t bytes) { return divideUp(bytes, BLOCK_BYTES) * BLOCK_BYTES; }
@@ -36,11 +37,18 @@ struct Buffer {
     SiteId allocatedAt = NO_SITE, freedAt = NO_SITE;
     int64_t peak = 0;
     Clock handOver;
+    BufferLabels labels;
 };
 
 struct Flag {
     int raised = 0;
     SiteId site = NO_SITE;
+    Clock clock;
+};
+
+struct PipeMutex {
+    Pipe pipe = EVERY_PIPE;  // that holds it, or held it last
+    SiteId lockedAt = NO_SITE;
     Clock clock;
 };
 
@@ -54,6 +62,7 @@ struct Core {
     int32_t slot;  // which of the cores that run at once it is
     LocalMemory* memories;  // the slot's, by Space
     SpecialRegisters registers;
+    Staging<8> sumRegister, extremeRegister;
     Work work = {};
 
     std::vector<Buffer> buffers;
@@ -72,6 +81,8 @@ struct Core {
     bool runsInOrder[PIPES] = {};
     Flag flags[PIPES][PIPES][MAX_EVENTS];
     uint8_t takenEvents[PIPES][PIPES] = {};
+    PipeMutex mutexes[MUTEXES];
+    uint32_t takenMutexes = 0;
 
     LocalMemory& memory(Space space) { return memories[int(space)]; }
 };

@@ -55,6 +55,12 @@ void run(const Call& call, const Formula& formula, const Operand& result, const 
             sources[i] = {{(uint8_t*)&operand.scalar, nullptr, nullptr, REGISTER, true}, operand.type, true};
             continue;
         }
+        if (operand.isSingle) {
+            const int size = sizeOf(operand.type);
+            sources[i] = {access(call, *operand.view, {0, size}, Use::READ, size), operand.type, true};
+            isUsable &= bool(sources[i].bytes);
+            continue;
+        }
         windows[i] = Window(call, operand, repeats, Use::READ);
         sources[i] = {windows[i].bytes, operand.type};
         isUsable &= bool(windows[i]);
@@ -65,7 +71,7 @@ void run(const Call& call, const Formula& formula, const Operand& result, const 
 
     isOnePass &= target.isPacked;
     for (int i = 0; isOnePass && i < count; ++i) {
-        if (operands[i].view)
+        if (!sources[i].isScalar)
             isOnePass = isIndependent(call, target, windows[i], repeats, extent.form == Extent::COUNT);
     }
     if (isOnePass) return computeLanes(call, formula, {target.bytes, result.type}, sources, count, repeats.elements());
@@ -74,7 +80,7 @@ void run(const Call& call, const Formula& formula, const Operand& result, const 
     for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
         const int lanes = repeats.lanesIn(repeat);
         for (int i = 0; i < count; ++i) {
-            if (!operands[i].view) continue;
+            if (sources[i].isScalar) continue;
             sources[i].bytes = rooms[i].bytes();
             windows[i].read(call, repeat, lanes, sources[i].bytes);
         }
@@ -85,12 +91,23 @@ void run(const Call& call, const Formula& formula, const Operand& result, const 
     }
 }
 
-// A comparison ignores the mask. With a count, most chips skip what is left after the last whole repeat.
+void checkShift(const Call& call, const Operand& distance)
+{
+    static const bool takesAnyDistance = setupNumber("npu_arch") > 3000;
+    const int bits = bitsOf(distance.type);
+    const bool isNegative = kindOf(distance.type) == Kind::INT && distance.scalar >> (bits - 1);
+    if (distance.view || (!isNegative && (takesAnyDistance || distance.scalar <= uint64_t(bits)))) return;
+    fault("invalid_argument", call.site, "%s is given a distance that is %s; %s takes 0 to %d", call.name,
+          isNegative ? "negative" : "too long", nameOf(distance.type), bits);
+}
+
+// On most chips a comparison ignores the mask, and with a count skips what is left after the last whole repeat.
 Extent comparedExtent(const Call& call, const Lanewise& instruction)
 {
     Extent extent = instruction.extent;
-    if (extent.form != Extent::COUNT) return {Extent::EVERY_LANE, false, 0, extent.repeats};
     static const bool takesAnyCount = setupNumber("compares_any_count");
+    if (extent.form == Extent::LEADING_LANES && takesAnyCount) return extent;
+    if (extent.form != Extent::COUNT) return {Extent::EVERY_LANE, false, 0, extent.repeats};
     const DType type = instruction.sources[0].type;
     const int64_t skipped = takesAnyCount ? 0 : extent.count % (REPEAT_BYTES / sizeOf(type));
     if (skipped) {
@@ -109,7 +126,8 @@ void lanewise(const Lanewise& instruction, Site site)
 {
     const Call call = beginCall(instruction.name, VECTOR, site);
     const Primitive primitive = instruction.primitive;
-    const Formula formula = {primitive, chipMode()};
+    Formula formula = {primitive, chipMode()};
+    if (instruction.keepsSubnormals) formula.mode.flushesSubnormals = false;
     const DType type = instruction.sources[0].type;
     for (int i = 0; i < instruction.sourceCount; ++i) {
         const Operand& source = instruction.sources[i];
@@ -117,6 +135,8 @@ void lanewise(const Lanewise& instruction, Site site)
     }
     if (!givesBool(primitive)) {
         requireInstruction(call, type);
+        if (primitive == Primitive::left_shift || primitive == Primitive::right_shift)
+            checkShift(call, instruction.sources[1]);
         // Select takes scratch space unless every repeat uses the same bits.
         if (primitive == Primitive::where && !instruction.sources[2].isStrided) core->selectSite = call.site;
         return run(call, formula, instruction.target, instruction.sources, instruction.sourceCount, instruction.extent);

@@ -143,6 +143,62 @@ void waitFlag(Pipe from, Pipe to, int id, Site site)
     acquire(to, flag.clock);
 }
 
+static PipeMutex& mutexOf(int id, Site site)
+{
+    requireCall("Mutex", DType::uint8, site);
+    if (id >= MUTEXES) {
+        fault("invalid_argument", siteId(site), "mutex id %d, but there are ids 0 to %d; take one from AllocMutexID",
+              id, MUTEXES - 1);
+    }
+    return core->mutexes[id % MUTEXES];
+}
+
+void lockMutex(Pipe pipe, int id, Site site)
+{
+    PipeMutex& mutex = mutexOf(id, site);
+    if (mutex.lockedAt) {
+        fault("unpaired_mutex", siteId(site), "mutex %d is still locked by pipe %s from {at:%u}; Unlock it first", id,
+              PIPE_NAMES[mutex.pipe], mutex.lockedAt);
+    }
+    // A pipe does not wait for its own Unlock.
+    if (mutex.pipe != pipe) acquire(pipe, mutex.clock);
+    mutex.pipe = pipe;
+    mutex.lockedAt = siteId(site);
+}
+
+void unlockMutex(Pipe pipe, int id, Site site)
+{
+    PipeMutex& mutex = mutexOf(id, site);
+    if (!mutex.lockedAt || mutex.pipe != pipe) {
+        fault("unpaired_mutex", siteId(site), "pipe %s does not hold mutex %d; Lock it on that pipe first",
+              PIPE_NAMES[pipe], id);
+    }
+    mutex = {pipe, NO_SITE, release(pipe)};
+}
+
+int takeMutex(Site site)
+{
+    constexpr int RESERVED_FROM = 28;
+    const int id = __builtin_ctz(~core->takenMutexes);
+    if (id >= RESERVED_FROM) {
+        fault("no_event_id", siteId(site), "all %d mutex ids are taken; return some with ReleaseMutexID",
+              RESERVED_FROM);
+        stopCore();
+    }
+    core->takenMutexes |= 1U << id;
+    return id;
+}
+
+void returnMutex(int id) { core->takenMutexes &= ~(1U << id % MUTEXES); }
+
+void reportLockedMutexes()
+{
+    for (int id = 0; id < MUTEXES; ++id) {
+        if (const SiteId site = core->mutexes[id].lockedAt)
+            fault("unpaired_mutex", site, "mutex %d is still locked when the kernel ends; Unlock it", id);
+    }
+}
+
 void reportRaisedFlags()
 {
     for (int from = 0; from < PIPES; ++from) {

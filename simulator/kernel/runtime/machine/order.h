@@ -31,5 +31,6 @@ inline bool isOrdered(const Access& earlier, Pipe pipe)
 void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset);
 
 void reportRaisedFlags();
+void reportLockedMutexes();
 
 }  // namespace opsmith

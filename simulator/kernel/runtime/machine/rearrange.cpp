@@ -1,7 +1,6 @@
 // The calls that move elements about within the unified buffer, or make indices.
 #include <numeric>
 
-#include "buffers.h"
 #include "repeats.h"
 #include "support.h"
 
@@ -79,50 +78,6 @@ void progression(const char* name, const Operand& target, uint64_t start, uint64
     markDefined(to, count * sizeOf(type));
 }
 
-void gather(const Operand& target, const View& source, const View& offsets, int64_t base, int64_t count, Site site)
-{
-    const Call call = beginCall("Gather", VECTOR, site);
-    const int size = sizeOf(target.type);
-    requireInstruction(call, target.type);
-    if (!hasWork(call, target.type, count)) return;
-    const Bytes given = access(call, offsets, {0, count * 4}, Use::READ);
-    const Buffer* buffer = bufferOf(source, call.name, call.site);
-    if (!given || !buffer) return;
-
-    // An offset that is junk or out of bounds picks the first element.
-    const bool isJunky = hasJunk(given, count * 4);
-    const int64_t room = roomIn(source);
-    std::vector<uint32_t> indices(count);
-    int64_t low = room, high = 0;
-    for (int64_t i = 0; i < count; ++i) {
-        if (isJunky && hasJunk(given + 4 * i, 4)) continue;
-        const int64_t offset = given.as<uint32_t>()[i] + base;
-        if (offset + size > room) {
-            fault("outside_buffer", call.site,
-                  "Gather reads at offset {n:%ld} into %s, which holds {n:%ld} B from there on", offset,
-                  nameOf(buffer->place), room);
-            continue;
-        }
-        if (offset & (size - 1)) {
-            fault("misaligned", call.site, "Gather's offsets into %s count bytes, and {n:%ld} is not a multiple of %d",
-                  nameOf(buffer->place), offset, size);
-        }
-        indices[i] = offset >> __builtin_ctz(size);
-        low = std::min(low, offset), high = std::max(high, offset + size);
-    }
-    low = std::min(low, high) & -BLOCK_BYTES;
-    high = std::max<int64_t>(high, size);
-    const Bytes used = access(call, source, {low, high - low}, Use::READ);
-    const Bytes to = access(call, *target.view, {0, count * size}, Use::WRITE);
-    if (!used || !to) return;
-    const Scratch staged(count * size);
-    moveElements(call, staged.bytes(), used + -low, high, size, count, [&](int64_t i) { return indices[i]; });
-    for (int64_t i = 0; isJunky && i < count; ++i) {
-        if (Origin origin = originOf(call, given, 4 * i, 4)) markUndefined(staged.bytes() + i * size, size, origin);
-    }
-    move(call, to, staged.bytes(), count * size);
-}
-
 uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice& choice, Site site)
 {
     // A fixed pattern keeps one lane in each period: 1 the even lanes, 2 the odd, and so on.
@@ -160,7 +115,7 @@ uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice&
     if (const Bytes to = access(call, target, {0, count * size}, Use::WRITE)) {
         rearrange(call, to, from, fromSize, size, count, [&](int64_t i) { return kept[i]; });
     }
-    return count;
+    return core->registers.keptLanes = count;
 }
 
 void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, int64_t group,

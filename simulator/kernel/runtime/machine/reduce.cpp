@@ -1,5 +1,6 @@
 #include "reduce.h"
 
+#include "order.h"
 #include "repeats.h"
 #include "support.h"
 #include "work_buffer.h"
@@ -44,6 +45,22 @@ int resultSlots(ResultOrder order, int size)
     return order == ResultOrder::ONLY_VALUE ? 1 : order == ResultOrder::ONLY_INDEX ? std::max(4 / size, 1) : 2;
 }
 
+// The results of a repeat's blocks, or of its pairs, are stored together.
+int resultAlignment(const Reduction& reduction, int size)
+{
+    if (reduction.group == 0 || reduction.group * size == REPEAT_BYTES) return size;
+    return std::min(REPEAT_BYTES / reduction.group, BLOCK_BYTES);
+}
+
+void keepExtreme(const Call& call, Primitive primitive, const Elements& lanes, int64_t count, const uint8_t* isActive)
+{
+    const int size = sizeOf(lanes.type);
+    const uint32_t found = findExtreme(primitive, lanes, count, isActive);
+    const Bytes kept = core->extremeRegister.bytes();
+    move(call, kept, lanes.bytes + found * size, size);
+    memcpy(kept.data + 4, &found, sizeof found);
+}
+
 void storeExtreme(ResultOrder order, const Bytes& to, const uint8_t* value, int64_t index, int size)
 {
     if (order == ResultOrder::ONLY_INDEX) return void(memcpy(to.data, &index, resultSlots(order, size) * size));
@@ -58,6 +75,8 @@ void sumAll(const Call& call, const Elements& lanes, const Repeats& repeats, boo
     static const bool inSequence = setupNumber("sums_repeats_in_sequence");
     sumRows(call, lanes, repeats.count, repeats.perRepeat);
     if (!isCounted || !inSequence) return sumRows(call, lanes, 1, repeats.count);
+    // There the scalar unit waits for the sum, and stores it.
+    acquire(SCALAR, release(VECTOR));
     for (int64_t i = 1; i < repeats.count; ++i) {
         addLanes(call, lanes.type, lanes.bytes, lanes.bytes, lanes.bytes + i * sizeOf(lanes.type), 1);
     }
@@ -135,7 +154,8 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
                   resultSize = resultSlots(reduction.order, size) * size;
     const int64_t pitch = reduction.resultStride * groups * resultSize;
     const int64_t rows = isWhole ? 1 : repeats.count, live = isWhole ? 1 : divideUp(repeats.lanesIn(0), group);
-    const Bytes results = access(call, target, {0, live * resultSize, rows, pitch}, Use::WRITE, size);
+    const Bytes results =
+        access(call, target, {0, live * resultSize, rows, pitch}, Use::WRITE, resultAlignment(reduction, size));
     if (!window || !results) return;
 
     // Lanes that the mask leaves out are zeros.
@@ -160,6 +180,9 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
     if (isSum)
         isWhole ? sumAll(call, lanes, repeats, extent.form == Extent::COUNT)
                 : sumRows(call, lanes, total / group, group);
+    if (isSum && isWhole) move(call, core->sumRegister.bytes(), lanes.bytes, size);
+    if (!isSum && group >= repeats.perRepeat && hasInstruction("GetReduceRepeatMaxMinSpr", type))
+        keepExtreme(call, reduction.primitive, lanes, total, isActive.data());
     for (int64_t index = 0; index < total / group; ++index) {
         const uint8_t* active = &isActive[index * group];
         if (!memchr(active, 1, group)) continue;
@@ -173,6 +196,15 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
         storeExtreme(reduction.order, to, row.data + found * size, found, size);
         inheritJunk(call, to, resultSize, row, group * size);
     }
+}
+
+uint64_t reductionRegister(const char* name, bool isSum, DType type, Site site)
+{
+    const Call call = beginCall(name, SCALAR, site);
+    requireInstruction(call, type);
+    const Bytes kept = (isSum ? core->sumRegister : core->extremeRegister).bytes();
+    if (hasJunk(kept, sizeOf(type))) noteScalarJunk(call, kept, 0);
+    return *kept.as<uint64_t>();
 }
 
 }  // namespace opsmith

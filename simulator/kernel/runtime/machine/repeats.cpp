@@ -26,8 +26,9 @@ static Repeats masked(const Call& call, const uint64_t* mask, int64_t repeats, i
     const int bits = std::min(perRepeat, 128);
     const uint64_t low = mask[0] & lowBits(bits), high = mask[1] & lowBits(bits - 64);
     if (!(low | high)) {
-        fault("empty_mask", call.site, "%s is given a mask of 0, which the reference leaves undefined; skip the call",
-              call.name);
+        static const bool isRefused = setupNumber("npu_arch") == 1001 || setupNumber("npu_arch") == 2002;
+        fault(isRefused ? "invalid_argument" : "empty_mask", call.site, "%s is given a mask of 0, %s; skip the call",
+              call.name, isRefused ? "which this chip does not take" : "so it does nothing, and some chips refuse it");
         return {perRepeat, 0};
     }
     const int used = high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll(low), lanes = used * (perRepeat / bits);
@@ -81,6 +82,16 @@ Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, in
     return repeats;
 }
 
+// A chip does not know a tensor's size, but the vendor's CPU debugger stops here.
+static void checkTensorSize(const Call& call, const View& view, int64_t end)
+{
+    if (end <= view.bytes || end <= wholeBlocks(view.bytes) || end > roomIn(view)) return;
+    fault("beyond_tensor_size", call.site,
+          "%s uses {n:%ld} B of a tensor whose size is {n:%u} B, and so reaches into the rest of %s; check the count "
+          "against the size that Get, GetWithOffset or SetSize was given",
+          call.name, end, view.bytes, nameOf(core->buffers[view.buffer].place));
+}
+
 Window::Window(const Call& call, const Operand& operand, const Repeats& repeats, Use use) : type(operand.type)
 {
     const int64_t repeatBytes = packedSize(type, repeats.perRepeat);
@@ -91,6 +102,7 @@ Window::Window(const Call& call, const Operand& operand, const Repeats& repeats,
         hasPackedBlocks && (repeats.count == 1 || (repeatStride == repeatBytes && repeats.lanes == repeats.perRepeat));
     if (isPacked) {
         bytes = access(call, *operand.view, {0, packedSize(type, repeats.elements())}, use);
+        checkTensorSize(call, *operand.view, packedSize(type, repeats.elements()));
         return;
     }
     if (blockStride < 0 || repeatStride < 0) {

@@ -50,6 +50,7 @@ struct Run {
 std::deque<Slot> slots;
 ucontext_t scheduler;
 Run run;
+int64_t launches = 0;
 
 void reportStateLeftOn()
 {
@@ -62,6 +63,11 @@ void reportStateLeftOn()
         fault("counter_mode_left_on", siteId(registers.maskModeSite),
               "the kernel ends with the mask in counter mode, which the next kernel would inherit; call SetMaskNorm");
     }
+    for (const CopyLoops& loops : {registers.loadLoops, registers.storeLoops}) {
+        if (!loops.isOn) continue;
+        fault("loop_mode_left_on", siteId(loops.site),
+              "the kernel ends with loop mode on, so the next kernel's copies may repeat too; call ResetLoopModePara");
+    }
 }
 
 void runBlock()
@@ -69,6 +75,7 @@ void runBlock()
     (*run.kernel)();
     reportHeldBuffers();
     reportRaisedFlags();
+    reportLockedMutexes();
     reportStateLeftOn();
     slots[core->slot].state = Slot::FINISHED;
 }
@@ -149,6 +156,7 @@ bool advance()
 bool launch(int64_t blocks, const std::function<void()>& kernel)
 {
     run = {blocks, &kernel};
+    ++launches;
     while (advance()) {
     }
     bool isComplete = !run.anyStopped;
@@ -214,6 +222,7 @@ void trap(const char* message, Site site)
 }
 
 SpecialRegisters& specialRegisters() { return core->registers; }
+int64_t launchNumber() { return launches; }
 int64_t blockIndex() { return core->index; }
 int64_t blockCount() { return run.blocks; }
 

@@ -103,6 +103,11 @@ bool requireInstruction(const Call& call, const char* entry, DType type)
     return false;
 }
 
+bool requireCall(const char* entry, DType type, Site site)
+{
+    return hasInstruction(entry, type) || requireInstruction({entry, SCALAR, siteId(site)}, type);
+}
+
 bool hasCastMode(DType source, DType target, int mode)
 {
     return mode < CAST_MODE_COUNT && chipConversions().modes[int(source)][int(target)] >> mode & 1;

@@ -267,7 +267,7 @@ REARRANGED = {
         f"""{MASKS} LOAD(uint32_t, a, 0); RegTensor<uint32_t> kept; UnalignReg u;
         ClearSpr<SpecialPurposeReg::AR>();
         for (uint16_t i = 0; i < 2; ++i) {{
-            GatherMask<uint32_t, GatherMaskMode::STORE_REG>(kept, a, p);
+            GatherMask<uint32_t, Reg::GatherMaskMode::STORE_REG>(kept, a, p);
             StoreUnAlign(to(uint32_t) + 1, kept, u);
         }}
         StoreUnAlignPost(to(uint32_t) + 1, u);

@@ -36,6 +36,14 @@ void resetPool(Pool& pool);
 View viewOf(int32_t buffer);
 View viewAt(Space space, int64_t offset, int64_t bytes, Site site);
 View compareRegister();
+View viewOfPointer(const void* pointer, Space space);
+
+// What a kernel can ask of the buffer behind a tensor.
+struct BufferLabels {
+    uint8_t position = 0;  // a TPosition
+    int32_t userTag = 0;
+};
+BufferLabels& labelsOf(int32_t buffer);
 
 void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site);
 View allocTensor(Queue& queue, Site site);

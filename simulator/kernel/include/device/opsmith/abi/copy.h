@@ -22,6 +22,7 @@ struct Padding {
     int32_t leftBytes = 0;
     int32_t rightBytes = 0;
     uint64_t value = 0;
+    bool isCompact = false;  // the rows lie side by side, and only the last is padded
 };
 
 void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, const Padding& padding = {});

@@ -57,6 +57,13 @@ enum ControlBit : uint64_t {
 };
 constexpr uint64_t DEFAULT_CONTROL = OVERRIDES_CASTS;
 
+// Loop mode repeats each copy in two nested loops, the inner one first. Strides count bytes.
+struct CopyLoops {
+    int64_t count[2] = {1, 1}, toStride[2] = {}, fromStride[2] = {};
+    Site site = Site::here();
+    bool isOn = false;
+};
+
 // The state that one call sets and later calls obey.
 struct SpecialRegisters {
     uint64_t mask[2] = {~0ULL, ~0ULL};
@@ -67,10 +74,15 @@ struct SpecialRegisters {
     Site atomicSite = Site::here();
     bool hasPadValue = false;
     uint64_t padValue = 0;
+    CopyLoops loadLoops, storeLoops;
     float dequantScale = 1;
     uint64_t control = DEFAULT_CONTROL;
     int64_t squeezedBytes = 0;  // the register AR
     int32_t openVectorFunctions = 0;
+    uint64_t requantization = 0;  // CastDequant's scale, offset and sign, packed as on the chip
+    View requantizations;  // or sixteen such words
+    int64_t keptLanes = 0;  // by the last GatherMask
+    uint16_t mergedCounts[4] = {};  // from each list, by the last MrgSort
     void* pipe = nullptr;  // the live TPipe
 };
 
@@ -79,6 +91,8 @@ int64_t blockIndex();
 int64_t blockCount();
 uint8_t* userWorkspace();
 uint8_t* systemWorkspace();
+// With a fault if the chip's profile has no such entry for the dtype.
+bool requireCall(const char* entry, DType type, Site site);
 [[noreturn]] void trap(const char* message, Site site);
 
 // Defined by the entry file that is written for each build.

@@ -9,6 +9,10 @@ void returnEvent(Pipe from, Pipe to, int id);
 void setFlag(Pipe from, Pipe to, int id, Site site);
 void waitFlag(Pipe from, Pipe to, int id, Site site);
 void pipeBarrier(Pipe pipe, Site site);
+void lockMutex(Pipe pipe, int id, Site site);
+void unlockMutex(Pipe pipe, int id, Site site);
+int takeMutex(Site site);
+void returnMutex(int id);
 // `usedCores` is 0 for all of them.
 void syncAll(int usedCores, Site site);
 

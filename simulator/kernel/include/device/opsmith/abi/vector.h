@@ -28,6 +28,7 @@ struct Operand {
     int32_t blockStride = 1;
     int32_t repeatStride = 8;
     uint64_t scalar = 0;
+    bool isSingle = false;  // the tensor's first element stands for every lane
 };
 
 struct Lanewise {
@@ -37,6 +38,7 @@ struct Lanewise {
     Operand target;
     int sourceCount;
     Operand sources[3];  // in the primitive's order
+    bool keepsSubnormals = false;  // on a chip that would flush them
 };
 
 void lanewise(const Lanewise& instruction, Site site);
@@ -55,6 +57,8 @@ struct Reduction {
 };
 
 void reduce(const Reduction& reduction, const View& target, const Operand& source, const Extent& extent, Site site);
+// What the last ReduceSum left in a register, or else the last search for an extreme: its value, then at 4 B its index.
+uint64_t reductionRegister(const char* name, bool isSum, DType type, Site site);
 
 struct Matrix {
     const View* view;
@@ -67,7 +71,6 @@ struct Matrix {
 void transpose(const View& target, const Matrix& source, Site site);
 void broadcastBlocks(const Operand& target, const View& source, int64_t repeats, Site site);
 void progression(const char* name, const Operand& target, uint64_t start, uint64_t step, int64_t count, Site site);
-void gather(const Operand& target, const View& source, const View& offsets, int64_t base, int64_t count, Site site);
 
 // GatherMask keeps the lanes that a fixed pattern, or else a tensor of bits, chooses.
 struct LaneChoice {

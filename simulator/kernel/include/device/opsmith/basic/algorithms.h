@@ -9,6 +9,7 @@ OPSMITH_ALGORITHMS(LnAlgo)
 OPSMITH_ALGORITHMS(LogAlgo)
 OPSMITH_ALGORITHMS(Log2Algo)
 OPSMITH_ALGORITHMS(Log10Algo)
+OPSMITH_ALGORITHMS(ReciprocalAlgo)
 
 enum class DivAlgo {
     INTRINSIC,
@@ -18,13 +19,16 @@ enum class DivAlgo {
     PRECISION_0ULP_FTZ_FALSE,
     PRECISION_1ULP_FTZ_FALSE
 };
-enum class SqrtAlgo {
-    INTRINSIC,
-    FAST_INVERSE,
-    PRECISION_1ULP_FTZ_TRUE,
-    PRECISION_0ULP_FTZ_FALSE,
-    PRECISION_1ULP_FTZ_FALSE
-};
+#define OPSMITH_ROOT_ALGORITHMS(Name) \
+    enum class Name {                 \
+        INTRINSIC,                    \
+        FAST_INVERSE,                 \
+        PRECISION_1ULP_FTZ_TRUE,      \
+        PRECISION_0ULP_FTZ_FALSE,     \
+        PRECISION_1ULP_FTZ_FALSE      \
+    };
+OPSMITH_ROOT_ALGORITHMS(SqrtAlgo)
+OPSMITH_ROOT_ALGORITHMS(RsqrtAlgo)
 
 }  // namespace AscendC
 
@@ -40,5 +44,6 @@ constexpr bool keepsSubnormals(AscendC::SqrtAlgo algo)
 {
     return algo == AscendC::SqrtAlgo::FAST_INVERSE || algo >= AscendC::SqrtAlgo::PRECISION_0ULP_FTZ_FALSE;
 }
+constexpr bool keepsSubnormals(AscendC::RsqrtAlgo algo) { return keepsSubnormals(AscendC::SqrtAlgo(algo)); }
 
 }  // namespace opsmith

@@ -21,29 +21,39 @@ struct DataCopyParams {
 };
 
 struct DataCopyExtParams {
+    using Stride = std::conditional_t<OPSMITH_ARCH_3510, int64_t, uint32_t>;
     DataCopyExtParams() = default;
-    DataCopyExtParams(uint16_t count, uint32_t length, int64_t srcGap, int64_t dstGap, uint32_t reserved)
+    DataCopyExtParams(uint16_t count, uint32_t length, Stride srcGap, Stride dstGap, uint32_t reserved)
         : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap), rsv(reserved)
     {
     }
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;
-    int64_t srcStride = 0, dstStride = 0;
+    Stride srcStride = 0, dstStride = 0;
     uint32_t rsv = 0;
 };
 
 template <typename T>
 struct DataCopyPadExtParams {
+    // A type that is only stored is padded with a code.
+    using TYPE = std::conditional_t<sizeof(T) == 1 && std::is_class<T>::value, uint8_t, T>;
     DataCopyPadExtParams() = default;
-    template <typename U = T>
+    template <typename U = TYPE>
     DataCopyPadExtParams(bool isPad, uint8_t left, uint8_t right, U value)
-        : isPad(isPad), leftPadding(left), rightPadding(right), paddingValue{T(value)}
+        : isPad(isPad), leftPadding(left), rightPadding(right)
     {
+        if constexpr (std::is_constructible<TYPE, U>::value) {
+            paddingValue = TYPE(value);
+        } else {
+            paddingValue = opsmith::codeOf(value);
+        }
     }
     bool isPad = false;
     uint8_t leftPadding = 0, rightPadding = 0;
-    T paddingValue = {};
+    TYPE paddingValue = {};
 };
+template <typename T>
+DataCopyPadExtParams(bool, uint8_t, uint8_t, T) -> DataCopyPadExtParams<T>;
 // Here the value is given as bits.
 using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 
@@ -74,15 +84,20 @@ template <typename T, AscendC::PaddingMode mode, typename Params, typename PadPa
 void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
                 const PadParams& padding, Site site)
 {
-    static_assert(mode == AscendC::PaddingMode::Normal, "not modelled: PaddingMode::Compact");
-    int32_t left = padding.leftPadding * sizeof(T), right = padding.rightPadding * sizeof(T);
+    constexpr bool isCompact = mode == AscendC::PaddingMode::Compact;
+    if constexpr (isCompact) requireCall("PaddingMode::Compact", DType::uint8, site);
+    const int32_t left = isCompact ? 0 : padding.leftPadding * sizeof(T);
+    const int32_t right = isCompact ? 0 : padding.rightPadding * sizeof(T);
     const SpecialRegisters& registers = specialRegisters();
     const bool hasValue = padding.isPad || registers.hasPadValue;
-    const Padding::Filler filler = !hasValue ? Padding::JUNK : left || right ? Padding::VALUE : Padding::FIRST_ELEMENT;
-    const int64_t bytes = params.blockLen, pitch = localPitch(left + bytes + right, params.dstStride);
+    // With no padding on either side, chips before ascend950 repeat a row's first element.
+    const bool usesValue = left || right || OPSMITH_ARCH_3510;
+    const Padding::Filler filler = !hasValue ? Padding::JUNK : usesValue ? Padding::VALUE : Padding::FIRST_ELEMENT;
+    const int64_t bytes = params.blockLen;
+    const int64_t pitch = isCompact ? bytes : localPitch(left + bytes + right, params.dstStride);
     copyRows(dst.view, src.address,
              {"DataCopyPad", typeOf<T>, params.blockCount, bytes, pitch, bytes + params.srcStride}, site,
-             {filler, left, right, padding.isPad ? codeOf(padding.paddingValue) : registers.padValue});
+             {filler, left, right, padding.isPad ? codeOf(padding.paddingValue) : registers.padValue, isCompact});
 }
 
 template <typename T>
@@ -120,9 +135,9 @@ OPSMITH_DATA_COPY(LocalTensor, GlobalTensor)
 OPSMITH_DATA_COPY(GlobalTensor, LocalTensor)
 OPSMITH_DATA_COPY(LocalTensor, LocalTensor)
 
-template <typename T, PaddingMode mode = PaddingMode::Normal, typename U = T>
+template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
-                 const DataCopyPadExtParams<U>& padding, OPSMITH_SITE)
+                 const DataCopyPadExtParams<T>& padding, OPSMITH_SITE)
 {
     opsmith::loadPadded<T, mode>(dst, src, params, padding, site);
 }
@@ -137,6 +152,8 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
     template <typename T, PaddingMode mode = PaddingMode::Normal>                                                     \
     void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, OPSMITH_SITE)       \
     {                                                                                                                 \
+        if constexpr (mode == PaddingMode::Compact)                                                                   \
+            opsmith::requireCall("PaddingMode::Compact", opsmith::DType::uint8, site);                                \
         int64_t bytes = params.blockLen;                                                                              \
         int64_t srcPitch = mode == PaddingMode::Compact ? bytes : opsmith::localPitch(bytes, params.srcStride);       \
         opsmith::copyRows(                                                                                            \
@@ -177,17 +194,17 @@ inline void SetAtomicNone() { opsmith::specialRegisters().atomic = opsmith::Atom
 inline void DisableDmaAtomic() { SetAtomicNone(); }
 
 template <typename T>
-void Fill(const GlobalTensor<T>& dst, uint64_t count, opsmith::Same<T> value, OPSMITH_SITE)
+void Fill(const GlobalTensor<T>& dst, uint64_t count, T value, OPSMITH_SITE)
 {
     opsmith::fillGlobal(dst.address, count, opsmith::codeOf(value), sizeof(T), site);
 }
 template <typename T>
-void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, opsmith::Same<T> value, OPSMITH_SITE)
+void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, T value, OPSMITH_SITE)
 {
     Fill(dst, count, value, site);
 }
 template <typename T>
-void InitOutput(const GlobalTensor<T>& dst, uint64_t count, opsmith::Same<T> value = 0, OPSMITH_SITE)
+void InitOutput(const GlobalTensor<T>& dst, uint64_t count, T value = 0, OPSMITH_SITE)
 {
     Fill(dst, count, value, site);
 }

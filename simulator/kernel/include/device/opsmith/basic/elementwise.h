@@ -5,52 +5,114 @@
 
 #define OPSMITH_UNWRAP(...) __VA_ARGS__
 
-// `form` is UNARY or BINARY, as the strides are.
-#define OPSMITH_BOTH_FORMS(Name, types, parameters, Params, form, primitive, ...)                                   \
-    template <OPSMITH_UNWRAP types, bool isSetMask = true>                                                          \
-    void Name(const LocalTensor<T>& dst, OPSMITH_UNWRAP parameters, int32_t count, OPSMITH_SITE)                    \
-    {                                                                                                               \
-        opsmith::lanewise(OPSMITH_LANEWISE(Name, primitive, opsmith::first(count, isSetMask), PACKED, __VA_ARGS__), \
-                          site);                                                                                    \
-    }                                                                                                               \
-    template <OPSMITH_UNWRAP types, bool isSetMask = true>                                                          \
-    void Name(const LocalTensor<T>& dst, OPSMITH_UNWRAP parameters, opsmith::Mask mask, int64_t repeats,            \
-              const Params& params, OPSMITH_SITE)                                                                   \
-    {                                                                                                               \
-        const opsmith::Extent extent = opsmith::repeated(mask, repeats, isSetMask);                                 \
-        opsmith::lanewise(OPSMITH_LANEWISE(Name, primitive, extent, form, __VA_ARGS__), site);                      \
+// The template parameters of the two forms, then the parameters. `form` is UNARY or BINARY, as the strides are.
+#define OPSMITH_BOTH_FORMS(Name, countTypes, repeatTypes, parameters, setsMask, keeps, Params, form, primitive, ...) \
+    template <OPSMITH_UNWRAP countTypes>                                                                             \
+    void Name(OPSMITH_UNWRAP parameters, int32_t count, OPSMITH_SITE)                                                \
+    {                                                                                                                \
+        opsmith::Lanewise instruction =                                                                              \
+            OPSMITH_LANEWISE(Name, primitive, opsmith::first(count, setsMask), PACKED, __VA_ARGS__);                 \
+        if constexpr (keeps) instruction.keepsSubnormals = true;                                                     \
+        opsmith::lanewise(instruction, site);                                                                        \
+    }                                                                                                                \
+    template <OPSMITH_UNWRAP repeatTypes>                                                                            \
+    void Name(OPSMITH_UNWRAP parameters, opsmith::Mask mask, int64_t repeats, const Params& params, OPSMITH_SITE)    \
+    {                                                                                                                \
+        const opsmith::Extent extent = opsmith::repeated(mask, repeats, isSetMask);                                  \
+        opsmith::Lanewise instruction = OPSMITH_LANEWISE(Name, primitive, extent, form, __VA_ARGS__);                \
+        if constexpr (keeps) instruction.keepsSubnormals = true;                                                     \
+        opsmith::lanewise(instruction, site);                                                                        \
     }
+
+#define OPSMITH_CONFIG_OF(primitive)                                           \
+    decltype(opsmith::DEFAULT_CONFIG<opsmith::Primitive::primitive>)& config = \
+        opsmith::DEFAULT_CONFIG<opsmith::Primitive::primitive>
+#define OPSMITH_ON_TENSORS(Name, sources, Params, form, primitive, ...)                   \
+    OPSMITH_BOTH_FORMS(Name, (typename T, OPSMITH_CONFIG_OF(primitive)),                  \
+                       (typename T, bool isSetMask = true, OPSMITH_CONFIG_OF(primitive)), \
+                       (const LocalTensor<T>& dst, OPSMITH_UNWRAP sources), true,         \
+                       opsmith::keepsSubnormals(config.algo), Params, form, primitive, __VA_ARGS__)
+// On ascend950 the form with a count always sets the mask.
+#define OPSMITH_ON_SCALAR(Name, types, parameters, ...)                                                          \
+    OPSMITH_BOTH_FORMS(Name, types, types, parameters, isSetMask || OPSMITH_ARCH_3510, false, UnaryRepeatParams, \
+                       UNARY, __VA_ARGS__)
 
 namespace AscendC {
 
 #define OPSMITH_UNARY_CALL(Name, ...) \
-    OPSMITH_BOTH_FORMS(Name, (typename T), (const LocalTensor<T>& a), UnaryRepeatParams, UNARY, __VA_ARGS__)
+    OPSMITH_ON_TENSORS(Name, (const LocalTensor<T>& a), UnaryRepeatParams, UNARY, __VA_ARGS__)
 OPSMITH_TENSOR_UNARY_CALLS(OPSMITH_UNARY_CALL)
 
-#define OPSMITH_BINARY_CALL(Name, ...)                                                                             \
-    OPSMITH_BOTH_FORMS(Name, (typename T), (const LocalTensor<T>& a, const LocalTensor<T>& b), BinaryRepeatParams, \
-                       BINARY, __VA_ARGS__)
+#define OPSMITH_BINARY_CALL(Name, ...)                                                                       \
+    OPSMITH_ON_TENSORS(Name, (const LocalTensor<T>& a, const LocalTensor<T>& b), BinaryRepeatParams, BINARY, \
+                       __VA_ARGS__)
 OPSMITH_TENSOR_BINARY_CALLS(OPSMITH_BINARY_CALL)
 
-#define OPSMITH_SCALAR_CALL(Name, ...)                                                                            \
-    OPSMITH_BOTH_FORMS(Name, (typename T), (const LocalTensor<T>& a, opsmith::Same<T> scalar), UnaryRepeatParams, \
-                       UNARY, __VA_ARGS__)
+// As in CANN, the scalar takes part in deducing T. Its type may also be given as a second template argument.
+#define OPSMITH_SCALAR_CALL(Name, ...)                                                                    \
+    OPSMITH_ON_SCALAR(Name, (typename T, bool isSetMask = true),                                          \
+                      (const LocalTensor<T>& dst, const LocalTensor<T>& a, const T& scalar), __VA_ARGS__) \
+    OPSMITH_ON_SCALAR(Name, (typename T, typename U, bool isSetMask = true),                              \
+                      (const LocalTensor<T>& dst, const LocalTensor<T>& a,                                \
+                       std::enable_if_t<std::is_same<T, U>::value, const T&> scalar),                     \
+                      __VA_ARGS__)
 OPSMITH_TENSOR_SCALAR_CALLS(OPSMITH_SCALAR_CALL)
 
+#define OPSMITH_EITHER_SIDE(Name, primitive)                                                                    \
+    OPSMITH_ON_SCALAR(Name,                                                                                     \
+                      (typename = BinaryDefaultType, bool isSetMask = true,                                     \
+                       const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A, typename B), \
+                      (const LocalTensor<T>& dst, const A& a, const B& b), primitive, 2, left, right)
+OPSMITH_EITHER_SIDE(Subs, subtract)
+OPSMITH_EITHER_SIDE(Divs, divide)
+OPSMITH_EITHER_SIDE(Ands, bitwise_and)
+OPSMITH_EITHER_SIDE(Ors, bitwise_or)
+#if OPSMITH_ARCH_3510
+OPSMITH_EITHER_SIDE(Adds, add)
+OPSMITH_EITHER_SIDE(Muls, multiply)
+OPSMITH_EITHER_SIDE(Maxs, maximum)
+OPSMITH_EITHER_SIDE(Mins, minimum)
+#endif
+
 // These two add to dst, which may be wider than the sources.
-OPSMITH_BOTH_FORMS(Axpy, (typename T, typename U), (const LocalTensor<U>& a, opsmith::Same<U> scalar),
+OPSMITH_BOTH_FORMS(Axpy, (typename T, typename U), (typename T, typename U, bool isSetMask = true),
+                   (const LocalTensor<T>& dst, const LocalTensor<U>& a, const U& scalar), true, false,
                    UnaryRepeatParams, UNARY, fma, 3, a, scalar, dst)
-OPSMITH_BOTH_FORMS(MulAddDst, (typename T, typename U), (const LocalTensor<U>& a, const LocalTensor<U>& b),
+OPSMITH_BOTH_FORMS(MulAddDst, (typename T, typename U), (typename T, typename U, bool isSetMask = true),
+                   (const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b), true, false,
                    BinaryRepeatParams, BINARY, fma, 3, a, b, dst)
 
-template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, opsmith::Same<T> scalar, int32_t count, OPSMITH_SITE)
+#define OPSMITH_SHIFT_BY_TENSOR(Name, primitive)                                                            \
+    template <typename T, typename U>                                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<U>& b, int32_t count,   \
+              OPSMITH_SITE)                                                                                 \
+    {                                                                                                       \
+        static_assert(sizeof(T) == sizeof(U) && std::is_signed<U>::value,                                   \
+                      "the distances must be signed, and as wide as the values");                           \
+        opsmith::requireCall("Shift by a tensor", opsmith::typeOf<T>, site);                                \
+        opsmith::lanewise(OPSMITH_LANEWISE(Name, primitive, opsmith::first(count), PACKED, 2, a, b), site); \
+    }
+OPSMITH_SHIFT_BY_TENSOR(ShiftLeft, left_shift)
+OPSMITH_SHIFT_BY_TENSOR(ShiftRight, right_shift)
+
+template <typename T>
+void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, OPSMITH_SITE)
 {
-    opsmith::lanewise(OPSMITH_LANEWISE(Duplicate, copy, opsmith::first(count, isSetMask), PACKED, 1, scalar), site);
+    opsmith::lanewise(OPSMITH_LANEWISE(Duplicate, copy, opsmith::first(count), PACKED, 1, scalar), site);
 }
+#if OPSMITH_ARCH_3510
+// With the first element of a tensor.
+template <typename T>
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& a, int32_t count, OPSMITH_SITE)
+{
+    opsmith::Lanewise instruction = OPSMITH_LANEWISE(Duplicate, copy, opsmith::first(count), PACKED, 1, a);
+    instruction.sources[0].isSingle = true;
+    opsmith::lanewise(instruction, site);
+}
+#endif
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, opsmith::Same<T> scalar, opsmith::Mask mask, int64_t repeats,
-               uint16_t blockStride, uint8_t repeatStride, OPSMITH_SITE)
+void Duplicate(const LocalTensor<T>& dst, const T& scalar, opsmith::Mask mask, int64_t repeats, uint16_t blockStride,
+               uint8_t repeatStride, OPSMITH_SITE)
 {
     const UnaryRepeatParams params(blockStride, 0, repeatStride, 0);
     opsmith::lanewise(OPSMITH_LANEWISE(Duplicate, copy, opsmith::repeated(mask, repeats, isSetMask), UNARY, 1, scalar),
@@ -58,6 +120,11 @@ void Duplicate(const LocalTensor<T>& dst, opsmith::Same<T> scalar, opsmith::Mask
 }
 
 struct CopyRepeatParams {
+    CopyRepeatParams() = default;
+    CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
+        : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep)
+    {
+    }
     uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 template <typename T, bool isSetMask = true>
@@ -90,10 +157,10 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, opsmith::Mask ma
 // Scales the Cast from int32 to half.
 inline void SetDeqScale(half scale) { opsmith::specialRegisters().dequantScale = scale; }
 
-template <typename T, typename U, bool isSetMask = true>
+template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& a, RoundMode mode, uint32_t count, OPSMITH_SITE)
 {
-    opsmith::cast(OPSMITH_PACKED_dst, OPSMITH_PACKED_a, int(mode), opsmith::first(count, isSetMask), site);
+    opsmith::cast(OPSMITH_PACKED_dst, OPSMITH_PACKED_a, int(mode), opsmith::first(count), site);
 }
 template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& a, RoundMode mode, opsmith::Mask mask, int64_t repeats,

@@ -15,6 +15,9 @@ namespace opsmith {
 inline void watch(const void*) {}
 }  // namespace opsmith
 
+// CANN declares some names and overloads for the architecture of ascend950 alone.
+#define OPSMITH_ARCH_3510 (__NPU_ARCH__ == 3510)
+
 #define __global__ __opsmith_entry__
 #define __aicore__
 #define __host_aicore__
@@ -29,7 +32,11 @@ inline void watch(const void*) {}
 #define __out_pipe__(...)
 #define __sync_alias__
 #define __sync_noalias__
+#define __check_sync_alias__
 #define __forceinline__ inline
+#define __host__
+#define __BLOCK_LOCAL__
+#define ASCENDC_HOST_AICORE
 #define GM_ADDR uint8_t*
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
@@ -59,6 +66,7 @@ inline void watch(const void*) {}
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
+#define ASSERT_MSG(...)
 #define KERNEL_LOG(...)
 #define ascendc_assert(condition, ...) \
     ((condition) ? void() : opsmith::failAssertion(opsmith::Site::here(), #condition, ##__VA_ARGS__))

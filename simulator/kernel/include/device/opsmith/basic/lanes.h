@@ -1,18 +1,26 @@
 // How a vector call says which elements it works on.
 #pragma once
 #include "opsmith/abi/vector.h"
+#include "opsmith/basic/configs.h"
 #include "opsmith/basic/tensor.h"
 
 namespace AscendC {
 
+// CANN keeps these, and no call reads them.
+#define OPSMITH_RESERVED_FIELDS \
+    uint8_t blockNumber = 8;    \
+    bool repeatStrideMode = false, strideSizeMode = false;
+
 struct UnaryRepeatParams {
     UnaryRepeatParams() = default;
-    UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep)
-        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep)
+    UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep, bool halfBlock = false)
+        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep), halfBlock(halfBlock)
     {
     }
     uint16_t dstBlkStride = 1, srcBlkStride = 1;
     uint8_t dstRepStride = 8, srcRepStride = 8;
+    bool halfBlock = false;
+    OPSMITH_RESERVED_FIELDS
 };
 
 struct BinaryRepeatParams {
@@ -29,6 +37,7 @@ struct BinaryRepeatParams {
     }
     uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
     uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    OPSMITH_RESERVED_FIELDS
 };
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
@@ -79,6 +88,27 @@ Operand scalarOperand(const T& value)
     return {nullptr, typeOf<T>, false, 0, 0, codeOf(value)};
 }
 
+template <typename T>
+constexpr bool IS_TENSOR = false;
+template <typename T>
+constexpr bool IS_TENSOR<LocalTensor<T>> = true;
+
+// ascend950 takes a scalar on either side: a number of any type, or the first element of a tensor.
+// Gives the operand on one `side`, 0 or 1.
+template <int side, const AscendC::BinaryConfig& config, typename A, typename B>
+Operand eitherSide(const A& a, const B& b, bool isStrided = false, int32_t blockStride = 0, int32_t repeatStride = 0)
+{
+    static_assert(IS_TENSOR<A> || IS_TENSOR<B>, "one of the two sources must be a LocalTensor");
+    using T = typename std::conditional_t<IS_TENSOR<A>, A, B>::PrimType;
+    const auto& given = AscendC::Std::get<side>(AscendC::Std::tie(a, b));
+    if constexpr (IS_TENSOR<std::conditional_t<side == 0, A, B>>) {
+        const bool isSingle = IS_TENSOR<A> && IS_TENSOR<B> && config.scalarTensorIndex == side;
+        return {&given.view, typeOf<T>, isStrided, blockStride, repeatStride, 0, isSingle};
+    } else {
+        return scalarOperand<T>(given);
+    }
+}
+
 // One bit for each lane, as Compare writes and Select reads.
 template <typename T>
 Operand laneBits(const LocalTensor<T>& tensor)
@@ -100,6 +130,12 @@ Operand laneBits(const LocalTensor<T>& tensor)
 #define OPSMITH_BINARY_a opsmith::strided(a, params.src0BlkStride, params.src0RepStride)
 #define OPSMITH_BINARY_b opsmith::strided(b, params.src1BlkStride, params.src1RepStride)
 #define OPSMITH_BINARY_scalar opsmith::scalarOperand(scalar)
+#define OPSMITH_PACKED_left opsmith::eitherSide<0, config>(a, b)
+#define OPSMITH_PACKED_right opsmith::eitherSide<1, config>(a, b)
+#define OPSMITH_UNARY_left opsmith::eitherSide<0, config>(a, b, true, params.srcBlkStride, params.srcRepStride)
+#define OPSMITH_UNARY_right opsmith::eitherSide<1, config>(a, b, true, params.srcBlkStride, params.srcRepStride)
+#define OPSMITH_BINARY_left opsmith::eitherSide<0, config>(a, b, true, params.src0BlkStride, params.src0RepStride)
+#define OPSMITH_BINARY_right opsmith::eitherSide<1, config>(a, b, true, params.src1BlkStride, params.src1RepStride)
 #define OPSMITH_SOURCES_1(form, x) \
     1, { OPSMITH_##form##_##x }
 #define OPSMITH_SOURCES_2(form, x, y) \

@@ -88,6 +88,33 @@ struct TQueSync {
     void WaitFlag(TEventID id, OPSMITH_SITE) { from == to ? void() : wait_flag(from, to, id, site); }
 };
 
+using MutexID = uint8_t;
+
+struct Mutex {
+    template <pipe_t pipe>
+    static void Lock(MutexID id, OPSMITH_SITE)
+    {
+        opsmith::lockMutex(opsmith::Pipe(pipe), id, site);
+    }
+    template <pipe_t pipe>
+    static void Unlock(MutexID id, OPSMITH_SITE)
+    {
+        opsmith::unlockMutex(opsmith::Pipe(pipe), id, site);
+    }
+};
+inline MutexID AllocMutexID(OPSMITH_SITE) { return opsmith::takeMutex(site); }
+inline void ReleaseMutexID(MutexID id) { opsmith::returnMutex(id); }
+
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
+
+// A queue may be given a pointer to one of these. It changes how CANN compiles the queue, and not what it does.
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 class TQueBind {
     static_assert(opsmith::isModelled(from) && opsmith::isModelled(to), "not modelled: a queue of the cube unit");
@@ -180,6 +207,15 @@ public:
         return Get<T>();
     }
     template <typename T>
+    void EnQue(const LocalTensor<T>&) const
+    {
+    }
+    template <typename T>
+    LocalTensor<T> DeQue() const
+    {
+        return Get<T>();
+    }
+    template <typename T>
     void FreeTensor(const LocalTensor<T>&) const
     {
     }
@@ -192,12 +228,31 @@ public:
     bool InitBuffer(TQueBind<from, to, depth, mask>& queue, uint8_t count, uint32_t bytes, OPSMITH_SITE)
     {
         opsmith::initQueue(pool, queue.queue, count, bytes, site);
+        label(queue.queue.first, count, from != TPosition::GM ? from : to);
+        return true;
+    }
+    // Each tuple is the address and the length of one buffer.
+    template <TPosition from, TPosition to, int32_t depth, auto mask, typename U, typename V, typename... More>
+    bool InitBuffer(TQueBind<from, to, depth, mask>& queue, const Std::tuple<U, V>& place, const More&... more)
+    {
+        const opsmith::Site site = opsmith::Site::ofCaller();
+        const int64_t starts[] = {int64_t(Std::get<0>(place)), int64_t(Std::get<0>(more))...};
+        const int64_t sizes[] = {int64_t(Std::get<1>(place)), int64_t(Std::get<1>(more))...};
+        const int count = 1 + sizeof...(More);
+        for (int i = 0; i < count; ++i) {
+            opsmith::Pool at = {0, pool.end, starts[i], pool.space};
+            opsmith::initQueue(at, queue.queue, 1, sizes[i], site);
+        }
+        queue.queue.first -= count - 1;
+        queue.queue.count = count;
+        label(queue.queue.first, count, from != TPosition::GM ? from : to);
         return true;
     }
     template <TPosition position>
     bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, OPSMITH_SITE)
     {
         buffer.buffer = opsmith::allocateBuffers(pool, 1, bytes, site);
+        label(buffer.buffer, 1, position);
         return true;
     }
     bool InitBufPool(BufferSource& part, uint32_t bytes, OPSMITH_SITE)
@@ -213,6 +268,12 @@ public:
     void Reset() { opsmith::resetPool(pool); }
 
     opsmith::Pool pool = {};
+
+private:
+    static void label(int32_t first, int count, TPosition position)
+    {
+        for (int i = 0; i < count; ++i) opsmith::labelsOf(first + i).position = uint8_t(position);
+    }
 };
 
 template <TPosition position, uint32_t bufferIds = 4>
@@ -232,6 +293,16 @@ public:
         Reset();
         opsmith::closePipe(this);
     }
+    void DestroyWithoutPipeAll() { opsmith::specialRegisters().pipe = nullptr; }
+
+    // The offset counts elements.
+    template <TPosition position, typename T>
+    LocalTensor<T> GetAbsAddr(int32_t offset, int32_t count, OPSMITH_SITE) const
+    {
+        return LocalTensor<T>(position, offset * sizeof(T), count, site);
+    }
+    MutexID AllocMutexID(OPSMITH_SITE) { return opsmith::takeMutex(site); }
+    void ReleaseMutexID(MutexID id) { opsmith::returnMutex(id); }
 
     TEventID FetchEventID(HardEvent event, OPSMITH_SITE)
     {

@@ -16,21 +16,33 @@ void ArithProgression(const LocalTensor<T>& dst, opsmith::Same<T> start, opsmith
     Arange(dst, start, step, count, site);
 }
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, opsmith::Same<T> start, uint32_t count, OPSMITH_SITE)
+void CreateVecIndex(const LocalTensor<T>& dst, const T& start, uint32_t count, OPSMITH_SITE)
 {
     opsmith::progression("CreateVecIndex", opsmith::packed(dst), opsmith::codeOf(start), opsmith::codeOf(T(1)), count,
                          site);
 }
 
-// Offsets and the base count bytes.
 template <typename T>
-void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
-            uint32_t count, OPSMITH_SITE)
+void CreateVecIndex(const LocalTensor<T>& dst, const T& start, opsmith::Mask mask, int64_t repeats,
+                    uint16_t blockStride, uint8_t repeatStride, OPSMITH_SITE)
 {
-    opsmith::gather(opsmith::packed(dst), src.view, offsets.view, base, count, site);
+    opsmith::basic::countLanes(opsmith::strided(dst, blockStride, repeatStride), opsmith::codeOf(start),
+                               opsmith::repeated(mask, repeats), site);
 }
 
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+constexpr GatherMaskMode defaultGatherMaskMode =
+    __NPU_ARCH__ == 2201 ? GatherMaskMode::VERSION_V2 : GatherMaskMode::VERSION_V1;
+
 struct GatherMaskParams {
+    GatherMaskParams() = default;
+    GatherMaskParams(uint8_t blockStride, uint16_t repeats, uint16_t repeatStride, uint8_t patternStride)
+        : src0BlockStride(blockStride),
+          repeatTimes(repeats),
+          src0RepeatStride(repeatStride),
+          src1RepeatStride(patternStride)
+    {
+    }
     uint8_t src0BlockStride = 1;
     uint16_t repeatTimes = 0, src0RepeatStride = 8;
     uint8_t src1RepeatStride = 8;
@@ -54,13 +66,13 @@ uint64_t keepLanes(const LocalTensor<T>& dst, const LocalTensor<T>& src, int pat
 
 namespace AscendC {
 
-template <typename T, auto...>
+template <typename T, GatherMaskMode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counts, uint32_t mask,
                 const GatherMaskParams& params, uint64_t& kept, OPSMITH_SITE)
 {
     kept = opsmith::keepLanes(dst, src, pattern, nullptr, counts, mask, params, site);
 }
-template <typename T, typename U, auto...>
+template <typename T, typename U, GatherMaskMode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counts,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& kept, OPSMITH_SITE)
 {
@@ -68,7 +80,13 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
 }
 
 struct BrcbRepeatParams {
+    BrcbRepeatParams() = default;
+    BrcbRepeatParams(uint16_t blockStride, uint16_t repeatStride)
+        : dstBlkStride(blockStride), dstRepStride(repeatStride)
+    {
+    }
     uint16_t dstBlkStride = 1, dstRepStride = 8;
+    OPSMITH_RESERVED_FIELDS
 };
 // Each repeat fills eight blocks, each with one element of the source.
 template <typename T>
@@ -76,13 +94,6 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,
           OPSMITH_SITE)
 {
     opsmith::broadcastBlocks(opsmith::strided(dst, params.dstBlkStride, params.dstRepStride), src.view, repeats, site);
-}
-
-// One matrix of 16 by 16.
-template <typename T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPSMITH_SITE)
-{
-    opsmith::transpose(dst.view, {&src.view, opsmith::typeOf<T>, BLOCK_CUBE, BLOCK_CUBE, BLOCK_CUBE}, site);
 }
 
 }  // namespace AscendC

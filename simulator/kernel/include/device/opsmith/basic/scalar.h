@@ -66,11 +66,25 @@ To Cast(From value)
     return ScalarCast<From, To, mode>(value);
 }
 
-template <typename From, typename To = std::conditional_t<sizeof(From) == 2, uint16_t, uint32_t>>
+template <typename From, typename To = uint64_t>
 To GetScalarBitcodeValue(From value)
 {
-    uint64_t bits = opsmith::codeOf(value);
-    return *reinterpret_cast<To*>(&bits);
+    return opsmith::valueOf<To>(opsmith::codeOf(value));
+}
+
+// Then n / divisor is (the high half of n * magic, plus n) >> shift.
+template <typename T>
+void GetUintDivMagicAndShift(T& magic, T& shift, T divisor)
+{
+    static_assert(SupportType<T, uint32_t, uint64_t>(), "GetUintDivMagicAndShift takes uint32_t or uint64_t");
+    using Wide = unsigned __int128;
+    shift = divisor > 1 ? 64 - __builtin_clzll(divisor - 1) : 0;
+    magic = divisor ? (((Wide(1) << shift) - divisor) << 8 * sizeof(T)) / divisor + 1 : 0;
+}
+
+inline int64_t CountBitsCntSameAsSignBit(int64_t value)
+{
+    return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
 }
 
 template <int bit>

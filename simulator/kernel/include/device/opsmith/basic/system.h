@@ -69,14 +69,45 @@ inline int64_t GetTaskRatio() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
+constexpr uint32_t GetVecLen() { return OPSMITH_ARCH_3510 ? ONE_REPEAT_BYTE_SIZE : 0; }
+inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
+// It grows with each call, but is not a time.
+inline int64_t GetSystemCycle() { return opsmith::basic::issuedCalls(); }
 inline void InitSocState() { opsmith::specialRegisters().atomic = opsmith::Atomic::NONE; }
 
 // The launch has set the workspace already, and the kernel's own argument is the user's part.
 inline uint8_t* GetUserWorkspace(uint8_t*) { return opsmith::userWorkspace(); }
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
+inline void SetSysWorkspaceForce(uint8_t*) {}
 
-template <bool isAIVOnly = true>
+// Only one kernel runs at a time here, and nothing is profiled.
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool force = false>
+void SetNextTaskStart()
+{
+}
+template <bool force = false>
+void WaitPreTaskEnd()
+{
+}
+inline void PrintTimeStamp(uint32_t) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
+template <int count = 1>
+void Nop(OPSMITH_SITE)
+{
+    if (OPSMITH_ARCH_3510 && count > 0) opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
+}
+
+struct SyncAllConfig {
+    pipe_t triggerPipe, waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
+
+// It orders all pipes, whichever the configuration names.
+template <bool isAIVOnly = true, const SyncAllConfig& = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(OPSMITH_SITE)
 {
     opsmith::syncAll(0, site);
@@ -119,7 +150,7 @@ T ReadGmByPassDCache(T* address, OPSMITH_SITE)
     return value;
 }
 template <typename T>
-void WriteGmByPassDCache(T* address, opsmith::Same<T> value, OPSMITH_SITE)
+void WriteGmByPassDCache(T* address, T value, OPSMITH_SITE)
 {
     opsmith::storeUncached((uint8_t*)address, &value, sizeof(T), site);
 }
@@ -145,6 +176,16 @@ template <typename T>
 void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count, OPSMITH_SITE)
 {
     opsmith::dump<T>(tensor.address, label, count, site);
+}
+template <typename Tensor>
+void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const ShapeInfo&, OPSMITH_SITE)
+{
+    DumpTensor(tensor, label, count, site);
+}
+template <typename Tensor>
+void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t offset, uint32_t count, OPSMITH_SITE)
+{
+    DumpTensor(tensor[offset], label, count, site);
 }
 
 }  // namespace AscendC

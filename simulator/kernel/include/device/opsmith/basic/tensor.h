@@ -1,7 +1,8 @@
 // LocalTensor and GlobalTensor.
 #pragma once
+#include "opsmith/abi/basic.h"
 #include "opsmith/abi/buffers.h"
-#include "opsmith/basic/types.h"
+#include "opsmith/basic/std.h"
 
 namespace AscendC {
 
@@ -27,17 +28,66 @@ using QuePosition = TPosition;
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+using TTagType = int32_t;
+
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t originalRank, const uint32_t originalSizes[],
+              DataFormat format)
+        : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format)
+    {
+        for (int axis = 0; axis < rank && axis < K_MAX_DIM; ++axis) shape[axis] = sizes[axis];
+        for (int axis = 0; axis < originalRank && axis < K_MAX_DIM; ++axis) originalShape[axis] = originalSizes[axis];
+    }
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, sizes, rank, sizes, format)
+    {
+    }
+    uint32_t shape[K_MAX_DIM] = {}, originalShape[K_MAX_DIM] = {};
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    DataFormat dataFormat = DataFormat::ND;
+    uint8_t unused = 0;  // so that equal shapes have equal bytes
+};
+
+inline uint64_t GetShapeSize(const ShapeInfo& info)
+{
+    uint64_t size = 1;
+    for (int axis = 0; axis < info.shapeDim; ++axis) size *= info.shape[axis];
+    return size;
+}
+
+// A tensor only points to its shape, so that it stays cheap to copy.
+#define OPSMITH_SHAPE_MEMBERS                                                                  \
+    const ShapeInfo* shapeInfo = nullptr;                                                      \
+    void SetShapeInfo(const ShapeInfo& info)                                                   \
+    {                                                                                          \
+        shapeInfo = static_cast<const ShapeInfo*>(opsmith::basic::intern(&info, sizeof info)); \
+    }                                                                                          \
+    ShapeInfo GetShapeInfo() const { return shapeInfo ? *shapeInfo : ShapeInfo(); }
+
+// What `a + b` and its kin give. Assigning it to a tensor makes the call.
+template <typename T>
+struct TensorExpression;
+
 template <typename T>
 class LocalTensor {
 public:
     using PrimType = T;
     opsmith::View view;
+    OPSMITH_SHAPE_MEMBERS
 
     LocalTensor() = default;
     explicit LocalTensor(opsmith::View view) : view(view) {}
-    LocalTensor(TPosition, uint32_t address, uint32_t count, OPSMITH_SITE)
+    LocalTensor(TPosition position, uint32_t address, uint32_t count, OPSMITH_SITE)
         : view(opsmith::viewAt(opsmith::Space::UB, address, opsmith::bytesOf<T>(count), site))
     {
+        opsmith::labelsOf(view.buffer).position = uint8_t(position);
+    }
+    template <typename U>
+    void operator=(const TensorExpression<U>& expression) const
+    {
+        expression.assignTo(*this, opsmith::Site::ofCaller());
     }
 
     T GetValue(uint32_t index, OPSMITH_SITE) const
@@ -73,6 +123,9 @@ public:
 
     uint32_t GetSize() const { return uint64_t(view.bytes) * 8 / opsmith::Element<T>::bits; }
     void SetSize(uint32_t count) { view.bytes = opsmith::bytesOf<T>(count); }
+    int32_t GetPosition() const { return opsmith::labelsOf(view.buffer).position; }
+    void SetUserTag(TTagType tag) const { opsmith::labelsOf(view.buffer).userTag = tag; }
+    TTagType GetUserTag() const { return opsmith::labelsOf(view.buffer).userTag; }
     uint32_t GetLength() const { return view.bytes; }
     void SetBufferLen(uint32_t bytes) { view.bytes = bytes; }
     uint64_t GetPhyAddr(uint32_t offset = 0) const
@@ -86,6 +139,7 @@ class GlobalTensor {
 public:
     using PrimType = T;
     uint8_t* address = nullptr;
+    OPSMITH_SHAPE_MEMBERS
 
     // As on the chip, the size is only kept for GetSize. Bounds are those of the whole tensor.
     void SetGlobalBuffer(const T* buffer, uint64_t count = 0)

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "opsmith/abi/core.h"
+#include "opsmith/basic/constants.h"
 #include "opsmith/dtype_macros.h"
 #include "opsmith/narrow_float.h"
 
@@ -85,7 +86,7 @@ struct Coded;
     };
 OPSMITH_DEVICE_TYPES(OPSMITH_ELEMENT)
 
-// Keeps a parameter out of template deduction, so that 0 or 1.0f will do for any element type.
+// Keeps a parameter out of template deduction.
 template <typename T>
 using Same = typename std::enable_if<true, T>::type;
 
@@ -105,6 +106,11 @@ uint64_t codeOf(const T& value)
     __builtin_memcpy(&bits, &value, sizeof value < sizeof bits ? sizeof value : sizeof bits);
     return bits;
 }
+template <typename T>
+T valueOf(uint64_t code)
+{
+    return *reinterpret_cast<T*>(&code);
+}
 
 }  // namespace opsmith
 
@@ -114,34 +120,6 @@ using opsmith::complex32, opsmith::complex64;
 #endif
 
 namespace AscendC {
-
-constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr int32_t DEFAULT_BLK_STRIDE = 1;
-constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
-constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
-constexpr int32_t DEFAULT_C0_SIZE = 32;
-constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
-constexpr int32_t MAX_REPEAT_TIMES = 255;
-constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint8_t ONE_BLK_FLOAT_NUM = 8;
-constexpr uint8_t ONE_BLK_HALF_NUM = 16;
-constexpr uint8_t B32_DATA_NUM_PER_BLOCK = 8;
-constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16;
-constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
-constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
-constexpr int32_t BLOCK_CUBE = 16;
-constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
-constexpr uint32_t F32_INF = 0x7f800000;
-constexpr uint32_t F32_NEG_INF = 0xff800000;
-constexpr uint32_t F32_NAN = 0x7fc00000;
-constexpr uint64_t FULL_MASK = ~0ULL;
-constexpr uint64_t MASK_PLACEHOLDER = 0;
-constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
-constexpr uint32_t TOTAL_UB_SIZE = OPSMITH_UB_SIZE;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = OPSMITH_UB_SIZE - OPSMITH_SELECT_SCRATCH;
 
 enum class RoundMode : uint8_t {
     CAST_NONE,
@@ -167,29 +145,12 @@ constexpr bool SupportType()
     return (std::is_same<T, Choices>::value || ...);
 }
 
-namespace Std {
-using std::bool_constant, std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::false_type;
-using std::integral_constant, std::is_base_of, std::is_const, std::is_convertible, std::is_integral, std::is_integral_v;
-using std::is_pointer, std::is_same, std::is_same_v, std::is_signed, std::is_unsigned, std::is_unsigned_v;
-using std::remove_const, std::remove_cv, std::remove_cv_t, std::remove_pointer, std::remove_reference, std::true_type;
-
 template <typename T>
-struct is_floating_point : bool_constant<SupportType<remove_cv_t<T>, half, float, double>()> {};
+struct SizeOfBits : std::integral_constant<uint32_t, opsmith::Element<T>::bits> {};
 template <typename T>
-constexpr bool is_floating_point_v = is_floating_point<T>::value;
-template <typename T, typename... Choices>
-constexpr bool is_one_of_v = SupportType<T, Choices...>();
-
-template <typename T, typename U>
-constexpr T min(const T a, const U b)
+constexpr bool IsHalfByteDataType()
 {
-    return a < b ? a : b;
+    return SizeOfBits<T>::value == 4;
 }
-template <typename T, typename U>
-constexpr T max(const T a, const U b)
-{
-    return a > b ? a : b;
-}
-}  // namespace Std
 
 }  // namespace AscendC

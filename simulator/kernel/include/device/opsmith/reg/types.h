@@ -7,9 +7,6 @@
 
 namespace AscendC {
 
-constexpr uint32_t VECTOR_REG_WIDTH = opsmith::reg::VECTOR_BYTES, VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;
-constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
-
 namespace Reg {
 
 using MaskReg = opsmith::reg::Mask;

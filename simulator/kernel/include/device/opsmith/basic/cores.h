@@ -1,0 +1,70 @@
+// How cores tell each other through global memory: scalar atomics, flags, and taking turns.
+#pragma once
+#include "opsmith/basic/copy.h"
+
+namespace opsmith {
+
+template <typename T>
+T updateAtomically(basic::Update update, T* address, T value, T expected, Site site)
+{
+    return valueOf<T>(
+        basic::updateAtomically(update, typeOf<T>, (uint8_t*)address, codeOf(value), codeOf(expected), site));
+}
+
+// Each event has a block of the workspace for each core.
+inline const uint8_t* coreFlagIn(const AscendC::GlobalTensor<int32_t>& workspace, int32_t core, int32_t event,
+                                 bool isVectorOnly)
+{
+    return workspace.address + ((isVectorOnly ? 1 : 2) * blockCount() * event + core) * BLOCK_BYTES;
+}
+
+}  // namespace opsmith
+
+namespace AscendC {
+
+#define OPSMITH_SCALAR_ATOMIC(Name, update)                                                            \
+    template <typename T>                                                                              \
+    T Name(T* address, T value, OPSMITH_SITE)                                                          \
+    {                                                                                                  \
+        return opsmith::updateAtomically(opsmith::basic::Update::update, address, value, value, site); \
+    }
+OPSMITH_SCALAR_ATOMIC(AtomicAdd, ADD)
+OPSMITH_SCALAR_ATOMIC(AtomicMax, MAX)
+OPSMITH_SCALAR_ATOMIC(AtomicMin, MIN)
+OPSMITH_SCALAR_ATOMIC(AtomicExch, EXCHANGE)
+
+template <typename T>
+T AtomicCas(T* address, T expected, T value, OPSMITH_SITE)
+{
+    return opsmith::updateAtomically(opsmith::basic::Update::COMPARE_EXCHANGE, address, value, expected, site);
+}
+
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t core, int32_t event,
+           OPSMITH_SITE)
+{
+    opsmith::basic::raiseCoreFlag(opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
+}
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t core, int32_t event,
+            OPSMITH_SITE)
+{
+    opsmith::basic::awaitCoreFlag(opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
+}
+
+// The runtime keeps whose turn it is, so the first core only clears the workspace.
+inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>&, OPSMITH_SITE)
+{
+    if (opsmith::blockIndex() == 0)
+        opsmith::fillGlobal(workspace.address, opsmith::blockCount() * ONE_BLK_SIZE, 0, 1, site);
+}
+inline void WaitPreBlock(GlobalTensor<int32_t>&, LocalTensor<int32_t>&, OPSMITH_SITE)
+{
+    opsmith::basic::awaitTurn(site);
+}
+inline void NotifyNextBlock(GlobalTensor<int32_t>&, LocalTensor<int32_t>&, OPSMITH_SITE)
+{
+    opsmith::basic::passTurn(site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,92 @@
+// Names that CANN does not document, but that its own operators use.
+#pragma once
+#include "opsmith/basic/copy.h"
+#include "opsmith/basic/elementwise.h"
+
+namespace opsmith {
+
+template <typename T>
+LocalTensor<T> localAt(const T* pointer)
+{
+    return LocalTensor<T>(viewOfPointer(pointer, Space::UB));
+}
+template <typename T>
+AscendC::GlobalTensor<T> globalAt(const T* pointer)
+{
+    AscendC::GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(pointer);
+    return tensor;
+}
+
+}  // namespace opsmith
+
+inline void set_mask_count(OPSMITH_SITE) { AscendC::SetMaskCount(site); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<uint8_t>(high, low); }
+inline void set_atomic_none() { AscendC::SetAtomicNone(); }
+inline int64_t get_rsvd_cnt() { return opsmith::specialRegisters().keptLanes; }
+
+namespace AscendC {
+
+struct AscendCUtils {
+    static int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+    static int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    static int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+    static int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
+    static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
+    template <typename T, bool isSetMask = true>
+    static void SetMask(uint64_t high, uint64_t low)
+    {
+        if (isSetMask) set_vector_mask(high, low);
+    }
+    template <typename T, bool isSetMask = true>
+    static void SetMask(int32_t count)
+    {
+        if (isSetMask) SetVectorMask<T>(count);
+    }
+    template <typename T>
+    static void SetMaskCount(OPSMITH_SITE)
+    {
+        set_mask_count(site);
+    }
+    template <typename T>
+    static void SetMaskNorm()
+    {
+        set_mask_norm();
+    }
+    static void ResetMask() { AscendC::ResetMask(); }
+};
+
+// It tells the vendor's bounds checker of a tensor, and here every tensor is known.
+template <typename T>
+void OOMCheckAddrRange(T*, uint64_t)
+{
+}
+
+template <typename T, PaddingMode mode = PaddingMode::Normal, typename Params, typename PadParams>
+void DataCopyPadGm2UBImpl(T* dst, T* src, const Params& params, const PadParams& padding, OPSMITH_SITE)
+{
+    opsmith::loadPadded<T, mode>(opsmith::localAt(dst), opsmith::globalAt(src), params, padding, site);
+}
+template <typename T, PaddingMode mode = PaddingMode::Normal, typename Params = DataCopyExtParams>
+void DataCopyPadUB2GMImpl(T* dst, T* src, const Params& params, OPSMITH_SITE)
+{
+    DataCopyPad<T, mode>(opsmith::globalAt(dst), opsmith::localAt(src), params, site);
+}
+template <typename T>
+void DataCopyGM2UBImpl(T* dst, T* src, const DataCopyParams& params, OPSMITH_SITE)
+{
+    DataCopy(opsmith::localAt(dst), opsmith::globalAt(src), params, site);
+}
+template <typename T>
+void DataCopyUB2GMImpl(T* dst, T* src, const DataCopyParams& params, OPSMITH_SITE)
+{
+    DataCopy(opsmith::globalAt(dst), opsmith::localAt(src), params, site);
+}
+template <typename T>
+void DuplicateImpl(T* dst, const T& value, int32_t count, OPSMITH_SITE)
+{
+    Duplicate(opsmith::localAt(dst), value, count, site);
+}
+
+}  // namespace AscendC
