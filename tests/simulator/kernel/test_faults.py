@@ -256,7 +256,7 @@ def test_queue_buffers_on_one_position_share_the_event_ids(tmp_path, chip, fits)
 
 
 def test_a_buffer_far_too_large_ends_the_core(tmp_path):
-    body = f"pipe.InitBuffer(spare, -32); {MARK}\nDuplicate(spare.Get<float>(), 0, 8);"
+    body = f"pipe.InitBuffer(spare, -32); {MARK}\nDuplicate(spare.Get<float>(), 0.0f, 8);"
     result = run(tmp_path, body, X)
     assert result.faults == [marked_fault(tmp_path, result, "ub_overflow")]
 
