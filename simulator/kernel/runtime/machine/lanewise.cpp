@@ -122,12 +122,12 @@ Extent comparedExtent(const Call& call, const Lanewise& instruction)
 
 }  // namespace
 
-void lanewise(const Lanewise& instruction, Site site)
+void lanewise(const Lanewise& instruction, Site site, bool keepsSubnormals)
 {
     const Call call = beginCall(instruction.name, VECTOR, site);
     const Primitive primitive = instruction.primitive;
     Formula formula = {primitive, chipMode()};
-    if (instruction.keepsSubnormals) formula.mode.flushesSubnormals = false;
+    if (keepsSubnormals) formula.mode.flushesSubnormals = false;
     const DType type = instruction.sources[0].type;
     for (int i = 0; i < instruction.sourceCount; ++i) {
         const Operand& source = instruction.sources[i];

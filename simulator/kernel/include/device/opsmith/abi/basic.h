@@ -17,9 +17,9 @@ struct CopyAxis {
 struct StridedCopy {
     DType type;
     int rank;
-    CopyAxis axes[MAX_COPY_AXES];
     bool padsWithNearest;
     uint64_t padValue;
+    CopyAxis axes[MAX_COPY_AXES];
 };
 void loadStrided(const View& to, const uint8_t* from, const StridedCopy& copy, Site site);
 
@@ -61,9 +61,9 @@ void interleave(bool undo, DType type, const View& low, const View& high, const 
 
 constexpr int TRANSPOSED_BLOCKS = 16;
 struct BlockList {
-    View blocks[TRANSPOSED_BLOCKS];
     int64_t repeatStride;  // in blocks
     bool isHighHalf;
+    View blocks[TRANSPOSED_BLOCKS];
 };
 void transposeBlocks(DType type, const BlockList& targets, const BlockList& sources, int64_t repeats, Site site);
 // The blocks that a tensor of sixteen addresses lists.

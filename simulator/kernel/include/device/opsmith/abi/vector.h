@@ -31,6 +31,8 @@ struct Operand {
     bool isSingle = false;  // the tensor's first element stands for every lane
 };
 
+// An array of structs comes last in all of these. With -ftrivial-auto-var-init, GCC before 12.4 clears any padding
+// after such an array at the wrong offset, over the array's data.
 struct Lanewise {
     const char* name;
     Primitive primitive;
@@ -38,10 +40,9 @@ struct Lanewise {
     Operand target;
     int sourceCount;
     Operand sources[3];  // in the primitive's order
-    bool keepsSubnormals = false;  // on a chip that would flush them
 };
 
-void lanewise(const Lanewise& instruction, Site site);
+void lanewise(const Lanewise& instruction, Site site, bool keepsSubnormals = false);
 // `mode` is a RoundMode.
 void cast(const Operand& target, const Operand& source, int mode, const Extent& extent, Site site);
 

@@ -10,18 +10,16 @@
     template <OPSMITH_UNWRAP countTypes>                                                                             \
     void Name(OPSMITH_UNWRAP parameters, int32_t count, OPSMITH_SITE)                                                \
     {                                                                                                                \
-        opsmith::Lanewise instruction =                                                                              \
-            OPSMITH_LANEWISE(Name, primitive, opsmith::first(count, setsMask), PACKED, __VA_ARGS__);                 \
-        if constexpr (keeps) instruction.keepsSubnormals = true;                                                     \
-        opsmith::lanewise(instruction, site);                                                                        \
+        constexpr bool keepsSubnormals = keeps;                                                                      \
+        opsmith::lanewise(OPSMITH_LANEWISE(Name, primitive, opsmith::first(count, setsMask), PACKED, __VA_ARGS__),   \
+                          site, keepsSubnormals);                                                                    \
     }                                                                                                                \
     template <OPSMITH_UNWRAP repeatTypes>                                                                            \
     void Name(OPSMITH_UNWRAP parameters, opsmith::Mask mask, int64_t repeats, const Params& params, OPSMITH_SITE)    \
     {                                                                                                                \
         const opsmith::Extent extent = opsmith::repeated(mask, repeats, isSetMask);                                  \
-        opsmith::Lanewise instruction = OPSMITH_LANEWISE(Name, primitive, extent, form, __VA_ARGS__);                \
-        if constexpr (keeps) instruction.keepsSubnormals = true;                                                     \
-        opsmith::lanewise(instruction, site);                                                                        \
+        constexpr bool keepsSubnormals = keeps;                                                                      \
+        opsmith::lanewise(OPSMITH_LANEWISE(Name, primitive, extent, form, __VA_ARGS__), site, keepsSubnormals);      \
     }
 
 #define OPSMITH_CONFIG_OF(primitive)                                           \

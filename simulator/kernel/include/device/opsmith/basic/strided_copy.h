@@ -34,8 +34,8 @@ template <typename T, uint8_t dim, const NdDmaConfig& config = kDefaultNdDmaConf
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const MultiCopyParams<T, dim>& params,
               OPSMITH_SITE)
 {
-    opsmith::basic::StridedCopy copy = {
-        opsmith::typeOf<T>, dim, {}, config.isNearestValueMode, opsmith::codeOf(params.constantValue)};
+    opsmith::basic::StridedCopy copy = {opsmith::typeOf<T>, dim, config.isNearestValueMode,
+                                        opsmith::codeOf(params.constantValue)};
     const MultiCopyLoopInfo<dim>& loops = params.loopInfo;
     for (int i = 0; i < dim; ++i) {
         copy.axes[i] = {loops.loopSize[i], loops.loopDstStride[i], int64_t(loops.loopSrcStride[i]),

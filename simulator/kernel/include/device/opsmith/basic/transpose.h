@@ -92,8 +92,8 @@ inline void listBlocks(basic::BlockList& list, const LocalTensor<uint64_t>& addr
 template <typename T, typename List>
 void transposeBlocks(const List& dst, const List& src, const AscendC::TransDataTo5HDParams& params, Site site)
 {
-    basic::BlockList targets = {{}, params.dstRepStride, params.dstHighHalf},
-                     sources = {{}, params.srcRepStride, params.srcHighHalf};
+    basic::BlockList targets = {params.dstRepStride, params.dstHighHalf},
+                     sources = {params.srcRepStride, params.srcHighHalf};
     listBlocks(targets, dst, site);
     listBlocks(sources, src, site);
     basic::transposeBlocks(typeOf<T>, targets, sources, params.repeatTimes, site);
