@@ -66,7 +66,7 @@ CASES = {
     "empty_mask": "Abs(a, b, <<0|1>>, 1, {}); // <-",
     "too_many_repeats": "WholeReduceSum(far, a, 64, <<300|255>>, 1, 1, 0); // <-",
     "scalar_barrier": "PipeBarrier<<<PIPE_S|PIPE_V>>>(); // <-",
-    "invalid_argument": "DataCopyPad(far, x, {<<4096|2048>>, 4, -4, 0, 0}, {}); // <-",
+    "invalid_argument": "DataCopyPad(far, x, {<<4096|2048>>, 4, 0, 0, 0}, {}); // <-",
     "unordered_pipes": "DataCopy(a, x, 8); SYNC(<<MTE2_MTE3|MTE2_V>>);\nAbs(b, a, 8); // <-",
     "unordered_pipes far": "Abs(a, b, 8); <<|SYNC(V_MTE3);>> LATER(Abs(far[8 * i], b, 8));\n"
     "DataCopy(w, a, 8); // <-",
