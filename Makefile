@@ -24,8 +24,8 @@ lint: $(VENV)/.development
 	$(BIN)/lint-imports
 	@$(MAKE) --no-print-directory check-cpp
 
-# The stand-in headers and the runtime. `make format-cpp` mends what this finds.
-CPP = $(shell find simulator/kernel \( -name '*.h' -o -name '*.cpp' \))
+# The stand-in headers, the runtime and the skeletons. `make format-cpp` mends what this finds.
+CPP = $(shell find simulator/kernel codegen/kernel/skeletons codegen/kernel/planner \( -name '*.h' -o -name '*.cpp' \))
 check-cpp:
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)
 

@@ -4,7 +4,7 @@ import argparse
 from collections import Counter, defaultdict
 
 import opsmith
-from opsmith.codegen.kernel.lowering import lower
+from opsmith.codegen.kernel.lower import lower
 from opsmith.codegen.project.operator_files import operator_files
 from opsmith.codegen.target import Target, make_target
 

@@ -28,7 +28,7 @@ from support.lowering import problems, reasons, wild
 
 KINDS = ("typical", "one", "rows", "cores_plus_1", "tile_plus_1", "broadcast", "no_optionals")
 BOUNDED = ("Acosh", "Asinh", "Atanh", "Expm1", "Log1p")  # docs/instruction-selection.md
-REFUSALS = ("reduces only the last axes", "this chip rounds to")
+REFUSALS = ("this chip rounds to",)
 
 
 def row_cases(device, op):
@@ -83,7 +83,9 @@ def run_operator(device, op, project, passed, log, row_filter):
     if not rows:
         return counts
     opsmith.generate(op, project)
-    reduces = "ProcessRows" in next((project / "op_kernel").glob(f"{project.name}.h")).read_text()
+    reduces = (
+        "Reduction rows" in next((project / "op_kernel").glob(f"{project.name}.h")).read_text()
+    )
     version, cases = digest(project), None
     for name in filter(row_filter, (",".join(map(str, row)) for row in rows)):
         key = [op.name, chip, name, version]

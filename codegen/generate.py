@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
+from opsmith.codegen.kernel.blockers import blocker_lines
 from opsmith.codegen.kernel.entry import with_legal_entry
+from opsmith.codegen.kernel.lower import lower
+from opsmith.codegen.kernel.result import StubbedSignature
 from opsmith.codegen.output import writer
 from opsmith.codegen.output.files import File
 from opsmith.codegen.output.manifest import NAME as MANIFEST
@@ -50,6 +53,7 @@ def generate(
     ops: Registry | None = None,
     *,
     check: bool = False,
+    stubs: bool = True,
 ) -> GenerateResult:
     """Write the CANN project of one operator or several into the folder `out`.
 
@@ -58,19 +62,27 @@ def generate(
     brings users' chip profiles. With `check`, nothing is written.
 
     Raises InputError, before it changes anything, if a file was edited or is not opsmith's, or if
-    a kernel with an ejected file no longer fits the declaration.
+    a kernel with an ejected file no longer fits the declaration. Without `stubs`, a row that is not
+    lowered is an UnsupportedError.
     """
     if layout not in LAYOUTS:
         raise InputError(f"unknown layout '{layout}'{suggestion(layout, LAYOUTS)}")
     folder, chosen = Path(out), LAYOUTS[LAYOUTS.index(layout)]
     registry = Registry() if ops is None else ops
     generated = [operator_files(it) for it in _targets(_listed(op), chosen, chips, registry)]
+    if not stubs:
+        _refuse_stubs(generated)
     projects = {folder: generated}
     if chosen == "in-tree" and not isinstance(op, Operator):
         projects = _folder_for_each(folder, generated)
     with nullcontext() if check else writer.locked(folder):
         plans = [_plan(path, chosen, members) for path, members in projects.items()]
         return _carry_out(plans, check)
+
+
+def stubbed_rows(op: Operator, ops: Registry) -> tuple[StubbedSignature, ...]:
+    """The rows that `generate` would leave to the user's kernel."""
+    return lower(_target(op, "standalone", ops)).stubbed
 
 
 def remove_operators(names: Collection[str], folder: Path, *, check: bool) -> GenerateResult:
@@ -107,6 +119,15 @@ def _carry_out(plans: Sequence[writer.WritePlan], check: bool) -> GenerateResult
     )
 
 
+def _refuse_stubs(generated: Sequence[OperatorFiles]) -> None:
+    lines = [
+        f"{it.target.op.name}: {line}" for it in generated for line in blocker_lines(it.stubbed)
+    ]
+    if lines:
+        head = "nothing was written, because these would need a kernel of your own:"
+        raise UnsupportedError("\n  ".join([head, *lines]))
+
+
 def _listed(op: Operator | Iterable[Operator]) -> list[Operator]:
     given = list(op) if isinstance(op, Iterable) else [op]
     if not given or not all(isinstance(each, Operator) for each in given):
@@ -126,11 +147,12 @@ def _targets(
 ) -> list[Target]:
     if chips:
         operators = _narrowed(operators, [chips] if isinstance(chips, str) else chips, ops)
-    targets = []
-    for op in operators:
-        profiles = {it.name: chip for it in op.chips if (chip := ops.chips.find(it.name))}
-        targets.append(make_target(with_legal_entry(op), layout, profiles))
-    return targets
+    return [_target(op, layout, ops) for op in operators]
+
+
+def _target(op: Operator, layout: Layout, ops: Registry) -> Target:
+    profiles = {it.name: chip for it in op.chips if (chip := ops.chips.find(it.name))}
+    return make_target(with_legal_entry(op), layout, profiles)
 
 
 def _narrowed(operators: list[Operator], chips: Iterable[str], ops: Registry) -> list[Operator]:

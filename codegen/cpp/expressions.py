@@ -27,7 +27,8 @@ class HostOp(Enum):
     OPAQUE = auto()  # C++ that nothing needs to recognise
     CONSTANT = auto()  # of `HostExpr.value`
     CALL = auto()  # of `HostExpr.function`
-    ROW_LENGTH = auto()  # the last dimension of the kernel's domain
+    MEMBER = auto()  # a loop's variable, from 0 up to its argument
+    EACH = auto()  # a list: how many members, the MEMBER that counts them, and each of them
     PRESENT = auto()  # whether an optional input is given
     ABSENT = auto()
     CHOICE = auto()
@@ -114,6 +115,10 @@ class HostExprs:
         if not members:
             return self.make(f"{type}()", type)
         return self.make(f"{type}{{{{{', '.join(['{}'] * len(members))}}}}}", type, *members)
+
+    def each(self, type: str, variable: HostExpr, member: HostExpr) -> HostExpr:
+        form = f"Each<{member.type}>({{}}, [&](int64_t {{}}) {{{{ return {{}}; }}}})"
+        return self.make(form, type, variable.args[0], variable, member, op=HostOp.EACH)
 
     def negated(self, condition: HostExpr) -> HostExpr:
         if condition.op is HostOp.PRESENT:

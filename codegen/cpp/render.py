@@ -10,8 +10,14 @@ from opsmith.codegen.cpp import spelling
 
 # Each template sits beside the module that uses it, and is known by its file name alone.
 _FOLDERS = [
-    Path(__file__).parents[1] / part / "templates"
-    for part in ("host", "kernel", "kernel/lowering", "kernel/select", "project", "testing")
+    Path(__file__).parents[1] / folder
+    for folder in (
+        *(f"{part}/templates" for part in ("host", "kernel", "project", "testing")),
+        *(
+            f"kernel/{part}"
+            for part in ("emit/templates", "select/templates", "skeletons", "planner")
+        ),
+    )
 ]
 
 

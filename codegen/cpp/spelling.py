@@ -50,6 +50,9 @@ class NameScope:
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = set(taken)
 
+    def copy(self, more: Iterable[str] = ()) -> "NameScope":
+        return NameScope([*self._taken, *more])
+
     def declare(self, wanted: str, suffix: str = "Value") -> str:
         name = identifier(wanted, fallback=suffix.lower())
         # Capitals are left to types, functions and macros.

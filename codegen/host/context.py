@@ -20,7 +20,8 @@ _LIBRARIES = (
     "tiling_helpers.h",
 )
 _STANDARD_HEADERS = {
-    "<algorithm>": r"std::(min|max|equal|find|count|sort|remove|swap|transform)\w*[(<]",
+    "<algorithm>": r"std::(min|max|equal|find|copy|count|sort|remove|replace|swap|"
+    r"transform)\w*[(<]",
     "<cmath>": r"std::(a?(sin|cos|tan)|abs|ceil|copysign|erf|exp|floor|fmod|hypot|is[fin]|log|"
     r"nearbyint|pow|sqrt|trunc|cbrt|fabs|lgamma|signbit)",
     "<cctype>": r"std::tolower",

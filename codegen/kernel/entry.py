@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import textwrap
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
@@ -94,13 +95,17 @@ def _entry_points(target: Target, lowered: Lowered, entries: list[_Entry]) -> sp
         name=target.op.name,
         entries=entries,
         kernel=kernel,
-        launch=kernel.launch.strip("\n") if kernel else "",
+        launch=_indented(kernel.launch) if kernel else "",
         condition=kernel.condition if kernel and lowered.stubbed else "",
         user_header=user_header,
         arguments=[*(p.name for p in target.parameters), "workspace", "tilingData"],
     )
     header = f"{target.stem}.h" if kernel else user_header
     return spelling.Section(code, ('"kernel_operator.h"', f'"{header}"'))
+
+
+def _indented(statements: str) -> str:
+    return textwrap.indent(statements, spelling.INDENT, lambda line: not line.startswith("#"))
 
 
 def tiling(target: Target, lowered: Lowered) -> tuple[str, list[spelling.Section]]:

@@ -1,4 +1,4 @@
-"""What `lowering.lower(target)` gives the rest of the generator.
+"""What `lower(target)` gives the rest of the generator.
 
 Lowering supplies bodies. First lines, include guards, the kernel's entry point, the registration
 of the tiling function and the user's stub are added around them. Below, `Op` stands for the
@@ -7,9 +7,33 @@ operator's name.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from opsmith.codegen.cpp.spelling import Section
-from opsmith.registry.model.definition import Signature
+from opsmith.codegen.target import Target
+from opsmith.registry.common.errors import Location
+from opsmith.registry.model.definition import ChipConfig, Signature
+
+
+class Blocker(NamedTuple):
+    reason: str  # reads on from "because": "the chip has no Add for int64"
+    location: Location | None = None  # in `compute:`
+
+
+KEPT = Blocker("your kernel already has this row")
+
+
+class BuildKey(NamedTuple):
+    """What the macros of a kernel's build say. Rows that agree in it share one kernel."""
+
+    arch: int | str  # the chip's name, if it has no profile
+    dtypes: tuple[str | None, ...]  # as the graph engine names them
+
+
+def build_key(target: Target, chip: ChipConfig, signature: Signature) -> BuildKey:
+    profile, slots = target.profiles.get(chip.name), zip(target.parameters, signature, strict=False)
+    dtypes = tuple(slot.dtype.ge for parameter, slot in slots if parameter.macro)
+    return BuildKey(profile.npu_arch if profile else chip.name, dtypes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +42,11 @@ class StubbedSignature:
 
     chip: str
     signature: Signature
-    reason: str  # reads on from "because": "ascend910b has no int64 Add"
+    blockers: tuple[Blocker, ...]
+
+    @property
+    def reason(self) -> str:
+        return ", and ".join(dict.fromkeys(blocker.reason for blocker in self.blockers))
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,3 +74,8 @@ class Lowered:
     stubbed: tuple[StubbedSignature, ...]
     # Sentences that say where the kernel is not right, each with the chips that it is about.
     limits: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+def nothing_lowered(target: Target, blocker: Blocker) -> Lowered:
+    rows = ((chip.name, row) for chip in target.op.chips for row in chip.signatures)
+    return Lowered(None, tuple(StubbedSignature(*row, (blocker,)) for row in rows))

@@ -4,8 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.cpp.render import render
-from opsmith.codegen.host.context import attr_type, function, host_file, in_namespace, read_attrs
+from opsmith.codegen.cpp.render import render, source
+from opsmith.codegen.host.context import (
+    attr_type,
+    function,
+    get_input,
+    host_file,
+    in_namespace,
+    read_attrs,
+)
+from opsmith.codegen.kernel.emit import support
 from opsmith.codegen.output.files import File, cpp_file
 from opsmith.codegen.target import Attribute, Parameter, Target
 
@@ -41,11 +49,19 @@ def kernel_files(target: Target) -> list[File]:
         "fields": [
             (_FIELD_TYPES[a.attr.type], a.name) for a in target.attrs if a.attr.type in _FIELD_TYPES
         ],
+        "shapes": [
+            (scope.declare(f"{it.name}Shape"), _shape_call(target, it))
+            for it in target.parameters
+            if it.port.kind in ("required", "optional")
+        ],
     }
+    chips = sorted({it.npu_arch: it for it in target.profiles.values()}.items())
     data, kernel = header(target, "tiling_data"), header(target, "kernel")
     kernel_code = render(
         "user_kernel.h.j2",
         **values,
+        copies=support.copies([chip for _, chip in chips]),
+        tiles=source("user_tiles.h").strip(),
         tensors=[_tensor(target, parameter) for parameter in target.parameters],
         parameters=[
             *(f"GM_ADDR {parameter.name}" for parameter in target.parameters),
@@ -99,6 +115,15 @@ def shape_file(target: Target) -> File:
     )
     section = spelling.Section(code, ('"register/op_impl_registry.h"',))
     return host_file(f"op_host/{name}", in_namespace("ops", section), is_stub=True)
+
+
+def _shape_call(target: Target, parameter: Parameter) -> str:
+    if not parameter.is_output:
+        return get_input(parameter, "Shape")
+    if all(it.port.kind != "dynamic" for it in target.outputs[: parameter.index]):
+        return f"context->GetOutputShape({parameter.index})"
+    start = f"context->GetIrOutputInstanceInfo({parameter.index})->GetInstanceStart()"
+    return f"context->GetOutputShape({start})"
 
 
 def _parameters(context: str, attributes: tuple[Attribute, ...]) -> list[str]:

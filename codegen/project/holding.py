@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opsmith.codegen.kernel import stub
-from opsmith.codegen.kernel.result import Lowered, StubbedSignature
+from opsmith.codegen.kernel.lower import lower
+from opsmith.codegen.kernel.result import Blocker, nothing_lowered
 from opsmith.codegen.output import writer
 from opsmith.codegen.output.files import File
 from opsmith.codegen.output.manifest import KernelContract, Manifest, ManifestEntry
 from opsmith.codegen.project.chip_config import ops_info_path
 from opsmith.codegen.project.contract import misfits, read_contract
+from opsmith.codegen.project.filled_stub import is_filled, users_builds
 from opsmith.codegen.project.held_tiling import HeldTiling, read_tiling
 from opsmith.codegen.project.host_sources import tiling_path
 from opsmith.codegen.project.operator_files import HeldKernel, OperatorFiles, operator_files
@@ -62,6 +64,11 @@ def settle(fresh: OperatorFiles, folder: Path, before: Manifest) -> Settled:
         for chip in target.op.chips
     }
     stored = _stored_kernel(target, folder, before)
+    if is_filled(target, folder) and stored.includes(stub.header(target, "kernel")):
+        earlier = _stored_contracts(target, folder, before, declared)
+        kept = users_builds(target, "\n".join(stored.texts.values()), earlier, declared)
+        fresh = operator_files(target, lower(target, kept))
+        texts = {file.path: file.text for file in fresh.files if not file.is_stub}
     if not stored.ejected:
         return Settled(fresh, declared)
     ejected = " and ".join(str(folder / path) for path in stored.ejected)
@@ -138,9 +145,8 @@ def _stored_contracts(
 def _kept_on_stub(fresh: OperatorFiles, cause: str) -> OperatorFiles:
     """The ejected file calls only the user's kernel, so no row may move to a generated one."""
     op = fresh.target.op
-    reason = "the entry or the tiling function is ejected"
-    rows = (StubbedSignature(c.name, row, reason) for c in op.chips for row in c.signatures)
-    operator = operator_files(fresh.target, Lowered(None, tuple(rows)))
+    blocker = Blocker("the entry or the tiling function is ejected")
+    operator = operator_files(fresh.target, nothing_lowered(fresh.target, blocker))
     note = HeldNote(
         f"{op.name}: {cause}, so the kernel no longer follows the formula, and every row stays "
         "with yours; delete what is ejected to have a kernel generated"

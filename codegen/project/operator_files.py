@@ -1,6 +1,5 @@
 """Everything that is generated for one operator. Nothing here touches the disk."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ from opsmith.codegen.host.parser_plugins import plugin_files
 from opsmith.codegen.host.prototype import prototype_files
 from opsmith.codegen.host.shapes.infer import ShapeInference, infer_shape
 from opsmith.codegen.kernel import stub
+from opsmith.codegen.kernel.blockers import blocker_lines
 from opsmith.codegen.kernel.entry import kernel_files
-from opsmith.codegen.kernel.lowering import lower
-from opsmith.codegen.kernel.result import Lowered
+from opsmith.codegen.kernel.lower import lower
+from opsmith.codegen.kernel.result import KEPT, Lowered, StubbedSignature
 from opsmith.codegen.output.files import File, cpp_file, text_file
 from opsmith.codegen.project import readme
 from opsmith.codegen.project.build_files import BUILDABLE_CHIPS, in_tree_build
@@ -26,14 +26,13 @@ from opsmith.codegen.testing.golden import golden
 from opsmith.registry.dispatch.samples import samples
 from opsmith.registry.lint.definition_checks import aclnn_accepts
 
-_REASONS_SHOWN = 5
-
 
 class OperatorFiles(NamedTuple):
     target: Target
     files: list[File]
     readme: str  # its section of the README
     notes: list[str]  # what is left to the user, and why
+    stubbed: tuple[StubbedSignature, ...]
 
 
 class HeldKernel(NamedTuple):
@@ -73,7 +72,8 @@ def operator_files(target: Target, kernel: Lowered | HeldKernel | None = None) -
         *([in_tree_build(target)] if target.layout == "in-tree" else ()),
     ]
     stubs = [file.path for file in files if file.is_stub]
-    return OperatorFiles(target, files, readme.section(target, lowered, stubs), notes)
+    section = readme.section(target, lowered, stubs)
+    return OperatorFiles(target, files, section, notes, lowered.stubbed if lowered else ())
 
 
 def _sources(
@@ -130,18 +130,24 @@ def _stub_notes(target: Target, lowered: Lowered) -> list[str]:
     if not lowered.stubbed:
         return []
     total = sum(len(chip.signatures) for chip in op.chips)
-    counts = Counter(it.reason for it in lowered.stubbed)
-    examples = {it.reason: it for it in reversed(lowered.stubbed)}
-    head = f"{op.name}: write the kernel in op_kernel/{stub.header(target, 'kernel')}"
-    if lowered.kernel is None and len(counts) == 1:
-        return [f"{head}, because {next(iter(counts))}"]
-    lines = [f"{head} for {len(lowered.stubbed)} of {total} rows ({readme.PATH} lists them):"]
-    for reason, count in counts.most_common(_REASONS_SHOWN):
-        example = examples[reason]
-        more = f" and {count - 1} more" if count > 1 else ""
-        lines.append(
-            f"  ({', '.join(map(str, example.signature))}) on {example.chip}{more}: {reason}"
+    header = f"op_kernel/{stub.header(target, 'kernel')}"
+    kept = [it for it in lowered.stubbed if it.blockers == (KEPT,)]
+    left = [it for it in lowered.stubbed if it.blockers != (KEPT,)]
+    notes = []
+    if kept:
+        notes.append(
+            f"{op.name}: {len(kept)} of {total} rows stay with your kernel in {header}, though "
+            "they could be generated; to switch, move that file out of the project and "
+            "generate again"
         )
-    if len(counts) > _REASONS_SHOWN:
-        lines.append(f"  and {len(counts) - _REASONS_SHOWN} other reasons")
-    return ["\n".join(lines)]
+    if left:
+        rows = (
+            f" for {len(left)} of {total} rows ({readme.PATH} lists them)"
+            if len(left) < total
+            else ""
+        )
+        head = f"{op.name}: write the kernel in {header}{rows}, because"
+        lines = list(blocker_lines(left))
+        is_plain = len(lines) == 1 and left[0].blockers[0].location is None
+        notes.append(f"{head} {left[0].reason}" if is_plain else "\n  ".join([f"{head}:", *lines]))
+    return notes

@@ -53,6 +53,7 @@ class Interpreter:
     ) -> None:
         self._origin_formats = origin_formats or {}  # by port, in `require:`
         self.builder, self.names, self.slots = builder, names, slots
+        self.made: dict[Node, Expr] = {}  # the expression that first gave each value
         self.needs_set: dict[Node, None] = {}  # the tests of attributes that were used as values
         self._unset = {name for name, value in names.items() if value is None and slots}
 
@@ -63,9 +64,12 @@ class Interpreter:
 
     def evaluate(self, expr: Expr) -> Value:
         try:
-            return self._evaluate(expr)
+            value = self._evaluate(expr)
         except Error as error:
             return Failed(((self._explained(error, expr), expr),))
+        if isinstance(value, Node):
+            self.made.setdefault(value, expr)
+        return value
 
     def _explained(self, error: Error, expr: Expr) -> Error:
         for name in (arg.value for arg in expr.args if arg.op == "name"):

@@ -65,6 +65,7 @@ class Program:
     names: Mapping[Node, str] = field(default_factory=dict)  # as the YAML calls them
     requirements: tuple[Requirement, ...] = ()
     unsupported: str = ""  # why this signature has no meaning; there are then no nodes or outputs
+    places: Mapping[Node, tuple[int, int]] = field(default_factory=dict)  # line and offset
 
 
 def is_tensor(value: Value) -> TypeGuard[Node]:

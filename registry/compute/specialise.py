@@ -104,7 +104,16 @@ def specialise(
     for name, _ in compute.assignments:
         if isinstance(value := interpreter.names[name], Node) and value in live:
             names.setdefault(value, name)
-    return Program(nodes, results, names, requirements)
+    return Program(nodes, results, names, requirements, places=_places(nodes, interpreter.made))
+
+
+def _places(nodes: Sequence[Node], made: Mapping[Node, Expr]) -> dict[Node, tuple[int, int]]:
+    """What a library function is made of is placed at its call."""
+    places = {node: (made[node].line, made[node].offset) for node in nodes if node in made}
+    for node in reversed(nodes):
+        for arg in nodes_in(node.args) if node in places else ():
+            places.setdefault(arg, places[node])
+    return places
 
 
 def computed_dtypes(

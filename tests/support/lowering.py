@@ -3,10 +3,9 @@
 import numpy as np
 
 import opsmith
-from opsmith.codegen.kernel.lowering import lower
+from opsmith.codegen.kernel.lower import lower
 from opsmith.codegen.target import make_target
 from opsmith.registry.datatypes.dtypes import parse_dtype
-from opsmith.simulator.kernel.launch import launch
 
 _EDGES = [0.0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2.5, 2, 3, 127.5, 128, -129, 255.5, 256, 300.7]
 _EXTREMES = [32767.5, -32769, 65504, 65520, 2.0**31, -(2.0**31), 2.0**32 + 512, 2.0**63, 3e38]
@@ -64,10 +63,16 @@ def problems(device, project, op, inputs, attrs=None, *, exact=True, out_dtypes=
     """The faults of a launch, and each output that is not what `Device.run` gives."""
     attrs = attrs or {}
     expected = device.run(op, *inputs, out_dtypes=out_dtypes, **attrs)
-    run = launch(device.chip, device.ops, project, inputs, attrs, op=op, out_dtypes=out_dtypes)
-    found = [str(fault) for fault in run.faults]
-    wanted = expected if isinstance(expected, tuple) else (expected,)
-    for port, got, want in zip(op.outputs, run.outputs, wanted, strict=True):
+    run = device.profile(project, *inputs, op=op, out_dtypes=out_dtypes, **attrs)
+    found = [str(fault) for fault in (*run.faults, *run.warnings)]
+    wanted = expected if isinstance(expected, tuple | list) else (expected,)
+    wanted = (wanted,) if len(op.outputs) == 1 and op.outputs[0].kind == "dynamic" else wanted
+    pairs = [
+        (port, *members)
+        for port, *both in zip(op.outputs, run.outputs, wanted, strict=True)
+        for members in (zip(*both, strict=True) if port.kind == "dynamic" else [both])
+    ]
+    for port, got, want in pairs:
         if (got.dtype, got.shape) != (want.dtype, want.shape):
             found.append(f"{port.name} is {got.dtype}{got.shape}, not {want.dtype}{want.shape}")
         elif (wrong := np.flatnonzero(differences(got, want, exact))).size:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Precedence, Unprintable
 from opsmith.codegen.host.context import read_attrs
-from opsmith.codegen.host.shapes.plain import DIMS
+from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter
 
 _LONGEST_EXPRESSION = 4000
+_WORTH_SHARING = (DIMS, DIMS_LIST, "View")
 # a + b + c needs no parentheses.
 _CHAINING = (HostOp.AND, HostOp.OR, HostOp.ADD, HostOp.SUBTRACT, HostOp.MULTIPLY, HostOp.DIVIDE)
 _BREAKS = re.compile(r"(?:(?<=,)|(?<=&&)|(?<=\|\|)) | (?=[?:] )|(?<=\()(?=\{\},)")
@@ -24,26 +25,38 @@ class Statement(NamedTuple):
     after: str
 
 
+class Block(NamedTuple):
+    """An `if` or a `for`."""
+
+    before: str
+    expr: HostExpr
+    after: str
+    body: tuple["Statement | Block", ...]
+
+
 class PrintedStatements(NamedTuple):
     lines: list[str]
     values_read: tuple[Parameter, ...]  # the inputs whose values it needs on the host
 
 
 def print_block(
-    builder: HostExprBuilder, conditions: Mapping[str, HostExpr], statements: Sequence[Statement]
+    builder: HostExprBuilder,
+    conditions: Mapping[str, HostExpr],
+    statements: Sequence[Statement | Block],
+    declared: Iterable[str] = (),
 ) -> PrintedStatements:
     """Lines that read what the expressions need, check the conditions and run the statements.
 
-    They make the function fail with a message if the call does not fit.
+    They make the function fail with a message if the call does not fit. `declared` are the
+    variables that the statements have of their own.
     """
-    roots = [*conditions.values(), *(statement.expr for statement in statements)]
+    roots = [*conditions.values(), *_expressions(statements)]
     width = spelling.WIDTH - 2 * len(spelling.INDENT)
-    printer = _Printer(roots, builder.names, builder.target.scope(), width)
+    printer = _Printer(roots, builder.names, builder.scope.copy(declared), width)
     # The inputs come first, then the conditions, whose messages say most.
     body = [printer.declare(expr) for expr in builder.inputs if expr in printer.uses]
     body += [printer.requirement(condition, message) for message, condition in conditions.items()]
-    for statement in statements:
-        body += [*printer.declare_parts(statement.expr), printer.statement(*statement)]
+    body += printer.steps(statements)
     attributes = [a for expr, a in builder.attributes.items() if expr in printer.uses]
     undecided = 'return Fail(context, "a shape or a value is not known")'
     lines = [
@@ -59,6 +72,13 @@ def print_block(
     return PrintedStatements(
         lines, tuple(p for expr, p in builder.values_read.items() if expr in printer.uses)
     )
+
+
+def _expressions(statements: Iterable[Statement | Block]) -> Iterable[HostExpr]:
+    for statement in statements:
+        yield statement.expr
+        if isinstance(statement, Block):
+            yield from _expressions(statement.body)
 
 
 class _Printer:
@@ -88,6 +108,24 @@ class _Printer:
         self._variables[expr] = name
         return statement
 
+    def steps(self, statements: Iterable[Statement | Block]) -> list[str]:
+        lines = []
+        for step in statements:
+            lines += self.declare_parts(step.expr)
+            head = self.statement(step.before, step.expr, step.after)
+            lines += (
+                [f"{head} {{", *self._nested(step.body), "}"] if isinstance(step, Block) else [head]
+            )
+        return lines
+
+    def _nested(self, statements: Iterable[Statement | Block]) -> list[str]:
+        outer = self._variables, self._scope, self._width
+        self._variables, self._scope = dict(self._variables), self._scope.copy()
+        self._width -= len(spelling.INDENT)
+        body = self.steps(statements)
+        self._variables, self._scope, self._width = outer
+        return [spelling.INDENT + line for statement in body for line in statement.split("\n")]
+
     def declare_parts(self, root: HostExpr) -> list[str]:
         """The variables that an expression needs and that have not been declared yet."""
         return [
@@ -109,7 +147,7 @@ class _Printer:
         return f"Require(\n    [&] {{ return {test}; }},\n    {spelling.string(message)});"
 
     def _deserves_variable(self, expr: HostExpr, root: HostExpr) -> bool:
-        is_shared = self.uses[expr] > 1 and expr.type == DIMS and expr.op is HostOp.CALL
+        is_shared = self.uses[expr] > 1 and expr.type in _WORTH_SHARING and expr.op is HostOp.CALL
         return is_shared or (expr in self._names and expr is not root)
 
     def _evaluated(self, expr: HostExpr) -> dict[HostExpr, None]:
@@ -118,7 +156,7 @@ class _Printer:
             parts = [self._evaluated(arg) for arg in expr.args]
             if expr.op is HostOp.CHOICE:
                 parts[1:] = [{it: None for it in parts[1] if it in parts[2]}]
-            elif expr.op in (HostOp.AND, HostOp.OR):
+            elif expr.op in (HostOp.AND, HostOp.OR, HostOp.EACH):
                 del parts[1:]
             self._certain[expr] = {it: None for part in (*parts, [expr]) for it in part}
         return self._certain[expr]

@@ -67,14 +67,15 @@ def _slice(
         return to.call("Repeated", (value,), to.call("Count", start, type=INT))
 
     if step is not None and stop is None:
-        raise Unprintable("there is no C++ shape rule for a slice with a step and no stop")
+        stop = to.call("OpenEnds", step)
     if size is not None:
         return to.call("SlicedBySize", x, start, size, _axes(to, axes, start))
     stop, step = each(OPEN) if stop is None else stop, each(1) if step is None else step
     return to.call("Sliced", x, start, stop, step, _axes(to, axes, start))
 
 
-def _subscript(to: ExprSource, x: Value, key: tuple[Value, ...]) -> HostExpr:
+def encoded(key: tuple[Value, ...]) -> tuple[Value, ...]:
+    """A subscript as the lists and masks of `strided_slice`."""
     spans = [it if isinstance(it, Span) else Span(0 if it in (None, ...) else it, 0) for it in key]
     lists = [
         tuple(default if span[field] is None else span[field] for span in spans)
@@ -88,7 +89,7 @@ def _subscript(to: ExprSource, x: Value, key: tuple[Value, ...]) -> HostExpr:
         [item not in (None, ...) and not isinstance(item, Span) for item in key],
     )
     numbers = (sum(bit << at for at, bit in enumerate(mask)) for mask in masks)
-    return to.call("StridedSliced", x, *lists, *numbers)
+    return *lists, *numbers
 
 
 def _take(
@@ -100,18 +101,23 @@ def _take(
 def _pad(
     to: ExprSource, x: Value, widths: Value, _mode: Value, _fill: Value, axes: Value
 ) -> HostExpr:
+    return to.call("Padded", x, *pad_borders(to, x, widths, axes))
+
+
+def pad_borders(to: ExprSource, x: Value, widths: Value, axes: Value) -> tuple[Value, Value]:
+    """The widths as one flat list, and the axes."""
     flat = to.expr(widths)
     if flat.type == INT:
         flat = to.expr((widths, widths))
     elif flat.type == DIMS_LIST:
         flat = to.call("Flattened", flat)
-    return to.call("Padded", x, flat, _axes(to, axes, x))
+    return flat, _axes(to, axes, x)
 
 
 def _arange(to: ExprSource, start: Value, stop: Value, step: Value, _dtype: Value) -> HostExpr:
     bounds = [to.expr(it) for it in ((0, start, step) if stop is None else (start, stop, step))]
     if any(bound.type != INT for bound in bounds):
-        raise Unprintable("there is no C++ shape rule for arange over floats")
+        return to.expr((to.call("FloatRangeLength", *bounds, type=INT),))
     return to.expr((to.call("RangeLength", *bounds, type=INT),))
 
 
@@ -147,7 +153,7 @@ RULES: dict[str, Callable[..., HostExpr]] = {
     "stack": _direct("Stacked"),
     "split": _split,
     "slice": _slice,
-    "subscript": _subscript,
+    "subscript": lambda to, x, key: to.call("StridedSliced", x, *encoded(key)),
     "strided_slice": _direct("StridedSliced"),
     "take": _take,
     "take_along_axis": _direct("TakenAlong"),

@@ -7,9 +7,11 @@ from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, HostExprs, HostOp, Unprintable
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes import numbers, plain, rules
+from opsmith.codegen.host.shapes.members import Members, mapped_lists, nesting
 from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT, TYPES
 from opsmith.codegen.target import Attribute, Parameter, Target
 from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor, walk
+from opsmith.registry.datatypes.formats import ND
 
 _FALLIBLE = ("shape", "tolist", "index", "floor_divide", "mod", "max", "min", "unsupported")
 # A reduction of a list that is written out, as a function of two members.
@@ -34,7 +36,8 @@ class HostExprBuilder:
         self.shapes_read: dict[HostExpr, Parameter] = {}
         self.values_read: dict[HostExpr, Parameter] = {}
         self.inputs: list[HostExpr] = []  # what can be read of the inputs in any call
-        self.target = target
+        self.target, self.scope, self.members = target, target.scope(), Members()
+        self._variables: dict[int, str] = {}  # of loops over lists, by their nesting
         self._parameters = {parameter.port.name: parameter for parameter in target.inputs}
         self._done: dict[Node, HostExpr] = {}
         for parameter in target.inputs:
@@ -65,8 +68,27 @@ class HostExprBuilder:
     def input_shape(self, name: str) -> HostExpr:
         parameter = self._parameters[name]
         if parameter.port.kind == "dynamic":
-            return self.exprs.make(f"ListShapes(context, {parameter.index})", DIMS_LIST)
+            function = "ListOrigins" if self.in_tiling else "ListShapes"
+            return self.exprs.make(f"{function}(context, {parameter.index})", DIMS_LIST)
         return self.call("ToDims", self.shape_pointer(parameter))
+
+    def axis_names(self, parameter: Parameter, otherwise: Value) -> HostExpr:
+        """The letters of a port's axes, from its original format or else from the one named."""
+        description = (
+            f"context->GetOutputDesc({parameter.index})"
+            if parameter.is_output
+            else get_input(parameter, "Desc")
+        )
+        origin = self.exprs.make(f"Described({description}).GetOriginFormat()", "auto")
+        return self.call("AxisNames", origin, otherwise or ND, type=TYPES["str"])
+
+    def each_member(self, tensors: Node) -> tuple[HostExpr, Node]:
+        """A variable that runs over a list, and the member that it stands for."""
+        depth, count = nesting(tensors), self.expr(self.members.count(tensors))
+        if depth not in self._variables:
+            self._variables[depth] = self.scope.declare("member")
+        variable = self.exprs.make(self._variables[depth], INT, count, op=HostOp.MEMBER)
+        return variable, self.members.at(tensors, self.members.position(variable))
 
     def is_present(self, name: str) -> HostExpr:
         pointer = self.shape_pointer(self._parameters[name])
@@ -106,30 +128,38 @@ class HostExprBuilder:
                 return self._choice(*(arg for arg in node.args if arg is not None))
             case "index" | "span":
                 return self._plain(node)
+            case "to_format":
+                return self._reformatted(*node.args)
+        if node.is_list and mapped_lists(node) and not PRIMITIVES[node.op].gives_list:
+            variable, member = self.each_member(node)
+            shape = self.expr(member)
+            is_unchanged = shape.calls("At") and shape.args[1] is variable
+            return shape.args[0] if is_unchanged else self.exprs.each(DIMS_LIST, variable, shape)
         return self._by_rule(node, node.args)
+
+    def _reformatted(self, tensor: Node, format: Value, source: Value) -> HostExpr:
+        """The original shape, which a blocked format leaves as it is."""
+        axes = self.axis_names(self._parameters[tensor.args[0]], source)
+        order = self.call("AxisOrder", axes, format, self.call("Count", tensor, type=INT))
+        return self.call("Transposed", tensor, order)
 
     def _by_rule(self, node: Node, args: Sequence[Value]) -> HostExpr:
         # A rule depends on an argument's kind, so for `0 if c else None` it is applied per branch.
-        for at, arg in enumerate(args):
-            if isinstance(arg, Node) and arg.op == "choose" and _differ_in_kind(*arg.args[1:]):
-                sides = (
-                    self._by_rule(node, [*args[:at], side, *args[at + 1 :]])
-                    for side in arg.args[1:]
-                )
-                return self._choice(arg.args[0], *sides)
+        if (at := undecided_kind(args)) is not None:
+            condition, *kinds = args[at].args
+            sides = (self._by_rule(node, [*args[:at], kind, *args[at + 1 :]]) for kind in kinds)
+            return self._choice(condition, *sides)
         primitive = PRIMITIVES[node.op]
-        pairs = zip(primitive.params, args, strict=True)
-        listed = [(a,) if p.kind == "ints" and _is_int(a) else a for p, a in pairs]
         name = primitive.shape.__name__ if primitive.shape else ""
         if name in ("same", "convert", "along", "flip", "triangle", "put_along_axis"):
             return self.expr(args[0])
         if name == "broadcast":
-            return self._broadcast([self.expr(arg) for arg in args if is_tensor(arg)])
+            return self.broadcast([self.expr(arg) for arg in args if is_tensor(arg)])
         if name not in rules.RULES or (node.is_list and not primitive.gives_list):
             raise Unprintable(f"there is no C++ shape rule for {node.op}")
-        return rules.RULES[name](self, *listed)
+        return rules.RULES[name](self, *listed_arguments(Node(node.op, (*args,), node.type)))
 
-    def _broadcast(self, shapes: Sequence[HostExpr]) -> HostExpr:
+    def broadcast(self, shapes: Sequence[HostExpr]) -> HostExpr:
         parts = dict.fromkeys(part for shape in shapes for part in _broadcast_parts(shape))
         parts.pop(self.expr(()), None)
         # Broadcast(x, Reduce(x, axes, keepdims=true)) is just x, so such a Reduce is dropped.
@@ -140,14 +170,14 @@ class HostExprBuilder:
             or part.args[2] is not self.exprs.true
             or not parts.keys() >= set(_broadcast_parts(part.args[0]))
         ]
-        if len(kept) > 1 and any(part.type == DIMS_LIST for part in kept):
-            raise Unprintable("there is no C++ shape rule for broadcasting a list of tensors")
         return reduce(lambda a, b: self.call("Broadcast", a, b), kept or [self.expr(())])
 
     def _plain(self, node: Node) -> HostExpr:
         args, type = node.args, TYPES.get(str(node.type), DIMS)
         of_shape = isinstance(args[0], Node) and args[0].op == "shape"
         match node.op:
+            case "host":
+                return self.expr(args[0])
             case "attr":
                 attribute = next(a for a in self.target.attrs if a.attr.name == args[0])
                 expr = self.exprs.make(attribute.name, TYPES[attribute.attr.type])
@@ -209,6 +239,18 @@ def may_fail(value: Value) -> bool:
     return any(
         node.op in _FALLIBLE or (node.type == "int" and node.op != "attr") for node in walk(value)
     )
+
+
+def undecided_kind(args: Sequence[Value]) -> int | None:
+    """The place of an argument that only the call makes a number, a list or None."""
+    choices = ((at, it) for at, it in enumerate(args) if isinstance(it, Node) and it.op == "choose")
+    return next((at for at, choice in choices if _differ_in_kind(*choice.args[1:])), None)
+
+
+def listed_arguments(node: Node) -> list[Value]:
+    """A primitive's arguments, with a list wherever one number may stand for a list."""
+    pairs = zip(PRIMITIVES[node.op].params, node.args, strict=True)
+    return [(arg,) if param.kind == "ints" and _is_int(arg) else arg for param, arg in pairs]
 
 
 def _broadcast_parts(shape: HostExpr) -> list[HostExpr]:

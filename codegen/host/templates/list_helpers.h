@@ -105,6 +105,16 @@ Dims Repeated(const Dims& list, int64_t times)
     return result;
 }
 
+template <typename T, typename Make>
+std::vector<T> Each(int64_t count, Make make)
+{
+    std::vector<T> members;
+    for (int64_t member = 0; member < count; ++member) {
+        members.push_back(make(member));
+    }
+    return members;
+}
+
 Dims Flattened(const std::vector<Dims>& lists)
 {
     return std::accumulate(lists.begin(), lists.end(), Dims(), Join);
@@ -114,6 +124,13 @@ int64_t RangeLength(int64_t start, int64_t stop, int64_t step)
 {
     Check(step != 0, "a step cannot be 0");
     return std::max<int64_t>(-FloorDivide(start - stop, step), 0);
+}
+
+int64_t FloatRangeLength(double start, double stop, double step)
+{
+    const double length = std::ceil((stop - start) / step);
+    Check(std::fabs(length) < 1e18, "arange needs finite bounds, and a step that is not 0");
+    return std::max<int64_t>(static_cast<int64_t>(length), 0);
 }
 
 Dims Range(int64_t start, int64_t stop, int64_t step = 1)

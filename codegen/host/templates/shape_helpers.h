@@ -228,6 +228,14 @@ std::vector<Dims> SplitAt(const Dims& x, const Dims& cuts, int64_t axis)
     return parts;
 }
 
+Dims OpenEnds(Dims steps)
+{
+    for (int64_t& step : steps) {
+        step = step > 0 ? INT64_MAX : INT64_MIN;
+    }
+    return steps;
+}
+
 Dims Sliced(Dims x, const Dims& start, const Dims& stop, const Dims& step, const Dims& axes)
 {
     const size_t count = start.size();
@@ -253,6 +261,11 @@ Dims SlicedBySize(Dims x, const Dims& start, const Dims& size, const Dims& axes)
     return x;
 }
 
+bool HasBit(int64_t mask, size_t bit)
+{
+    return (mask >> bit & 1) != 0;
+}
+
 // numpy's basic indexing in TensorFlow's encoding: bit i of each mask qualifies entry i of the lists.
 Dims StridedSliced(
     const Dims& x, const Dims& begin, const Dims& end, const Dims& strides, int64_t beginMask, int64_t endMask,
@@ -260,29 +273,28 @@ Dims StridedSliced(
 {
     Check(end.size() == begin.size() && strides.size() == begin.size(), "a slice's lists differ in length");
     Check(begin.size() < 63, "a slice has too many entries");
-    const auto has = [](int64_t mask, size_t i) { return (mask >> i & 1) != 0; };
     int64_t skipped = Count(x);
     int64_t ellipses = 0;
     for (size_t i = 0; i < begin.size(); ++i) {
-        skipped -= !has(ellipsisMask | newAxisMask, i);
-        ellipses += has(ellipsisMask, i);
+        skipped -= !HasBit(ellipsisMask | newAxisMask, i);
+        ellipses += HasBit(ellipsisMask, i);
     }
     Check(skipped >= 0 && ellipses <= 1, "a slice has too many entries");
     Dims result;
     int64_t axis = 0;
     for (size_t i = 0; i < begin.size(); ++i) {
-        if (has(ellipsisMask, i)) {
+        if (HasBit(ellipsisMask, i)) {
             result = Join(result, Part(x, axis, axis + skipped));
             axis += skipped;
-        } else if (has(newAxisMask, i)) {
+        } else if (HasBit(newAxisMask, i)) {
             result.push_back(1);
-        } else if (has(shrinkMask, i)) {
+        } else if (HasBit(shrinkMask, i)) {
             const int64_t size = x[axis++];
             Check(size == UNKNOWN || (-size <= begin[i] && begin[i] < size), "an index is out of range");
         } else {
             const bool forward = strides[i] > 0;
-            const int64_t start = has(beginMask, i) ? (forward ? 0 : INT64_MAX) : begin[i];
-            const int64_t stop = has(endMask, i) ? (forward ? INT64_MAX : INT64_MIN) : end[i];
+            const int64_t start = HasBit(beginMask, i) ? (forward ? 0 : INT64_MAX) : begin[i];
+            const int64_t stop = HasBit(endMask, i) ? (forward ? INT64_MAX : INT64_MIN) : end[i];
             result.push_back(SliceLength(x[axis++], start, stop, strides[i]));
         }
     }
@@ -362,4 +374,40 @@ Dims SamePads(const Dims& sizes, const Dims& kernel, const Dims& strides, const 
         pads.insert(pads.end(), {before, total - before});
     }
     return pads;
+}
+
+// A letter for each axis of a plain format, or of the one that a blocked format is cut from.
+std::string PlainAxes(const std::string& format)
+{
+    const std::string name = Lowercase(format);
+    if (name == "nc1hwc0" || name == "fractal_z") {
+        return "nchw";
+    }
+    return name == "ndc1hwc0" || name == "fractal_z_3d" ? "ncdhw" : name;
+}
+
+// The same for a tensor's original format, if that names its axes.
+std::string AxisNames(ge::Format format, const std::string& otherwise)
+{
+    const std::vector<std::pair<ge::Format, const char*>> named = {
+        {ge::FORMAT_NCHW, "nchw"},   {ge::FORMAT_NHWC, "nhwc"},   {ge::FORMAT_HWCN, "hwcn"},   {ge::FORMAT_CHWN, "chwn"},
+        {ge::FORMAT_NCDHW, "ncdhw"}, {ge::FORMAT_NDHWC, "ndhwc"}, {ge::FORMAT_DHWCN, "dhwcn"}, {ge::FORMAT_DHWNC, "dhwnc"}};
+    for (const auto& each : named) {
+        if (each.first == format) {
+            return each.second;
+        }
+    }
+    return PlainAxes(otherwise);
+}
+
+// The transposition from one plain format to another. ND takes on any names, and a blocked format keeps them.
+Dims AxisOrder(const std::string& from, const std::string& to, int64_t rank)
+{
+    const std::string source = Lowercase(from);
+    const std::string target = Lowercase(to);
+    Dims order;
+    for (const char axis : target) {
+        order.push_back(static_cast<int64_t>(source.find(axis)));
+    }
+    return Sorted(order) == Range(0, rank) && source.size() == target.size() ? order : Range(0, rank);
 }

@@ -1,7 +1,7 @@
 """From the tensors of a row's program to the vectors that give the same bits on one chip."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, Protocol
@@ -16,11 +16,10 @@ from opsmith.codegen.kernel.select import (
     halves,
     integers,
     masks,
-    reductions,
     staged,
 )
 from opsmith.codegen.kernel.select.conversions import converted
-from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
+from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
 from opsmith.codegen.kernel.select.vectors import (
     BFLOAT16,
     BOOL,
@@ -38,7 +37,7 @@ from opsmith.codegen.kernel.select.vectors import (
 )
 from opsmith.registry.chips.cast_routes import CastStep, cast_route, default_rounding, saturates
 from opsmith.registry.chips.model import ROUNDINGS, Chip
-from opsmith.registry.compute import PRIMITIVES, Node, Program, Value, is_tensor
+from opsmith.registry.compute import PRIMITIVES, Node, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import (
@@ -52,8 +51,7 @@ from opsmith.registry.datatypes.float_formats import (
 class Host(Protocol):
     """What selection needs of the tiling function."""
 
-    program: Program
-    row_length: HostExpr
+    names: dict[Node, str]  # as the YAML calls them
 
     def host_value(self, value: Node, user: Node) -> HostExpr:
         """A plain value, for the calls that evaluate `user`."""
@@ -71,7 +69,9 @@ class Demand(NamedTuple):
 
 
 class Selector:
-    def __init__(self, flow: Host, chip: Chip) -> None:
+    def __init__(self, flow: Host, chip: Chip, given: Mapping[Node, str]) -> None:
+        """`given` are the tensors that arrive as tiles, with their names."""
+        self.inputs: list[VectorOp] = []
         self.names: dict[VectorOp, str] = {}  # as the YAML calls them
         self.demands: list[Demand] = []  # for attribute values that this chip cannot serve
         self.limits: set[str] = set()  # where the kernel is not right
@@ -80,11 +80,16 @@ class Selector:
         self._selected: dict[Node, Operand] = {}
         self._staging: set[tuple[Value, ...]] = set()  # the conversions that are being expanded
         self._guarded: set[Node] = set()  # calls inside their own function's expansion
+        for node, name in given.items():
+            self.give(node, name)
+
+    def give(self, node: Node, name: str) -> None:
+        self.inputs.append(self._unit.emit("input", node.dtype, name))
+        self._selected[node] = self.inputs[-1]
 
     def output(self, node: Node) -> VectorOp:
         """A tensor as its port stores it."""
         unit, operand = self._unit, self.select(node)
-        unit.per_row = isinstance(operand, VectorOp) and operand.per_row
         vector = unit.vector(operand)
         return vector if vector.dtype is node.dtype else masks.number(unit, vector, BOOL)
 
@@ -92,13 +97,8 @@ class Selector:
         for node in tensors_of([root], known=self._selected):
             if node.op != "unsupported":
                 operand = self._selected[node] = self._select(node)
-                program = self._flow.program
-                if (
-                    isinstance(operand, VectorOp)
-                    and node in program.names
-                    and node not in program.outputs
-                ):
-                    self.names.setdefault(operand.stored, program.names[node])
+                if isinstance(operand, VectorOp) and node in self._flow.names:
+                    self.names.setdefault(operand.stored, self._flow.names[node])
         return self._selected[root]
 
     def _select(self, node: Node) -> Operand:
@@ -107,12 +107,10 @@ class Selector:
             return self.select(replacement)
         if node.op == "scalar":
             return self._scalar(node)
-        operands = self._aligned(operands_of(node))
+        operands = [self._selected[it] for it in operands_of(node)]
         if operands and (settled := arithmetic.folded(node.op, operands)):
             return settled
         match node.op:
-            case "input":
-                return unit.emit("input", node.dtype, node.args[0])
             case "choose":
                 sides = (self._canonical(side, node.dtype) for side in operands)
                 test = self._flow.host_value(node.args[0], node)
@@ -127,32 +125,12 @@ class Selector:
                 return arithmetic.structure(unit, name, node.dtype, operands)
             case "where":
                 return masks.select(unit, masks.truth(unit, operands[0]), *operands[1:])
-            case name if name in reductions.REDUCTIONS:
-                if unit.per_row:
-                    raise Unlowerable("it reduces the result of a reduction")
-                vector = unit.vector(operands[0])
-                return reductions.reduced(unit, name, vector, self._flow.row_length)
         return arithmetic.compute(unit, node.op, operands)
 
     def _scalar(self, node: Node) -> Scalar:
         dtype, value = node.dtype, node.args[0]
         number = self._flow.host_value(value, node) if isinstance(value, Node) else value
         return Scalar(number, dtype, dtype)
-
-    def _aligned(self, nodes: Sequence[Node]) -> list[Operand]:
-        """The operands of one call: all for whole tiles, or all with one element a row."""
-        operands = [self._selected[node] for node in nodes]
-        levels = {it.per_row for it in operands if isinstance(it, VectorOp)}
-        for place, operand in enumerate(operands if len(levels) > 1 else ()):
-            if isinstance(operand, VectorOp) and operand.per_row:
-                sources = [
-                    it for it in tensors_of([nodes[place]]) if it.op in reductions.REDUCTIONS
-                ]
-                if not all(it.args[2] in (True, 1) for it in sources):
-                    raise Unlowerable("a reduction that meets a tensor needs keepdims=True")
-                operands[place] = reductions.spread(self._unit, operand)
-        self._unit.per_row = levels == {True}
-        return operands
 
     def _canonical(self, operand: Operand, dtype: DType) -> VectorOp:
         return masks.truth(self._unit, operand) if dtype is BOOL else self._unit.vector(operand)
@@ -176,7 +154,7 @@ class Selector:
     def _replacement(self, node: Node) -> Node | None:
         """Another tensor with the same bits, which is nearer to the chip's calls."""
         operands = operands_of(node)
-        if is_reshape(node) or node.op == "full_like":
+        if node.op == "full_like":
             return operands[0]
         if node.op == "choose":
             sides = [side for side in operands if side.op != "unsupported"]
@@ -187,7 +165,7 @@ class Selector:
             return self._fixed_options(node) or self._possible_conversion(node)
         if node.op == "cast":
             return self._possible_cast(node)
-        if node.op in ("input", "view", *expansions.STRUCTURE) or node in self._guarded:
+        if node.op in ("view", *expansions.STRUCTURE) or node in self._guarded:
             return None
         dtype = operands[-1].dtype
         if node.op == "complex":

@@ -19,7 +19,6 @@ BOOL, MASK = DTYPES["bool"], DTYPES["uint1"]
 HALF, BFLOAT16, FLOAT, DOUBLE = (DTYPES[n] for n in ("float16", "bfloat16", "float32", "float64"))
 INT8, INT16, INT32, INT64 = (DTYPES[f"int{bits}"] for bits in (8, 16, 32, 64))
 UINT16 = DTYPES["uint16"]
-ROW_REDUCTIONS = {"SumRows": "ReduceSum", "MaxRows": "ReduceMax", "MinRows": "ReduceMin"}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -55,8 +54,6 @@ class VectorOp:
     args: tuple["VectorOp | Scalar | Scratch | HostExpr | str", ...]
     dtype: DType
     works_as: DType | None  # what the call takes its tensors to hold, if not their own dtypes
-    per_row: bool  # one element for each row of the tile
-    passes: int  # the reductions that must end, one after another, before it is known
     serial: int  # above that of its arguments
 
     @property
@@ -104,7 +101,6 @@ class VectorUnit:
 
     def __init__(self, chip: Chip) -> None:
         self.chip = chip
-        self.per_row = False  # of the vectors being made
         self._made: dict[tuple[object, ...], VectorOp] = {}
 
     def has(self, call: str, dtype: DType) -> bool:
@@ -120,12 +116,9 @@ class VectorUnit:
         *args: Operand | Scratch | HostExpr | str,
         works_as: DType | None = None,
     ) -> VectorOp:
-        key = call, dtype, args, self.per_row
+        key = call, dtype, args
         if key not in self._made:
-            passes = max((arg.passes for arg in args if isinstance(arg, VectorOp)), default=0)
-            passes += call in ROW_REDUCTIONS
-            serial = len(self._made)
-            self._made[key] = VectorOp(call, args, dtype, works_as, self.per_row, passes, serial)
+            self._made[key] = VectorOp(call, args, dtype, works_as, len(self._made))
         return self._made[key]
 
     def view(self, operand: Operand, dtype: DType) -> VectorOp:

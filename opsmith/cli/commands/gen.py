@@ -48,6 +48,9 @@ if TYPE_CHECKING:
     metavar="OP",
     help="Take this operator out of the project. May repeat; needs no other OP.",
 )
+@click.option(
+    "--no-stubs", is_flag=True, help="Write nothing, and exit 1, if any row is not lowered."
+)
 @ops_option
 def command(
     op: str | None,
@@ -57,6 +60,7 @@ def command(
     check: bool,
     ejected: tuple[Path, ...],
     removed: tuple[str, ...],
+    no_stubs: bool,
     ops_paths: tuple[Path, ...],
 ) -> None:
     """Generate the CANN project of OP: an operator's name, a YAML file or a folder of them."""
@@ -88,7 +92,9 @@ def command(
     present = [file for file in ejected if find_file(file, out).exists()]
     layout = layout or recorded_layout(out, [] if is_one else chosen)
     _eject(present, out)
-    report = generate(chosen[0] if is_one else chosen, out, layout, chips, ops, check=check)
+    report = generate(
+        chosen[0] if is_one else chosen, out, layout, chips, ops, check=check, stubs=not no_stubs
+    )
     _eject([file for file in ejected if file not in present], out)
     _show(report, out, check)
 

@@ -14,8 +14,11 @@ from opsmith.cli.options import (
     select_one,
 )
 from opsmith.cli.tables import counted, table
+from opsmith.codegen.generate import stubbed_rows
+from opsmith.codegen.kernel.blockers import blocker_lines
+from opsmith.codegen.kernel.result import StubbedSignature
 from opsmith.registry.dispatch.refusals import undeclared_chip
-from opsmith.registry.model.definition import ChipConfig
+from opsmith.registry.model.definition import ChipConfig, Signature
 from opsmith.registry.operator import Operator
 from opsmith.registry.printing.summary import (
     attr_summary,
@@ -44,8 +47,10 @@ def command(op: str, chip: str | None, ops_paths: tuple[Path, ...], as_json: boo
         click.echo(json.dumps(operator.to_dict()))
         return
     click.echo("\n".join(_heading(operator)))
+    stubbed = stubbed_rows(operator, ops)
     for group in chip_groups(operator):
-        click.echo("\n" + "\n".join(_support(group)))
+        own = [it for it in stubbed if it.chip in (chip.name for chip in group)]
+        click.echo("\n" + "\n".join([*_support(group, own), *_kernels(group, own)]))
 
 
 def _heading(op: Operator) -> Iterator[str]:
@@ -66,7 +71,29 @@ def _heading(op: Operator) -> Iterator[str]:
     yield textwrap.indent(table(lines), "  ")
 
 
-def _support(group: Sequence[ChipConfig]) -> Iterator[str]:
+def _kernels(group: Sequence[ChipConfig], stubbed: Sequence[StubbedSignature]) -> Iterator[str]:
+    if not stubbed:
+        yield from ["  kernel: generated for every row"] if group[0].signatures else []
+        return
+    legend = " (s)" if conversion_matrix(group[0]) else ""
+    count, total = len({it.signature for it in stubbed}), len(set(group[0].signatures))
+    rows = "every row" if count == total else counted(count, "row")
+    yield f"  kernel: a stub{legend} for {rows}, because:"
+    yield from (f"    {line}" for line in blocker_lines(stubbed))
+
+
+def _kernel(row: Signature, chips: int, stubbed: Sequence[StubbedSignature]) -> str:
+    names = list(dict.fromkeys(it.chip for it in stubbed if it.signature == row))
+    return (
+        "generated"
+        if not names
+        else "stub"
+        if len(names) == chips
+        else f"stub on {', '.join(names)}"
+    )
+
+
+def _support(group: Sequence[ChipConfig], stubbed: Sequence[StubbedSignature]) -> Iterator[str]:
     chip = group[0]
     yield f"{', '.join(each.name for each in group)}: {counted(len(chip.signatures), 'row')}"
     if chip.inferred:
@@ -78,8 +105,26 @@ def _support(group: Sequence[ChipConfig]) -> Iterator[str]:
             f"{chip.inputs[0].name} \\ {chip.outputs[0].name}",
             *map(short_name, matrix.targets),
         ]
-        marks = [[source, *("x" if it else "." for it in has)] for source, has in matrix.lines]
+        stubs = {(it.signature[0].dtype, it.signature[-1].dtype) for it in stubbed}
+        marks = [
+            [
+                source,
+                *(
+                    _mark(has, (source, target) in stubs)
+                    for target, has in zip(matrix.targets, line, strict=True)
+                ),
+            ]
+            for source, line in matrix.lines
+        ]
         yield textwrap.indent(table([header, *marks], gap=1), "  ")
     elif chip.signatures:
         header = [port.name for port in chip.inputs] + [f"-> {port.name}" for port in chip.outputs]
-        yield textwrap.indent(table([header, *chip.signatures]), "  ")
+        lines: list[Sequence[object]] = [header, *chip.signatures]
+        if 0 < len(stubbed) < len(group) * len(chip.signatures):
+            rows = ([*row, _kernel(row, len(group), stubbed)] for row in chip.signatures)
+            lines = [[*header, "kernel"], *rows]
+        yield textwrap.indent(table(lines), "  ")
+
+
+def _mark(is_declared: bool, is_stubbed: bool) -> str:
+    return "s" if is_stubbed else "x" if is_declared else "."

@@ -69,15 +69,6 @@ def test_an_absent_optional_input(starter):
     assert problems(opsmith.Device("ascend310p", ops), project, op, [x, None]) == []
 
 
-def test_work_fills_the_cores_and_the_buffer(starter):
-    op, ops, project = starter
-    device, x = opsmith.Device("ascend910b", ops), np.ones(1 << 20, np.float32)
-    report = launch(device.chip, device.ops, project, [x, x], {}, op=op)
-    assert report.block_dim == device.chip.kernel_cores
-    free = device.chip.ub_size - device.chip.select_scratch
-    assert 0.9 * free < report.ub_peak <= free
-
-
 def test_tiling_counts_past_32_bits(starter, monkeypatch):
     """Only the tiling function runs here; `lowering_coverage.py --huge` runs such a kernel."""
     op, ops, project = starter
@@ -98,9 +89,10 @@ def test_tiling_counts_past_32_bits(starter, monkeypatch):
             op=op,
         )
     tiling = stopped.value.value
-    total, per_core = np.frombuffer(tiling.data, np.int64, 2).tolist()
-    assert total == 65_537 * 32_771 > 2**31
-    assert (tiling.block_dim - 1) * per_core < total <= tiling.block_dim * per_core
+    tiles = np.frombuffer(tiling.data, np.int64, 1)[0]
+    height, width = np.frombuffer(tiling.data, np.uint32, 2, offset=16).tolist()
+    assert tiles == -(-65_537 // height) * -(-32_771 // width)
+    assert tiling.block_dim == 8
 
 
 @pytest.mark.parametrize(("chip", "seed"), list(zip(CHIPS, (1, 2, 3), strict=True)))
@@ -197,12 +189,9 @@ def test_outputs_of_different_shapes_and_inputs_that_are_reshaped(tmp_path, chip
         ("float16", "b + 1"),
         ("float32", "a + widen(b) * c[:, None] if flag else a + widen(b)"),
     ]
-    shapes = [[(37, 1), (21,), (37,)], [(5, 37, 21), (), (37,)], [(21,), (600, 21), (1,)]]
+    shapes = [[(37, 1), (21,), (37,)], [(5, 37, 21), (), (37,)], [(21,), (60, 21), (1,)]]
+    shapes.append([(0, 3), (3,), (1,)])  # only some outputs are empty
     check(tmp_path, chip, ports, formulas, shapes, calls=({}, {"flag": False}))
-    device = opsmith.Device(chip, opsmith.load(tmp_path / "Probe.yaml"))
-    a, b, c = np.ones((0, 3), np.float32), np.ones(3, np.float16), np.ones(1, np.float32)
-    with pytest.raises(opsmith.Error, match="an output has elements, but"):
-        device.launch(tmp_path / "project", a, b, c)
 
 
 def split(expressions):

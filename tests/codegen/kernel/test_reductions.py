@@ -1,4 +1,4 @@
-"""Generated kernels that reduce the last axes agree with `Device.run` within rounding."""
+"""Generated kernels that reduce agree with `Device.run` within rounding."""
 
 import numpy as np
 import pytest
@@ -32,16 +32,15 @@ def test_rms_norm_over_one_axis_and_two(tmp_path):
         assert problems(device, folder, OPS["RmsNorm"], inputs, exact=False) == [], shape
 
 
-def test_reduce_sum_takes_the_last_axes_and_refuses_others(tmp_path):
+def test_reduce_sum_takes_any_axes(tmp_path):
     device, random = opsmith.Device("ascend910b"), np.random.default_rng(0)
     folder = project(tmp_path, "ReduceSum")
     others = [((4, 0), [1]), ((3, 5, 7), [1, 2]), ((3, 5), []), ((3, 5, 1), [1]), ((9, 9), [0, 1])]
+    others += [((3, 5), [0]), ((0, 3), [0]), ((9001, 70), [0]), ((3, 4, 5, 6, 7), [0, 2, 4])]
     for shape, axes in [*((shape, [-1]) for shape in SHAPES), *others]:
         inputs = [mild("float32", shape, random), np.array(axes, np.int32)]
         attrs = {"keep_dims": len(shape) == 3}
         assert problems(device, folder, OPS["ReduceSum"], inputs, attrs, exact=False) == [], shape
-    with pytest.raises(opsmith.Error, match="reduces only the last axes"):
-        device.launch(folder, np.ones((3, 5), np.float32), np.array([0], np.int32))
 
 
 @pytest.mark.parametrize("chip", ["ascend950", "ascend310p"])

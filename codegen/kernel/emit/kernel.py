@@ -1,0 +1,195 @@
+"""The kernel: the stages of each group of rows, and the loop that runs a call's jobs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.render import render
+from opsmith.codegen.kernel.emit import guards, support
+from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
+from opsmith.codegen.kernel.emit.formula import Formula
+from opsmith.codegen.kernel.emit.listing import element_type
+from opsmith.codegen.kernel.emit.plan import Demands
+from opsmith.codegen.kernel.emit.stages import Buffer, Call, Combiner, Loop, StageCode
+from opsmith.codegen.kernel.select.vectors import BOOL, MASK
+from opsmith.registry.datatypes.dtypes import DType
+
+_FUNCTION = "__aicore__ inline void"
+
+
+class Group(NamedTuple):
+    """The builds that have the same text."""
+
+    stages: tuple[str, ...]
+    cases: list[LoweredCase]
+    numbers: list[tuple[int, ...]]  # for each case, the numbers that its stages have here
+
+
+def namespace(lowering: Lowering) -> str:
+    return f"Ns{lowering.target.op.name}"
+
+
+def grouped(lowering: Lowering) -> list[Group]:
+    groups: dict[tuple[str, ...], Group] = {}
+    for cases in lowering.builds.values():
+        macros = _macros(lowering, cases[0])
+        texts = [[_stage(code, macros) for code in case.stages] for case in cases]
+        stages = tuple(dict.fromkeys(text for own in texts for text in own))
+        group = groups.setdefault(stages, Group(stages, [], []))
+        group.cases.extend(cases)
+        group.numbers.extend(tuple(stages.index(text) + 1 for text in own) for own in texts)
+    return list(groups.values())
+
+
+def kernel(lowering: Lowering, groups: Sequence[Group], demands: Demands) -> spelling.Section:
+    is_selected = len(groups) > 1 or bool(lowering.stubbed)
+    code = render(
+        "kernel.h.j2",
+        namespace=namespace(lowering),
+        keys=lowering.keys if is_selected else (),
+        row_macro=guards.row_macro(lowering.keys),
+        groups=[
+            (guards.selection(lowering, it.cases) if is_selected else "", it.stages)
+            for it in groups
+        ],
+        moves=demands.moves,
+        has_several_jobs=demands.jobs > 1,
+        stub_macro=guards.stub_macro(lowering) if lowering.stubbed else "",
+    )
+    return spelling.Section(code)
+
+
+def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Section:
+    cases, target = lowering.cases, lowering.target
+    reduces = _reduces(lowering)
+    maps = demands.moves or any(not code.combiners for case in cases for code in case.stages)
+    has_lists = any(it.port.kind == "dynamic" for it in target.parameters)
+    has_packed = any(_has_packed(case) for case in cases)
+    parts = {
+        "walk.h": True,
+        "packed.h": has_packed,
+        "outputs.h": True,
+        "rearrange.h": not demands.is_flat,
+        "staged.h": not demands.is_flat,
+        f"using Inputs = {'Direct' if demands.is_flat else 'Staged'}Inputs;": maps,
+        "map.h": maps,
+        "move.h": demands.moves,
+        "folds.h": reduces,
+        "reduce.h": reduces,
+    }
+    options = {"HAS_LISTS": has_lists, "HAS_PACKED": has_packed, "HAS_JOBS": demands.jobs > 1}
+    body = support.skeletons([it for it in parts if parts[it]], users, lowering.chips, options)
+    name = namespace(lowering)
+    code = f"namespace {name} {{\nusing namespace AscendC;\n\n{body}\n}} // namespace {name}"
+    return spelling.Section(code, ('"kernel_operator_list_tensor_intf.h"',) if has_lists else ())
+
+
+def launch(lowering: Lowering, demands: Demands) -> str:
+    """A kernel whose cores wait for each other must be started as a mixed one."""
+    target, chips = lowering.target, lowering.chips
+    meets = demands.jobs > 1 or _reduces(lowering)
+    typed = [chip for chip in chips if chip.split_cores]
+    lines = [f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{'MIX_AIV_1_0' if meets else 'AIV_ONLY'});"]
+    if len(typed) < len(chips):
+        lines = [f"#if {support.on(typed)}", *lines, "#endif"] if typed else []
+    tensors = target.scope().declare("tensors")
+    workspace = "AscendC::GetUserWorkspace(workspace)" if meets else "workspace"
+    addresses = [*(parameter.name for parameter in target.parameters), workspace]
+    return "\n".join(
+        [
+            *lines,
+            "AscendC::TPipe pipe;",
+            spelling.wrapped(f"GM_ADDR {tensors}[] = {{", addresses, "};"),
+            f"{namespace(lowering)}::Process(pipe, tilingData, {tensors});",
+        ]
+    )
+
+
+def _reduces(lowering: Lowering) -> bool:
+    return any(code.combiners for case in lowering.cases for code in case.stages)
+
+
+def _has_packed(case: LoweredCase) -> bool:
+    stored = (result.dtype for stage in case.flow.stages for result in stage.results)
+    return any(dtype.bits < 8 for dtype in (*case.dtypes.values(), *stored))
+
+
+def _macros(lowering: Lowering, case: LoweredCase) -> dict[str, Mapping[DType, str]]:
+    """By kind of buffer, the macros that are sure to be defined. With them, rows read alike."""
+    keys = [key for key in lowering.keys if key.port.kind != "optional"]
+    dtypes = case.dtypes
+    inputs = {dtypes[key]: f"DTYPE_{key.macro}" for key in reversed(keys)}
+    outputs = {dtypes[key]: f"DTYPE_{key.macro}" for key in reversed(keys) if key.is_output}
+    return {"Input": inputs, "Output": inputs | outputs}
+
+
+def _type(buffer: Buffer, macros: Mapping[str, Mapping[DType, str]]) -> str:
+    name = element_type(buffer.dtype)
+    if buffer.dtype in (BOOL, MASK):
+        return name
+    return macros.get(buffer.method, {}).get(buffer.dtype, name)
+
+
+def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> str:
+    functions = [_combiner(it) for it in code.combiners if it.formula]
+    for call in code.calls:
+        types = [_type(buffer, macros) for buffer in call.buffers]
+        functions.append(_function(f"{_FUNCTION} {call.function}", call.formula, types))
+    body = [code.skeleton, *_lines(code.body, code.variable, macros, len(spelling.INDENT))]
+    return "\n\n".join([*functions, _braced(f"{_FUNCTION} Run(const Walk& walk)", body)])
+
+
+def _lines(
+    step: Loop | Call | str, variable: str, macros: Mapping[str, Mapping[DType, str]], indent: int
+) -> Iterator[str]:
+    if isinstance(step, str):
+        yield step
+    elif isinstance(step, Loop):
+        yield f"while ({step.condition}) {{"
+        for inner in step.body:
+            lines = _lines(inner, variable, macros, indent + len(spelling.INDENT))
+            yield from (spelling.INDENT + line for line in lines)
+        yield "}"
+    else:
+        arguments = [
+            *(f"{variable}.{it.method}<{_type(it, macros)}>({it.number})" for it in step.buffers),
+            *([f"{variable}.Room()"] if step.formula.work_bits else []),
+            *(["walk.tiling"] if step.formula.fields else []),
+            f"{variable}.{step.counter}()",
+        ]
+        yield spelling.wrapped(f"{step.function}(", arguments, ");", indent)
+
+
+def _function(head: str, formula: Formula, types: Sequence[str], takes_work: bool = False) -> str:
+    names = (name for name, _ in (*formula.outputs, *formula.inputs))
+    unused_work = ["const Work& /* work */"] if takes_work else []
+    parameters = [
+        *(f"const LocalTensor<{type}>& {name}" for type, name in zip(types, names, strict=True)),
+        *(["const Work& work"] if formula.work_bits else unused_work),
+        *(["const TilingData& tiling"] if formula.fields else []),
+        "uint32_t count",
+    ]
+    return _braced(spelling.wrapped(f"{head}(", parameters, ")"), formula.lines)
+
+
+def _combiner(combiner: Combiner) -> str:
+    assert combiner.formula is not None
+    type = element_type(combiner.formula.outputs[0][1])
+    head = "__aicore__ static inline void Combine"
+    members = [
+        f"using Type = {type};",
+        f"static constexpr uint64_t IDENTITY = {combiner.identity:#x};",
+        "static constexpr bool IS_NATIVE = false;",
+        "",
+        *_function(head, combiner.formula, ["Type"] * 3, takes_work=True).split("\n"),
+    ]
+    return "\n".join([f"struct {combiner.name} {{", *_indented(members), "};"])
+
+
+def _braced(head: str, lines: Sequence[str]) -> str:
+    return "\n".join([head, "{", *_indented(lines), "}"])
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    """A line that is already wrapped has the margin of its continuations."""
+    return [spelling.INDENT + line if line else "" for line in lines]

@@ -1,0 +1,50 @@
+"""The order of work in a reduction: what each pass folds, and what is then spread over the rows."""
+
+from typing import NamedTuple
+
+from opsmith.codegen.kernel.graph.fuse import Extent, Stage
+from opsmith.codegen.kernel.graph.ir import ordered
+from opsmith.codegen.kernel.select.graph import operands_of
+from opsmith.registry.compute import Node
+
+_SPREAD_BITS = 32  # a narrower value is made from its operands, so that every row starts on a block
+
+
+class Pass(NamedTuple):
+    totals: list[Node]
+    spreads: list[Node]  # known once it has ended, and needed by later passes
+
+
+class Passes:
+    """Numbers the buffers that Reduction keeps for a stage."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        terms = [total.args[1] for total in stage.totals]
+        self.spreads = [it for it in self.inputs([*terms, *stage.stores]) if not stage.is_load(it)]
+        self.passes = [
+            Pass(*([it for it in nodes if stage.passes[it] == end] for nodes in self._kinds))
+            for end in range(1, max(map(stage.passes.__getitem__, stage.totals)) + 1)
+        ]
+        self.values = list(dict.fromkeys([*stage.totals, *self.spreads]))
+        self.first_spread = max(len(it.totals) for it in self.passes)  # the terms come before
+        self.tiles = self.first_spread + len(self.spreads)
+        self.element_bytes = max(value.dtype.bits for value in self.values) // 8
+
+    @property
+    def _kinds(self) -> tuple[list[Node], list[Node]]:
+        return self._stage.totals, self.spreads
+
+    def inputs(self, roots: list[Node]) -> list[Node]:
+        """The loads and the spread values from which tiles are computed."""
+        return list(filter(self._is_input, ordered(roots, self._is_input)))
+
+    def totals_under(self, roots: list[Node]) -> list[Node]:
+        is_total = self._stage.totals.__contains__
+        return list(filter(is_total, ordered(roots, is_total)))
+
+    def _is_input(self, node: Node) -> bool:
+        stage = self._stage
+        is_row = stage.extents[node] is Extent.ROW
+        is_wide = _SPREAD_BITS <= node.dtype.bits <= 2 * _SPREAD_BITS or not operands_of(node)
+        return stage.is_load(node) or (is_row and is_wide)

@@ -1,0 +1,200 @@
+"""Groups the values that must be stored into stages, each of which walks one shape once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.kernel.graph.conditions import Conditions
+from opsmith.codegen.kernel.graph.ir import Graph, ordered
+from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
+from opsmith.registry.compute import Node
+
+MOST_LOADS = 64  # of one stage, which marks them in a 64-bit mask
+_MOST_MERGED_TENSORS = 16  # past that, a stage's tiles get small
+
+
+class Extent(IntEnum):
+    """How many elements a value has in a stage."""
+
+    SCALAR = 0
+    ROW = 1  # one for each row
+    TILE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A map, or with `axes` a reduction: passes that fold rows, and formulas before and after."""
+
+    results: tuple[Node, ...]
+    cuts: frozenset[Node]  # values that an earlier stage stores, and that this one loads
+    domain: HostExpr
+    axes: HostExpr | None
+    condition: HostExpr
+    loop: HostExpr | None
+
+    def is_load(self, node: Node) -> bool:
+        return node.op == "load" or node in self.cuts
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return ordered(self.results, self.is_load)
+
+    @cached_property
+    def loads(self) -> list[Node]:
+        return [node for node in self.nodes if self.is_load(node)]
+
+    @cached_property
+    def totals(self) -> list[Node]:
+        return [node for node in self.nodes if node.op == "reduce" and node not in self.cuts]
+
+    @cached_property
+    def extents(self) -> dict[Node, Extent]:
+        extents: dict[Node, Extent] = {}
+        for node in self.nodes:
+            if self.is_load(node) or node.op == "full_like":
+                extents[node] = Extent.TILE
+            elif node.op == "reduce":
+                extents[node] = Extent.ROW
+            else:
+                extents[node] = max(
+                    (extents[it] for it in operands_of(node)), default=Extent.SCALAR
+                )
+        return extents
+
+    @cached_property
+    def passes(self) -> dict[Node, int]:
+        """How many passes must end before each value is known."""
+        passes: dict[Node, int] = {}
+        for node in self.nodes:
+            operands = () if self.is_load(node) else operands_of(node)
+            before = max((passes[it] for it in operands), default=0)
+            passes[node] = before + 1 if node in self.totals else before
+        return passes
+
+    @property
+    def stores(self) -> list[Node]:
+        return [node for node in self.results if self.extents[node] is not Extent.ROW]
+
+    @property
+    def row_stores(self) -> list[Node]:
+        return [node for node in self.results if self.extents[node] is Extent.ROW]
+
+    @cached_property
+    def inputs(self) -> set[Node]:
+        """The results of other stages that it reads."""
+        views = [load.args[0] for load in self.loads if load not in self.cuts]
+        found = ordered(views, lambda it: it.op == "stored")
+        cut = (load for load in self.loads if load in self.cuts)
+        return {*cut, *(node.args[0] for node in found if node.op == "stored")}
+
+
+def fuse(graph: Graph, views: Sequence[Node], conditions: Conditions) -> list[Stage]:
+    """The stages that the views need, each after those that it reads."""
+    cutter = _Cutter(graph, conditions)
+    for node in tensors_of(views):
+        if node.op == "stored":
+            cutter.place(node.args[0])
+    stages = cutter.stages
+    while merge := next(_merges(graph, stages), None):
+        first, second, merged = merge
+        stages[first] = merged
+        del stages[second]
+    return stages
+
+
+class _Cutter:
+    """Gives each value a stage of its own, with as many of its reductions as share its rows."""
+
+    def __init__(self, graph: Graph, conditions: Conditions) -> None:
+        self.stages: list[Stage] = []
+        self._graph, self._conditions = graph, conditions
+        self._placed: set[Node] = set()
+
+    def place(self, value: Node) -> None:
+        if value in self._placed:
+            return
+        self._placed.add(value)
+        stage = self._stage(value, frozenset())
+        while cuts := self._misfits(stage) or self._surplus(stage):
+            stage = self._stage(value, stage.cuts | cuts)
+        for load in stage.loads:
+            if load in stage.cuts:
+                self.place(load)
+        self.stages.append(stage)
+
+    def _stage(self, value: Node, cuts: frozenset[Node]) -> Stage:
+        graph, condition = self._graph, self._conditions.of(value)
+        stage = Stage((value,), cuts, graph.shape(value), None, condition, graph.loop(value))
+        if not stage.totals:
+            return stage
+        _, terms, axes = stage.totals[-1].args
+        domain = graph.shape(terms) if stage.row_stores else stage.domain
+        return Stage((value,), cuts, domain, axes, condition, stage.loop)
+
+    def _fits(self, stage: Stage, total: Node) -> bool:
+        graph, (_, terms, axes) = self._graph, total.args
+        return (
+            axes is stage.axes
+            and self._conditions.of(total) is stage.condition
+            and graph.loop(total) is stage.loop
+            and graph.host.covers(stage.domain, graph.shape(terms))
+        )
+
+    def _misfits(self, stage: Stage) -> set[Node]:
+        """The values to store first: the last that are made only of totals that do not fit."""
+        is_misfit: dict[Node, bool] = {}
+        for node in stage.nodes:
+            if node in stage.totals:
+                is_misfit[node] = not self._fits(stage, node)
+            elif stage.extents[node] is Extent.ROW:
+                is_misfit[node] = all(is_misfit.get(it, True) for it in operands_of(node))
+
+        def is_cut(node: Node) -> bool:
+            can_be_stored = node not in stage.results and node.dtype.bits >= 8
+            return is_misfit.get(node, False) and can_be_stored
+
+        return set(
+            filter(is_cut, ordered(stage.results, lambda it: stage.is_load(it) or is_cut(it)))
+        )
+
+    def _surplus(self, stage: Stage) -> set[Node]:
+        """With too many loads for one stage, the first value that has half of them."""
+        if len(stage.loads) <= MOST_LOADS:
+            return set()
+        below: dict[Node, set[Node]] = {}
+        for node in stage.nodes:
+            is_load = stage.is_load(node)
+            below[node] = (
+                {node} if is_load else set().union(*(below[it] for it in operands_of(node)))
+            )
+            if len(below[node]) >= MOST_LOADS // 3:
+                break
+        return {node}
+
+
+def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, Stage]]:
+    """Pairs of stages that read or fold the same tensors, and can be walked together."""
+    covers = graph.host.covers
+    for second, later in enumerate(stages):
+        for first in reversed(range(second)):
+            earlier = stages[first]
+            if not later.inputs.isdisjoint(earlier.results):
+                break
+            is_alike = (
+                earlier.condition is later.condition
+                and earlier.loop is later.loop
+                and (earlier.axes is later.axes or None in (earlier.axes, later.axes))
+            )
+            is_shared = not set(earlier.loads).isdisjoint(later.loads)
+            size = len({*earlier.loads, *later.loads, *earlier.results, *later.results})
+            if not (is_alike and is_shared and size <= _MOST_MERGED_TENSORS):
+                continue
+            if covers(earlier.domain, later.domain) or covers(later.domain, earlier.domain):
+                wider = earlier if covers(earlier.domain, later.domain) else later
+                results, cuts = earlier.results + later.results, earlier.cuts | later.cuts
+                axes = earlier.axes or later.axes
+                merged = Stage(results, cuts, wider.domain, axes, wider.condition, wider.loop)
+                if cuts.isdisjoint(results) and (merged.totals or axes is None):
+                    yield first, second, merged

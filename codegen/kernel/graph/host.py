@@ -1,0 +1,53 @@
+"""Host expressions for the tiling function."""
+
+from opsmith.codegen.cpp.expressions import HostExpr, HostOp
+from opsmith.codegen.host.context import get_input
+from opsmith.codegen.host.shapes.translate import HostExprBuilder
+from opsmith.codegen.target import Parameter, Target
+
+
+class TilingExprBuilder(HostExprBuilder):
+    def __init__(self, target: Target) -> None:
+        super().__init__(target, in_tiling=True)
+        self.plan = self.exprs.make(self.scope.declare("plan"), "Plan")
+        self.row = self.scope.declare("row")
+
+    def either(self, a: HostExpr, b: HostExpr) -> HostExpr:
+        true, false = self.exprs.true, self.exprs.false
+        if a is b or a is true or b is false:
+            return a
+        return b if a is false or b is true else self.exprs.choice(a, true, b)
+
+    def implies(self, condition: HostExpr, consequence: HostExpr) -> HostExpr:
+        if condition is self.exprs.true:
+            return consequence
+        return self.exprs.choice(condition, consequence, self.exprs.true)
+
+    def ask(self, parameter: Parameter, what: str, member: HostExpr | None = None) -> HostExpr:
+        """A port's Shape or Desc, from the context. Of a list, it is one member's."""
+        if not parameter.is_output:
+            return self.exprs.make(get_input(parameter, what), "auto")
+        if all(it.port.kind != "dynamic" for it in self.target.outputs):
+            return self.exprs.make(f"context->GetOutput{what}({parameter.index})", "auto")
+        form = f"context->GetOutput{what}(OutputIndex(context, {parameter.index}, {{}}))"
+        return (
+            self.exprs.make(form, "auto", member)
+            if member
+            else self.exprs.make(form.format(0), "auto")
+        )
+
+    def covers(self, shape: HostExpr, other: HostExpr) -> bool:
+        """Whether `other` broadcasts to `shape` in every call."""
+        if other is shape or other is self.expr(()):
+            return True
+        if other.calls("Broadcast"):
+            return all(self.covers(shape, part) for part in other.args)
+        if shape.calls("Broadcast") and any(self.covers(part, other) for part in shape.args):
+            return True
+        if other.calls("Reduce") and other.args[2] is self.exprs.true:
+            return self.covers(shape, other.args[0])
+        if shape.op is other.op is HostOp.CHOICE and shape.args[0] is other.args[0]:
+            return all(map(self.covers, shape.args[1:], other.args[1:]))
+        if shape.op is HostOp.CHOICE:
+            return all(self.covers(side, other) for side in shape.args[1:])
+        return other.op is HostOp.CHOICE and all(self.covers(shape, it) for it in other.args[1:])

@@ -1,0 +1,194 @@
+// From a task to the draft of a job: the order of its axes, and each tensor's route.
+
+constexpr int64_t BLOCK_BITS = 256;
+
+struct Machine {
+    int64_t cores;
+    int64_t bufferBytes;
+    int64_t cacheBytes;
+    bool hasCopyPad;
+    bool hasSyncAll;
+};
+
+// A job, while its sizes are chosen.
+struct Draft {
+    Task task;
+    Job job;
+    std::vector<Access> accesses;
+    int64_t alignment;  // elements that make whole blocks in every buffer
+    int64_t level;  // how many barriers must come before it
+};
+
+bool IsStore(const Task& task, size_t view)
+{
+    return task.loads <= view && view < task.loads + task.stores + task.rowStores;
+}
+
+bool IsInMemory(const View& view)
+{
+    return view.memory.source == Source::PORT || view.memory.source == Source::WORKSPACE;
+}
+
+// The task with only these axes. -1 adds one of size 1, along which every tensor counts as dense.
+Task WithAxes(const Task& task, const Dims& axes)
+{
+    const auto pick = [&axes](const Dims& numbers) {
+        Dims picked;
+        for (const int64_t axis : axes) {
+            picked.push_back(axis < 0 ? 1 : numbers[axis]);
+        }
+        return picked;
+    };
+    Task result = task;
+    result.shape = pick(task.shape);
+    for (View& view : result.views) {
+        view.strides = pick(view.strides);
+    }
+    return result;
+}
+
+// Merges neighbours where every tensor allows it, and returns the axes that are left with more than one element.
+Dims MergeAxes(Task& task)
+{
+    Dims axes;
+    for (int64_t axis = 0; axis < Count(task.shape); ++axis) {
+        if (task.shape[axis] == 1) {
+            continue;
+        }
+        bool continues = !axes.empty() && task.isReduced[axes.back()] == task.isReduced[axis];
+        for (const View& view : task.views) {
+            continues = continues && view.strides[axes.back()] == view.strides[axis] * task.shape[axis];
+        }
+        if (continues) {
+            task.shape[axis] *= task.shape[axes.back()];
+            axes.pop_back();
+        }
+        axes.push_back(axis);
+    }
+    return axes;
+}
+
+int64_t TakeLast(Dims& axes)
+{
+    const int64_t axis = axes.empty() ? -1 : axes.back();
+    axes = Part(axes, 0, -1);
+    return axis;
+}
+
+// A tile's columns follow the outputs. Its rows follow an input that is transposed, or else a long axis.
+void OrderMap(Draft& draft)
+{
+    Task& task = draft.task;
+    for (int64_t axis = 0; axis < Count(task.shape); ++axis) {
+        if (task.views[task.loads].strides[axis] < 0) {
+            for (View& view : task.views) {
+                view = Stepped(view, axis, task.shape[axis] - 1, task.shape[axis], -1);
+            }
+        }
+    }
+    Dims axes = MergeAxes(task);
+    bool isDense = !axes.empty();
+    for (size_t i = task.loads; i < task.views.size(); ++i) {
+        isDense = isDense && task.views[i].strides[axes.back()] <= 1;
+    }
+    const int64_t across = isDense ? TakeLast(axes) : -1;
+    const int64_t width = across < 0 ? 1 : task.shape[across];
+    int64_t down = axes.empty() ? -1 : axes.back();
+    for (const int64_t axis : axes) {
+        down = task.shape[down] * width < 2048 && task.shape[axis] > task.shape[down] ? axis : down;
+    }
+    for (size_t i = 0; i < task.loads && across >= 0; ++i) {
+        const Dims& strides = task.views[i].strides;
+        for (const int64_t axis : axes) {
+            down = std::abs(strides[across]) > 1 && std::abs(strides[axis]) == 1 ? axis : down;
+        }
+    }
+    axes.erase(std::remove(axes.begin(), axes.end(), down), axes.end());
+    task = WithAxes(task, Join(axes, {down, across}));
+}
+
+// A tile has the last axis that is kept and the last that is reduced, in the order that they have in memory.
+void OrderReduction(Draft& draft)
+{
+    Dims kept;
+    Dims reduced;
+    for (const int64_t axis : MergeAxes(draft.task)) {
+        (draft.task.isReduced[axis] ? reduced : kept).push_back(axis);
+    }
+    const int64_t lastKept = TakeLast(kept);
+    const int64_t lastReduced = TakeLast(reduced);
+    draft.job.foldsColumns = lastKept > lastReduced;
+    draft.job.keptAxes = kept.size();
+    const Dims tile = draft.job.foldsColumns ? Dims{lastReduced, lastKept} : Dims{lastKept, lastReduced};
+    draft.task = WithAxes(draft.task, Join(Join(kept, reduced), tile));
+}
+
+// Whether every row of a view starts on a byte.
+bool IsOnBytes(const Task& task, const View& view)
+{
+    bool isOn = view.offset * view.bits % 8 == 0;
+    for (int64_t axis = 0; axis < Count(task.shape) - 1; ++axis) {
+        isOn = isOn && (task.shape[axis] == 1 || view.strides[axis] * view.bits % 8 == 0);
+    }
+    return isOn;
+}
+
+void RouteLoad(const Task& task, const View& view, Access& access)
+{
+    const int64_t down = At(task.shape, -2) == 1 ? 0 : std::abs(At(view.strides, -2));
+    const int64_t across = At(task.shape, -1) == 1 ? 0 : std::abs(At(view.strides, -1));
+    const bool isRepeated = At(view.strides, -2) == 0;
+    if (!IsInMemory(view)) {
+        const bool isZeros = view.memory.source == Source::ZEROS;
+        access.route = isZeros                                   ? Route::ZEROS
+                       : view.memory.source == Source::POSITIONS ? Route::POSITIONS
+                                                                 : Route::NONE;
+    } else if (At(view.strides, -1) == 1 && !isRepeated && IsOnBytes(task, view)) {
+        access.route = Route::DIRECT;
+    } else {
+        const bool isTransposed = down != 0 && (across == 0 || down < across) && view.bits >= 8;
+        access.route = isTransposed ? Route::BY_COLUMNS : Route::BY_ROWS;
+        access.isSparse = (isTransposed ? down : across) * view.bits > BLOCK_BITS && view.bits >= 8;
+    }
+}
+
+Route StoreRoute(const Task& task, size_t store, const Machine& machine)
+{
+    const View& view = task.views[store];
+    if (!IsInMemory(view)) {
+        return Route::NONE;
+    }
+    if (!machine.hasCopyPad && view.memory.source == Source::PORT && view.memory.size * view.bits <= BLOCK_BITS - 8) {
+        return Route::TINY;
+    }
+    const int64_t width = At(view.strides, -1) == 0 ? 1 : At(task.shape, -1);
+    const bool endsOnByte = width * view.bits % 8 == 0 || view.offset + width == view.memory.size;
+    const bool isExact = store < task.loads + task.stores && IsOnBytes(task, view) && endsOnByte;
+    return view.bits >= 8 || isExact ? Route::DIRECT : Route::PATCHED;
+}
+
+Draft StartDraft(const Task& task, const Machine& machine)
+{
+    Draft draft = {task, Job(), std::vector<Access>(task.views.size()), 8, 0};
+    if (task.stage.passes == 0) {
+        OrderMap(draft);
+    } else {
+        OrderReduction(draft);
+    }
+    for (size_t i = 0; i < task.views.size(); ++i) {
+        const View& view = draft.task.views[i];
+        Access& access = draft.accesses[i];
+        access.bits = view.bits;
+        if (i < task.loads) {
+            RouteLoad(draft.task, view, access);
+        } else if (IsStore(task, i)) {
+            access.route = StoreRoute(draft.task, i, machine);
+        } else {
+            access.route = view.memory.source == Source::ABSENT ? Route::NONE : Route::POSITIONS;
+        }
+        if (i < task.loads + task.stores && access.route != Route::NONE) {
+            draft.alignment = std::max(draft.alignment, BLOCK_BITS / view.bits);
+        }
+    }
+    return draft;
+}

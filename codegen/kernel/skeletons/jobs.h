@@ -1,0 +1,54 @@
+// How a tile of a tensor gets into the unified buffer, or out of it.
+enum class Route : uint8_t {
+    NONE,  // this call has no such tensor
+    DIRECT,  // its rows are copied as they are
+    BY_ROWS,  // its rows are staged, then put in order: a broadcast, a step or a flip
+    BY_COLUMNS,  // its columns are staged, then transposed
+    POSITIONS,  // nothing is read: each element is its own offset
+    ZEROS,
+    PATCHED,  // its rows share bytes with others, which are read first and stored again
+    TINY,  // it is smaller than any copy that the chip can make
+};
+
+// A tensor as one job sees it. Offsets and strides count elements.
+struct Access {
+    int64_t offset;
+    uint32_t place;  // where its tile starts in its buffer, in bytes
+    uint16_t strides;  // where they start in `numbers`; 0 along an axis that is broadcast
+    int16_t member;  // of a list of tensors, or -1
+    uint16_t tensor;  // which of the kernel's arguments
+    uint8_t bits;
+    Route route;
+    bool isSparse;  // its elements lie so far apart that each is staged in a block of its own
+    bool skipsL2;
+};
+
+// One stage of the kernel, run over one shape. A tile covers a part of the last two axes.
+struct Job {
+    int64_t units;  // what the cores share: tiles, or in a reduction groups of rows
+    int64_t partials;  // where in the workspace the cores that share a row meet
+    uint32_t height;
+    uint32_t width;
+    uint32_t pitch;  // elements from one row of a tile to the next
+    uint32_t capacity;  // elements that a formula takes at once
+    uint32_t inputBytes;
+    uint32_t stagingBytes;
+    uint32_t stagedBytes;
+    uint32_t tableBytes;
+    uint32_t outputBytes;
+    uint32_t workBytes;
+    uint16_t shape;  // where it starts in `numbers`
+    uint16_t accesses;  // where they start: loads, stores, row stores, then what each reduction covers
+    uint16_t stage;
+    uint16_t firstCore;
+    uint16_t cores;
+    uint16_t parts;  // cores that share each unit
+    uint8_t loads;
+    uint8_t stores;
+    uint8_t rowStores;
+    uint8_t rank;
+    uint8_t keptAxes;  // in a reduction, the axes in front that are not reduced
+    uint8_t buffers;  // of each queue; with 2, one tile moves while another is computed
+    bool foldsColumns;  // a reduction runs down a tile's columns, and not along its rows
+    bool waits;  // for every core to finish the jobs before it
+};
