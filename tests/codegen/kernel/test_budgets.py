@@ -1,0 +1,74 @@
+"""What generated kernels move and call, held to what an expert's kernel would."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import opsmith
+from support.lowering import differences, mild
+
+OPS = opsmith.load(Path(__file__).parents[3] / "examples/llm")
+CHIPS = ("ascend950", "ascend910b")
+
+
+@pytest.fixture(scope="module")
+def profile(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("budgets")
+
+    def run(name, chip, *inputs):
+        """The report of a launch on float16 tensors of these shapes, whose outputs are checked."""
+        device, random = opsmith.Device(chip, OPS, auto_sync=False), np.random.default_rng(0)
+        tensors = [mild("float16", it, random) if type(it) is tuple else it for it in inputs]
+        opsmith.generate(OPS[name], folder / name, ops=OPS)
+        report, expected = device.profile(folder / name, *tensors), device.run(name, *tensors)
+        assert report.faults == report.warnings == []
+        for got, want in zip(report.outputs, expected if type(expected) is tuple else [expected]):  # noqa: B905
+            if want.dtype.name == "int8":  # the order of a sum can move a tie
+                assert np.abs(np.asarray(got, int) - np.asarray(want, int)).max() <= 1
+            else:
+                assert not differences(got, want, exact=False).any()
+        return report
+
+    return run
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize(("name", "matrices"), [("RmsNorm", 1), ("AddRmsNormQuant", 2)])
+def test_a_norm_reads_its_inputs_once(profile, chip, name, matrices):
+    report = profile(name, chip, *[(1024, 7168)] * matrices, (7168,))
+    assert report.bytes_in <= 1.1 * 2 * (matrices * 1024 + 1) * 7168
+    assert report.scalar_accesses == 0
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_softmax_of_many_short_rows_works_on_them_together(profile, chip):
+    report = profile("SoftmaxV2", chip, (16384, 32))
+    assert report.vector_calls <= 8000
+    assert report.scalar_accesses == 0
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_softmax_of_one_long_row_is_shared_among_cores(profile, chip):
+    report = profile("SoftmaxV2", chip, (1, 152064))
+    assert report.cores >= 8
+    assert report.bytes_in <= 2 * 2 * 152064
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_sum_of_everything_is_shared_among_cores(profile, chip):
+    assert profile("ReduceSum", chip, (1 << 20,), np.int32([0])).cores >= 16
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_broadcast_row_is_not_copied_for_each_row(profile, chip):
+    assert profile("Add", chip, (16384, 32), (32,)).copies <= 600
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_cores_get_at_least_4_kb_and_large_tensors_get_them_all(profile, chip):
+    report = profile("Add", chip, (7168,), (7168,))
+    assert min(it.bytes_out for it in report.work.values()) >= 4096
+    assert report.cores > 1
+    every = opsmith.Device(chip).chip.kernel_cores
+    assert profile("Add", chip, (1 << 21,), (1 << 21,)).cores == every
