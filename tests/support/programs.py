@@ -1,0 +1,151 @@
+"""Random programs that compose views, formulas and reductions, several to a kernel.
+
+A program is grown a step at a time. numpy tries each step on every set of shapes, and only a step
+that is valid on them all is kept, so one build serves them all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+import opsmith
+from support.lowering import declare, problems
+
+PROGRAMS_IN_A_KERNEL = 10
+DTYPES = ("float32", "float32", "float16", "int32", "int8", "int64")
+_INPUTS = {"a": "pqr", "b": "qr", "c": "p1r", "d": "r", "e": "pqr", "f": "sp1q"}
+_SIZES = (1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 31, 33, 64, 67)
+_LONG_SIZES = (257, 1001, 4099, 9001)
+_MOST_ELEMENTS = 600_000
+_NUMPY = {
+    **vars(np),
+    "concat": np.concatenate,
+    "cast": lambda x, _: x,
+    "mean": np.max,
+    "logsumexp": np.max,
+    "softmax": lambda x, axis: x + np.max(x, axis, keepdims=True),
+    "arange": lambda *bounds, dtype: np.arange(*bounds),
+    "pad": lambda x, widths, mode, constant_values=0, *, axis: np.pad(
+        x, [widths if at == axis[0] % x.ndim else (0, 0) for at in range(x.ndim)], mode
+    ),
+    **{name: name for name in DTYPES},
+}
+
+
+class Value(NamedTuple):
+    text: str
+    samples: tuple  # an array for each set of shapes
+    is_exact: bool = True  # whole numbers, so that the order of a sum cannot change a comparison
+
+
+def random_shapes(random, count):
+    """Sets of input shapes: small odd ones, and then some with one long axis."""
+    sets = []
+    for number in range(count):
+        sizes = dict(zip("pqrs", map(int, random.choice(_SIZES, 4)), strict=True))
+        sizes["s"] = sizes["s"] % 3 + 1
+        if number % 2:
+            sizes = {name: size % 9 + 1 for name, size in sizes.items()}
+            sizes[random.choice(list("pqr"))] = int(random.choice(_LONG_SIZES))
+        sets.append([tuple(sizes.get(axis, 1) for axis in axes) for axes in _INPUTS.values()])
+    return sets
+
+
+def random_program(random, dtype, shape_sets):
+    values = [
+        Value(name, tuple(np.zeros(shapes[at], np.int8) for shapes in shape_sets))
+        for at, name in enumerate(_INPUTS)
+    ]
+    value, steps = values[random.integers(len(values))], random.integers(2, 6)
+    while steps:
+        other = values[random.integers(len(values))]
+        step = _step(random, dtype, value, other)
+        if step and (samples := _tried(step[0], value, other)):
+            text = step[0].replace("X", value.text).replace("Y", other.text)
+            value = Value(f"({text})", samples, step[1] and value.is_exact and other.is_exact)
+            values += [value] if len(value.text) < 200 else []
+            steps = steps - 1 if len(value.text) < 600 else 0
+    return value.text
+
+
+def _tried(text, value, other):
+    try:
+        with np.errstate(all="ignore"):
+            samples = [
+                np.asarray(eval(text, _NUMPY, {"X": x, "Y": y})).astype(np.int8)
+                for x, y in zip(value.samples, other.samples, strict=True)
+                if x.size * y.size < 2**62
+            ]
+    except (ValueError, IndexError, MemoryError, ZeroDivisionError):
+        return None
+    return (
+        tuple(samples) if all(it.size <= _MOST_ELEMENTS and it.ndim < 6 for it in samples) else None
+    )
+
+
+def _step(random, dtype, value, other):
+    """An expression of X and Y, and whether it keeps whole numbers whole."""
+
+    def pick(*choices):
+        return choices[random.integers(len(choices))]
+
+    rank = value.samples[0].ndim
+    axis = int(random.integers(-rank, rank)) if rank else 0
+    axes = pick(axis, axis, -1, None, tuple(it for it in range(rank) if random.random() < 0.5))
+    keeps, is_float = pick(True, False), dtype.startswith("float")
+    span = pick("1:", ":-1", "::2", "::-1", "1::3", "-2::-2", "::11", ":", "0", "-1")
+    mode = pick("constant", "constant", "edge", "reflect", "symmetric", "wrap")
+    views = [
+        f"transpose(X, {random.permutation(rank).tolist()})",
+        f"swapaxes(X, {axis}, -1)",
+        f"flip(X, {axis})",
+        f"X[{':, ' * (axis % max(rank, 1))}{span}]",
+        f"X[..., {span}]",
+        pick("reshape(X, [-1])", "reshape(X, [-1, X.shape[0]])", "reshape(X, [X.shape[-1], -1])"),
+        pick(f"expand_dims(X, {axis})", "X[..., None]"),
+        pick(f"concat([X, X * 2], {axis})", f"concat([Y, X], {axis})", f"stack([X, -X], {axis})"),
+        f"split(X, [1, 3], {axis})[{random.integers(3)}]",
+        f"pad(X, ({random.integers(4)}, {random.integers(4)}), '{mode}', "
+        f"constant_values={pick(0, 3) if mode == 'constant' else 0}, axis=[{axis}])",
+        pick("tile(X, [2, 1])", "tile(X, [3])", f"repeat(X, 2, {axis})"),
+        pick("tril(X + X[..., :1, :], 1)", "triu(X + X[..., :1, :], -1)"),
+        "broadcast_to(X, (2,) + X.shape)",
+    ]
+    formulas = [
+        pick("X + Y", "X - Y", "X * sign(Y)", "maximum(X, Y)", "-X", "X * 2 - 1", "abs(X)"),
+        f"X + cast(arange(X.shape[-1], dtype=int32) & 7, {dtype})",
+    ]
+    reductions = [
+        f"{pick('sum', 'sum', 'max', 'min')}(X, axis={axes}, keepdims={keeps})",
+        f"X - {pick('sum', 'max')}({pick('X', 'X * sign(Y)')}, axis={axes}, keepdims=True)",
+    ]
+    if value.is_exact and other.is_exact:
+        formulas.append("where(X > Y, X, Y + 1)")
+        reductions += [
+            f"cast(arg{pick('max', 'min')}(X, axis={pick(axis, None)}, keepdims={keeps}), {dtype})",
+            f"prod(sign(X * 2 + 1), axis={axes}, keepdims={keeps})",
+            f"cast({pick('any', 'all')}(X > 2, axis={axes}, keepdims={keeps}), {dtype})",
+        ]
+    elif "sign" in (text := pick(*views, *formulas, *reductions)):
+        return None
+    else:
+        return text, False
+    if dtype == "float32" and is_float and random.random() < 0.12:
+        name = pick("mean", "var", "std", "logsumexp")
+        return pick(f"{name}(X, axis={axes}, keepdims={keeps})", f"softmax(X, {axis})"), False
+    return pick(*pick(views, views, formulas, reductions)), True
+
+
+def check_kernel(folder, chip, seed, shape_sets=4):
+    """What goes wrong in one kernel of random programs."""
+    random = np.random.default_rng(seed)
+    dtype, sets = DTYPES[seed % len(DTYPES)], random_shapes(random, shape_sets)
+    texts = [random_program(random, dtype, sets) for _ in range(PROGRAMS_IN_A_KERNEL)]
+    op, ops = declare(folder, dict.fromkeys(_INPUTS, dtype), [(dtype, it) for it in texts], [chip])
+    found = [note for note in opsmith.generate(op, folder / "project").notes if "write the" in note]
+    device = opsmith.Device(chip, ops, auto_sync=False)
+    for shapes in () if found else sets:
+        inputs = [opsmith.convert(random.integers(-3, 4, shape), dtype) for shape in shapes]
+        wrong = problems(device, folder / "project", op, inputs, exact=False)
+        found += [f"{shapes}: {problem}" for problem in wrong]
+    return found
