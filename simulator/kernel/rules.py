@@ -28,11 +28,11 @@ _FAULTS = {
     "race": """
         unordered_pipes missing_scalar_flag missing_vector_barrier missing_pipe_barrier
         missing_local_barrier unordered_cores use_after_free overlapping_operands second_pipe
-        unflushed_store stale_cache_line stale_write_back work_overlaps
+        unflushed_store stale_cache_line stale_write_back work_overlaps unordered_threads
     """,
     "deadlock": """
         flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full
-        sync_never_met too_many_blocks unpaired_mutex flag_not_cleared
+        sync_never_met too_many_blocks unpaired_mutex flag_not_cleared missed_thread_barrier
     """,
     "leak": """
         tensor_not_freed double_free wrong_queue flag_left_set atomic_left_on counter_mode_left_on
@@ -41,7 +41,7 @@ _FAULTS = {
     "unsupported_instruction": """
         missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
         too_many_repeats scalar_barrier not_modelled outside_vector_function unpaired_squeeze
-        standard_library double_arithmetic
+        standard_library double_arithmetic too_many_threads
     """,
     "crash": """
         crash trap
@@ -52,12 +52,12 @@ _FAULTS = {
 }
 # These may be wrong, or neither the vendor's documents nor its source confirm that they are.
 _WARNINGS = {
-    "ub_overflow": "select_reserve",
+    "ub_overflow": "select_reserve no_room_for_cache",
     "out_of_bounds": "signed_overflow beyond_tensor_size",
     "misaligned": "partial_block",
     "core_overlap": "same_values_stored",
     "unsupported_instruction": """
-        empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm
+        empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm default_launch_bound
     """,
     "race": "undefined_overlap undocumented_in_place",
 }

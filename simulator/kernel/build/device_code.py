@@ -16,6 +16,7 @@ from opsmith.simulator.kernel.build.scalar_checks import (
     SourceFinding,
     check_dump,
 )
+from opsmith.simulator.kernel.build.threads import with_thread_declarations
 from opsmith.simulator.kernel.build.vector_functions import with_function_scopes
 
 _CHECKS_MARK = b"\nopsmith-checks:"
@@ -71,7 +72,7 @@ def compile_kernel(
         folders = [flag for flag in flags if not _macro_lines(flag)]
         arguments = [*common, *prelude, f"-include{macros}", *folders, "-E", "-xc++", file]
         files = compiler.run_and_list(root, expanded, *arguments)
-        source = with_function_scopes(os.fsdecode(expanded.read_bytes()))
+        source = with_thread_declarations(with_function_scopes(os.fsdecode(expanded.read_bytes())))
         expanded.write_bytes(os.fsencode(rewrite(source)))
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         dump = output.with_suffix(".ssa")

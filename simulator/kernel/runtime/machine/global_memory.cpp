@@ -56,7 +56,7 @@ void reportOtherCore(const Call& call, Use use, const Access& earlier, const Reg
     const Access now = {call.pipe, use, uint16_t(core->index), 0, call.site};
     const Access &reader = use == Use::READ ? now : earlier, &writer = use == Use::READ ? earlier : now;
     // A load of whole blocks hangs over into the next core's share of an in-place tensor, and ignores those lanes.
-    if (region.role != Region::WORKSPACE && reader.pipe != SCALAR && high - low < BLOCK_BYTES) return;
+    if (region.role != Region::WORKSPACE && reader.pipe == MTE2 && high - low < BLOCK_BYTES) return;
     if (!firstTime("unordered_cores", reader.site)) return;
     logFault("unordered_cores", reader.site, reader.core,
              text("reads bytes {n:%ld} to {n:%ld} of %s, which core %d writes at {at:%u}, with no SyncAll between", low,
@@ -192,7 +192,7 @@ void forgetGlobalAccesses()
 {
     forgetCaches();
     for (const std::unique_ptr<Region>& region : regions) {
-        if (region) region->log.clear();
+        if (region) region->log.clear(), region->published.clear();
     }
 }
 

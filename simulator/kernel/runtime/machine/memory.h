@@ -47,6 +47,7 @@ struct Region {
     Bytes bytes;
     AccessLog log;
     bool isCached = false;  // some core has had a line of it in its data cache
+    std::map<int64_t, CoreTicks> published;  // by offset: what an atomic there tells the cores that read it
     // Which store to blame for bytes that were never written.
     SiteId storeSite = NO_SITE, droppingSite = NO_SITE;
     int64_t storeCore = 0, droppingCore = 0, droppedBytes = 0;

@@ -28,8 +28,10 @@
 
 #if __NPU_ARCH__ == 3510
 #include "opsmith/reg/reg.h"
+#include "opsmith/simt/simt.h"
 #else
 #include "opsmith/reg/absent.h"
+#include "opsmith/simt/absent.h"
 #endif
 
 #include "opsmith/library/broadcast.h"

@@ -130,6 +130,8 @@ enum class RoundMode : uint8_t {
     CAST_TRUNC,
     CAST_ODD,
     CAST_HYBRID,
+    CAST_EVEN,  // this and the next are for Simt::Cast
+    CAST_ZERO,
     UNKNOWN = 0xFF
 };
 

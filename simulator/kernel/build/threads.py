@@ -1,0 +1,57 @@
+"""The declarations of SIMT that C++ has no words for: shared arrays and launch bounds."""
+
+import re
+
+from opsmith.simulator.kernel.build.vector_functions import with_first_statement
+
+# What simt/threads.h makes of __ubuf__ and of __launch_bounds__.
+_SHARED = "__attribute__((opsmith_shared))"
+_BOUND = "__attribute__((opsmith_bound"
+_GAP = r"(?:\s|^#.*\n)*"
+# Every array is aligned to a block anyway.
+_EXTRAS = r"(?: |extern\b|static\b|alignas\(\w+\)|__attribute__\(\(aligned\(\w+\)\)\))*"
+# A statement such as `extern __ubuf__ float tile[2][N];`, and so no pointer or parameter.
+_ARRAY = re.compile(
+    rf"(?P<before>(?<=[;{{}}]){_GAP}){_EXTRAS}{re.escape(_SHARED)}{_EXTRAS}"
+    rf"(?P<type>[\w\s:<>,]+?)\b(?P<name>\w+)(?P<extents>(?:\s*\[[^\[\];]*\])*){_EXTRAS}(?=;)",
+    re.MULTILINE,
+)
+_LINE_MARKER = re.compile(r'(^# \d+ ".*\n)', re.MULTILINE)
+_VOLATILE = re.compile(r'("(?:[^"\\\n]|\\.)*")|\bvolatile\b')
+
+
+def with_thread_declarations(source: str) -> str:
+    """Preprocessed text, line for line, in which the runtime is told of both."""
+    if "threadIdx" in source or "Simt" in source:
+        source = _without_volatile(source)
+    if _SHARED in source:
+        source = _ARRAY.sub(_shared_array, source).replace(_SHARED, "")
+    before, *bounded = source.split(_BOUND)
+    return "".join([before, *map(_with_bound, bounded)])
+
+
+def _shared_array(match: re.Match[str]) -> str:
+    name, array = match["name"], match["type"] + match["extents"]
+    return f'{match["before"]}auto& {name} = opsmith::simt::shared<{array}>([&] {{}}, "{name}")'
+
+
+def _with_bound(text: str) -> str:
+    """`text` starts at the bound's bracket, as in `(2 * N))) void f() {`."""
+    depth = 0
+    for bracket in re.finditer("[()]", text):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            bound, rest = text[: bracket.end()], text[bracket.end() + len("))") :]
+            statement = f" opsmith::simt::stateBound{' '.join(bound.split())};"
+            return "\n" * bound.count("\n") + with_first_statement(rest, statement)
+    return text
+
+
+def _without_volatile(source: str) -> str:
+    """A volatile half, being a class, could not be copied. Every access is made anyway."""
+    pieces = _LINE_MARKER.split(source)
+    for index in range(1, len(pieces), 2):
+        is_system_header = "3" in pieces[index].rpartition('"')[2]
+        if not is_system_header and "volatile" in pieces[index + 1]:
+            pieces[index + 1] = _VOLATILE.sub(r"\1", pieces[index + 1])
+    return "".join(pieces)

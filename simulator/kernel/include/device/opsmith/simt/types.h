@@ -1,0 +1,83 @@
+// Short vectors, and how single values are handed to the runtime.
+#pragma once
+#include "opsmith/abi/simt.h"
+#include "opsmith/basic/types.h"
+
+namespace opsmith::simt {
+
+template <typename T>
+struct alignas(2 * sizeof(T)) Two {
+    T x, y;
+};
+template <typename T>
+struct Three {
+    T x, y, z;
+};
+template <typename T>
+struct alignas(4 * sizeof(T)) Four {
+    T x, y, z, w;
+};
+
+// The low bytes of a value, as another type.
+template <typename To, typename From>
+[[gnu::always_inline]] inline To withBitsOf(From value)
+{
+    union Both {
+        uint64_t widest = 0;
+        From from;
+        To to;
+    } both;
+    both.from = value;
+    return both.to;
+}
+
+template <typename T>
+T lane(Primitive primitive, T a, T b = {}, T c = {})
+{
+    return withBitsOf<T>(
+        computeLane(primitive, typeOf<T>, withBitsOf<uint64_t>(a), withBitsOf<uint64_t>(b), withBitsOf<uint64_t>(c)));
+}
+
+// Of a NaN and a number these give the number, and they put -0 below 0.
+template <typename T>
+T larger(T a, T b)
+{
+    return b != b || a > b || (a == b && !__builtin_signbit(float(a))) ? a : b;
+}
+template <typename T>
+T smaller(T a, T b)
+{
+    return b != b || a < b || (a == b && __builtin_signbit(float(a))) ? a : b;
+}
+
+}  // namespace opsmith::simt
+
+#define OPSMITH_SHORT_VECTORS(name, T)                                    \
+    using name##2 = opsmith::simt::Two<T>;                                \
+    using name##3 = opsmith::simt::Three<T>;                              \
+    using name##4 = opsmith::simt::Four<T>;                               \
+    constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+    constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+    constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+OPSMITH_SHORT_VECTORS(char, signed char)
+OPSMITH_SHORT_VECTORS(uchar, unsigned char)
+OPSMITH_SHORT_VECTORS(short, short)
+OPSMITH_SHORT_VECTORS(ushort, unsigned short)
+OPSMITH_SHORT_VECTORS(int, int)
+OPSMITH_SHORT_VECTORS(uint, unsigned)
+OPSMITH_SHORT_VECTORS(long, long)
+OPSMITH_SHORT_VECTORS(ulong, unsigned long)
+OPSMITH_SHORT_VECTORS(longlong, long long)
+OPSMITH_SHORT_VECTORS(ulonglong, unsigned long long)
+OPSMITH_SHORT_VECTORS(float, float)
+
+using half2 = opsmith::simt::Two<half>;
+using bfloat16x2_t = opsmith::simt::Two<bfloat16_t>;
+using hifloat8x2_t = opsmith::simt::Two<hifloat8_t>;
+using float8_e4m3x2_t = opsmith::simt::Two<fp8_e4m3fn_t>;
+using float8_e5m2x2_t = opsmith::simt::Two<fp8_e5m2_t>;
+
+using dim3 = opsmith::simt::Dim3;
+namespace cce {
+using ::dim3;
+}
