@@ -10,8 +10,9 @@ from opsmith.registry.common import limits
 from opsmith.simulator.kernel.build.device_code import KernelProgram
 from opsmith.simulator.kernel.build.scalar_checks import SourceFinding
 from opsmith.simulator.kernel.run.child import Outcome, run_child
-from opsmith.simulator.kernel.run.memory import GlobalMemory, MemoryLayout
+from opsmith.simulator.kernel.run.memory import MemoryLayout, tensor_from
 from opsmith.simulator.kernel.run.setup import chip_setup, setup_text
+from opsmith.simulator.kernel.run.transfer import Transfer
 from opsmith.simulator.tensors.tensor import Tensor
 
 # Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
@@ -43,16 +44,16 @@ def run_kernel(
     auto_sync: bool,
     timeout: float | None,
 ) -> KernelRun:
-    tensor_bytes = sum(it.size for it in layout.regions if it.offset >= 0)
-    seconds = timeout or limits.KERNEL_SECONDS + _SECONDS_PER_MIB * (tensor_bytes // limits.MIB)
+    seconds = timeout or limits.KERNEL_SECONDS + _SECONDS_PER_MIB * (layout.size // limits.MIB)
 
     def attempt(poison: int) -> tuple[Outcome, list[Tensor]]:
-        with GlobalMemory(layout, poison) as memory:
+        with Transfer(layout, poison) as transfer:
             settings = {
                 "block_dim": block_dim,
                 "auto_sync": auto_sync,
                 "poison": poison,
-                "memory_file": memory.file,
+                "contents_file": transfer.child_reads,
+                "results_file": transfer.child_writes,
             }
             given = chip_setup(chip) + setup_text([*settings.items(), *layout.setup_lines()])
             outcome = run_child(
@@ -61,9 +62,10 @@ def run_kernel(
                 given,
                 seconds,
                 name="the kernel",
-                shared_files=[memory.file],
+                shared_files=[transfer.child_reads, transfer.child_writes],
             )
-            return outcome, [memory.tensor(*result) for result in layout.results]
+        results = zip(transfer.results, layout.results, strict=True)
+        return outcome, [tensor_from(data, spec) for data, (_, spec) in results]
 
     outcome, outputs = attempt(_POISON)
     findings = [*map(source_finding, program.checks.findings), *logged_findings(outcome)]

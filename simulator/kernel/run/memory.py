@@ -1,7 +1,6 @@
-"""A call's tensors, laid out in a file that the kernel's process maps as its global memory."""
+"""A call's tensors, as the regions of global memory that the kernel's process makes."""
 
 import math
-import os
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +8,6 @@ from typing import Literal
 
 import numpy as np
 
-from opsmith.registry.common.errors import InputError
-from opsmith.registry.common.limits import MIB
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import InitValue, Port
 from opsmith.simulator.evaluate.inputs import Described
@@ -20,7 +17,6 @@ from opsmith.simulator.numerics import Array, check_size, pack, packed_size, unp
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor
 
-_MARGIN = 1 << 17  # after each region, which the runtime maps some way past its end
 _SPARE_TILING_BYTES = 4096  # a kernel may read a larger struct than the host filled
 
 Role = Literal["input", "output", "workspace", "arguments"]
@@ -35,7 +31,6 @@ class Region:
     role: Role
     size: int
     content: Array | None  # zeros past its end; None: it starts as junk
-    offset: int  # in the file; -1 for one of zeros that only the kernel sees
 
 
 class MemoryLayout:
@@ -43,7 +38,6 @@ class MemoryLayout:
 
     def __init__(self, call: Call, inputs: Ports, outputs: Ports, tiling: Tiling) -> None:
         self.regions: list[Region] = []
-        self.size = 0
         self._pointers: list[tuple[int, int]] = []
         in_place = {port.name for port in call.outputs}
         given = {
@@ -66,20 +60,22 @@ class MemoryLayout:
         # Many projects ask only for their own part, and get away with it on the chip.
         system = call.chip.system_workspace
         own = tiling.workspace - system if tiling.workspace >= system else tiling.workspace
-        self._system = Region(
-            len(self.regions), "the system workspace", "workspace", system, _bytes(b""), -1
-        )
-        self.regions.append(self._system)
+        self._system = self._add("the system workspace", "workspace", system, _bytes(b""))
         self._workspace = self._add("the workspace", "workspace", own, None)
         size = len(tiling.data) + _SPARE_TILING_BYTES
         data = self._add("the tiling data", "arguments", size, _bytes(tiling.data))
         self._arguments += [self._workspace.number, data.number]
 
+    @property
+    def size(self) -> int:
+        """Without the system's workspace, which few kernels touch."""
+        return sum(it.size for it in self.regions) - self._system.size
+
     def setup_lines(self) -> Iterator[Sequence[object]]:
         """What runtime/project/main.cpp reads."""
         for region in self.regions:
-            is_junk = region.content is None
-            yield "region", region.name, region.role, region.size, region.offset, is_junk
+            sent = -1 if region.content is None else region.content.size
+            yield "region", region.name, region.role, region.size, sent
         yield from (("argument", number) for number in self._arguments)
         yield from (("pointer", *place) for place in self._pointers)
         for region, spec in self.results:
@@ -95,8 +91,7 @@ class MemoryLayout:
         content: Array | None,
     ) -> Region:
         check_size((size,), 1)
-        self.regions.append(Region(len(self.regions), name, role, size, content, self.size))
-        self.size += (size // _MARGIN + 2) * _MARGIN
+        self.regions.append(Region(len(self.regions), name, role, size, content))
         return self.regions[-1]
 
     def _tensors(
@@ -136,55 +131,13 @@ class MemoryLayout:
         return table.number
 
 
-class GlobalMemory:
-    """A layout, filled in. Use it in a `with` statement."""
-
-    def __init__(self, layout: MemoryLayout, poison: int) -> None:
-        self.file = os.memfd_create("opsmith")
-        try:
-            os.ftruncate(self.file, layout.size)
-            for region in layout.regions:
-                self._fill(region, poison)
-        except OSError as error:
-            os.close(self.file)
-            raise InputError(
-                f"there is no room for the kernel's tensors: {error.strerror}; use smaller ones"
-            ) from None
-
-    def __enter__(self) -> "GlobalMemory":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        os.close(self.file)
-
-    def _fill(self, region: Region, poison: int) -> None:
-        """Writing to the file is twice as fast as faulting its pages in one at a time."""
-        if region.content is not None:
-            self._write(region.content, region.offset)
-            return
-        chunk = np.full(min(region.size, MIB), poison, np.uint8)
-        for offset in range(0, region.size, MIB):
-            self._write(chunk[: region.size - offset], region.offset + offset)
-
-    def _write(self, content: Array, offset: int) -> None:
-        done = 0
-        while done < content.size:
-            done += os.pwrite(self.file, content[done:].data, offset + done)
-
-    def tensor(self, region: Region, spec: Described) -> Tensor:
-        data = np.empty(region.size, np.uint8)
-        done = 0
-        while done < data.size:
-            done += os.preadv(self.file, [data[done:].data], region.offset + done)
-        is_bool = spec.dtype.kind == "bool"
-        storage = data != 0 if is_bool else unpack(data, spec.dtype, math.prod(spec.shape))
-        return Tensor(
-            storage.reshape(spec.shape),
-            spec.dtype,
-            spec.format,
-            spec.origin_shape,
-            spec.origin_format,
-        )
+def tensor_from(data: Array, spec: Described) -> Tensor:
+    """An output, from the bytes of its region."""
+    is_bool = spec.dtype.kind == "bool"
+    storage = data != 0 if is_bool else unpack(data, spec.dtype, math.prod(spec.shape))
+    return Tensor(
+        storage.reshape(spec.shape), spec.dtype, spec.format, spec.origin_shape, spec.origin_format
+    )
 
 
 def _initial_content(port: Port, spec: Described, count: int, cleared: bool) -> Array | None:

@@ -73,20 +73,19 @@ void expectRegions(int64_t count)
     }
 }
 
-Region& addRegion(const std::string& name, Region::Role role, int64_t size, int file, int64_t offset)
+Region& addRegion(const std::string& name, Region::Role role, int64_t size)
 {
     const int64_t length = mappedSize(size), zoneBytes = int64_t(1) << regionBits;
-    const int sharing = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED | MAP_POPULATE;
+    constexpr int PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     // Zones are taken in turn, so that a pointer to a freed region does not soon point into another.
     for (size_t tried = 0; tried < regions.size() && length <= zoneBytes / 2; ++tried) {
         const size_t zone = nextZone++ % regions.size();
         if (regions[zone]) continue;
         void* wanted = reinterpret_cast<void*>(GLOBAL_START + zone * zoneBytes + zoneBytes / 2);
-        if (mmap(wanted, length, PROT_READ | PROT_WRITE, sharing | MAP_FIXED_NOREPLACE, file, offset) != wanted)
-            continue;
+        if (mmap(wanted, length, PROT_READ | PROT_WRITE, PRIVATE | MAP_FIXED_NOREPLACE, -1, 0) != wanted) continue;
+        madvise(wanted, size, MADV_HUGEPAGE);
         // The shadow takes no memory until junk is stored in it.
-        auto* shadow = static_cast<uint8_t*>(
-            mmap(nullptr, 2 * length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+        auto* shadow = static_cast<uint8_t*>(mmap(nullptr, 2 * length, PROT_READ | PROT_WRITE, PRIVATE, -1, 0));
         if (shadow == MAP_FAILED) break;
         const Bytes bytes = {static_cast<uint8_t*>(wanted), shadow, shadow + length, placeCalled(name), true};
         regions[zone].reset(new Region{role, size, bytes});
@@ -98,6 +97,7 @@ Region& addRegion(const std::string& name, Region::Role role, int64_t size, int 
 void makeJunk(Region& region)
 {
     madvise(region.bytes.junk, region.size, MADV_HUGEPAGE);
+    memset(region.bytes.data, setup.poison, region.size);
     memset(region.bytes.junk, ALL_JUNK, region.size);
     region.bytes.isClean = false;
 }

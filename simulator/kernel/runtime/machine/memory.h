@@ -58,8 +58,8 @@ constexpr int64_t MAPPED_OVERRUN = 1 << 16;
 
 // Zones are smaller where there are many regions.
 void expectRegions(int64_t count);
-// Its content is in `file` from `offset` on, or is zeros if `file` is negative.
-Region& addRegion(const std::string& name, Region::Role role, int64_t size, int file = -1, int64_t offset = 0);
+// It starts as zeros.
+Region& addRegion(const std::string& name, Region::Role role, int64_t size);
 void makeJunk(Region& region);
 void removeRegion(Region& region);
 Region* regionOf(const void* address);
