@@ -59,10 +59,13 @@ def compile_kernel(
     knows, or as zeros if `zeroed`.
     """
     common = [*_FLAGS, *(() if compiler.is_clang else _GCC_FLAGS), *_chip_macros(chip)]
-    recipe = [file, common, flags, zeroed, chip.limited_scalars, *recipe]
+    recipe = [file, [*common], flags, zeroed, chip.limited_scalars, *recipe]
     if found := compiler.find(root, recipe, "device"):
         return found
     common += compiler.includes("device")
+    if compiler.gcc_version >= 12:
+        # The precompiled header needs it too: after an `optimize` attribute, its flags hold.
+        common.append(f"-ftrivial-auto-var-init={'zero' if zeroed else 'pattern'}")
     prelude = _prelude(compiler, common)
 
     def make(output: Path) -> list[str]:
@@ -77,8 +80,6 @@ def compile_kernel(
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         dump = output.with_suffix(".ssa")
         options = [] if compiler.is_clang else [f"{DUMP_FLAG}{dump}"]
-        if compiler.gcc_version >= 12:
-            options.append(f"-ftrivial-auto-var-init={'zero' if zeroed else 'pattern'}")
         compiler.run(root, *common, relative, *options, "-c", expanded, "-o", output)
         text = os.fsdecode(dump.read_bytes()) if dump.exists() else ""
         # The linker ignores what follows an object, so the two are cached as one.

@@ -26,32 +26,39 @@ public:
     // Calls `conflict(earlier, start, end)` for the bytes that `access` shares with each access that it depends on.
     // Neighbours from the same line are merged if their tick is past `released`, since no flag tells them apart.
     template <typename Conflict>
-    void record(int64_t start, int64_t end, const Access& access, Tick released, Conflict conflict)
+    [[gnu::always_inline]] void record(int64_t start, int64_t end, Access access, Tick released, Conflict conflict)
     {
-        if (end > int64_t(pages.size()) * PAGE) pages.resize((end - 1) / PAGE + 1);
+        if (end > size) grow(end);
+        const uint32_t kind = kindOf(access);
         for (int64_t base = start & -PAGE; base < end; base += PAGE) {
-            const uint16_t low = std::max(start - base, int64_t(0)), high = std::min(end - base, PAGE);
+            const int low = std::max(start - base, int64_t(0)), high = std::min(end - base, PAGE);
             std::vector<Entry>& page = pages[uint64_t(base) / PAGE];
-            Entry added = {low, high, access};
-            for (size_t i = page.size(); i-- > 0;) {
-                Entry& entry = page[i];
+            // Most accesses meet only entries of just their own bytes, and take the place of one of those.
+            Entry* replaced = nullptr;
+            bool isSimple = true;
+            for (Entry& entry : page) {
                 if (entry.high < low || entry.low > high) continue;
                 const Access& earlier = entry.access;
-                const bool overlaps = entry.low < high && low < entry.high;
-                const bool isTwin =
-                    earlier.pipe == access.pipe && earlier.use == access.use && earlier.core == access.core;
-                if (overlaps && conflicts(earlier.use, access.use)) {
-                    conflict(earlier, base + std::max(low, entry.low), base + std::min(high, entry.high));
+                const bool isTwin = kindOf(earlier) == kind;
+                if (entry.high == low || entry.low == high) {
+                    isSimple &= !(isTwin && earlier.site == access.site && earlier.tick > released);
+                    continue;
                 }
-                if (isTwin && earlier.site == access.site && earlier.tick > released) {
-                    added.low = std::min(added.low, entry.low);
-                    added.high = std::max(added.high, entry.high);
-                    remove(page, i);
-                } else if (overlaps && (isTwin || access.use == Use::WRITE)) {
-                    cutOut(page, i, low, high);
+                if (conflicts(earlier.use, access.use)) {
+                    conflict(earlier, base + std::max<int>(low, entry.low), base + std::min<int>(high, entry.high));
+                }
+                if (isTwin || access.use == Use::WRITE) {
+                    isSimple &= !replaced && entry.low == low && entry.high == high;
+                    replaced = &entry;
                 }
             }
-            page.push_back(added);
+            if (isSimple && replaced) {
+                Access& to = replaced->access;
+                to.pipe = access.pipe, to.use = access.use, to.core = access.core, to.tick = access.tick,
+                to.site = access.site;
+            } else {
+                insert(page, {uint16_t(low), uint16_t(high), access}, released, isSimple);
+            }
         }
     }
 
@@ -59,7 +66,7 @@ public:
     template <typename Conflict>
     void findWrites(int64_t start, int64_t end, Conflict conflict) const
     {
-        for (int64_t base = start & -PAGE; base < std::min(end, int64_t(pages.size()) * PAGE); base += PAGE) {
+        for (int64_t base = start & -PAGE; base < std::min(end, size); base += PAGE) {
             for (const Entry& entry : pages[uint64_t(base) / PAGE]) {
                 int64_t low = std::max(start, base + entry.low), high = std::min(end, base + entry.high);
                 if (low < high && entry.access.use != Use::READ) conflict(entry.access, low, high);
@@ -81,27 +88,15 @@ private:
     };
 
     static bool conflicts(Use a, Use b) { return a != b || a == Use::WRITE; }
+    // Accesses are twins if this is the same. One word is much faster to compare than three fields.
+    static uint32_t kindOf(const Access& access) { return access.pipe | uint32_t(access.use) << 8 | access.core << 16; }
 
-    static void remove(std::vector<Entry>& page, size_t i)
-    {
-        page[i] = page.back();
-        page.pop_back();
-    }
-
-    static void cutOut(std::vector<Entry>& page, size_t i, uint16_t low, uint16_t high)
-    {
-        const Entry entry = page[i];
-        if (entry.low < low) {
-            page[i].high = low;
-            if (entry.high > high) page.push_back({high, entry.high, entry.access});
-        } else if (entry.high > high) {
-            page[i].low = high;
-        } else {
-            remove(page, i);
-        }
-    }
+    void grow(int64_t end);
+    // `isApart` if no entry has to be merged with it, or cut.
+    static void insert(std::vector<Entry>& page, Entry added, Tick released, bool isApart);
 
     std::vector<std::vector<Entry>> pages;
+    int64_t size = 0;  // that the pages cover
 };
 
 }  // namespace opsmith

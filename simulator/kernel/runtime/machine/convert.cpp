@@ -219,8 +219,11 @@ int narrowQuickly(const CastStep& step, uint16_t* out, const float* values, int 
     }
 #ifdef __F16C__
     for (; step.target == DType::float16 && done + 8 <= count; done += 8) {
-        const __m256 given = _mm256_loadu_ps(values + done);
-        if (_mm256_movemask_ps(_mm256_cmp_ps(given, given, _CMP_UNORD_Q))) break;
+        __m256 given = _mm256_loadu_ps(values + done);
+        const __m256 payload = _mm256_castsi256_ps(_mm256_set1_epi32(0x7FFFFF)),
+                     nan = _mm256_set1_ps(__builtin_nanf(""));
+        const __m256 quiet = _mm256_or_ps(_mm256_andnot_ps(payload, given), nan);
+        given = _mm256_blendv_ps(given, quiet, _mm256_cmp_ps(given, given, _CMP_UNORD_Q));
         _mm_storeu_si128((__m128i*)(out + done), _mm256_cvtps_ph(given, _MM_FROUND_TO_NEAREST_INT));
     }
 #endif

@@ -24,14 +24,6 @@ void withSize(int size, Visit visit)
     size == 1 ? visit(uint8_t()) : size == 2 ? visit(uint16_t()) : size == 4 ? visit(uint32_t()) : visit(uint64_t());
 }
 
-void fillLanes(uint8_t* to, const uint8_t* element, int size, int count)
-{
-    withSize(size, [&](auto code) {
-        memcpy(&code, element, sizeof code);
-        std::fill_n(reinterpret_cast<decltype(code)*>(to), count, code);
-    });
-}
-
 void unpackPlane(uint8_t* to, const uint8_t* from, int bits, int count)
 {
     if (bits == 1) {
@@ -143,47 +135,61 @@ void followJunk(const Call& call, Primitive primitive, const Lanes& target, cons
     });
 }
 
-void castValues(const Formula& formula, const Lanes& target, const Lanes& source, int count)
+void castValues(const Formula& formula, DType target, void* out, DType source, const void* in, int count)
 {
-    const CastStep step = {source.type, target.type, formula.rounding, formula.overflow};
+    const CastStep step = {source, target, formula.rounding, formula.overflow};
     switch (formula.method) {
-        case Formula::CONVERT: return convert(step, target.bytes.data, source.bytes.data, count);
-        case Formula::EMULATED: return convertEmulated(step, target.bytes.data, source.bytes.as<double>(), count);
+        case Formula::CONVERT: return convert(step, out, in, count);
+        case Formula::EMULATED: return convertEmulated(step, out, static_cast<const double*>(in), count);
         case Formula::TO_WHOLE: {
-            const DType wide = kindOf(source.type) == Kind::COMPLEX ? DType::complex64 : DType::float32;
+            const DType wide = kindOf(source) == Kind::COMPLEX ? DType::complex64 : DType::float32;
             const int parts = count * sizeOf(wide) / sizeof(float);
             float values[2 * CHUNK_LANES];
-            convert({source.type, wide}, values, source.bytes.data, count);
+            convert({source, wide}, values, in, count);
             roundToWhole(formula.rounding, values, parts);
             for (int i = 0; i < parts; ++i) values[i] += 0.0f;  // turns -0 into +0
-            return convert({wide, target.type, Rounding::RINT, formula.overflow}, target.bytes.data, values, count);
+            return convert({wide, target, Rounding::RINT, formula.overflow}, out, values, count);
         }
         case Formula::SCALED: {
             double values[CHUNK_LANES];
-            convert({source.type, DType::float64}, values, source.bytes.data, count);
+            convert({source, DType::float64}, values, in, count);
             for (int i = 0; i < count; ++i) values[i] *= formula.scale;
-            return convert({DType::float64, target.type, Rounding::RINT, formula.overflow}, target.bytes.data, values,
-                           count);
+            return convert({DType::float64, target, Rounding::RINT, formula.overflow}, out, values, count);
         }
     }
 }
 
 void computeValues(const Formula& formula, const Lanes& target, const Lanes* sources, int sourceCount, int count)
 {
-    if (formula.primitive == Primitive::cast) return castValues(formula, target, sources[0], count);
-    const DType type = givesBool(formula.primitive) ? sources[0].type : target.type;
-    uint64_t widened[3][CHUNK_LANES];
+    DType types[3];
     const void* in[3] = {};
-    for (int i = 0; i < sourceCount; ++i) {
-        in[i] = sources[i].bytes.data;
-        if (sources[i].size == sizeOf(type) || (formula.primitive == Primitive::where && i == 2)) continue;
-        convert({sources[i].type, type}, widened[i], in[i], count);
-        in[i] = widened[i];
-    }
-    compute(formula.primitive, type, formula.mode, target.bytes.data, in, count);
+    for (int i = 0; i < sourceCount; ++i) types[i] = sources[i].type, in[i] = sources[i].bytes.data;
+    opsmith::computeValues(formula, target.type, target.bytes.data, types, in, count);
 }
 
 }  // namespace
+
+void fillLanes(uint8_t* to, const uint8_t* element, int size, int count)
+{
+    withSize(size, [&](auto code) {
+        memcpy(&code, element, sizeof code);
+        std::fill_n(reinterpret_cast<decltype(code)*>(to), count, code);
+    });
+}
+
+void computeValues(const Formula& formula, DType target, void* out, const DType* types, const void** in, int count)
+{
+    if (formula.primitive == Primitive::cast) return castValues(formula, target, out, types[0], in[0], count);
+    const DType type = givesBool(formula.primitive) ? types[0] : target;
+    uint64_t widened[3][CHUNK_LANES];
+    for (int i = 0; i < 3 && in[i]; ++i) {
+        if (types[i] == type || sizeOf(types[i]) == sizeOf(type) || (formula.primitive == Primitive::where && i == 2))
+            continue;
+        convert({types[i], type}, widened[i], in[i], count);
+        in[i] = widened[i];
+    }
+    compute(formula.primitive, type, formula.mode, out, in, count);
+}
 
 FloatMode chipMode()
 {

@@ -29,6 +29,10 @@ constexpr int64_t packedSize(DType type, int64_t count) { return (count * bitsOf
 // The mode that the chip and the core's control register give.
 FloatMode chipMode();
 
+// The values alone, of at most CHUNK_LANES lanes of whole bytes. `in` has three entries, null past the last.
+void computeValues(const Formula& formula, DType type, void* out, const DType* types, const void** in, int count);
+void fillLanes(uint8_t* to, const uint8_t* element, int size, int count);
+
 // Sources that are narrower than the target, as Axpy's may be, are widened first.
 void computeLanes(const Call& call, const Formula& formula, const Elements& target, const Elements* sources,
                   int sourceCount, int64_t count);

@@ -1,4 +1,5 @@
 // The tensor calls that work lane by lane.
+#include "local_access.h"
 #include "repeats.h"
 #include "scalar.h"
 #include "support.h"
@@ -38,14 +39,57 @@ bool isIndependent(const Call& call, const Window& target, const Window& source,
     return false;
 }
 
-void run(const Call& call, const Formula& formula, const Operand& result, const Operand* operands, int count,
-         const Extent& extent)
+// Most calls are plain: packed lanes of whole bytes, well inside their buffers, with no junk and no partial overlap.
+// For any other this returns false, and has changed nothing.
+bool runPlain(const Call& call, const Formula& formula, const Operand& result, const Operand* operands, int count,
+              int64_t lanes)
 {
-    int widest = bitsOf(result.type);
-    for (int i = 0; i < count; ++i) widest = std::max(widest, bitsOf(operands[i].type));
-    const Repeats repeats = resolveExtent(call, extent, widest);
-    if (!repeats.count) return;
+    const int size = bitsOf(result.type) / 8;
+    const Buffer* const target = size && !result.isStrided ? soundBuffer(*result.view, lanes * size) : nullptr;
+    if (!target) return false;
+    LocalMemory& memory = core->memory(target->space);
+    uint8_t* const out = result.view->address;
+    const Buffer* buffers[3];
+    DType types[3];
+    for (int i = 0; i < count; ++i) {
+        const Operand& operand = operands[i];
+        types[i] = operand.type;
+        if (!operand.view) continue;
+        const int64_t bytes = lanes * (bitsOf(operand.type) / 8), ahead = operand.view->address - out;
+        if (!bytes || operand.isStrided || operand.isSingle) return false;
+        if (ahead < lanes * size && -ahead < bytes && (ahead || bytes != lanes * size)) return false;
+        buffers[i] = soundBuffer(*operand.view, bytes);
+        if (!buffers[i] || buffers[i]->space != target->space) return false;
+        if (hasJunk(memory.bytes + (operand.view->address - memory.bytes.data), bytes)) return false;
+    }
 
+    alignas(64) uint8_t scalars[3][CHUNK_LANES * sizeof(uint64_t)];
+    for (int i = 0; i < count; ++i) {
+        if (const View* view = operands[i].view) {
+            const int64_t start = view->address - memory.bytes.data;
+            logAccess(call, *buffers[i], start, start + lanes * sizeOf(types[i]), Use::READ);
+        } else {
+            fillLanes(scalars[i], (const uint8_t*)&operands[i].scalar, sizeOf(types[i]),
+                      std::min<int64_t>(lanes, CHUNK_LANES));
+        }
+    }
+    const int64_t start = out - memory.bytes.data;
+    logAccess(call, *target, start, start + lanes * size, Use::WRITE);
+    markDefined(memory.bytes + start, lanes * size);
+    for (int64_t first = 0; first < lanes; first += CHUNK_LANES) {
+        const void* in[3] = {};
+        for (int i = 0; i < count; ++i) {
+            in[i] = operands[i].view ? operands[i].view->address + first * sizeOf(types[i]) : scalars[i];
+        }
+        computeValues(formula, result.type, out + first * size, types, in,
+                      std::min<int64_t>(lanes - first, CHUNK_LANES));
+    }
+    return true;
+}
+
+[[gnu::noinline]] void runRepeats(const Call& call, const Formula& formula, const Operand& result,
+                                  const Operand* operands, int count, const Repeats& repeats, bool isCounted)
+{
     Window windows[3];
     Elements sources[3];
     bool isUsable = true, isOnePass = !repeats.hasHoles;
@@ -71,8 +115,7 @@ void run(const Call& call, const Formula& formula, const Operand& result, const 
 
     isOnePass &= target.isPacked;
     for (int i = 0; isOnePass && i < count; ++i) {
-        if (!sources[i].isScalar)
-            isOnePass = isIndependent(call, target, windows[i], repeats, extent.form == Extent::COUNT);
+        if (!sources[i].isScalar) isOnePass = isIndependent(call, target, windows[i], repeats, isCounted);
     }
     if (isOnePass) return computeLanes(call, formula, {target.bytes, result.type}, sources, count, repeats.elements());
 
@@ -89,6 +132,17 @@ void run(const Call& call, const Formula& formula, const Operand& result, const 
         computeLanes(call, formula, {staged.bytes(), result.type}, sources, count, lanes);
         target.write(call, repeat, repeats, staged.bytes());
     }
+}
+
+void run(const Call& call, const Formula& formula, const Operand& result, const Operand* operands, int count,
+         const Extent& extent)
+{
+    int widest = bitsOf(result.type);
+    for (int i = 0; i < count; ++i) widest = std::max(widest, bitsOf(operands[i].type));
+    const Repeats repeats = resolveExtent(call, extent, widest);
+    const bool isCounted = extent.form == Extent::COUNT;
+    if (!repeats.count || (isCounted && runPlain(call, formula, result, operands, count, repeats.elements()))) return;
+    runRepeats(call, formula, result, operands, count, repeats, isCounted);
 }
 
 void checkShift(const Call& call, const Operand& distance)

@@ -5,8 +5,7 @@
 #include <set>
 
 #include "buffers.h"
-#include "memory.h"
-#include "order.h"
+#include "local_access.h"
 #include "scheduler.h"
 
 namespace opsmith {
@@ -158,19 +157,11 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     buffer.peak = std::max(buffer.peak, std::min(high - buffer.start, buffer.bytes));
     if (high > memory.poisoned) poisonUpTo(memory, high);
 
-    auto conflict = [&](const Access& earlier, int64_t from, int64_t) {
-        if (!isOrdered(earlier, call.pipe)) resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
-    };
-    const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
-    const Tick released = core->released.of[call.pipe];
-    if (call.pipe == SCALAR && use == Use::READ) {
-        memory.log.findWrites(low, high, conflict);
-    } else if (span.rows == 1 || std::abs(span.pitch) <= span.bytes) {
-        if (low < high) memory.log.record(low, high, made, released, conflict);
-    } else {
-        for (int64_t row = 0, at = start; row < span.rows; ++row, at += span.pitch) {
-            memory.log.record(at, at + span.bytes, made, released, conflict);
-        }
+    const bool isOneRun =
+        span.rows == 1 || std::abs(span.pitch) <= span.bytes || (call.pipe == SCALAR && use == Use::READ);
+    const int64_t runs = isOneRun ? 1 : span.rows, length = isOneRun ? high - low : span.bytes;
+    for (int64_t run = 0, at = isOneRun ? low : start; length > 0 && run < runs; ++run, at += span.pitch) {
+        logAccess(call, buffer, at, at + length, use);
     }
     Bytes bytes = memory.bytes + start;
     bytes.place = buffer.place;

@@ -28,6 +28,10 @@ private:
 };
 #define OPSMITH_SITE opsmith::Site site = opsmith::Site::here()
 
+// For a call that only packs its arguments. A kernel is compiled without optimisation and with a hook on each load and
+// store, which would cost more than the call's own work.
+#define OPSMITH_HOT [[gnu::optimize("O1"), gnu::no_sanitize("thread")]]
+
 constexpr int BLOCK_BYTES = 32;
 constexpr int REPEAT_BYTES = 256;
 

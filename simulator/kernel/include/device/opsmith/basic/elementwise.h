@@ -8,7 +8,7 @@
 // The template parameters of the two forms, then the parameters. `form` is UNARY or BINARY, as the strides are.
 #define OPSMITH_BOTH_FORMS(Name, countTypes, repeatTypes, parameters, setsMask, keeps, Params, form, primitive, ...) \
     template <OPSMITH_UNWRAP countTypes>                                                                             \
-    void Name(OPSMITH_UNWRAP parameters, int32_t count, OPSMITH_SITE)                                                \
+    OPSMITH_HOT void Name(OPSMITH_UNWRAP parameters, int32_t count, OPSMITH_SITE)                                    \
     {                                                                                                                \
         constexpr bool keepsSubnormals = keeps;                                                                      \
         opsmith::lanewise(OPSMITH_LANEWISE(Name, primitive, opsmith::first(count, setsMask), PACKED, __VA_ARGS__),   \
@@ -156,7 +156,7 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, opsmith::Mask ma
 inline void SetDeqScale(half scale) { opsmith::specialRegisters().dequantScale = scale; }
 
 template <typename T, typename U>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& a, RoundMode mode, uint32_t count, OPSMITH_SITE)
+OPSMITH_HOT void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& a, RoundMode mode, uint32_t count, OPSMITH_SITE)
 {
     opsmith::cast(OPSMITH_PACKED_dst, OPSMITH_PACKED_a, int(mode), opsmith::first(count), site);
 }

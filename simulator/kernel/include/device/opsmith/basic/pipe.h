@@ -123,7 +123,7 @@ public:
     opsmith::Queue queue = {opsmith::producerOf(from, to), opsmith::consumerOf(from, to), depth};
 
     template <typename T>
-    LocalTensor<T> AllocTensor(OPSMITH_SITE)
+    OPSMITH_HOT LocalTensor<T> AllocTensor(OPSMITH_SITE)
     {
         return LocalTensor<T>(opsmith::allocTensor(queue, site));
     }
@@ -133,19 +133,19 @@ public:
         tensor = AllocTensor<T>(site);
     }
     template <typename T>
-    bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
+    OPSMITH_HOT bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
     {
         opsmith::enqueue(queue, tensor.view, queue.producer, site);
         return true;
     }
     template <TPosition userFrom, TPosition userTo, typename T>
-    bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
+    OPSMITH_HOT bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
     {
         opsmith::enqueue(queue, tensor.view, opsmith::producerOf(userFrom, userTo), site);
         return true;
     }
     template <typename T>
-    LocalTensor<T> DeQue(OPSMITH_SITE)
+    OPSMITH_HOT LocalTensor<T> DeQue(OPSMITH_SITE)
     {
         return LocalTensor<T>(opsmith::dequeue(queue, queue.consumer, site));
     }
@@ -155,12 +155,12 @@ public:
         tensor = DeQue<T>(site);
     }
     template <TPosition userFrom, TPosition userTo, typename T>
-    LocalTensor<T> DeQue(OPSMITH_SITE)
+    OPSMITH_HOT LocalTensor<T> DeQue(OPSMITH_SITE)
     {
         return LocalTensor<T>(opsmith::dequeue(queue, opsmith::consumerOf(userFrom, userTo), site));
     }
     template <typename T>
-    void FreeTensor(const LocalTensor<T>& tensor, OPSMITH_SITE)
+    OPSMITH_HOT void FreeTensor(const LocalTensor<T>& tensor, OPSMITH_SITE)
     {
         opsmith::freeTensor(queue, tensor.view, site);
     }
