@@ -36,7 +36,7 @@ REGISTER_STEPS = f"""__VEC_SCOPE__ {{
 GATHER = f"""
 #include "kernel_operator.h"
 
-__simt_vf__ LAUNCH_BOUND({TILE}) inline void Take(__gm__ float* x, __gm__ float* at, __gm__ float* y)
+__simt_vf__ LAUNCH_BOUND({TILE}) void Take(__gm__ float* x, __gm__ float* at, __gm__ float* y)
 {{
     y[threadIdx.x] = x[int(at[threadIdx.x])];
 }}
@@ -89,7 +89,10 @@ def main() -> None:
         call = step_seconds(device, folder, TENSOR_CALLS)
         print(f"tensor Add of 256 B: {call * 1e9:.0f} ns")
         for title, seconds in (
-            ("register step (mask, two loads, Add, store)", step_seconds(device, folder, REGISTER_STEPS)),
+            (
+                "register step (mask, two loads, Add, store)",
+                step_seconds(device, folder, REGISTER_STEPS),
+            ),
             ("thread of a gather", thread_seconds(device, folder)),
         ):
             print(f"{title}: {seconds * 1e9:.0f} ns, {seconds / call:.1f} x the tensor call")

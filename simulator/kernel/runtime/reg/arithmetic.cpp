@@ -21,25 +21,12 @@ Elements converted(const Step& step, const Elements& source, DType type, int cou
     return computed(step, {Primitive::cast}, type, {source}, count, room);
 }
 
-// One piece of `size` bytes from each `pitch`.
-Bytes thinned(const Bytes& from, int pitch, int size, int count, Room& room)
-{
-    copyLanes(room.bytes(), size, from, pitch, size, count);
-    return room.bytes();
-}
-
-// The reverse, in a register that is otherwise zeros.
-Bytes spreadOut(const Bytes& from, int size, int count, int offset, Room& room)
-{
-    copyLanes(zeroed(room.bytes(), VECTOR_BYTES) + offset, VECTOR_BYTES / count, from, size, size, count);
-    return room.bytes();
-}
-
 void writeBits(Step& step, Vector& target, const Bytes& bits, int lanes, Mask& mask)
 {
     Room room;
-    Selection(step.read(mask), VECTOR_BYTES / lanes, 1, lanes).apply(bits);
-    step.write(target, spreadOut(bits, 1, lanes, 0, room));
+    const int pitch = VECTOR_BYTES / lanes;
+    Selection(step.bits(mask, pitch), pitch, 1, lanes).apply(bits);
+    step.write(target, widened(bits, pitch, 0, 1, lanes, room));
 }
 
 void writeActive(Step& step, Operand target, const Bytes& lanes, Mask& mask)
@@ -98,6 +85,27 @@ int checkedSlot(const Step& step, int slot, int slots)
     return 0;
 }
 
+// The common case, of single registers with no junk, needs no copy. False if this is not it.
+bool computeInPlace(Step& step, const Lanewise& instruction, FloatMode mode)
+{
+    const Operand& target = instruction.target;
+    if (target.count > 1 || bitsOf(target.type) < 8) return false;
+    alignas(64) uint8_t scalars[VECTOR_BYTES];
+    const void* in[3] = {};
+    for (int i = 0; i < instruction.sourceCount; ++i) {
+        if (Vector* source = instruction.sources[i].vectors) {
+            if (!step.read(*source).isClean) return false;
+            in[i] = source->data;
+        } else {
+            fillLanes(scalars, scalarBytes(instruction.scalar).data, sizeOf(target.type), lanesIn(target));
+            in[i] = scalars;
+        }
+    }
+    compute(instruction.primitive, target.type, mode, target.vectors->data, in, lanesIn(target));
+    step.wroteValues(*target.vectors);
+    return true;
+}
+
 }  // namespace
 
 void lanewise(const Lanewise& instruction, Site site)
@@ -107,6 +115,9 @@ void lanewise(const Lanewise& instruction, Site site)
     const Operand& shape = compares ? instruction.sources[0] : target;
     Step step(instruction.name, shape.type, site);
     const Selection active = step.select(instruction.mask, shape);
+    Formula formula = {instruction.primitive, chipMode()};
+    formula.mode.flushesSubnormals &= !instruction.modes.keepsSubnormals;
+    if (active.isAll() && !compares && computeInPlace(step, instruction, formula.mode)) return;
     Room rooms[3], result;
     Elements sources[3];
     for (int i = 0; i < instruction.sourceCount; ++i) {
@@ -116,8 +127,6 @@ void lanewise(const Lanewise& instruction, Site site)
         // Junk is slow to follow, and a tail's lies in lanes that the mask leaves out.
         if (source.vectors) sources[i].bytes.isClean = !active.coversJunk(sources[i].bytes);
     }
-    Formula formula = {instruction.primitive, chipMode()};
-    formula.mode.flushesSubnormals &= !instruction.modes.keepsSubnormals;
     computeLanes(step.call, formula, {result.bytes(), target.type}, sources, instruction.sourceCount, lanesIn(shape));
     if (compares) return writeBits(step, *target.vectors, result.bytes(), lanesIn(shape), *instruction.mask);
     active.apply(result.bytes(), instruction.modes.merges && !active.isAll() ? step.read(target, rooms[0]) : Bytes());
@@ -141,8 +150,8 @@ void magnitude(Operand target, Operand source, Mask& mask, Site site)
     const Bytes numbers = step.read(source, room);
     zeroed(result.bytes(), VECTOR_BYTES);
     computed(step, {Primitive::hypot, chipMode()}, target.type,
-             {{thinned(numbers, 2 * size, size, lanes, real), target.type},
-              {thinned(numbers + size, 2 * size, size, lanes, imaginary), target.type}},
+             {{narrowed(numbers, 2 * size, 0, size, lanes, real), target.type},
+              {narrowed(numbers, 2 * size, size, size, lanes, imaginary), target.type}},
              lanes, result);
     Selection(step.read(mask), VECTOR_BYTES / lanes, size, lanes).apply(result.bytes());
     step.write(target, result.bytes());
@@ -155,8 +164,8 @@ void multiplyLong(Operand low, Operand high, Operand a, Operand b, Mask& mask, S
     Room product, half;
     computed(step, {Primitive::multiply}, DType::int64,
              {{step.read(*a.vectors), a.type}, {step.read(*b.vectors), b.type}}, LANES, product);
-    writeActive(step, low, thinned(product.bytes(), 8, 4, LANES, half), mask);
-    writeActive(step, high, thinned(product.bytes() + 4, 8, 4, LANES, half), mask);
+    writeActive(step, low, narrowed(product.bytes(), 8, 0, 4, LANES, half), mask);
+    writeActive(step, high, narrowed(product.bytes(), 8, 4, 4, LANES, half), mask);
 }
 
 void addWithCarry(Name name, bool subtracts, Mask& carry, Operand target, Operand a, Operand b, Mask* carryIn,
@@ -176,8 +185,8 @@ void addWithCarry(Name name, bool subtracts, Mask& carry, Operand target, Operan
     const Elements both = computed(step, {Primitive::add}, DType::uint64,
                                    {{step.read(*a.vectors), DType::uint32}, addend}, LANES, partial);
     computed(step, {Primitive::add}, DType::uint64, {both, carried}, LANES, sum);
-    writeActive(step, {target.vectors, DType::uint32}, thinned(sum.bytes(), 8, 4, LANES, partial), mask);
-    writeBits(step, carry, thinned(sum.bytes() + 4, 8, 1, LANES, partial), LANES, mask);
+    writeActive(step, {target.vectors, DType::uint32}, narrowed(sum.bytes(), 8, 0, 4, LANES, partial), mask);
+    writeBits(step, carry, narrowed(sum.bytes(), 8, 4, 1, LANES, partial), LANES, mask);
 }
 
 void arange(Operand target, uint64_t start, bool decreases, Site site)
@@ -205,12 +214,12 @@ void cast(const char* name, Operand target, Operand source, Conversion conversio
 
     Room joined, packed, result, spread;
     Bytes from = step.read(source, joined), to = result.bytes();
-    if (fromSize < pitch) from = thinned(from + fromOffset, pitch, fromSize, lanes, packed);
-    const Bytes bits = step.read(mask) + fromOffset;
+    if (fromSize < pitch) from = narrowed(from, pitch, fromOffset, fromSize, lanes, packed);
+    const Bytes bits = step.bits(mask, pitch, fromOffset);
     from.isClean = !Selection(bits, pitch, fromSize, lanes).coversJunk(from);
     convertLanes(step, {to, target.type}, {from, source.type}, conversion, lanes * perLane);
     Selection(bits, pitch, toSize, lanes).apply(to);
-    if (toSize < pitch) to = spreadOut(to, toSize, lanes, slot * toSize, spread);
+    if (toSize < pitch) to = widened(to, pitch, slot * toSize, toSize, lanes, spread);
     if (conversion.merges) step.select(&mask, target).apply(to, step.read(target, joined));
     step.write(target, to);
 }
@@ -238,8 +247,8 @@ void expOfDifference(Name name, Operand target, Operand a, Operand b, int slot, 
     Room rooms[2], difference, result;
     const Elements exponents =
         computed(step, {Primitive::subtract, chipMode()}, target.type,
-                 {{thinned(step.read(*a.vectors) + offset, width, size, lanes, rooms[0]), a.type},
-                  {thinned(step.read(*b.vectors) + offset, width, size, lanes, rooms[1]), b.type}},
+                 {{narrowed(step.read(*a.vectors), width, offset, size, lanes, rooms[0]), a.type},
+                  {narrowed(step.read(*b.vectors), width, offset, size, lanes, rooms[1]), b.type}},
                  lanes, difference);
     computed(step, {Primitive::exp, chipMode()}, target.type, {exponents}, lanes, result);
     writeActive(step, target, result.bytes(), mask);

@@ -1,7 +1,6 @@
 #include "function.h"
 
-#include <stdlib.h>
-
+#include "byte_numbers.h"
 #include "machine/buffers.h"
 #include "machine/scalar.h"
 #include "machine/scheduler.h"
@@ -14,7 +13,7 @@ int squeezedForStore;
 namespace {
 
 constexpr const char* SIDE_NAMES[] = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
-constexpr uint32_t MAX_NUMBER = 1U << 31;
+constexpr uint32_t MAX_NUMBER = 1U << 30;
 
 constexpr bool isLoad(Side side) { return side == VECTOR_LOAD || side == SCALAR_LOAD; }
 constexpr bool isScalar(Side side) { return side == SCALAR_STORE || side == SCALAR_LOAD; }
@@ -29,25 +28,53 @@ uint32_t latestNumber, latestBeforeFunction;
 std::vector<Made> madeInFunction;
 uint32_t latestOfSide[SIDES];
 uint32_t barriers[SIDES][SIDES];  // the latest number before a LocalMemBar from one side to another
-uint32_t* latestAtByte[SIDES];  // of the unified buffer
+ByteNumbers latestAtByte[SIDES];
 bool isRace[256];  // by Origin
 
 const Made& madeAs(uint32_t number) { return madeInFunction[number - latestBeforeFunction - 1]; }
 
+// To the rest of the core a function's accesses are all one call, so a line's run of them is reported once it ends.
+struct Sweep {
+    Call call;
+    Use use;
+    int32_t buffer;
+    int64_t low, high;  // within the buffer
+};
+Sweep sweeps[32];
+uint32_t openSweeps;  // a bit for each
+
+void report(const Sweep& sweep)
+{
+    access(sweep.call, viewOf(sweep.buffer), {sweep.low, sweep.high - sweep.low}, sweep.use, 1);
+}
+
+void addToSweep(const Sweep& added)
+{
+    const uint32_t index = added.call.site % std::size(sweeps);
+    Sweep& open = sweeps[index];
+    if (openSweeps >> index & 1) {
+        if (open.call.site == added.call.site && open.buffer == added.buffer && open.use == added.use &&
+            added.low <= open.high && open.low <= added.high) {
+            open.low = std::min(open.low, added.low);
+            open.high = std::max(open.high, added.high);
+            return;
+        }
+        report(open);
+    }
+    open = added;
+    openSweeps |= 1U << index;
+}
+
 void restartNumbers()
 {
-    for (uint32_t*& numbers : latestAtByte) {
-        free(numbers);
-        numbers = static_cast<uint32_t*>(calloc(mappedBytes(), sizeof *numbers));
-        if (!numbers) outOfMemory();
-    }
+    for (ByteNumbers& numbers : latestAtByte) numbers.open();
     latestNumber = 0;
     std::fill_n(latestOfSide, SIDES, 0);
 }
 
 void startOrder()
 {
-    if (!latestAtByte[0] || latestNumber > MAX_NUMBER) restartNumbers();
+    if (!latestAtByte[0].isOpen() || latestNumber > MAX_NUMBER) restartNumbers();
     latestBeforeFunction = latestNumber;
     madeInFunction.clear();
     std::fill_n(&barriers[0][0], SIDES * SIDES, latestNumber);
@@ -80,6 +107,7 @@ VectorFunction::VectorFunction(Site site)
     beginCall("a vector function", VECTOR, site);
     ++core->work.vectorCalls;
     startOrder();
+    openSweeps = 0;
     heldTails.clear();
     squeezedForStore = -1;
     checkPointer = checkPointerInFunction;
@@ -89,6 +117,7 @@ VectorFunction::~VectorFunction()
 {
     if (--core->registers.openVectorFunctions) return;
     checkPointer = checkScalarPointer;
+    for (; openSweeps; openSweeps &= openSweeps - 1) report(sweeps[__builtin_ctz(openSweeps)]);
     for (const HeldTail& tail : heldTails) {
         fault("missing_unaligned_post", tail.site,
               "%s holds back its last %ld B, and the vector function ends without them; call StoreUnAlignPost after it",
@@ -145,7 +174,15 @@ void Transfer::reach(int64_t first, int64_t end)
         end = std::min(end, high);
         if (first >= end) return;
     }
-    const Bytes reached = access(call, view, {first, end - first}, isLoad(side) ? Use::READ : Use::WRITE, 1);
+    const Use use = isLoad(side) ? Use::READ : Use::WRITE;
+    const LocalMemory& memory = core->memory(Space::UB);
+    if (first >= low && end <= high && start + end <= memory.poisoned && core->registers.openVectorFunctions) {
+        addToSweep({call, use, view.buffer, first - low, end - low});
+        bytes = memory.bytes + start;
+        bytes.place = place;
+        return;
+    }
+    const Bytes reached = access(call, view, {first, end - first}, use, 1);
     bytes = reached ? reached + -first : reached;
 }
 
@@ -156,22 +193,28 @@ uint32_t Transfer::knownEnd(Side earlier) const
     return std::max(barriers[earlier][side], side == VECTOR_STORE && !isScalar(earlier) ? awaited : 0);
 }
 
+bool Transfer::mayRace(Side earlier, int64_t offset, int size) const
+{
+    const uint32_t known = knownEnd(earlier);
+    return latestOfSide[earlier] > known &&
+           latestAtByte[earlier].greatestNear(start + offset, start + offset + size) > known;
+}
+
 template <typename Race>
 void Transfer::findRaces(Side earlier, int64_t offset, int size, Race race)
 {
+    if (!mayRace(earlier, offset, size)) return;
     const uint32_t known = knownEnd(earlier);
-    if (latestOfSide[earlier] <= known) return;
-    const uint32_t* numbers = latestAtByte[earlier] + start + offset;
-    uint32_t latest = 0;
-    for (int at = 0; at < size; ++at) latest = std::max(latest, numbers[at]);
-    for (int at = 0, end; latest > known && at < size; at = end) {
-        for (end = at + 1; end < size && numbers[end] == numbers[at];) ++end;
-        if (numbers[at] <= known || numbers[at] == number) continue;
-        const Made& made = madeAs(numbers[at]);
+    auto numberAt = [&](int at) { return latestAtByte[earlier].at(start + offset + at); };
+    for (int at = 0, end; at < size; at = end) {
+        const uint32_t found = numberAt(at);
+        for (end = at + 1; end < size && numberAt(end) == found;) ++end;
+        if (found <= known || found == number) continue;
+        const Made& made = madeAs(found);
         if (!vector || made.vector != vector) {
             race(made.site, at, end - at);
         } else if (side == VECTOR_LOAD) {
-            step.after.store = std::max(step.after.store, numbers[at]);
+            step.after.store = std::max(step.after.store, found);
         }
     }
 }
@@ -215,7 +258,10 @@ void Transfer::reportRaces(const Bytes& used, int size)
     }
 }
 
-void Transfer::record(int64_t offset, int size) { std::fill_n(latestAtByte[side] + start + offset, size, number); }
+void Transfer::record(int64_t offset, int size)
+{
+    latestAtByte[side].set(start + offset, start + offset + size, number);
+}
 
 Origin Transfer::originOutside(int64_t offset) const
 {
@@ -236,13 +282,28 @@ void Transfer::read(const Bytes& to, int64_t offset, int size)
     record(first, end - first);
 }
 
+Bytes Transfer::contents(int64_t offset, int size, Room& room)
+{
+    if (!bytes || offset < low || offset + size > high || mayRace(VECTOR_STORE, offset, size) ||
+        mayRace(SCALAR_STORE, offset, size) || hasJunk(bytes + offset, size)) {
+        read(room.bytes(), offset, size);
+        return room.bytes();
+    }
+    record(offset, size);
+    Bytes own = bytes + offset;
+    own.isClean = true;
+    return own;
+}
+
 void Transfer::write(int64_t offset, const Bytes& from, int size)
 {
     if (!bytes) return;
-    for (int earlier = 0; earlier < SIDES; ++earlier) reportRacesWith(Side(earlier), offset, size);
+    for (Side earlier : {VECTOR_STORE, VECTOR_LOAD, SCALAR_STORE, SCALAR_LOAD}) {
+        if (mayRace(earlier, offset, size)) reportRacesWith(earlier, offset, size);
+    }
     record(offset, size);
     copyBytes(bytes + offset, from, size);
-    reportRaces(bytes + offset, size);
+    if (!from.isClean) reportRaces(bytes + offset, size);
 }
 
 void Transfer::touch(int size)

@@ -18,6 +18,8 @@ public:
     void reach(int64_t start, int64_t end);
     // What lies outside the buffer, or may not have been stored yet, arrives as junk: a mask often leaves it out.
     void read(const Bytes& to, int64_t offset, int size);
+    // The same bytes. They are the buffer's own if none is junk, and otherwise a copy in `room`.
+    Bytes contents(int64_t offset, int size, Room& room);
     void write(int64_t offset, const Bytes& from, int size);
     // Bytes that `read` made junk for want of a barrier are a fault once they are used. They are then defined again.
     static void reportRaces(const Bytes& used, int size);
@@ -32,6 +34,7 @@ private:
     void findRaces(Side earlier, int64_t offset, int size, Race race);
     void reportRacesWith(Side earlier, int64_t offset, int size);
     void record(int64_t offset, int size);
+    bool mayRace(Side earlier, int64_t offset, int size) const;
     void taintUnordered(const Bytes& to, int64_t offset, int size);
     Origin originOutside(int64_t offset) const;
 

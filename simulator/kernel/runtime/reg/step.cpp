@@ -19,6 +19,41 @@ void copyPlane(uint8_t* to, int toPitch, const uint8_t* from, int fromPitch, int
     size > 8 ? copy(size) : withSize(size, [&](auto lane) { copy(sizeof lane); });
 }
 
+template <typename Visit>
+void withSizes(int narrow, int wide, Visit visit)
+{
+    withSize(narrow, [&](auto a) {
+        withSize(wide, [&](auto b) {
+            if constexpr (sizeof a <= sizeof b) visit(&a, &b);
+        });
+    });
+}
+
+template <typename ResizePlane>
+Bytes resized(const Bytes& from, int fromSize, Room& room, int toSize, ResizePlane resize)
+{
+    Bytes to = room.bytes();
+    resize(to.data, from.data);
+    if (hasJunk(from, fromSize)) {
+        resize(to.junk, from.junk);
+        resize(to.origin, from.origin);
+    } else {
+        markDefined(to, toSize);
+    }
+    return to;
+}
+
+void setLanes(Vector& mask, int pitch, int active, int step)
+{
+    withSize(pitch, [&](auto lane) {
+        auto* bits = reinterpret_cast<decltype(lane)*>(mask.data);
+        for (int i = 0; i < int(VECTOR_BYTES / sizeof lane); ++i) bits[i] = i < active ? 1 : 0;
+        for (int i = 0; step > 1 && i < active; ++i) bits[i] = i % step ? 0 : 1;
+    });
+    memset(mask.junk, 0, VECTOR_BYTES);
+    mask.isWritten = mask.isClean = true;
+}
+
 // Returns whether any of the bits is `sought`.
 bool spreadBits(uint8_t* __restrict to, const uint8_t* __restrict bits, int pitch, int size, int lanes, bool sought)
 {
@@ -49,15 +84,39 @@ void blend(uint8_t* __restrict to, const uint8_t* __restrict other, const uint8_
 void copyLanes(const Bytes& to, int toPitch, const Bytes& from, int fromPitch, int size, int count)
 {
     const bool isJunky = hasJunk(from, (count - 1) * fromPitch + size);
-    copyPlane(to.data, toPitch, from.data, fromPitch, size, count);
+    if (fromPitch == 0 && toPitch == size && size <= 8) {
+        fillLanes(to.data, from.data, size, count);
+    } else {
+        copyPlane(to.data, toPitch, from.data, fromPitch, size, count);
+    }
     if (!isJunky && toPitch == size) return markDefined(to, count * size);
     copyPlane(to.junk, toPitch, from.junk, fromPitch, size, count);
     if (isJunky) copyPlane(to.origin, toPitch, from.origin, fromPitch, size, count);
 }
 
-Selection::Selection(const Bytes& bits, int pitch, int size, int lanes) : bytes(size * lanes)
+Bytes narrowed(const Bytes& from, int width, int offset, int size, int count, Room& room)
 {
-    if (!bits) return;
+    return resized(from, count * width, room, count * size, [&](uint8_t* __restrict out, const uint8_t* __restrict in) {
+        withSizes(size, width, [&](auto* narrow, auto* wide) {
+            narrow = decltype(narrow)(out), wide = decltype(wide)(in);
+            for (int i = 0, shift = 8 * offset, end = count; i < end; ++i) narrow[i] = wide[i] >> shift;
+        });
+    });
+}
+
+Bytes widened(const Bytes& from, int width, int offset, int size, int count, Room& room)
+{
+    return resized(from, count * size, room, count * width, [&](uint8_t* __restrict out, const uint8_t* __restrict in) {
+        withSizes(size, width, [&](auto* narrow, auto* wide) {
+            using Wide = std::remove_pointer_t<decltype(wide)>;
+            narrow = decltype(narrow)(in), wide = decltype(wide)(out);
+            for (int i = 0, shift = 8 * offset, end = count; i < end; ++i) wide[i] = Wide(narrow[i]) << shift;
+        });
+    });
+}
+
+void Selection::spreadOver(const Bytes& bits, int pitch, int size, int lanes)
+{
     isEveryLane = !spreadBits(spread.data, bits.data, pitch, size, lanes, false);
     hasDoubts = hasJunk(bits, (lanes - 1) * pitch + 1) && spreadBits(spread.junk, bits.junk, pitch, size, lanes, true);
     if (!hasDoubts) return;
@@ -72,7 +131,7 @@ Origin Selection::firstDoubt() const { return hasDoubts ? firstJunk(const_cast<R
 
 bool Selection::coversJunk(const Bytes& lanes) const
 {
-    if (isEveryLane) return hasJunk(lanes, bytes);
+    if (isEveryLane || lanes.isClean) return hasJunk(lanes, bytes);
     uint8_t any = 0;
     for (int at = 0; at < bytes; ++at) any |= lanes.junk[at] & spread.data[at];
     return any;
@@ -93,8 +152,9 @@ Step::Step(Name name, DType type, Site site) : Step(name.spelling, site)
     if (name.entry) requireInstruction(call, name.entry, type);
 }
 
-void Step::poison(Vector& vector) const
+void Step::materialise(Vector& vector) const
 {
+    if (vector.fullPitch) return setLanes(vector, vector.fullPitch, VECTOR_BYTES, 1);
     auto describe = [](const Call& call, Place, int64_t) {
         return text("%s reads a register that nothing has written", call.name);
     };
@@ -122,16 +182,25 @@ void Step::write(Operand operand, const Bytes& lanes) const
     }
 }
 
+Mask::Mask(const Mask& other) { *this = other; }
+
+Mask& Mask::operator=(const Mask& other)
+{
+    if (other.isWritten) {
+        Vector::operator=(other);
+    } else {
+        after = {};
+        isWritten = isClean = false;
+        fullPitch = other.fullPitch;
+    }
+    return *this;
+}
+
 void fillMask(Mask& mask, int lanes, uint32_t count, int step)
 {
-    withSize(VECTOR_BYTES / lanes, [&](auto lane) {
-        auto* bits = reinterpret_cast<decltype(lane)*>(mask.data);
-        const int active = std::min<uint32_t>(count, lanes);
-        for (int i = 0; i < int(VECTOR_BYTES / sizeof lane); ++i) bits[i] = i < active ? 1 : 0;
-        for (int i = 0; step > 1 && i < active; ++i) bits[i] = i % step ? 0 : 1;
-    });
-    memset(mask.junk, 0, VECTOR_BYTES);
-    mask.isWritten = true;
+    const int pitch = VECTOR_BYTES >> __builtin_ctz(lanes);
+    if (count < uint32_t(lanes) || step > 1) return setLanes(mask, pitch, std::min<uint32_t>(count, lanes), step);
+    mask.fullPitch = pitch;
 }
 
 Bytes bitsAsMask(const Bytes& bits, int count, Room& room)

@@ -9,17 +9,22 @@ namespace opsmith::reg {
 using Room = Staging<2 * VECTOR_BYTES>;
 
 constexpr int bytesIn(Operand operand) { return operand.count * VECTOR_BYTES; }
-constexpr int lanesIn(Operand operand) { return bytesIn(operand) / sizeOf(operand.type); }
+constexpr int lanesIn(Operand operand) { return bytesIn(operand) >> __builtin_ctz(sizeOf(operand.type)); }
 
 // In a register all junk has an origin, so these only move bytes.
 inline void copyBytes(const Bytes& to, const Bytes& from, int size)
 {
     memcpy(to.data, from.data, size);
+    if (from.isClean) return markDefined(to, size);
     memcpy(to.junk, from.junk, size);
     memcpy(to.origin, from.origin, size);
 }
 // `count` pieces of `size` bytes. The pitches are in bytes.
 void copyLanes(const Bytes& to, int toPitch, const Bytes& from, int fromPitch, int size, int count);
+// The `size` bytes at `offset` in each of `count` lanes of `width` bytes, packed.
+Bytes narrowed(const Bytes& from, int width, int offset, int size, int count, Room& room);
+// The reverse, with zeros in the rest of each lane.
+Bytes widened(const Bytes& from, int width, int offset, int size, int count, Room& room);
 
 inline Bytes zeroed(const Bytes& bytes, int size)
 {
@@ -52,7 +57,10 @@ Bytes bitsAsMask(const Bytes& bits, int count, Room& room);
 class Selection {
 public:
     // Lane i has `size` bytes, and obeys the bit at i * pitch. Without bits, every lane is active.
-    Selection(const Bytes& bits, int pitch, int size, int lanes);
+    Selection(const Bytes& bits, int pitch, int size, int lanes) : bytes(size * lanes)
+    {
+        if (bits) spreadOver(bits, pitch, size, lanes);
+    }
 
     bool isAll() const { return isEveryLane; }
     bool isActive(int at) const { return isEveryLane || spread.data[at]; }
@@ -64,6 +72,8 @@ public:
     void apply(const Bytes& lanes, const Bytes& kept = {}) const;
 
 private:
+    void spreadOver(const Bytes& bits, int pitch, int size, int lanes);
+
     Room spread;
     int bytes;
     bool isEveryLane = true, hasDoubts = false;
@@ -78,9 +88,14 @@ public:
 
     Bytes read(Vector& vector)
     {
-        if (!vector.isWritten) poison(vector);
+        if (!vector.isWritten) materialise(vector);
         after = {std::max(after.load, vector.after.load), std::max(after.store, vector.after.store)};
-        return {vector.data, vector.junk, vector.origin};
+        return {vector.data, vector.junk, vector.origin, REGISTER, vector.isClean};
+    }
+    // For a Selection of the bits at `offset` in lanes of `pitch` bytes. Nothing, if all are known to be active.
+    Bytes bits(Mask& mask, int pitch, int offset = 0)
+    {
+        return mask.fullPitch && !((pitch | offset) & (mask.fullPitch - 1)) ? Bytes() : read(mask) + offset;
     }
     // A pair is joined in `room`.
     Bytes read(Operand operand, Room& room)
@@ -89,15 +104,23 @@ public:
     }
     Selection select(Mask* mask, Operand operand)
     {
-        const int size = sizeOf(operand.type);
-        return Selection(mask ? read(*mask) : Bytes(), size / operand.count, size, lanesIn(operand));
+        const int size = sizeOf(operand.type), pitch = size >> (operand.count - 1);
+        return Selection(mask ? bits(*mask, pitch) : Bytes(), pitch, size, lanesIn(operand));
     }
 
     void write(Vector& vector, const Bytes& from) const
     {
-        copyBytes({vector.data, vector.junk, vector.origin}, from, VECTOR_BYTES);
-        vector.after = after;
-        vector.isWritten = true;
+        memcpy(vector.data, from.data, VECTOR_BYTES);
+        if (!hasJunk(from, VECTOR_BYTES)) return wroteValues(vector);
+        memcpy(vector.junk, from.junk, VECTOR_BYTES);
+        memcpy(vector.origin, from.origin, VECTOR_BYTES);
+        wrote(vector, false);
+    }
+    // After a call has put values with no junk straight into a register's `data`.
+    void wroteValues(Vector& vector) const
+    {
+        if (!vector.isClean) memset(vector.junk, 0, VECTOR_BYTES);
+        wrote(vector, true);
     }
     void write(Operand operand, const Bytes& lanes) const;
 
@@ -105,7 +128,15 @@ public:
     Progress after;
 
 private:
-    void poison(Vector& vector) const;
+    void wrote(Vector& vector, bool isClean) const
+    {
+        vector.after = after;
+        vector.isWritten = true;
+        vector.isClean = isClean;
+        vector.fullPitch = 0;
+    }
+    // Writes the bytes of a full mask, or makes a register that nothing has written junk.
+    void materialise(Vector& vector) const;
     Bytes join(Operand pair, Room& room);
 };
 

@@ -16,8 +16,7 @@ Bytes loadRun(Step& step, const Vector& target, const void* address, int size, i
 {
     Transfer transfer(step, VECTOR_LOAD, address, &target, alignment);
     transfer.reach(0, size);
-    transfer.read(room.bytes(), 0, size);
-    return room.bytes();
+    return transfer.contents(0, size, room);
 }
 
 void storeRun(Step& step, const Vector& source, void* address, const Bytes& from, int size, int alignment)
@@ -46,7 +45,7 @@ void storeActive(Transfer& transfer, int64_t offset, const Bytes& lanes, const S
 // A lane whose bit of the mask is junk is stored as junk.
 Bytes withDoubts(const Bytes& lanes, int size, const Selection& active, Room& room)
 {
-    if (!active.firstDoubt()) return lanes;
+    if (active.isAll() || !active.firstDoubt()) return lanes;
     if (lanes.data != room.data) copyBytes(room.bytes(), lanes, size);
     active.apply(room.bytes());
     return room.bytes();
@@ -149,9 +148,11 @@ void load(const char* name, Operand target, const void* address, Distribution di
     if (target.count == 2 || (size == width && size == pitch)) {
         return step.write(target, loadRun(step, *target.vectors, address, bytesIn(target), BLOCK_BYTES, loaded));
     }
-    const int count = VECTOR_BYTES / width, copies = isRepeated ? width / size : 1;
+    const int count = VECTOR_BYTES / width, copies = width / size;
     const Bytes from = loadRun(step, *target.vectors, address, count * pitch, alignmentFor(count * pitch), loaded);
-    const Bytes to = zeroed(spread.bytes(), VECTOR_BYTES);
+    if (!isRepeated && size < width) return step.write(target, widened(from, width, 0, size, count, spread));
+    if (!isRepeated) return step.write(target, narrowed(from, pitch, 0, size, count, spread));
+    const Bytes to = spread.bytes();
     if (copies > 2) {
         for (int i = 0; i < count; ++i) copyLanes(to + i * width, size, from + i * pitch, 0, size, copies);
     } else {
@@ -165,13 +166,11 @@ void store(const char* name, void* address, Operand source, Distribution distrib
     Step step(name, site);
     Room joined, packed;
     if (source.count == 2) distribution = contiguous(sizeOf(source.type));
-    const int size = distribution.size, width = distribution.width, count = bytesIn(source) / width;
+    const int size = distribution.size, width = distribution.width, count = bytesIn(source) >> __builtin_ctz(width);
     Bytes lanes = step.read(source, joined);
-    if (size < width) {
-        copyLanes(packed.bytes(), size, lanes, width, size, count);
-        lanes = packed.bytes();
-    }
-    const Selection active(count > 1 ? step.read(mask) : Bytes(), width / source.count, size, count);
+    if (size < width && count > 1) lanes = narrowed(lanes, width, 0, size, count, packed);
+    const int pitch = width >> (source.count - 1);
+    const Selection active(count > 1 ? step.bits(mask, pitch) : Bytes(), pitch, size, count);
     Transfer transfer(step, VECTOR_STORE, address, source.vectors, alignmentFor(count * size));
     storeActive(transfer, 0, withDoubts(lanes, count * size, active, packed), active, 0, count * size);
     core->work.vectorElements += count;
@@ -182,10 +181,8 @@ void loadDeinterleaved(const char* name, Vector& even, Vector& odd, const void* 
     Step step(name, site);
     Room loaded, half;
     const Bytes from = loadRun(step, even, address, 2 * VECTOR_BYTES, BLOCK_BYTES, loaded);
-    for (int i = 0; i < 2; ++i) {
-        copyLanes(half.bytes(), size, from + i * size, 2 * size, size, VECTOR_BYTES / size);
-        step.write(i ? odd : even, half.bytes());
-    }
+    for (int i = 0; i < 2; ++i)
+        step.write(i ? odd : even, narrowed(from, 2 * size, i * size, size, VECTOR_BYTES / size, half));
 }
 
 void storeInterleaved(const char* name, void* address, Vector& even, Vector& odd, int size, Site site)

@@ -49,7 +49,20 @@ struct {
     std::vector<uint8_t> before;
 } doubtful;
 
+// By their numbers.
 std::unordered_map<uintptr_t, Page> pages;
+struct {
+    uintptr_t number;
+    Page* page;
+} recent[61];
+
+Page& pageOf(uintptr_t address)
+{
+    const uintptr_t number = address >> PAGE_BITS;
+    auto& cached = recent[number % std::size(recent)];
+    if (cached.number != number) cached = {number, &pages[number]};
+    return *cached.page;
+}
 
 bool isOver(const Mark& mark)
 {
@@ -76,7 +89,7 @@ void report(const Race& race)
           bothChange ? "give each thread its own bytes, use atomics, or " : "");
 }
 
-[[gnu::noinline]] void noteRace(const Race& race, const Bytes& bytes, int64_t size)
+[[gnu::noinline, gnu::cold]] void noteRace(const Race& race, const Bytes& bytes, int64_t size)
 {
     if (race.later.kind != AccessKind::STORE) return report(race);
     doubtful.race = race;
@@ -93,7 +106,7 @@ void checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t o
     const uintptr_t start = uintptr_t(bytes.data), end = start + size;
     const int bits = __builtin_ctzll(start | end | PAGE_BYTES / 2);
     for (uintptr_t at = start; at < end;) {
-        Page& page = pages[at >> PAGE_BITS];
+        Page& page = pageOf(at);
         if (bits < page.cellBits) page.refine(bits);
         do {
             Cell& cell = page.cells[at % PAGE_BYTES >> page.cellBits];
@@ -117,6 +130,7 @@ void settleDoubtfulStore()
 void forgetRaces()
 {
     pages.clear();
+    for (auto& cached : recent) cached = {};
     hasDoubtfulStore = false;
 }
 

@@ -165,7 +165,7 @@ BUGS = [
         "unpaired_squeeze",
         "StoreUnAlign(p, a, u);",
         "ClearSpr<SpecialPurposeReg::AR>(); "
-        "Squeeze<float, GatherMaskMode::STORE_REG>(a, a, few); StoreUnAlign(p, a, u);",
+        "Squeeze<float, Reg::GatherMaskMode::STORE_REG>(a, a, few); StoreUnAlign(p, a, u);",
         "STORE_REG",
     ),
     ("invalid_argument", "Store(p, a, 65);", "Store(p, a, 64);", "holds 64"),

@@ -17,10 +17,17 @@ struct alignas(16) Vector {
     uint8_t data[VECTOR_BYTES], junk[VECTOR_BYTES], origin[VECTOR_BYTES];
     Progress after;
     bool isWritten = false;
+    bool isClean = false;  // `junk` is known to be zeros
+    // If not 0, this is a mask with every lane of that many bytes active. Its bytes are written when they are needed.
+    uint8_t fullPitch = 0;
 };
 
 // Each bit of a mask is the lowest of a byte here, so masks are combined and rearranged as registers of uint8 are.
-struct Mask : Vector {};
+struct Mask : Vector {
+    OPSMITH_HOT Mask() {}
+    Mask(const Mask& other);
+    Mask& operator=(const Mask& other);
+};
 
 // What the calls that load or store at any address pass on to the next.
 struct Unaligned {

@@ -5,7 +5,7 @@
 namespace AscendC::Reg {
 
 template <ReduceType type, int groupBytes, typename T, typename U, typename S, typename V>
-void reduceGroups(opsmith::reg::Name name, S& dst, V& src, MaskReg& mask, opsmith::Site site)
+OPSMITH_HOT void reduceGroups(opsmith::reg::Name name, S& dst, V& src, MaskReg& mask, opsmith::Site site)
 {
     using opsmith::Primitive;
     using Result = typename S::ActualT;
@@ -22,14 +22,14 @@ void reduceGroups(opsmith::reg::Name name, S& dst, V& src, MaskReg& mask, opsmit
 // The last argument is the template parameter that chooses the reduction, for the names that have one.
 #define OPSMITH_REG_REDUCE(Name, entry, groupBytes, type, ...)                                               \
     template <__VA_ARGS__ typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, typename U> \
-    void Name(U& dst, U src, MaskReg mask, OPSMITH_SITE)                                                     \
+    OPSMITH_HOT void Name(U& dst, U src, MaskReg mask, OPSMITH_SITE)                                         \
     {                                                                                                        \
         reduceGroups<type, groupBytes, T, T>(OPSMITH_REG_NAME(entry), dst, src, mask, site);                 \
     }
 #define OPSMITH_REG_REDUCE_WIDENING(Name, entry, groupBytes, type, ...)                      \
     template <__VA_ARGS__ typename T = DefaultType, typename U = DefaultType,                \
               MaskMergeMode mode = MaskMergeMode::ZEROING, typename S, typename V>           \
-    void Name(S& dst, V src, MaskReg mask, OPSMITH_SITE)                                     \
+    OPSMITH_HOT void Name(S& dst, V src, MaskReg mask, OPSMITH_SITE)                         \
     {                                                                                        \
         reduceGroups<type, groupBytes, T, U>(OPSMITH_REG_NAME(entry), dst, src, mask, site); \
     }

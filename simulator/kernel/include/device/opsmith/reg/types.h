@@ -134,7 +134,7 @@ template <typename T = uint8_t>
 }
 
 template <typename Register, typename Scalar>
-uint64_t codeFor(Scalar scalar)
+OPSMITH_HOT uint64_t codeFor(Scalar scalar)
 {
     using T = typename Register::ActualT;
     if constexpr (std::is_constructible_v<T, Scalar>) {

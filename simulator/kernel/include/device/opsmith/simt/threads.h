@@ -13,19 +13,21 @@
 #define __ubuf__ __attribute__((opsmith_shared))
 #define __shared__ __ubuf__
 
+// For what touches only the stack. Unlike OPSMITH_HOT it keeps its frame pointer, which warp calls follow.
+#define OPSMITH_UNCHECKED __attribute__((no_sanitize("thread")))
+
 namespace opsmith::simt {
 
 template <typename Body>
 Task taskOf(const Body& body)
 {
-    return {[](const void* closure) { (*static_cast<const Body*>(closure))(); }, &body};
+    return {[](const void* closure) OPSMITH_UNCHECKED { (*static_cast<const Body*>(closure))(); }, &body};
 }
 
 template <auto function, typename... Arguments>
 void callOnThreads(Site site, Dim3 threads, Arguments&... arguments)
 {
-    // The arguments are on the stack, so there is nothing to check.
-    const auto body = [&]() __attribute__((no_sanitize("thread"))) { function(arguments...); };
+    const auto body = [&]() OPSMITH_UNCHECKED { function(arguments...); };
     runThreads(threads, taskOf(body), site);
 }
 
