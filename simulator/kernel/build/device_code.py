@@ -16,7 +16,11 @@ from opsmith.simulator.kernel.build.scalar_checks import (
     SourceFinding,
     check_dump,
 )
-from opsmith.simulator.kernel.build.threads import with_thread_declarations
+from opsmith.simulator.kernel.build.threads import (
+    GCC_THREAD_FLAG,
+    uses_threads,
+    with_thread_declarations,
+)
 from opsmith.simulator.kernel.build.vector_functions import with_function_scopes
 
 _CHECKS_MARK = b"\nopsmith-checks:"
@@ -80,6 +84,8 @@ def compile_kernel(
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         dump = output.with_suffix(".ssa")
         options = [] if compiler.is_clang else [f"{DUMP_FLAG}{dump}"]
+        if uses_threads(source) and not compiler.is_clang:
+            options.append(GCC_THREAD_FLAG)
         compiler.run(root, *common, relative, *options, "-c", expanded, "-o", output)
         text = os.fsdecode(dump.read_bytes()) if dump.exists() else ""
         # The linker ignores what follows an object, so the two are cached as one.

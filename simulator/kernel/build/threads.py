@@ -4,7 +4,11 @@ import re
 
 from opsmith.simulator.kernel.build.vector_functions import with_first_statement
 
-# What simt/threads.h makes of __ubuf__ and of __launch_bounds__.
+# Otherwise GCC puts no hook on a struct that is a call's argument or result, as in `*y = f(*x)`.
+GCC_THREAD_FLAG = "-fno-elide-constructors"
+
+# What simt/threads.h makes of __simt_vf__, __ubuf__ and __launch_bounds__.
+_THREADS = "__attribute__((opsmith_threads))"
 _SHARED = "__attribute__((opsmith_shared))"
 _BOUND = "__attribute__((opsmith_bound"
 _GAP = r"(?:\s|^#.*\n)*"
@@ -16,14 +20,19 @@ _ARRAY = re.compile(
     rf"(?P<type>[\w\s:<>,]+?)\b(?P<name>\w+)(?P<extents>(?:\s*\[[^\[\];]*\])*){_EXTRAS}(?=;)",
     re.MULTILINE,
 )
+_CLANG_VECTOR = re.compile(r"(typedef (\w+) \w+ __attribute__\(\()ext_vector_type\((\d+)\)")
 _LINE_MARKER = re.compile(r'(^# \d+ ".*\n)', re.MULTILINE)
 _VOLATILE = re.compile(r'("(?:[^"\\\n]|\\.)*")|\bvolatile\b')
 
 
+def uses_threads(source: str) -> bool:
+    return _THREADS in source or "threadIdx" in source
+
+
 def with_thread_declarations(source: str) -> str:
     """Preprocessed text, line for line, in which the runtime is told of both."""
-    if "threadIdx" in source or "Simt" in source:
-        source = _without_volatile(source)
+    if uses_threads(source):
+        source = _CLANG_VECTOR.sub(r"\1vector_size(sizeof(\2) * \3)", _without_volatile(source))
     if _SHARED in source:
         source = _ARRAY.sub(_shared_array, source).replace(_SHARED, "")
     before, *bounded = source.split(_BOUND)

@@ -162,6 +162,12 @@ BUGS = [
         "MemType::SCALAR_LOAD>",
     ),
     (
+        "missing_local_barrier",
+        "StoreAlign(p, a, all); RegTensor<half> h; Duplicate(h, *(half*)p);",
+        "StoreAlign(p, a, few); RegTensor<half> h; Duplicate(h, *(half*)(p + 8));",
+        "MemType::SCALAR_LOAD>",
+    ),
+    (
         "unpaired_squeeze",
         "StoreUnAlign(p, a, u);",
         "ClearSpr<SpecialPurposeReg::AR>(); "

@@ -10,6 +10,18 @@ SHARED = "__ubuf__ int s[64]; "
 # The rule, the bug, its twin, and words of the message.
 BUGS = [
     ("outside_tensor", "y[t] = x[t + 1];", "y[t] = x[t];", "reads bytes 256 to 260 of input 'x'"),
+    (
+        "outside_tensor",
+        "y[t] = __half2float(((half*)x)[t + 65]);",
+        "y[t] = __half2float(((half*)x)[t + 64]);",
+        "reads bytes 256 to 258",
+    ),
+    (
+        "outside_buffer",
+        SHARED + "y[t] = 1; ((int2*)s)[t] = make_int2(t, t);",
+        SHARED + "y[t] = 1; ((short2*)s)[t] = make_short2(t, t);",
+        "writes bytes 256 to 264",
+    ),
     ("store_to_input", "y[t] = x[t] = t + 1;", "y[t] = t + 1;", "input 'x'"),
     (
         "outside_buffer",

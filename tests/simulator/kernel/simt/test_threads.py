@@ -88,6 +88,12 @@ CASES = {
     "__ubuf__ int s[2]; if (!t) s[0] = 0; asc_syncthreads(); "
     "if (t == 79) { s[1] = 7; asc_threadfence(); asc_atomic_exch(s, 1); } "
     "if (t < 2) while (!s[0]) {} y[t] = t < 2 ? s[1] : 7;": 7,
+    "__ubuf__ Boxed s[80]; s[t] = Negated(((Boxed*)x)[t]); ((Boxed*)y)[t] = Negated(s[t]);": X,
+    "__ubuf__ half s[80]; s[t] = __int2half_rn(x[t]); y[t] = __half2int_rn(s[t]);": X,
+    "typedef int32_t Wide __attribute__((ext_vector_type(4))); y[t] = Wide{1, 2, t, 4}[2];": T,
+    "y[t] = clz(t + 1) + 100 * bcnt1(t);": [
+        64 - (t + 1).bit_length() + 100 * t.bit_count() for t in range(THREADS)
+    ],
     "asc_stcg(y + t, asc_ldcg((int2*)x + t / 2).y);": X[T | 1],
     "__ubuf__ int s[1]; "
     "y[t] = __isGlobal(x) + 2 * __isUbuf(s) + 4 * __isLocal(&t) + __isUbuf(y);": 7,
@@ -109,6 +115,8 @@ CASES = {
     + 2 * X,
 }
 PRELUDE = """
+struct Boxed { int value; };
+__simt_callee__ inline Boxed Negated(Boxed given) { return {-given.value}; }
 namespace cg = cooperative_groups;
 __simt_callee__ inline uint32_t Active() { return asc_activemask(); }
 """

@@ -13,11 +13,26 @@ struct NarrowFloat {
     uint16_t code;
 
     NarrowFloat() = default;
+    // GCC puts no hook on a struct that is a call's argument or result, as both are in `y[i] = f(x[i])`. So the two
+    // templates copy the code itself. Being templates, they leave the type trivial.
+    explicit NarrowFloat(const NarrowFloat&) = default;
+    NarrowFloat& operator=(const NarrowFloat&) = default;
+    template <typename = void>
+    [[gnu::always_inline]] constexpr NarrowFloat(const NarrowFloat& other) : code(other.code)
+    {
+    }
+    template <typename = void>
+    [[gnu::always_inline]] constexpr NarrowFloat& operator=(NarrowFloat&& other)
+    {
+        code = other.code;
+        return *this;
+    }
+
     template <typename T, typename = std::enable_if_t<std::is_arithmetic<T>::value || std::is_enum<T>::value>>
     constexpr NarrowFloat(T value) : code(encode(double(value)))
     {
     }
-    template <int otherBits>
+    template <int otherBits, typename = std::enable_if_t<otherBits != exponentBits>>
     constexpr NarrowFloat(NarrowFloat<otherBits> other) : code(encode(float(other)))
     {
     }

@@ -24,6 +24,8 @@ constexpr auto max(T a, U b, None...)
 {
     return a > b ? a : b;
 }
+inline int64_t clz(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
+inline int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
 
 namespace AscendC {
 

@@ -4,10 +4,10 @@
 #include "opsmith/reg/function.h"
 #include "opsmith/simt/types.h"
 
-#define __simt_vf__
 #define __simt_callee__
 #define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
-// build/threads.py replaces these two. Where it does not, as in a precompiled header, they mean nothing.
+// build/threads.py looks for these attributes, which mean nothing to the compiler.
+#define __simt_vf__ __attribute__((opsmith_threads))
 #define __launch_bounds__(...) __attribute__((opsmith_bound(__VA_ARGS__)))
 #undef __ubuf__
 #define __ubuf__ __attribute__((opsmith_shared))

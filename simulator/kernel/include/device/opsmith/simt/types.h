@@ -5,16 +5,25 @@
 
 namespace opsmith::simt {
 
+// Inlined, so that a copy through a pointer is reported at the kernel's own line.
+#define OPSMITH_INLINE_COPIES(Name)                     \
+    Name() = default;                                   \
+    [[gnu::always_inline]] Name(const Name&) = default; \
+    [[gnu::always_inline]] Name& operator=(const Name&) = default;
+
 template <typename T>
 struct alignas(2 * sizeof(T)) Two {
+    OPSMITH_INLINE_COPIES(Two)
     T x, y;
 };
 template <typename T>
 struct Three {
+    OPSMITH_INLINE_COPIES(Three)
     T x, y, z;
 };
 template <typename T>
 struct alignas(4 * sizeof(T)) Four {
+    OPSMITH_INLINE_COPIES(Four)
     T x, y, z, w;
 };
 
