@@ -29,6 +29,7 @@ def commands(clones: Path | None) -> list[list[str]]:
         ["benchmarks/threads.py"],
         ["benchmarks/startup.py"],
         ["benchmarks/kernels.py"],
+        ["benchmarks/registers.py"],
         ["benchmarks/importing.py", *repositories],
         ["benchmarks/onnx_models.py"],
         ["-m", "pytest", "-q", *checks],

@@ -22,7 +22,8 @@ _ARRAY = re.compile(
 )
 _CLANG_VECTOR = re.compile(r"(typedef (\w+) \w+ __attribute__\(\()ext_vector_type\((\d+)\)")
 _LINE_MARKER = re.compile(r'(^# \d+ ".*\n)', re.MULTILINE)
-_VOLATILE = re.compile(r'("(?:[^"\\\n]|\\.)*")|\bvolatile\b')
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_VOLATILE = re.compile(rf"({_STRING})|\bvolatile\b")
 
 
 def uses_threads(source: str) -> bool:
@@ -34,14 +35,32 @@ def with_thread_declarations(source: str) -> str:
     if uses_threads(source):
         source = _CLANG_VECTOR.sub(r"\1vector_size(sizeof(\2) * \3)", _without_volatile(source))
     if _SHARED in source:
-        source = _ARRAY.sub(_shared_array, source).replace(_SHARED, "")
+        while outer := next(filter(_is_outside_functions, _ARRAY.finditer(source)), None):
+            source = _with_outer_array(source, outer)
+        source = _ARRAY.sub(_inner_array, source).replace(_SHARED, "")
     before, *bounded = source.split(_BOUND)
     return "".join([before, *map(_with_bound, bounded)])
 
 
-def _shared_array(match: re.Match[str]) -> str:
-    name, array = match["name"], match["type"] + match["extents"]
-    return f'{match["before"]}auto& {name} = opsmith::simt::shared<{array}>([&] {{}}, "{name}")'
+def _shared(array: re.Match[str]) -> str:
+    return f'opsmith::simt::shared<{array["type"]}{array["extents"]}>([&] {{}}, "{array["name"]}")'
+
+
+def _inner_array(array: re.Match[str]) -> str:
+    return f"{array['before']}auto& {array['name']} = {_shared(array)}"
+
+
+def _is_outside_functions(array: re.Match[str]) -> bool:
+    return array["before"].endswith("\n")  # it is not indented
+
+
+def _with_outer_array(source: str, array: re.Match[str]) -> str:
+    """Each block has its own, so every later use of the name asks for it."""
+    name = array["name"]
+    getter = f"static constexpr auto {name} = []() -> auto& {{ return {_shared(array)}; }}"
+    uses = re.compile(rf"({_STRING})|(?<![\w.])(?<!->){name}\b")
+    rest = uses.sub(lambda use: use[1] or f"{name}()", source[array.end() :])
+    return source[: array.end("before")] + getter + rest
 
 
 def _with_bound(text: str) -> str:

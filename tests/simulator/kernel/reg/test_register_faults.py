@@ -240,7 +240,7 @@ __simd_vf__ inline void Step(__ubuf__ float* at, float by)
     Reg::MaskReg all = Reg::CreateMask<float>();
     Reg::LoadAlign(loaded, at);
     Reg::Adds(sum, loaded, by, all);
-    Reg::StoreAlign(at, sum, all);
+    StoreAlign<float, Reg::StoreDist::DIST_NORM>(at, sum, all);  // found by its arguments
 }
 """
 # Only for 64 elements are the pipes in order.

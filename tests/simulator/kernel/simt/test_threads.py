@@ -180,6 +180,7 @@ def test_threads_work_with_queues_and_with_other_blocks(tmp_path):
 
 
 GRID = """
+extern __ubuf__ char bytes[];
 __launch_bounds__(8) inline void Reverse(__gm__ X* x, __gm__ Y* y)
 {
     extern __shared__ X dynamic[];
@@ -188,7 +189,7 @@ __launch_bounds__(8) inline void Reverse(__gm__ X* x, __gm__ Y* y)
     dynamic[t] = x[first + t];
     fixed[t] = blockIdx.y;
     __syncthreads();
-    y[first + t] = dynamic[7 - t] + fixed[7 - t];
+    y[first + t] = reinterpret_cast<__ubuf__ X*>(bytes)[7 - t] + fixed[7 - t];
 }
 """
 GRID_BODY = """
