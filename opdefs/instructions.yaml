@@ -210,6 +210,44 @@ groups:
     ReduceAny:
     ReduceAll:
     ReduceXorSum:
+  Softmax:
+    SoftMax:
+    SimpleSoftMax:
+    LogSoftMax:
+    SoftmaxFlash:
+    SoftmaxFlashV2:
+    SoftmaxFlashV3:
+    SoftmaxGrad:
+    SoftmaxGradFront:
+    AdjustSoftMaxRes:
+  Norms:
+    LayerNorm:
+    Normalize:
+    RmsNorm:
+    DeepNorm:
+    GroupNorm:
+    BatchNorm:
+    LayerNormGrad:
+    LayerNormGradBeta:
+    WelfordUpdate:
+    WelfordFinalize:
+  Quantising:
+    AscendQuant:
+    AscendDequant:
+    AscendAntiQuant:
+    Quantize:
+    Dequantize:
+    AntiQuantize:
+  High-level rearranging:
+    TopK:
+    CumSum:
+    SelectWithBytesMask:
+    DropOut:
+    PhiloxRandom:
+    Pad:
+    UnPad:
+    ConfusionTranspose:
+    TransData:
   Registers:
     Add: {primitive: add, operands: [a, b], forms: [register]}
     Sub: {primitive: subtract, operands: [a, b], forms: [register]}

@@ -122,6 +122,11 @@ instructions:
   # The high-level API.
   Floor: floats
   Xor: int16s
+  SoftMax: floats
+  SimpleSoftMax: floats
+  SoftmaxFlashV2: floats
+  SoftmaxGrad: floats
+  SoftmaxGradFront: floats
 socs:
   Ascend310B1: {}
   Ascend310B2: {}

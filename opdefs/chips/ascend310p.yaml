@@ -159,6 +159,33 @@ instructions:
   SwiGLU: floats
   ReduceXorSum: int16
   ReGlu: floats
+  SoftMax: floats
+  SimpleSoftMax: floats
+  SoftmaxFlashV2: floats
+  SoftmaxGrad: floats
+  SoftmaxGradFront: floats
+  LogSoftMax: floats
+  SoftmaxFlash: floats
+  AdjustSoftMaxRes: floats
+  LayerNorm: floats
+  Normalize: floats
+  RmsNorm: floats
+  DeepNorm: floats
+  BatchNorm: floats
+  LayerNormGrad: floats
+  LayerNormGradBeta: floats
+  WelfordUpdate: floats
+  AscendQuant: floats
+  AscendDequant: floats
+  TopK: floats
+  CumSum: floats
+  SelectWithBytesMask: floats
+  DropOut: floats
+  WelfordFinalize: float32
+  AscendAntiQuant: float16
+  Pad: [floats, int16s, int32s]
+  UnPad: [floats, int16s, int32s]
+  ConfusionTranspose: [floats, int16s, int32s]
 socs:
   Ascend310P3: {}
   Ascend310P1: {ai_cores: 10, vector_cores: 8}

@@ -81,6 +81,7 @@ instructions:
   SetAtomicAdd: float32
   # The high-level API.
   Sigmoid: floats
+  AscendQuant: floats
 socs:
   Ascend910A: {}
   Ascend910B: {ai_cores: 30, vector_cores: 0}

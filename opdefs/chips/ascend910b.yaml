@@ -185,6 +185,36 @@ instructions:
   SwiGLU: floats
   ReduceXorSum: int16
   ReGlu: [floats, bfloat16]
+  SoftMax: floats
+  SimpleSoftMax: floats
+  SoftmaxFlashV2: floats
+  SoftmaxGrad: floats
+  SoftmaxGradFront: floats
+  LogSoftMax: floats
+  SoftmaxFlash: floats
+  AdjustSoftMaxRes: floats
+  LayerNorm: floats
+  Normalize: floats
+  RmsNorm: floats
+  DeepNorm: floats
+  BatchNorm: floats
+  LayerNormGrad: floats
+  LayerNormGradBeta: floats
+  WelfordUpdate: floats
+  AscendQuant: floats
+  AscendDequant: [floats, bfloat16]
+  TopK: floats
+  CumSum: floats
+  SelectWithBytesMask: floats
+  DropOut: floats
+  WelfordFinalize: float32
+  AscendAntiQuant: [float16, bfloat16]
+  Pad: [floats, int16s, int32s]
+  UnPad: [floats, int16s, int32s]
+  ConfusionTranspose: [floats, int16s, int32s]
+  SoftmaxFlashV3: float16
+  GroupNorm: floats
+  TransData: [float16, bfloat16, int16s]
   ReduceMean: float32
   ReduceProd: float32
   ReduceAny: [float32, uint8]

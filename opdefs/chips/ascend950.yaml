@@ -306,6 +306,41 @@ instructions:
   SwiGLU: floats
   ReduceXorSum: int16
   ReGlu: [floats, bfloat16]
+  SoftMax: floats
+  SimpleSoftMax: floats
+  SoftmaxFlashV2: floats
+  SoftmaxGrad: floats
+  SoftmaxGradFront: floats
+  LogSoftMax: floats
+  SoftmaxFlash: floats
+  AdjustSoftMaxRes: floats
+  LayerNorm: [floats, bfloat16]
+  Normalize: [floats, bfloat16]
+  RmsNorm: floats
+  DeepNorm: floats
+  BatchNorm: floats
+  LayerNormGrad: floats
+  LayerNormGradBeta: floats
+  WelfordUpdate: [floats, bfloat16]
+  AscendQuant: [floats, bfloat16]
+  AscendDequant: [floats, bfloat16]
+  TopK: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  CumSum: floats
+  SelectWithBytesMask: floats
+  DropOut: [floats, bfloat16]
+  WelfordFinalize: float32
+  AscendAntiQuant: [floats, bfloat16]
+  Pad: [floats, int16s, int32s]
+  UnPad: [floats, int16s, int32s]
+  ConfusionTranspose: [floats, bfloat16, int8s, int16s, int32s]
+  SoftmaxFlashV3: float16
+  GroupNorm: floats
+  TransData: [float16, bfloat16, int16s]
+  Quantize: [floats, bfloat16]
+  Dequantize: [floats, bfloat16]
+  AntiQuantize: [floats, bfloat16]
+  Sort.config: [floats, bfloat16, int8s, int16s, int32s, int64s]
+  PhiloxRandom: [float32, int32s]
   ReduceMean: float32
   ReduceProd: float32
   ReduceAny: [float32, uint8]

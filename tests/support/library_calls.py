@@ -31,7 +31,7 @@ def _run(folder, inputs, lines, size, chip):
     return run_tile(folder, "\n".join(body), data, chip, size=size)
 
 
-def check_calls(folder, chip, inputs, cases, warnings=()):
+def check_calls(folder, chip, inputs, cases, warnings=(), error=3e-6):
     """Each case is some C++ and the arrays that it should leave in r, s and so on. `w` is spare."""
     lines, places, end = [], [], 0
     for code, expected in cases.items():
@@ -42,7 +42,7 @@ def check_calls(folder, chip, inputs, cases, warnings=()):
         lines.append(f"{{ {declared} {code}; }}")
         places += [(code, start, array) for start, array in zip(starts, arrays, strict=True)]
     report = _run(folder, inputs, lines, end, chip)
-    assert report.faults == []
+    assert report.faults == [], "\n".join(map(str, report.faults))
     assert {warning.rule for warning in report.warnings} == set(warnings)
     output = report.outputs[0].tobytes()
     for code, start, expected in places:
@@ -50,9 +50,9 @@ def check_calls(folder, chip, inputs, cases, warnings=()):
         if expected.dtype.kind in "iub":
             np.testing.assert_array_equal(got, expected, code)
         else:
-            error = {2: 2e-3, 4: 3e-6}[expected.itemsize]
+            bound = {2: 2e-3, 4: error}[expected.itemsize]
             wide = got.astype(np.float64), expected.astype(np.float64)
-            np.testing.assert_allclose(*wide, rtol=error, atol=error, err_msg=code)
+            np.testing.assert_allclose(*wide, rtol=bound, atol=bound, err_msg=code)
 
 
 def check_rules(folder, chip, inputs, cases):

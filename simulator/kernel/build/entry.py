@@ -169,8 +169,12 @@ def _host_structs(text: str, tiling: Tiling) -> str:
     structs = []
     for name, fields in tiling.fields.items():
         if name in used and not re.search(rf"\b(?:struct|class)\s+{name}\s*{{", text):
-            members = (
-                f"{type} {field}{f'[{count}]' if count else ''};" for type, field, count in fields
-            )
+            members = (_member(*field) for field in fields)
             structs.append(f"struct alignas(8) {name} {{ {' '.join(members)} }};")
     return " ".join(structs)
+
+
+def _member(type: str, name: str, count: int) -> str:
+    # The host puts CANN's own structs, such as SoftMaxTiling, at multiples of 8 B too.
+    alignment = "alignas(8) " if type.endswith("Tiling") else ""
+    return f"{alignment}{type} {name}{f'[{count}]' if count else ''};"

@@ -15,7 +15,7 @@ _HOST_HEADERS = {
         (". op_common/", "log/log log/error_code"),
         (".", "securec op_log alog_pub dlog_pub base/err_msg base/alog_pub toolchain/slog"),
         ("base/ toolchain/", "log_types dlog_pub"),
-        (".", "utils/extern_math_util kernel_tiling/kernel_tiling"),
+        (".", "utils/extern_math_util"),
         (_OPBASE, "util/opbase_export"),
         ("register/", "op_def op_def_registry op_impl_registry op_impl_kernel_registry"),
         ("register/", "tilingdata_base device_op_impl_registry register_types op_config_registry"),
@@ -30,6 +30,7 @@ _HOST_HEADERS = {
             "extended_kernel_context runtime_tensor range",
         ),
     ],
+    "tiling_structs.h": [(".", "kernel_tiling/kernel_tiling")],
     "graph.h": [("graph/", "operator operator_reg graph")],
     "library.h": [
         ("tiling/ adv_api/ lib/", "tiling_api"),
@@ -84,16 +85,18 @@ _SIMT_PARTS = "atomic cast cmp common math print transcendental warp_level"
 # The high-level calls, by their folder. Each has headers for the kernel and for the host.
 _LIBRARY_PARTS = {
     "activation": "geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash "
-    "softmaxflashv2 softmaxgrad swiglu swish",
+    "softmaxflashv2 softmaxflashv3 softmaxgrad swiglu swish",
     "filter": "dropout",
     "index": "arithprogression",
     "math": "acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp "
     "floor fma fmod frac hypot is_finite is_inf is_nan lgamma log philox power rint round sign "
     "sin sincos sinh tan tanh trunc where xor",
     "matmul": "bmm matmul matmul_intf matmul_config matmul_client constant_tiling tiling",
-    "normalization": "batchnorm deepnorm groupnorm layernorm normalize rmsnorm welfordfinalize",
+    "normalization": "batchnorm deepnorm groupnorm layernorm layernormgrad "
+    "layernormgradbeta normalize rmsnorm welfordfinalize",
     "pad": "broadcast pad",
-    "quantization": "ascend_antiquant ascend_dequant ascend_dequant_utils ascend_quant",
+    "quantization": "antiquantize ascend_antiquant ascend_dequant ascend_dequant_utils "
+    "ascend_quant dequantize quantize",
     "reduce": "mean reduce reduce_xor_sum sum",
     "select": "selectwithbytesmask",
     "sigmoid": "sigmoid",

@@ -61,6 +61,14 @@ Array Array::slice(int64_t firstColumn, int64_t count) const
     return result;
 }
 
+Array Array::padded(int64_t left, int64_t right, double value) const
+{
+    if (!left && !right) return *this;
+    const Array result = constant(value).stretched(rows, left + columns + right);
+    for (int64_t row = 0; row < rows; ++row) move(call, result.at(row, left), at(row), columns * size());
+    return result;
+}
+
 void Array::put(int64_t index, const Array& from, int64_t fromIndex) const
 {
     const int64_t first = index * size(), fromFirst = fromIndex * size();

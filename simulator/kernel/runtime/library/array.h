@@ -24,6 +24,7 @@ public:
     Array stretched(int64_t newRows, int64_t newColumns) const;
     Array transposed() const;
     Array slice(int64_t firstColumn, int64_t count) const;
+    Array padded(int64_t left, int64_t right, double value) const;
     // The element at each place is the one that `indexOf(row, column)` counts to.
     template <typename IndexOf>
     Array gathered(int64_t newRows, int64_t newColumns, IndexOf indexOf) const

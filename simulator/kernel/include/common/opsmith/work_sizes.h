@@ -4,9 +4,14 @@
 #include <stdint.h>
 #include <string.h>
 
-#include <algorithm>
-
 #include "opsmith/reducer.h"
+
+// A kernel may work out a tiling at compile time, and a host file may be C++11.
+#if __cplusplus >= 201402L
+#define OPSMITH_CONSTEXPR constexpr
+#else
+#define OPSMITH_CONSTEXPR inline
+#endif
 
 namespace opsmith {
 namespace work {
@@ -21,7 +26,8 @@ struct Size {
 };
 inline Size exactly(int64_t bytes) { return {bytes, bytes}; }
 
-inline int64_t larger(int64_t a, int64_t b) { return std::max(a, b); }
+inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 inline int64_t groupsOf(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
 inline int64_t roundUp(int64_t count, int64_t unit) { return groupsOf(count, unit) * unit; }
 inline int64_t floorPowerOfTwo(int64_t count) { return int64_t(1) << (63 - __builtin_clzll(count | 1)); }
@@ -32,10 +38,10 @@ struct Source {
     int64_t rows, columns, typeSize;
     bool isReused;  // the call may overwrite it
 
-    int64_t count() const { return rows * columns; }
-    int64_t bytes() const { return count() * typeSize; }
-    int64_t perBlock() const { return BLOCK / typeSize; }
-    bool isFloat() const { return typeSize == FLOAT; }
+    constexpr int64_t count() const { return rows * columns; }
+    constexpr int64_t bytes() const { return count() * typeSize; }
+    constexpr int64_t perBlock() const { return BLOCK / typeSize; }
+    constexpr bool isFloat() const { return typeSize == FLOAT; }
 };
 
 // Calls that work lane by lane keep some copies of their source. Those not listed keep none.

@@ -35,7 +35,13 @@
 #endif
 
 #include "opsmith/library/broadcast.h"
+#include "opsmith/library/layouts.h"
+#include "opsmith/library/masks.h"
 #include "opsmith/library/math.h"
+#include "opsmith/library/norms.h"
+#include "opsmith/library/quantize.h"
 #include "opsmith/library/reduce.h"
+#include "opsmith/library/softmax.h"
+#include "opsmith/library/sort.h"
 
 #endif

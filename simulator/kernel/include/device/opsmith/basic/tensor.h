@@ -3,6 +3,7 @@
 #include "opsmith/abi/basic.h"
 #include "opsmith/abi/buffers.h"
 #include "opsmith/basic/std.h"
+#include "opsmith/library_options.h"
 
 namespace AscendC {
 
@@ -28,7 +29,6 @@ using QuePosition = TPosition;
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 using TTagType = int32_t;
 
 struct ShapeInfo {

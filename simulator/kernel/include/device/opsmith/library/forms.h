@@ -2,6 +2,8 @@
 #pragma once
 #include "opsmith/abi/library.h"
 #include "opsmith/basic/elementwise.h"
+#include "opsmith/library_options.h"
+#include "opsmith/tiling_structs.h"
 
 namespace opsmith {
 

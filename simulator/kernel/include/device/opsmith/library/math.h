@@ -61,8 +61,8 @@ OPSMITH_FORM(Swish, OPSMITH_MATH_TYPES, (OPSMITH_DST_A, uint32_t count, T scalar
         Name##Algo algo = Name##Algo::first;           \
     };                                                 \
     constexpr Name##Config usual = {};
-OPSMITH_ALGORITHMS(Sin, defaultSinConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
-OPSMITH_ALGORITHMS(Cos, defaultCosConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+constexpr SinConfig defaultSinConfig = {};
+constexpr CosConfig defaultCosConfig = {};
 OPSMITH_ALGORITHMS(Atan, defaultAtanConfig, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
 OPSMITH_ALGORITHMS(Tanh, DEFAULT_TANH_CONFIG, INTRINSIC, SUBSECTION_COMPENSATION)
 OPSMITH_ALGORITHMS(Erf, defaultErfConfig, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)

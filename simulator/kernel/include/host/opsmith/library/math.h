@@ -118,10 +118,6 @@ inline void GetSinCosTmpBufferFactorSize(opsmith::work::Platform, uint32_t typeS
 }
 
 #define OPSMITH_CIRCULAR(Name)                                                                                  \
-    enum class Name##Algo{POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION};                                          \
-    struct Name##Config {                                                                                       \
-        Name##Algo algo = Name##Algo::POLYNOMIAL_APPROXIMATION;                                                 \
-    };                                                                                                          \
     inline void Get##Name##MaxMinTmpSize(const Name##Config& config, OPSMITH_SOURCE, OPSMITH_MOST_AND_LEAST)    \
     {                                                                                                           \
         most = least = 0;                                                                                       \

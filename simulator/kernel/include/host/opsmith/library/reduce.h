@@ -4,8 +4,6 @@
 
 namespace AscendC {
 
-enum class ReducePattern : uint32_t { AR, RA, R };
-
 // CANN counts one byte for each dtype but these three.
 #define OPSMITH_PATTERN_SIZES(Name, reducer)                                                                           \
     inline void GetReduce##Name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern, bool, \
