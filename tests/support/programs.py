@@ -23,6 +23,7 @@ _NUMPY = {
     "cast": lambda x, _: x,
     "mean": np.max,
     "logsumexp": np.max,
+    "repeat": lambda x, count, axis: np.repeat(x[:], count, axis),  # the language wants an axis
     "softmax": lambda x, axis: x + np.max(x, axis, keepdims=True),
     "arange": lambda *bounds, dtype: np.arange(*bounds),
     "pad": lambda x, widths, mode, constant_values=0, *, axis: np.pad(
@@ -146,6 +147,9 @@ def check_kernel(folder, chip, seed, shape_sets=4):
     device = opsmith.Device(chip, ops, auto_sync=False)
     for shapes in () if found else sets:
         inputs = [opsmith.convert(random.integers(-3, 4, shape), dtype) for shape in shapes]
-        wrong = problems(device, folder / "project", op, inputs, exact=False)
+        try:
+            wrong = problems(device, folder / "project", op, inputs, exact=False)
+        except opsmith.Error as error:
+            wrong = [str(error)]
         found += [f"{shapes}: {problem}" for problem in wrong]
     return found
