@@ -1,5 +1,6 @@
 """C++ spellings: identifiers, literals, comments and wrapped lists."""
 
+import itertools
 import math
 import re
 import textwrap
@@ -64,6 +65,11 @@ class NameScope:
             name = f"{base}{number}"
         self._taken.add(name)
         return name
+
+    def numbered(self, wanted: str) -> str:
+        """For a name that many variables want: `xView`, `xView2`, `xView3`."""
+        names = itertools.chain([wanted], (f"{wanted}{number}" for number in itertools.count(2)))
+        return self.declare(next(name for name in names if name not in self._taken))
 
 
 def is_identifier(name: str) -> bool:

@@ -135,11 +135,24 @@ def _parameters(context: str, attributes: tuple[Attribute, ...]) -> list[str]:
     return declared
 
 
+def _lacks_complex(target: Target, parameter: Parameter) -> bool:
+    for chip in target.op.chips:
+        profile, column = target.profiles.get(chip.name), target.column(chip, parameter)
+        if profile and column is not None:
+            dtypes = (row[column].dtype for row in chip.signatures)
+            if any(
+                it.kind == "complex" and not support.declares_complex(profile, it) for it in dtypes
+            ):
+                return True
+    return False
+
+
 def _tensor(target: Target, parameter: Parameter) -> _Tensor:
     if parameter.port.kind == "dynamic":
         return _Tensor(parameter, "", "")
     dtypes = target.dtypes(parameter)
-    if parameter.macro is None or not dtypes or not all(dtype.ascend_c for dtype in dtypes):
+    is_typed = all(it.ascend_c for it in dtypes) and not _lacks_complex(target, parameter)
+    if parameter.macro is None or not dtypes or not is_typed:
         return _Tensor(parameter, "uint8_t", "")
     macro = f"DTYPE_{parameter.macro}"
     everywhere = all(target.column(chip, parameter) is not None for chip in target.op.chips)

@@ -92,7 +92,7 @@ def _at(tensor, place, shape):
         return "?"
 
 
-def declare(folder, inputs, formulas, chips, attrs="{}", name="Probe"):
+def declare(folder, inputs, formulas, chips, attrs="{}", name="Probe", require=()):
     """An operator of one row, with an output for each (dtype, expression).
 
     `inputs` maps names to dtypes; a name that ends in `?` is optional.
@@ -107,7 +107,8 @@ def declare(folder, inputs, formulas, chips, attrs="{}", name="Probe"):
     path = folder / f"{name}.yaml"
     path.write_text(
         f"op: {name}\ninputs: [{', '.join(ports)}]\noutputs: [{', '.join(outputs)}]\n"
-        f"attrs: {attrs}\nchips: [{', '.join(chips)}]\ncompute: |\n" + "\n".join(lines)
+        f"attrs: {attrs}\nrequire: {list(require)}\nchips: [{', '.join(chips)}]\ncompute: |\n"
+        + "\n".join(lines)
     )
     ops = opsmith.load(path)
     return ops[name], ops

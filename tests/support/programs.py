@@ -142,7 +142,10 @@ def check_kernel(folder, chip, seed, shape_sets=4):
     random = np.random.default_rng(seed)
     dtype, sets = DTYPES[seed % len(DTYPES)], random_shapes(random, shape_sets)
     texts = [random_program(random, dtype, sets) for _ in range(PROGRAMS_IN_A_KERNEL)]
-    op, ops = declare(folder, dict.fromkeys(_INPUTS, dtype), [(dtype, it) for it in texts], [chip])
+    # With the ranks required, `gen` soon gives up its search for an example call.
+    ranks = " and ".join(f"{name}.ndim == {len(axes)}" for name, axes in _INPUTS.items())
+    inputs, formulas = dict.fromkeys(_INPUTS, dtype), [(dtype, it) for it in texts]
+    op, ops = declare(folder, inputs, formulas, [chip], require=[f'{ranks}, "the ranks"'])
     found = [note for note in opsmith.generate(op, folder / "project").notes if "write the" in note]
     device = opsmith.Device(chip, ops, auto_sync=False)
     for shapes in () if found else sets:

@@ -103,7 +103,8 @@ class _Printer:
 
     def declare(self, expr: HostExpr) -> str:
         fallback = expr.function[:1].lower() + expr.function[1:]
-        name = self._scope.declare(self._names.get(expr, fallback))
+        declare = self._scope.numbered if expr.type in _WORTH_SHARING else self._scope.declare
+        name = declare(self._names.get(expr, fallback))
         statement = self.statement(f"const {expr.type} {name} = ", expr, ";")
         self._variables[expr] = name
         return statement

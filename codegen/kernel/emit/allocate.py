@@ -13,6 +13,7 @@ FOR, NEXT = "for", "next"
 _HALVES = ("LowHalves", "HighHalves", "JoinHalves")
 _APART = {*LIBRARY_CALLS.values(), *_HALVES, "MulAddDst", COPY, NEXT}
 _MOST_INSTRUCTIONS = 20_000  # a value that several branches need is computed in each
+_MOST_NAMED_BITS = 128  # for one element, in the buffers that named values have to themselves
 
 
 @dataclass(eq=False, slots=True)
@@ -25,6 +26,7 @@ class Variable:
     is_port: bool = False
     buffer: int | None = None  # its place among the work buffers
     merged_into: "Variable | None" = None
+    shares_buffer: bool = False  # so its name is only a comment
 
     @property
     def own(self) -> "Variable":
@@ -63,6 +65,16 @@ class Buffers:
     def __init__(self) -> None:
         self.bits: list[int] = []
         self._busy: set[int] = set()
+        self._named_bits = 0
+
+    def reserve(self, bits: int) -> int | None:
+        """A buffer that no other value has, before or after, unless there are too many such."""
+        if self._named_bits + bits > _MOST_NAMED_BITS:
+            return None
+        self._named_bits += bits
+        self._busy.add(len(self.bits))
+        self.bits.append(bits)
+        return len(self.bits) - 1
 
     def take(self, bits: int) -> int:
         free = [at for at in range(len(self.bits)) if at not in self._busy]
@@ -222,21 +234,23 @@ def _without_needless_copies(code: list[Instruction]) -> list[Instruction]:
 
 def _allocate(code: Sequence[Instruction], buffers: Buffers) -> None:
     last_use = _last_uses(code)
-    borrowed = {variable for variable in last_use if variable.is_placed}
+    kept = {variable for variable in last_use if variable.is_placed}
     for at, instruction in enumerate(code):
         if instruction.result is None:
             continue
         result, *sources = instruction.variables
         for scratch in (it for it in sources if not it.is_placed):
             scratch.buffer = buffers.take(scratch.bits)
-        dying = [it for it in dict.fromkeys(sources) if last_use[it] == at and it not in borrowed]
+        dying = [it for it in dict.fromkeys(sources) if last_use[it] == at and it not in kept]
+        if result.name and not result.is_placed:
+            result.buffer = buffers.reserve(result.bits)
+            kept |= {result} if result.is_placed else set()
         if not result.is_placed:
+            result.shares_buffer = True
             reused = next((it for it in dying if instruction.may_overwrite(it)), None)
             result.buffer = reused.buffer if reused else buffers.take(result.bits)
             if reused:
                 dying.remove(reused)
-                if reused.dtype is result.dtype and not reused.name:
-                    reused.merged_into = result  # so that a chain of calls has one name
         for variable in dying:
             assert variable.buffer is not None
             buffers.release(variable.buffer)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
+from opsmith.codegen.kernel.emit import support
 from opsmith.codegen.kernel.emit.allocate import Buffers, Variable, schedule
 from opsmith.codegen.kernel.emit.fields import Field, Fields
 from opsmith.codegen.kernel.emit.listing import Listing
@@ -92,9 +93,8 @@ class FormulaWriter:
 
 
 def _check_type(chip: Chip, dtype: DType) -> None:
-    """The complex types are declared only where some call takes them."""
     if dtype.kind == "complex":
-        exists = any(dtype in dtypes for dtypes in chip.instructions.values())
+        exists = support.declares_complex(chip, dtype)
     else:
         exists = dtype in chip.dtypes and (dtype.ascend_c is not None or dtype is MASK)
     if not exists:

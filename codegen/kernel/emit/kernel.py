@@ -11,6 +11,7 @@ from opsmith.codegen.kernel.emit.formula import Formula
 from opsmith.codegen.kernel.emit.listing import element_type
 from opsmith.codegen.kernel.emit.plan import Demands
 from opsmith.codegen.kernel.emit.stages import Buffer, Call, Combiner, Loop, StageCode
+from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.select.vectors import BOOL, MASK
 from opsmith.registry.datatypes.dtypes import DType
 
@@ -61,8 +62,8 @@ def kernel(lowering: Lowering, groups: Sequence[Group], demands: Demands) -> spe
 
 def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Section:
     cases, target = lowering.cases, lowering.target
-    reduces = _reduces(lowering)
-    maps = demands.moves or any(not code.combiners for case in cases for code in case.stages)
+    anchors = _anchors(lowering)
+    maps = demands.moves or Anchor.MAP in anchors
     has_lists = any(it.port.kind == "dynamic" for it in target.parameters)
     has_packed = any(_has_packed(case) for case in cases)
     parts = {
@@ -74,8 +75,8 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
         f"using Inputs = {'Direct' if demands.is_flat else 'Staged'}Inputs;": maps,
         "map.h": maps,
         "move.h": demands.moves,
-        "folds.h": reduces,
-        "reduce.h": reduces,
+        "folds.h": Anchor.REDUCTION in anchors,
+        "reduce.h": Anchor.REDUCTION in anchors,
     }
     options = {"HAS_LISTS": has_lists, "HAS_PACKED": has_packed, "HAS_JOBS": demands.jobs > 1}
     body = support.skeletons([it for it in parts if parts[it]], users, lowering.chips, options)
@@ -87,7 +88,7 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
 def launch(lowering: Lowering, demands: Demands) -> str:
     """A kernel whose cores wait for each other must be started as a mixed one."""
     target, chips = lowering.target, lowering.chips
-    meets = demands.jobs > 1 or _reduces(lowering)
+    meets = demands.jobs > 1 or Anchor.REDUCTION in _anchors(lowering)
     typed = [chip for chip in chips if chip.split_cores]
     lines = [f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{'MIX_AIV_1_0' if meets else 'AIV_ONLY'});"]
     if len(typed) < len(chips):
@@ -105,8 +106,8 @@ def launch(lowering: Lowering, demands: Demands) -> str:
     )
 
 
-def _reduces(lowering: Lowering) -> bool:
-    return any(code.combiners for case in lowering.cases for code in case.stages)
+def _anchors(lowering: Lowering) -> set[Anchor]:
+    return {stage.anchor for case in lowering.cases for stage in case.flow.stages}
 
 
 def _has_packed(case: LoweredCase) -> bool:

@@ -131,7 +131,11 @@ class Listing:
                 texts.append(str(arg))
         texts.append(self._count(instruction, seen_as))
         indent = _BODY_INDENT + len(spelling.INDENT) * self._depth
-        self._add(spelling.wrapped(f"{call}(", texts, ");", indent))
+        result = instruction.result.own
+        remark = (
+            f" // {spelling.one_line(result.name)}" if result.shares_buffer and result.name else ""
+        )
+        self._add(spelling.wrapped(f"{call}(", texts, f");{remark}", indent))
 
     def _count(self, instruction: Instruction, seen_as: DType) -> str:
         vector = instruction.vector
@@ -150,11 +154,14 @@ class Listing:
         return f"{name}.ReinterpretCast<{element_type(dtype)}>()"
 
     def _declared(self, variable: Variable) -> str:
-        type = element_type(variable.dtype)
-        key = variable.buffer, type, variable.name, variable.bits
+        type, own_name = (
+            element_type(variable.dtype),
+            "" if variable.shares_buffer else variable.name,
+        )
+        key = variable.buffer, type, variable.bits
         if key not in self._names:
             kind = "mask" if variable.dtype is MASK else f"{type.removesuffix('_t')}Temp"
-            name = self._names[key] = self._scope.declare(variable.name or f"{kind}{key[0]}")
+            name = self._names[key] = self._scope.declare(own_name or f"{kind}{key[0]}")
             self._declarations.append(f"const auto {name} = {self._work(variable, type)};")
         return self._names[key]
 

@@ -11,7 +11,7 @@ from opsmith.codegen.kernel.emit.passes import Passes
 from opsmith.codegen.kernel.emit.stages import name_of
 from opsmith.codegen.kernel.graph.conditions import Conditions
 from opsmith.codegen.kernel.graph.flow import Flow
-from opsmith.codegen.kernel.graph.fuse import Stage
+from opsmith.codegen.kernel.graph.fuse import Anchor, Stage
 from opsmith.codegen.kernel.graph.ir import Delivery, Size
 from opsmith.codegen.kernel.graph.moves import COPYING, UNBOUNDED
 from opsmith.registry.common.limits import KERNEL_JOBS
@@ -83,7 +83,7 @@ class PlanWriter:
             if result in self._direct:
                 self._homes[result] = self._output(self._direct[result])
                 continue
-            name = self._scope.declare(f"{name_of(self._flow, result)}Stored")
+            name = self._scope.numbered(f"{name_of(self._flow, result)}Stored")
             self.variables.append(name)
             bits = self._size(Size(f"{name}Bits", result.dtype.bits))
             # Not a CALL: the printer would give equal calls one variable, and so one memory.
@@ -106,20 +106,31 @@ class PlanWriter:
         yield from body
 
     def _task(self, number: int, stage: Stage) -> HostExpr:
-        host, shape = self._host, self._flow.graph.shape
-        conditions = Conditions(host, [*stage.results, *stage.totals], stage.is_load)
+        conditions = Conditions(self._host, [*stage.results, *stage.totals], stage.is_load)
         loads = self._list(self._load(stage, it, conditions.of(it)) for it in stage.loads)
         stores = self._list(self._homes[it] for it in stage.stores)
+        write = {Anchor.MAP: self._map, Anchor.REDUCTION: self._reduction}[stage.anchor]
+        return write(number, stage, loads, stores)
+
+    def _map(self, number: int, stage: Stage, loads: HostExpr, stores: HostExpr) -> HostExpr:
+        host = self._host
+        own, work, _ = (self._size(Size(label, 0)) for label in stage_labels(number))
+        return host.call("AddMap", host.plan, own, work, stage.domain, loads, stores, type="")
+
+    def _reduction(self, number: int, stage: Stage, loads: HostExpr, stores: HostExpr) -> HostExpr:
+        host, shape, passes = self._host, self._flow.graph.shape, Passes(stage)
         own, work, is_native = (self._size(Size(label, 0)) for label in stage_labels(number))
-        if stage.axes is None:
-            return host.call("AddMap", host.plan, own, work, stage.domain, loads, stores, type="")
-        passes = Passes(stage)
-        sweeps = len(passes.passes) + (1 if stage.stores else 0)
-        counts = map(host.expr, (passes.tiles, len(passes.values)))
-        element = self._size(Size(f"stage{number}ElementBytes", passes.element_bytes))
-        needs = host.exprs.listed(
-            "Stage", [own, work, *counts, element, is_native, host.expr(sweeps)]
-        )
+        fields = {
+            "number": own,
+            "workBits": work,
+            "tiles": host.expr(passes.tiles),
+            "values": host.expr(len(passes.values)),
+            "elementBytes": self._size(Size(f"stage{number}ElementBytes", passes.element_bytes)),
+            "isNative": is_native,
+            "passes": host.expr(len(passes.passes) + (1 if stage.stores else 0)),
+        }
+        form = ", ".join(f"/* {name} */ {{}}" for name in fields)
+        needs = host.exprs.make("Stage{{" + form + "}}", "Stage", *fields.values())
         rows = self._list(self._homes[it] for it in stage.row_stores)
         terms = host.exprs.listed(DIMS_LIST, [shape(total.args[1]) for total in stage.totals])
         args = host.plan, needs, stage.domain, stage.axes, loads, stores, rows, terms
@@ -175,7 +186,10 @@ class PlanWriter:
                 return self._list(map(self._view, args))
             case "each":
                 return host.exprs.each(_VIEWS, args[0], self._view(args[1]))
-        return host.call(args[0], *map(self._argument, args[1:]), type=_VIEW)
+        view = host.call(args[0], *map(self._argument, args[1:]), type=_VIEW)
+        if args[0] == "Input":
+            host.names.setdefault(view, f"{host.target.inputs[args[1]].name}View")
+        return view
 
     def _argument(self, value: Value) -> HostExpr:
         if is_tensor(value):
@@ -231,7 +245,7 @@ class PlanWriter:
 
 def _is_flat(flow: Flow, every_tensor: bool = False) -> bool:
     """Whether one map makes every result from whole inputs, with a shape that they all share."""
-    if len(flow.stages) != 1 or flow.stages[0].totals:
+    if len(flow.stages) != 1 or flow.stages[0].anchor is not Anchor.MAP:
         return False
     stage = flow.stages[0]
     tensors = [*stage.results, *(stage.loads if every_tensor else ())]

@@ -10,7 +10,7 @@ from opsmith.codegen.kernel.emit.formula import Formula, FormulaWriter
 from opsmith.codegen.kernel.emit.passes import Pass, Passes
 from opsmith.codegen.kernel.errors import Blocked
 from opsmith.codegen.kernel.graph.flow import Flow
-from opsmith.codegen.kernel.graph.fuse import Stage
+from opsmith.codegen.kernel.graph.fuse import Anchor, Stage
 from opsmith.codegen.kernel.graph.ir import ordered
 from opsmith.codegen.kernel.graph.reductions import identity
 from opsmith.codegen.kernel.result import Blocker
@@ -74,7 +74,7 @@ class StageCode(NamedTuple):
 def stage_code(flow: Flow, writer: FormulaWriter, stage: Stage, chip: Chip) -> StageCode:
     """Raises Blocked with all that the chip cannot compute."""
     coder = _Coder(flow, writer, stage, chip)
-    code = coder.reduction() if stage.totals else coder.map()
+    code = {Anchor.MAP: coder.map, Anchor.REDUCTION: coder.reduction}[stage.anchor]()
     if coder.blockers:
         raise Blocked(coder.blockers)
     return code
@@ -123,7 +123,10 @@ class _Coder:
             body += ["rows.Open();", call, "rows.StoreRows();"]
         combiners = tuple(self._combiners.values())
         is_native = spelling.literal(all(it.formula is None for it in combiners))
-        sizes = f"{passes.tiles}, {len(passes.values)}, {passes.element_bytes}, {is_native}"
+        sizes = (
+            f"/* tiles */ {passes.tiles}, /* values */ {len(passes.values)}, "
+            f"/* elementBytes */ {passes.element_bytes}, /* isNative */ {is_native}"
+        )
         loop = Loop("rows.NextRows()", tuple(body))
         return StageCode(
             f"Reduction rows(walk, {sizes});", "rows", loop, (*self._calls,), combiners

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from opsmith.codegen.cpp.helpers import helpers_for
 from opsmith.codegen.cpp.render import source
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.datatypes.dtypes import DTYPES
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
 _DIRECTIVE = re.compile(r"#if (!?)(HAS_\w+)$")
 
@@ -29,6 +29,11 @@ CHIP_FEATURES: dict[str, Callable[[Chip], bool]] = {
     "HAS_GATHER": _having(Gather="uint16 uint32", **_RAMP),
     "HAS_ANY_GATHER": _having(Gather="uint8 uint64", **_RAMP),
 }
+
+
+def declares_complex(chip: Chip, dtype: DType) -> bool:
+    """Ascend C declares a complex type only on the chips where some call takes it."""
+    return any(dtype in dtypes for dtypes in chip.instructions.values())
 
 
 def on(chips: Iterable[Chip]) -> str:

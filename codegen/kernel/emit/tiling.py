@@ -21,7 +21,11 @@ from opsmith.registry.common.limits import KERNEL_RANK
 from opsmith.registry.datatypes.formats import ND
 
 _INCLUDES = ("<array>", '"register/op_impl_registry.h"', '"tiling/platform/platform_ascendc.h"')
-_PLANNER = ("views.h", "tasks.h", "drafts.h", "tile_sizes.h", "schedule.h")
+_PLANNER = (  # each after those that it uses
+    *("views.h", "tasks.h", "drafts.h", "tile_sizes.h"),
+    *("map_tasks.h", "reduction_tasks.h"),
+    *("movement.h", "schedule.h"),
+)
 _MOST_NUMBERS = 1280  # so that the tiling data, which the kernel copies to its stack, stays small
 _REMARKS = {
     "plan": " // which tasks a call gets",

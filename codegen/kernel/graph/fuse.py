@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 from opsmith.codegen.cpp.expressions import HostExpr
@@ -23,6 +23,13 @@ class Extent(IntEnum):
     TILE = 2
 
 
+class Anchor(Enum):
+    """What a stage does besides its formulas. Each has a skeleton, and tasks in planner/."""
+
+    MAP = auto()
+    REDUCTION = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Stage:
     """A map, or with `axes` a reduction: passes that fold rows, and formulas before and after."""
@@ -33,6 +40,10 @@ class Stage:
     axes: HostExpr | None
     condition: HostExpr
     loop: HostExpr | None
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor.REDUCTION if self.totals else Anchor.MAP
 
     def is_load(self, node: Node) -> bool:
         return node.op == "load" or node in self.cuts

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
+from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Unprintable
 from opsmith.codegen.host.shapes import rules
 from opsmith.codegen.host.shapes.members import is_derived
 from opsmith.codegen.host.shapes.plain import DIMS, INT
 from opsmith.codegen.host.shapes.translate import listed_arguments, undecided_kind
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.graph import placing
-from opsmith.codegen.kernel.graph.ir import Delivery, Graph
+from opsmith.codegen.kernel.graph.concats import Concats
+from opsmith.codegen.kernel.graph.ir import Delivery, Graph, formula_of
 from opsmith.codegen.kernel.graph.moves import MOVES
 from opsmith.codegen.kernel.graph.placing import Shaped
 from opsmith.codegen.kernel.graph.ports import Ports
@@ -37,6 +38,7 @@ class Indexer:
         self.origins: dict[Node, Node] = {}  # the program's node that each new one is for
         self._graph, self._host, self._ports, self._program = graph, graph.host, ports, program
         self._done: dict[Node, Shaped] = {}
+        self._concats = Concats(graph)
 
     def deliveries(self, output: Parameter, result: Value) -> Iterator[Delivery]:
         host, deliver = self._host, partial(self._ports.delivery, output)
@@ -50,7 +52,14 @@ class Indexer:
             stored = host.call("StoredDims", host.ask(output, "Shape"))
             yield Delivery(output, self._reformatted(output, result), stored)
         else:
-            yield deliver(self._shaped(result), None)
+            yield deliver(self._by_parts(output, result), None)
+
+    def _by_parts(self, output: Parameter, result: Node) -> Shaped:
+        shaped = self._shaped(result)
+        value = self._concats.by_parts(shaped.value, f"{output.name}Part")
+        for node in tensors_of([value], known=self.origins):
+            self.origins[node] = self.origins.get(self._concats.sources.get(node, node), result)
+        return shaped._replace(value=value)
 
     def _reformatted(self, output: Parameter, node: Node) -> Node:
         if node.op == "to_format":
@@ -76,9 +85,22 @@ class Indexer:
                 shaped = placing.plain(graph, graph.load(unknown, self._host.expr(()), node.dtype))
             self._done[node] = shaped
             if node in self._program.names:
-                graph.names.setdefault(shaped.value, self._program.names[node])
+                self._name(shaped, self._program.names[node])
             self.origins |= dict.fromkeys(tensors_of([shaped.value], known=self.origins), node)
         return self._done[root]
+
+    def _name(self, shaped: Shaped, name: str) -> None:
+        """Hands a name of the YAML to a value, to its shape, and to a load that only it has."""
+        graph, value = self._graph, shaped.value
+        if shaped.shape.op is HostOp.CALL:
+            self._host.names.setdefault(shaped.shape, f"{name}Shape")
+        if value in self.origins:
+            graph.names.setdefault(value, name)
+            return
+        loads = [it for it in formula_of(value) if it.op == "load"]
+        if len(loads) == 1 and loads[0] not in self.origins:
+            graph.names[loads[0]] = f"{name}In"
+        graph.names[value] = name
 
     def _value(self, node: Node) -> Node:
         return placing.settled(self._graph, self._shaped(node))
@@ -221,7 +243,10 @@ class Indexer:
         function = "Joined" if node.op == "concat" else "Piled"
         parts, axis = self._views(node.args[0]), node.args[1]
         view = graph.call(function, node.dtype, graph.host.plan, parts, shape, axis)
-        return graph.load(view, shape, node.dtype)
+        load = graph.load(view, shape, node.dtype)
+        if node.op == "concat" and isinstance(node.args[0], tuple):
+            self._concats.add(load, [self._value(it) for it in node.args[0]], axis)
+        return load
 
     def _pad(self, node: Node) -> Node:
         graph, host = self._graph, self._host

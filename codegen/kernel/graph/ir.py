@@ -8,7 +8,7 @@ Values are the language's elementwise nodes, `scalar` and `choose`, over these:
 
 Ranks and axes come with the call, so a view is not strides but how the host finds them:
 
-    call(function, *arguments)          one of planner/views.h and planner/tasks.h
+    call(function, *arguments)          one of planner/views.h and planner/movement.h
     stored(value)                       where a stage has put a value
     choose(condition, a, b)
     views(*members), each(member, view) a list

@@ -1,6 +1,6 @@
 """Moves data movement down through a formula, until it only changes how the loads see memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr
@@ -44,19 +44,28 @@ def moved(graph: Graph, value: Node, shape: HostExpr, function: str, *args: Valu
     most = 1 if function in (*UNBOUNDED, "TiledTo") else _MOST_LOADS
     if any(it.op == "reduce" for it in nodes) or sum(it.op == "load" for it in nodes) > most:
         nodes = [graph.load(graph.stored(value), own, value.dtype)]
-    new: dict[Node, Node] = {}
+    loads = {
+        it: graph.load(
+            _call(graph, graph.widened(it, own).args[0], function, args), shape, it.dtype
+        )
+        for it in nodes
+        if it.op == "load"
+    }
+    return graph.widened(copied(graph, nodes, loads)[nodes[-1]], shape)
+
+
+def copied(graph: Graph, nodes: Sequence[Node], loads: Mapping[Node, Node]) -> dict[Node, Node]:
+    """Each node of a formula, once its loads are replaced."""
+    new = dict(loads)
     for node in nodes:
-        if node.op == "load":
-            view = _call(graph, graph.widened(node, own).args[0], function, args)
-            new[node] = graph.load(view, shape, node.dtype)
-        elif node.op == "full_like":
+        if node.op == "full_like":
             new[node] = new[node.args[1]]
-        else:
+        elif node.op != "load":
             operands = (new[it] if is_tensor(it) else it for it in node.args)
             new[node] = graph.node(node.op, node.dtype, *operands)
         if node in graph.names:
             graph.names.setdefault(new[node], graph.names[node])
-    return graph.widened(new[nodes[-1]], shape)
+    return new
 
 
 def _call(graph: Graph, view: Node, function: str, args: Sequence[Value]) -> Node:

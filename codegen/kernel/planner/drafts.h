@@ -1,14 +1,6 @@
-// From a task to the draft of a job: the order of its axes, and each tensor's route.
+// From a task to the draft of a job: its axes, and each tensor's route.
 
 constexpr int64_t BLOCK_BITS = 256;
-
-struct Machine {
-    int64_t cores;
-    int64_t bufferBytes;
-    int64_t cacheBytes;
-    bool hasCopyPad;
-    bool hasSyncAll;
-};
 
 // A job, while its sizes are chosen.
 struct Draft {
@@ -18,16 +10,6 @@ struct Draft {
     int64_t alignment;  // elements that make whole blocks in every buffer
     int64_t level;  // how many barriers must come before it
 };
-
-bool IsStore(const Task& task, size_t view)
-{
-    return task.loads <= view && view < task.loads + task.stores + task.rowStores;
-}
-
-bool IsInMemory(const View& view)
-{
-    return view.memory.source == Source::PORT || view.memory.source == Source::WORKSPACE;
-}
 
 // The task with only these axes. -1 adds one of size 1, along which every tensor counts as dense.
 Task WithAxes(const Task& task, const Dims& axes)
@@ -75,54 +57,6 @@ int64_t TakeLast(Dims& axes)
     return axis;
 }
 
-// A tile's columns follow the outputs. Its rows follow an input that is transposed, or else a long axis.
-void OrderMap(Draft& draft)
-{
-    Task& task = draft.task;
-    for (int64_t axis = 0; axis < Count(task.shape); ++axis) {
-        if (task.views[task.loads].strides[axis] < 0) {
-            for (View& view : task.views) {
-                view = Stepped(view, axis, task.shape[axis] - 1, task.shape[axis], -1);
-            }
-        }
-    }
-    Dims axes = MergeAxes(task);
-    bool isDense = !axes.empty();
-    for (size_t i = task.loads; i < task.views.size(); ++i) {
-        isDense = isDense && task.views[i].strides[axes.back()] <= 1;
-    }
-    const int64_t across = isDense ? TakeLast(axes) : -1;
-    const int64_t width = across < 0 ? 1 : task.shape[across];
-    int64_t down = axes.empty() ? -1 : axes.back();
-    for (const int64_t axis : axes) {
-        down = task.shape[down] * width < 2048 && task.shape[axis] > task.shape[down] ? axis : down;
-    }
-    for (size_t i = 0; i < task.loads && across >= 0; ++i) {
-        const Dims& strides = task.views[i].strides;
-        for (const int64_t axis : axes) {
-            down = std::abs(strides[across]) > 1 && std::abs(strides[axis]) == 1 ? axis : down;
-        }
-    }
-    axes.erase(std::remove(axes.begin(), axes.end(), down), axes.end());
-    task = WithAxes(task, Join(axes, {down, across}));
-}
-
-// A tile has the last axis that is kept and the last that is reduced, in the order that they have in memory.
-void OrderReduction(Draft& draft)
-{
-    Dims kept;
-    Dims reduced;
-    for (const int64_t axis : MergeAxes(draft.task)) {
-        (draft.task.isReduced[axis] ? reduced : kept).push_back(axis);
-    }
-    const int64_t lastKept = TakeLast(kept);
-    const int64_t lastReduced = TakeLast(reduced);
-    draft.job.foldsColumns = lastKept > lastReduced;
-    draft.job.keptAxes = kept.size();
-    const Dims tile = draft.job.foldsColumns ? Dims{lastReduced, lastKept} : Dims{lastKept, lastReduced};
-    draft.task = WithAxes(draft.task, Join(Join(kept, reduced), tile));
-}
-
 // Whether every row of a view starts on a byte.
 bool IsOnBytes(const Task& task, const View& view)
 {
@@ -167,22 +101,18 @@ Route StoreRoute(const Task& task, size_t store, const Machine& machine)
     return view.bits >= 8 || isExact ? Route::DIRECT : Route::PATCHED;
 }
 
+// The last two axes of `task` are the tile's.
 Draft StartDraft(const Task& task, const Machine& machine)
 {
     Draft draft = {task, Job(), std::vector<Access>(task.views.size()), 8, 0};
-    if (task.stage.passes == 0) {
-        OrderMap(draft);
-    } else {
-        OrderReduction(draft);
-    }
     for (size_t i = 0; i < task.views.size(); ++i) {
-        const View& view = draft.task.views[i];
+        const View& view = task.views[i];
         Access& access = draft.accesses[i];
         access.bits = view.bits;
         if (i < task.loads) {
-            RouteLoad(draft.task, view, access);
+            RouteLoad(task, view, access);
         } else if (IsStore(task, i)) {
-            access.route = StoreRoute(draft.task, i, machine);
+            access.route = StoreRoute(task, i, machine);
         } else {
             access.route = view.memory.source == Source::ABSENT ? Route::NONE : Route::POSITIONS;
         }

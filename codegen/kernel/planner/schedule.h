@@ -20,12 +20,6 @@ bool StoresAlone(const Draft& draft, const Machine& machine)
     return isAlone;
 }
 
-bool SharesMemory(const View& a, const View& b)
-{
-    const bool isSame = a.memory.source == b.memory.source && a.memory.owner == b.memory.owner;
-    return IsInMemory(a) && isSame && a.memory.member == b.memory.member;
-}
-
 // Whether one task reads a tensor that the other writes.
 bool Depends(const Task& a, const Task& b)
 {
@@ -37,33 +31,6 @@ bool Depends(const Task& a, const Task& b)
         }
     }
     return false;
-}
-
-// Where a map's result is only moved somewhere else, as into a concat, the map stores it there itself.
-void SkipMoves(Plan& plan)
-{
-    for (size_t at = plan.tasks.size(); at-- > 0;) {
-        const Task move = plan.tasks[at];
-        if (move.stage.number != 0 || !IsWholeTemporary(move.views[0]) ||
-            move.views[1].memory.source != Source::WORKSPACE) {
-            continue;
-        }
-        int64_t uses = plan.homes[move.views[0].memory.tensor].memory.source == Source::WORKSPACE ? 0 : 1;
-        View* store = nullptr;
-        for (Task& task : plan.tasks) {
-            for (View& view : task.views) {
-                const bool isSame = SharesMemory(view, move.views[0]);
-                const bool isMapped = task.stage.passes == 0 && task.stores == 1 && &view == &task.views.back();
-                uses += isSame ? 1 : 0;
-                store = isSame && isMapped && Product(view.shape) == view.memory.size ? &view : store;
-            }
-        }
-        Dims strides;
-        if (uses == 2 && store != nullptr && IsWhole(*store) && FindStrides(move.views[1], store->shape, strides)) {
-            *store = WithShape(move.views[1], store->shape);
-            plan.tasks.erase(plan.tasks.begin() + at);
-        }
-    }
 }
 
 // Gives each temporary its bytes of the workspace, or the output that took its place. Returns the bytes.
@@ -150,12 +117,7 @@ std::vector<Draft> DraftJobs(const Plan& plan, const Machine& machine)
         for (View& view : task.views) {
             view.memory = view.memory.source == Source::WORKSPACE ? plan.homes[view.memory.tensor].memory : view.memory;
         }
-        Draft draft = StartDraft(task, machine);
-        if (task.stage.passes == 0) {
-            TileMap(draft, machine);
-        } else {
-            TileReduction(draft, machine);
-        }
+        Draft draft = task.draft(task, machine);
         HintCache(draft, machine);
         for (const Draft& earlier : drafts) {
             draft.level = Depends(earlier.task, task) ? std::max(draft.level, earlier.level + 1) : draft.level;

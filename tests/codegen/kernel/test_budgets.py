@@ -42,6 +42,13 @@ def test_a_norm_reads_its_inputs_once(profile, chip, name, matrices):
 
 
 @pytest.mark.parametrize("chip", CHIPS)
+def test_rotary_embedding_stores_nothing_but_its_output(profile, chip):
+    report = profile("RotaryEmbedding", chip, (64, 32, 128), (64, 1, 128), (64, 1, 128))
+    assert report.bytes_out == 2 * 64 * 32 * 128
+    assert report.bytes_in <= 2.1 * report.bytes_out
+
+
+@pytest.mark.parametrize("chip", CHIPS)
 def test_softmax_of_many_short_rows_works_on_them_together(profile, chip):
     report = profile("SoftmaxV2", chip, (16384, 32))
     assert report.vector_calls <= 8000

@@ -68,6 +68,22 @@ def test_inputs_are_overwritten_only_after_they_are_read(write, tmp_path):
     assert problems(*kernel, [mild("float32", (301, 70), random) for _ in range(2)]) == []
 
 
+def test_a_formula_over_a_concat_takes_any_broadcast(tmp_path):
+    formulas = [("float32", "concat([a, -b], 0) * c")]
+    op, ops = declare(tmp_path, dict.fromkeys("abc", "float32"), formulas, ["ascend910b"])
+    opsmith.generate(op, tmp_path / "project")
+    device, random = opsmith.Device("ascend910b", ops, auto_sync=False), np.random.default_rng(0)
+    for shapes in [
+        [(3, 5), (40, 5), (7, 43, 1)],
+        [(1, 5), (0, 5), (9, 5)],  # the joined axis is itself broadcast
+        [(0,), (1,), (2, 300)],
+        [(0, 2), (0, 2), (1, 1)],
+        [(4099,), (7,), ()],
+    ]:
+        inputs = [mild("float32", shape, random) for shape in shapes]
+        assert problems(device, tmp_path / "project", op, inputs) == [], shapes
+
+
 def test_formats_are_converted_with_their_padding(tmp_path):
     op, device = opsmith.load()["TransData"], opsmith.Device("ascend910b", auto_sync=False)
     opsmith.generate(op, tmp_path, chips="ascend910b")

@@ -71,6 +71,14 @@ def test_one_project_runs_its_lowered_rows_and_fails_on_the_others(tmp_path):
         device.launch(project, np.arange(40, dtype=np.complex64))
 
 
+def test_a_stub_names_no_type_that_its_chip_lacks(tmp_path):
+    for chip, element in (("ascend950", "DTYPE_A"), ("ascend910b", "uint8_t")):
+        op, _ = declare(tmp_path, {"a": "complex64"}, [("complex64", "tan(a)")], [chip])
+        opsmith.generate(op, tmp_path / chip)
+        stub = (tmp_path / chip / "op_kernel/probe_user_kernel.h").read_text()
+        assert f"GlobalTensor<{element}> aGm_" in stub
+
+
 def test_every_pair_of_cast_is_lowered_on_ascend950():
     assert len(OPS["Cast"].chip("ascend950").signatures) == 159
     assert reasons(OPS["Cast"], OPS, "ascend950") == {}

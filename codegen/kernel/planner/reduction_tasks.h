@@ -1,0 +1,96 @@
+// Tasks for the skeleton Reduction.
+
+// A tile has the last axis that is kept and the last that is reduced, in the order that they have in memory.
+Draft StartReduction(Task task, const Machine& machine)
+{
+    Dims kept;
+    Dims reduced;
+    for (const int64_t axis : MergeAxes(task)) {
+        (task.isReduced[axis] ? reduced : kept).push_back(axis);
+    }
+    const int64_t lastKept = TakeLast(kept);
+    const int64_t lastReduced = TakeLast(reduced);
+    const bool foldsColumns = lastKept > lastReduced;
+    const Dims tile = foldsColumns ? Dims{lastReduced, lastKept} : Dims{lastKept, lastReduced};
+    Draft draft = StartDraft(WithAxes(task, Join(Join(kept, reduced), tile)), machine);
+    draft.job.foldsColumns = foldsColumns;
+    draft.job.keptAxes = kept.size();
+    return draft;
+}
+
+// Keeps one row, or a core's part of it, in the buffers through every pass, with smaller pieces for the formulas.
+bool FitLongRow(Draft& draft, const Machine& machine, int64_t width)
+{
+    for (const int64_t buffers : {2, 1}) {
+        for (int64_t pieces = 1; width <= 4 * MAX_TILE && (pieces == 1 || width / pieces >= 512 * buffers); ++pieces) {
+            if (LayOut(draft, machine, 1, width, RoundUp(DivideUp(width, pieces), GRANULE), buffers)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// A tile for `share` of the reduced axis. Where there are several passes, it is worth having all of that at once.
+void FitReduction(Draft& draft, const Machine& machine, int64_t share)
+{
+    const bool isRevisited = draft.task.stage.passes > 1;
+    const int64_t widest = !draft.job.foldsColumns ? share : isRevisited ? 64 : 512;
+    Check(FitTile(draft, machine, MAX_TILE, widest, 2) || FitTile(draft, machine, MAX_TILE, widest, 1),
+          "the smallest tile does not fit in the unified buffer");
+    const Draft tiled = draft;
+    if (!draft.job.foldsColumns && draft.job.width < share && !(isRevisited && FitLongRow(draft, machine, share))) {
+        draft = tiled;
+    }
+}
+
+Draft DraftReduction(const Task& task, const Machine& machine)
+{
+    Draft draft = StartReduction(task, machine);
+    Job& job = draft.job;
+    const Dims shape = draft.task.shape;
+    const int64_t kept = job.foldsColumns ? -1 : -2;
+    const int64_t folded = job.foldsColumns ? -2 : -1;
+    const int64_t outerKept = Product(Part(shape, 0, job.keptAxes));
+    const int64_t outerFolded = Product(Part(shape, job.keptAxes, -2));
+    const int64_t cores = CoresFor(draft, machine, CORE_BYTES);
+    const int64_t groups = outerKept * (job.foldsColumns ? DivideUp(At(shape, -1), 64) : At(shape, -2));
+    // With too few rows for the cores, several share each. They meet in the workspace, so each needs more work.
+    int64_t parts = machine.hasSyncAll ? std::max<int64_t>(CoresFor(draft, machine, 4 * CORE_BYTES) / groups, 1) : 1;
+    const int64_t cuts = DivideUp(parts, outerFolded);
+    const int64_t step = job.foldsColumns ? 1 : GRANULE;
+    const int64_t share = std::min(RoundUp(DivideUp(At(shape, folded), cuts), step), At(shape, folded));
+    FitReduction(draft, machine, share);
+    if (job.capacity >= job.width) {
+        const int64_t height = std::min<int64_t>(job.height, job.foldsColumns ? share : job.height);
+        LayOut(draft, machine, height, std::min<int64_t>(job.width, job.foldsColumns ? job.width : share), MAX_TILE,
+               job.buffers);
+        EvenOut(draft, machine, kept, outerKept, parts > 1 ? groups : cores);
+    }
+    job.units = outerKept * TilesAlong(draft, kept);
+    const int64_t room = job.capacity / RoundUp(job.foldsColumns ? job.width : job.height, 8);  // for Merge
+    parts = std::min({parts, outerFolded * TilesAlong(draft, folded), machine.cores / job.units, room});
+    job.parts = std::max<int64_t>(parts, 1);
+    job.cores = job.parts > 1 ? job.units * job.parts : std::min(cores, job.units);
+    return draft;
+}
+
+// `axes` count from the end. `terms` has the shape of what each reduction reduces.
+void AddReduction(Plan& plan, const Stage& stage, const Dims& shape, const Dims& axes, const Views& loads,
+                  const Views& stores, const Views& rowStores, const std::vector<Dims>& terms)
+{
+    Task task = {DraftReduction, stage, shape, {}, loads, loads.size(), stores.size(), rowStores.size()};
+    for (int64_t axis = -Count(shape); axis < 0; ++axis) {
+        task.isReduced.push_back(Contains(axes, axis));
+    }
+    task.views.insert(task.views.end(), stores.begin(), stores.end());
+    task.views.insert(task.views.end(), rowStores.begin(), rowStores.end());
+    for (const Dims& own : terms) {
+        Dims covered = Join(Dims(shape.size() - own.size(), 1), own);
+        for (size_t axis = 0; axis < shape.size(); ++axis) {
+            covered[axis] = task.isReduced[axis] ? covered[axis] : std::max<int64_t>(shape[axis], 1);
+        }
+        task.views.push_back(Dense(Source::POSITIONS, 0, covered, 32));
+    }
+    AddTask(plan, task);
+}
