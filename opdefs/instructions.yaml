@@ -40,6 +40,8 @@ groups:
     TQueSync:
     Mutex:
     SyncAll:
+    CrossCoreSetFlag:
+    CrossCoreWaitFlag:
     IBSet:
     IBWait:
     WaitPreBlock:
@@ -118,6 +120,10 @@ groups:
     BlockReduceMax:
     BlockReduceMin:
     PairReduceSum:
+    RepeatReduceSum:
+    ReduceRepeat:
+    ReduceDataBlock:
+    ReducePairElem:
     GetReduceRepeatSumSpr:
     GetReduceRepeatMaxMinSpr:
   Rearranging:

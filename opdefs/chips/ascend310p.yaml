@@ -93,6 +93,7 @@ instructions:
   BlockReduceMax: floats
   BlockReduceMin: floats
   PairReduceSum: floats
+  DataCopy between ND and NZ: uint8  # for any dtype
   DataCopy with SliceInfo: uint8  # for any dtype
   IBSet: int32
   WaitPreBlock: int32

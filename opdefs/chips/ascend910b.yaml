@@ -117,6 +117,8 @@ instructions:
   BlockReduceMin: floats
   PairReduceSum: floats
   Sort: floats
+  DataCopy between ND and NZ: uint8  # for any dtype
+  CrossCoreSetFlag: uint8  # for any dtype
   DataCopy with SliceInfo: uint8  # for any dtype
   IBSet: int32
   WaitPreBlock: int32

@@ -172,6 +172,8 @@ instructions:
   PairReduceSum: floats
   Sort: floats
   DataCopy with NdDmaParams: uint8  # for any dtype
+  DataCopy between ND and NZ: uint8  # for any dtype
+  CrossCoreSetFlag: uint8  # for any dtype
   DataCopy with SliceInfo: uint8  # for any dtype
   PaddingMode::Compact: uint8  # for any dtype
   SetLoopModePara: uint8  # for any dtype

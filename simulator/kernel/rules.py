@@ -36,12 +36,12 @@ _FAULTS = {
     """,
     "leak": """
         tensor_not_freed double_free wrong_queue flag_left_set atomic_left_on counter_mode_left_on
-        loop_mode_left_on
+        loop_mode_left_on enqueued_twice
     """,
     "unsupported_instruction": """
         missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
         too_many_repeats scalar_barrier not_modelled outside_vector_function unpaired_squeeze
-        standard_library double_arithmetic too_many_threads
+        standard_library language_feature double_arithmetic too_many_threads
     """,
     "crash": """
         crash trap
@@ -58,6 +58,7 @@ _WARNINGS = {
     "core_overlap": "same_values_stored",
     "unsupported_instruction": """
         empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm default_launch_bound
+        atomic_dtype debug_assertion
     """,
     "race": "undefined_overlap undocumented_in_place",
 }

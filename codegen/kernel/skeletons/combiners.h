@@ -21,6 +21,8 @@ struct FloatCombiner {
             Min(dst, a, b, lanes...);
         }
     }
+    // The oldest chips give a repeat's extreme only together with its index.
+    static constexpr bool FOLDS_REPEATS = KIND == Native::SUM || __CCE_AICORE__ > 200;
     // One total for each repeat, which are `step` blocks apart.
     __aicore__ static inline void Repeats(const Floats& dst, const Floats& src, int32_t lanes, int32_t repeats,
                                           int32_t step)

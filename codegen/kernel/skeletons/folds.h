@@ -80,7 +80,7 @@ __aicore__ inline void FoldNatively(const Bytes& totals, const Matrix& matrix, c
     const LocalTensor<float> data = matrix.data.ReinterpretCast<float>();
     const LocalTensor<float> results = room.vector.ReinterpretCast<float>();
     const uint32_t blocks = matrix.pitch * sizeof(float) / BLOCK_BYTES;
-    const bool isLong = blocks > UINT8_MAX || matrix.rows < matrix.columns / REPEAT_WORDS;
+    const bool isLong = !Op::FOLDS_REPEATS || blocks > UINT8_MAX || matrix.rows < matrix.columns / REPEAT_WORDS;
     for (uint32_t row = 0; row < matrix.rows; row += isLong ? 1 : BATCH) {
         const LocalTensor<float> first = data[row * matrix.pitch];
         if (isLong) {

@@ -80,7 +80,10 @@ _BASIC_PARTS = """
     atomic block_sync cache common data_copy dump_tensor fixpipe limits list_tensor mm proposal
     scalar set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_duplicate
     vec_gather vec_gather_mask vec_reduce vec_scatter vec_transpose vec_unary vec_vconv
+    determine_compute_sync swap_mem vec_bilinearinterpolation vec_createvecindex vec_mulcast
+    vec_ternary_scalar vec_vpadding
 """
+_STRUCT_PARTS = "binary brcb data_copy gather proposal transpose unary vdeq"
 _SIMT_PARTS = "atomic cast cmp common math print transcendental warp_level"
 # The high-level calls, by their folder. Each has headers for the kernel and for the host.
 _LIBRARY_PARTS = {
@@ -122,6 +125,8 @@ def table_headers() -> dict[str, str]:
     device = [
         *_DEVICE_HEADERS,
         (". basic_api/", _spelt("kernel_operator_{}_intf", _BASIC_PARTS)),
+        (". basic_api/", "kernel_prof_trace_intf " + _spelt("kernel_struct_{}", _STRUCT_PARTS)),
+        ("utils/base/", "sys_constants sys_macros"),
         ("simt_api/cpp/", "kernel_simt_intf " + _spelt("kernel_simt_{}_intf", _SIMT_PARTS)),
     ]
     for folder, parts in _LIBRARY_PARTS.items():

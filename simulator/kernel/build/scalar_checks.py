@@ -25,9 +25,20 @@ _UNSIGNED = re.compile(r".*\bunsigned\b.*|uint\d+_t|size_t")
 _HALF_ARITHMETIC = re.compile(r"opsmith::(operator[-+*/]<\d>|NarrowFloat<\d>::operator[-+*/]=)")
 _FROM_BFLOAT16 = "opsmith::NarrowFloat<8>::operator float"
 _LIBRARY = re.compile(
-    r"(?:^|= )(operator new|operator delete|malloc|calloc|std::(?:__cxx11::)?"
-    r"(?:vector|basic_string|map|set|deque|list|unordered_\w+|function|basic_ostream))\b[ <(\[]"
+    r"(?:^|= )(operator new|operator delete|malloc|calloc|realloc|fopen|std::(?:__cxx11::)?"
+    r"(?:vector|basic_string|(?:multi)?map|(?:multi)?set|deque|list|unordered_\w+|function"
+    r"|(?:priority_)?queue|stack|basic_[io]f?stream|(?:make_)?(?:unique|shared)(?:_ptr)?"
+    r"|(?:stable_|partial_)?sort|accumulate|reverse|fill(?:_n)?|copy(?:_n)?|transform|find(?:_if)?"
+    r"|(?:min|max)_element|(?:lower|upper)_bound))\b[ <(\[]"
 )
+# SIMT has functions of these names. The scalar unit has only sqrt, abs, min and max.
+_FUNCTIONS = r"exp|exp2|expm1|log|log2|log10|log1p|pow|a?(?:sin|cos|tan)h?|atan2|erfc?|fmod"
+_MATHEMATICS = re.compile(rf"= (?:__builtin_)?(std::(?:{_FUNCTIONS})|(?:{_FUNCTIONS})f)\b[ <]")
+_FEATURES = {
+    "a virtual function": re.compile(r"\bOBJ_TYPE_REF\(|\._vptr\.\w+ = "),
+    "an exception": re.compile(r"\b__cxa_throw "),
+    "typeid": re.compile(r"\bstd::type_info::"),
+}
 
 
 class SourceFinding(NamedTuple):
@@ -112,6 +123,11 @@ def _refusals(function: str, statements: list[_Statement], chip: Chip) -> Iterat
         if library := _LIBRARY.search(statement.text):
             name = library[1].replace("__cxx11::basic_", "").removeprefix("operator ")
             broken = "standard_library", f"a kernel has no STL and no heap, but this uses {name}"
+        elif feature := next((k for k, it in _FEATURES.items() if it.search(statement.text)), None):
+            broken = "language_feature", f"this uses {feature}, which a kernel cannot"
+        elif chip.limited_scalars and (function_call := _MATHEMATICS.search(statement.text)):
+            lacks = f"{function_call[1]} is the host's, and the scalar unit has no such function"
+            broken = "standard_library", f"{lacks}; use the vector call on a tensor"
         elif uses_double and (arithmetic or chip.limited_scalars):
             broken = (
                 "double_arithmetic",

@@ -231,7 +231,9 @@ def test_cores_talk_through_the_workspace_only_after_sync_all(tmp_path):
 
 def test_sync_all_needs_every_block_to_have_a_core(tmp_path):
     result = run(tmp_path, f"SyncAll(); {MARK}", X, "Ascend910B3", blocks=41)
-    assert "only 40 can run at once" in marked_fault(tmp_path, result, "deadlock").message
+    fault = marked_fault(tmp_path, result, "deadlock")
+    assert fault.rule == "too_many_blocks"
+    assert "only 40 can run at once" in fault.message
 
 
 def test_limits_come_from_the_chips_profile(tmp_path):

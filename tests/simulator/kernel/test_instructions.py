@@ -107,7 +107,7 @@ def test_integer_calls(tmp_path):
         "ShiftLeft(r, a, int16_t(3), 64)": a << 3,
         "ShiftRight(r, a, int16_t(3), 64)": a >> 3,
         "CreateVecIndex(r, int16_t(-5), 64)": np.arange(64) - 5,
-        "ArithProgression(r, 7, -2, 64)": 7 - 2 * np.arange(64),
+        "ArithProgression<int16_t>(r, 7, -2, 64)": 7 - 2 * np.arange(64),
     }
     check_rows(tmp_path, cases, INTS, rtol=0)
 

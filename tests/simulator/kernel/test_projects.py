@@ -264,6 +264,7 @@ def test_what_is_not_modelled_is_refused_by_name(tmp_path, line, name):
         run(tmp_path, f"{line} {MARK}", X)
     fault = caught.value.faults[0]
     assert (fault.kind, fault.line) == ("unsupported_instruction", marked_line(tmp_path))
+    assert fault.rule == ("missing_call" if "lacks" in name else "not_modelled")
 
 
 def test_a_crash_in_the_tiling_function_has_its_line(tmp_path):

@@ -1,10 +1,11 @@
 """Each rule finds a planted bug at its line, and leaves a legal twin clean.
 
 A case is a few lines, in which `<<bug|legal>>` is the difference, and the bug belongs at the line
-that ends in `// <-`. All cases share one kernel, in which each has two cores to itself.
+that ends in `// <-`. The cases of a group share one kernel, in which each has two cores.
 """
 
 import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,10 @@ PROLOGUE = f"""
 #define FLUSH(tensor) DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(tensor)
 #define LATER(call) for (int i = 0; i < 2000; ++i) call
 #define RAW(tensor) ((__ubuf__ float*)tensor.GetPhyAddr())
-TBuf<> second, third;
+#define OUTPUT(tensor) PipeBarrier<PIPE_ALL>(); DataCopy(yGm[core * {SHARE // 2}], tensor, 8)
+TBuf<> second, third, fourth;
+TQue<TPosition::VECIN, 2> deep;
+TBufPool<TPosition::VECCALC, 2> pool, alias;
 pipe.InitBuffer(spare, 1024);
 pipe.InitBuffer(second, 1024);
 pipe.InitBuffer(third, 65536);
@@ -113,42 +117,168 @@ CASES = {
     "scalar_cast": "a.SetValue(0, 1.0f / <<n|int32_t(n)>>); // <-",
     "scalar_cast bfloat16": "bfloat16_t h = ToBfloat16(1);\nfloat f = <<h|ToFloat(h)>>; // <-",
     "standard_library": "float f, *p = <<new float|&f>>; // <-",
+    "standard_library function": "a.SetValue(0, <<__builtin_expf|sqrt>>(b.GetValue(0))); // <-",
+    "language_feature": "struct Base { <<virtual|>> int Size() { return 1; } } one, *p = &one;\n"
+    "p->Size(); // <-",
+    "memory_overflow": "pipe.InitBuffer(fourth, <<131072|65536>>); // <-",
+    "pool_overflow": "pipe.InitBufPool(pool, 64);\npool.InitBuffer(fourth, <<65|64>>); // <-",
+    "pool_overflow shared": "pipe.InitBufPool(pool, 64);\n"
+    "pipe.InitBufPool(alias, <<96|64>>, pool); // <-",
+    "too_many_buffers": "for (int i = 0; i < <<60|59>>; ++i) pipe.InitBuffer(fourth, 32); // <-",
+    "too_many_buffers pool": "pipe.InitBufPool(pool, 256);\n"
+    "pool.InitBuffer(deep, <<3|2>>, 32); // <-",
+    "no_memory pool": "<<|pipe.InitBufPool(pool, 64);>>\npool.InitBuffer(fourth, 32); // <-",
+    "debug_assertion": "pipe.InitBuffer(fourth, <<0|1>>); // <-",
+    "debug_assertion part": "spare.GetWithOffset<float>(<<256|248>>, 32); // <-",
+    "debug_assertion stride": "Brcb(a, b, 1, {<<0|1>>, 8}); // <-",
+    "beyond_tensor_size": "Abs(a, second.Get<float>(8), <<16|8>>); // <-",
+    "outside_buffer gather": "Duplicate(far.ReinterpretCast<uint32_t>(), <<1024U|1020U>>, 8); "
+    "PipeBarrier<PIPE_V>();\nGather(a, b, far.ReinterpretCast<uint32_t>(), 0, 8); // <-",
+    "odd_count mask": "Cast(far.ReinterpretCast<int4b_t>(), a.ReinterpretCast<half>(), "
+    "RoundMode::CAST_RINT, <<63|64>>, 1, {}); // <-",
+    "too_many_repeats extract": "pipe.InitBuffer(fourth, 65536); auto f = fourth.Get<float>();\n"
+    "Extract(f, f[8192].ReinterpretCast<uint32_t>(), far, <<256|255>>); // <-",
+    "invalid_argument stride": "Copy(a, b, 8, 1, {1, 1, <<4096|4095>>, 8}); // <-",
+    "invalid_argument shift": "auto i = a.ReinterpretCast<int32_t>();\n"
+    "ShiftLeft(i, i, <<33|32>>, 8); // <-",
+    "missing_call": "<<Neg|Abs>>(a, b, 8); // <-",
+    "unsupported_dtype": "auto i = a.ReinterpretCast<<<int32_t|half>>>();\nAbs(i, i, 8); // <-",
+    "unsupported_cast": "Cast(a.ReinterpretCast<<<int8_t|half>>>(), b, RoundMode::CAST_RINT, 8);"
+    " // <-",
+    "atomic_dtype": "DataCopy(w, a, 8); PipeBarrier<PIPE_MTE3>(); SetAtomicAdd<<<half|float>>>();\n"
+    "DataCopy(w, a, 8); // <-\nSetAtomicNone();",
+    "overlapping_operands repeats": "Abs(a[<<64|0>>], a, 64, 2, {}); // <-",
+    "overlapping_operands strided": "Abs(a[<<16|8>>], a, 8, 4, {1, 1, 2, 2}); // <-",
+    "undefined_overlap": "Abs(a, a[<<8|16>>], 16); // <-",
+    "undefined_overlap sum": "Add(a, <<a, b, 64, 3, {1, 1, 1, 0, 0, 8}|b, a, 64, 3, "
+    "{1, 1, 1, 0, 8, 0}>>); // <-",
+    "undefined_overlap spread": "Brcb(a, <<a|b>>, 1, {1, 8}); // <-",
+    "undefined_overlap copy": "DataCopy(a[<<8|16>>], a, 16); // <-",
+    "use_after_free queued": "auto t = in.AllocTensor<float>(); <<in.FreeTensor(t);|>>\n"
+    "in.EnQue(t); // <-\nin.FreeTensor(in.DeQue<float>());",
+    "use_after_free pipe": "pipe.Destroy(); <<{|>> TPipe inner; inner.InitBuffer(fourth, 32); <<}|>>\n"
+    "fourth.Get<float>(); // <-",
+    "second_pipe allocator": "<<|{>> LocalMemAllocator<> one; <<|}>>\nLocalMemAllocator<> two; // <-",
+    "wrong_queue queued": "auto t = in.AllocTensor<float>();\n"
+    "<<out|in>>.EnQue(t); // <-\nin.FreeTensor(<<out|in>>.DeQue<float>());",
+    "enqueued_twice": "pipe.InitBuffer(deep, 1, 32); auto t = deep.AllocTensor<float>();\n"
+    "<<deep.EnQue(t);|>> deep.EnQue(t); // <-\ndeep.FreeTensor(deep.DeQue<float>());",
+    "queue_full": "pipe.InitBuffer(deep, 3, 32);\n"
+    "for (int i = 0; i < <<3|2>>; ++i) deep.EnQue(deep.AllocTensor<float>()); // <-\n"
+    "while (deep.HasTensorInQue()) deep.FreeTensor(deep.DeQue<float>());",
+    "tensor_not_freed": "auto t = in.AllocTensor<float>(); // <-\n<<|in.FreeTensor(t);>>",
+    "double_free": "auto t = in.AllocTensor<float>(); <<in.FreeTensor(t);|>> "
+    "LATER(far.SetValue(i, 0));\nin.FreeTensor(t); // <-",
+    "flag_left_set": "SetFlag<HardEvent::V_S>(1); // <-\n<<|WaitFlag<HardEvent::V_S>(1);>>",
+    "flag_left_set queue": "auto t = in.AllocTensor<float>();\nin.EnQue(t); // <-\n"
+    "<<|in.DeQue<float>();>> in.FreeTensor(t);",
+    "flag_set_twice": "SetFlag<HardEvent::V_S>(<<0|1>>); LATER(Abs(far[8 * i], b, 8));\n"
+    "SYNC(V_S); // <-\nWaitFlag<HardEvent::V_S>(<<0|1>>);",
+}
+
+# Junk is looked for in the outputs, once every core has run to its end.
+JUNK = {
+    "junk_in_output": "Abs(a, <<far|b>>, 8); // <-\n"
+    "PipeBarrier<PIPE_ALL>(); LATER(Abs(far[8 * i], a, 8)); OUTPUT(far[800]);",
+    "junk_in_output filler": "DataCopyPad(a, x, {1, 4, 0, 0, 0}, {<<false|true>>, 0, 7, 0.0f});\n"
+    "OUTPUT(a); // <-",
+    "junk_scalar raw": "float f = *RAW(<<far|b>>); // <-\nLATER(a.SetValue(0, f)); OUTPUT(a);",
+}
+
+# Each of these ends its core.
+STOPPING = {
+    "flag_never_set": "SetFlag<HardEvent::<<V_MTE2|MTE2_V>>>(0);\n"
+    "WaitFlag<HardEvent::MTE2_V>(0); // <-",
+    "no_event_id": "for (int i = 0; i < <<9|8>>; ++i) pipe.AllocEventID<HardEvent::V_S>(); // <-",
+    "no_free_buffer": "auto t = in.AllocTensor<float>(); <<|in.FreeTensor(t);>>\n"
+    "in.FreeTensor(in.AllocTensor<float>()); // <-",
+    "queue_empty": "auto t = in.AllocTensor<float>(); <<|in.EnQue(t);>>\n"
+    "in.FreeTensor(in.DeQue<float>()); // <-",
+    "queue_empty in place": "TQue<TPosition::VECIN, 0> own; pipe.InitBuffer(own, 2, 32);\n"
+    "LocalTensor<float> t, u; own.AllocTensor(t); own.AllocTensor(u); own.EnQue(<<u|t>>);\n"
+    "own.DeQue(t); // <-\nown.FreeTensor(t); own.FreeTensor(u);",
+    "trap": "ascendc_assert(n <<==|!=>> 1); // <-",
+}
+
+ON_950 = {
+    "unordered_pipes mutex": "MutexID id = AllocMutexID(), next = AllocMutexID();\n"
+    "Mutex::Lock<PIPE_MTE2>(id); DataCopy(a, x, 8); Mutex::Unlock<PIPE_MTE2>(id); <<id = next;|>>\n"
+    "Mutex::Lock<PIPE_V>(id); Abs(b, a, 8); Mutex::Unlock<PIPE_V>(id); // <-",
+    "unpaired_mutex": "Mutex::Lock<PIPE_V>(3); // <-\n<<|Mutex::Unlock<PIPE_V>(3);>>",
+    "unpaired_mutex pipe": "Mutex::Lock<PIPE_V>(3);\nMutex::Unlock<<<PIPE_MTE2|PIPE_V>>>(3); // <-",
+    "loop_mode_left_on": "SetLoopModePara({2, 1, 0, 0, 0, 0}, DataCopyMVType::OUT_TO_UB); // <-\n"
+    "<<|ResetLoopModePara(DataCopyMVType::OUT_TO_UB);>>",
+    "outside_tensor axes": "NdDmaParams<float, 2> p = {{{1, <<n|8>>}, {1, 8}, {8, 2}}};\n"
+    "DataCopy(a, x, p); // <-",
+    "outside_buffer axes": "NdDmaParams<float, 2> p = {{{1, 0}, {1, <<249|248>>}, {8, 2}}};\n"
+    "DataCopy(a, x, p); // <-",
+    "outside_buffer loop": "SetLoopModePara({<<33|32>>, 1, 0, 32, 0, 0}, DataCopyMVType::OUT_TO_UB);\n"
+    "DataCopy(a, x, 8); // <-\nResetLoopModePara(DataCopyMVType::OUT_TO_UB);",
+    "invalid_argument gather": "pipe.InitBuffer(fourth, 70000); auto bytes = fourth.Get<uint8_t>();\n"
+    "auto at = b.ReinterpretCast<uint32_t>(); Duplicate(at, <<65536U|65535U>>, 8);\n"
+    "Gather(a.ReinterpretCast<uint8_t>(), bytes, at, 0, 8); // <-",
+    "undefined_overlap scatter": "auto at = b.ReinterpretCast<int32_t>(); Arange(a, 0.0f, 1.0f, 8);\n"
+    "Arange(at, 0, <<0|4>>, 8); Scatter(far, a, at.ReinterpretCast<uint32_t>(), 0, 8); // <-",
+    "odd_count pairs": "DeInterleave(a, b, far, <<15|16>>); // <-",
+}
+GROUPS = {
+    "going on": ("ascend910b", CASES),
+    "junk": ("ascend910b", JUNK),
+    "stopping": ("ascend910b", STOPPING),
+    "ascend950": ("ascend950", ON_950),
 }
 
 
-def _run_cases(folder, side):
+def _run_cases(folder, group, side):
+    chip, cases = GROUPS[group]
     branches = []
-    for number, (name, text) in enumerate(CASES.items()):
+    for number, (name, text) in enumerate(cases.items()):
         lines = re.sub(r"<<(?!<)(.*?)\|(.*?)>>", lambda match: match[side], text)
         branches.append(f"if (core / 2 == {number}) {{\n{lines.replace(MARK, f'// {name}.')}\n}}")
-    both = " || ".join(
-        f"core / 2 == {n}" for n, name in enumerate(CASES) if name.startswith("both")
-    )
-    body = PROLOGUE.replace("BOTH", both) + "\n".join(branches)
-    x = np.ones(len(CASES) * SHARE, np.float32)
-    return run(folder, body, x, options=NO_AUTO_SYNC, blocks=2 * len(CASES), workspace=x.nbytes)
+    both = [f"core / 2 == {n}" for n, name in enumerate(cases) if name.startswith("both")]
+    body = PROLOGUE.replace("BOTH", " || ".join(both) or "false") + "\n".join(branches)
+    x = np.ones(len(cases) * SHARE, np.float32)
+    blocks = 2 * len(cases)
+    return run(folder, body, x, chip, options=NO_AUTO_SYNC, blocks=blocks, workspace=x.nbytes)
 
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
-    """Each rule that the bugs broke, with the text of its line and whether it is a warning."""
-    folder = tmp_path_factory.mktemp("bugs")
-    report = _run_cases(folder, 1)
-    lines = (folder / "op_kernel/probe.cpp").read_text().split("\n")
-    every = [*report.faults, *report.warnings]
-    return [(it, lines[it.line - 1], it in report.warnings) for it in every]
+    """Each rule that a group's bugs broke, with the text of its line and whether it only warns."""
+
+    @cache
+    def in_group(group):
+        folder = tmp_path_factory.mktemp("bugs")
+        report = _run_cases(folder, group, 1)
+        lines = (folder / "op_kernel/probe.cpp").read_text().split("\n")
+        every = [*report.faults, *report.warnings]
+        return [(it, lines[it.line - 1], it in report.warnings) for it in every]
+
+    return in_group
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_the_bug_is_found_at_its_line(found, name):
-    rule = name.removeprefix("both ").split()[0]
-    here = [(it.rule, it.kind, warns) for it, line, warns in found if line.endswith(f"// {name}.")]
+@pytest.mark.parametrize(
+    ("group", "name"), [(group, name) for group, (_, cases) in GROUPS.items() for name in cases]
+)
+def test_the_bug_is_found_at_its_line(found, group, name):
+    rule, mark = name.removeprefix("both ").split()[0], f"// {name}."
+    here = [(it.rule, it.kind, warns) for it, line, warns in found(group) if line.endswith(mark)]
     assert (rule, KIND_OF[rule], rule in WARNING_RULES) in here
 
 
-def test_the_legal_twins_are_clean(tmp_path):
-    report = _run_cases(tmp_path, 2)
+@pytest.mark.parametrize("group", GROUPS)
+def test_the_legal_twins_are_clean(tmp_path, group):
+    report = _run_cases(tmp_path, group, 2)
     assert [str(it) for it in (*report.faults, *report.warnings)] == []
+
+
+def test_every_rule_is_named_by_a_test():
+    words = {
+        word
+        for file in Path(__file__).parent.rglob("test_*.py")
+        for word in re.findall(r'"(?:both )?(\w+)[" ]', file.read_text())
+    }
+    assert sorted(KIND_OF.keys() - words) == []
 
 
 def test_the_manual_lists_every_rule():

@@ -1,4 +1,4 @@
-// NDDMA, and copies of slices.
+// NDDMA, and copies of slices and of columns.
 #include <set>
 
 #include "common.h"
@@ -199,6 +199,31 @@ void copySlices(const View& local, uint8_t* global, const Slices& slices, bool i
         const Bytes burst = access(call, local, {near[i] * size, bytes}, isLoad ? Use::WRITE : Use::READ);
         if (!burst) return;
         isLoad ? load(call, burst, global + far[i] * size, bytes) : store(call, global + far[i] * size, burst, bytes);
+    }
+}
+
+void copyColumns(const View& local, uint8_t* global, const Columns& columns, bool isLoad, Site site)
+{
+    const Call call = beginCall("DataCopy", isLoad ? MTE2 : MTE3, site);
+    requireInstruction(call, "DataCopy between ND and NZ", DType::uint8);
+    const int64_t width = columns.columnBytes, count = divideUp(columns.rowBytes, width);
+    if (columns.matrices * columns.rows * count * width > mappedBytes()) {
+        return fault("outside_buffer", call.site,
+                     "DataCopy is given {n:%ld} matrices of {n:%ld} rows of {n:%ld} B, which no buffer holds",
+                     columns.matrices, columns.rows, columns.rowBytes);
+    }
+    ++core->work.copies;
+    for (int64_t piece = 0; piece < columns.matrices * columns.rows * count; ++piece) {
+        const int64_t column = piece % count, row = piece / count % columns.rows, matrix = piece / count / columns.rows;
+        const int64_t offset =
+            matrix * columns.localMatrixStride + row * columns.localRowStride + column * columns.localColumnStride;
+        const Bytes near = access(call, local, {offset, width}, isLoad ? Use::WRITE : Use::READ);
+        if (!near) return;
+        uint8_t* far = global + matrix * columns.globalMatrixStride + row * columns.globalRowStride + column * width;
+        const int64_t size = std::min(width, columns.rowBytes - column * width);
+        isLoad ? load(call, near, far, size) : store(call, far, near, size);
+        memset(near.data + size, 0, width - size);
+        markDefined(near + size, width - size);
     }
 }
 

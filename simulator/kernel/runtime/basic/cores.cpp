@@ -2,9 +2,21 @@
 #include "common.h"
 #include "machine/order.h"
 #include "machine/scheduler.h"
+#include "machine/work_buffer.h"
 
 namespace opsmith::basic {
 namespace {
+
+constexpr int CROSS_CORE_FLAGS = 16, MAX_UNAWAITED_ROUNDS = 15;
+
+struct CrossCoreFlag {
+    struct Round {
+        int64_t arrived = 0;
+        CoreTicks known;
+    };
+    std::vector<Round> rounds;
+    std::map<int32_t, size_t> timesSet, timesAwaited;  // by core
+};
 
 struct Shared {
     int64_t launch = 0;
@@ -14,6 +26,7 @@ struct Shared {
     int64_t turn = 0;
     std::map<int32_t, int64_t> turnsPassed;
     CoreTicks turns;
+    CrossCoreFlag crossCore[CROSS_CORE_FLAGS];
 };
 
 Shared& shared()
@@ -23,17 +36,37 @@ Shared& shared()
     return state;
 }
 
-// The flag itself is kept here, so that its word is only checked.
+// The flags themselves are kept here, so that their words are only checked.
+void checkBounds(const Call& call, const uint8_t* words, int64_t size)
+{
+    const Region* region = regionOf(words);
+    if (region && words >= region->bytes.data && words + size <= region->bytes.data + region->size) return;
+    access(call, words, size, Use::READ);
+    stopCore();
+}
+
+void checkCleared(const Call& call, const uint8_t* word)
+{
+    const Bytes bytes = regionOf(word)->bytes + (word - regionOf(word)->bytes.data);
+    if (!hasJunk(bytes, 4) && !*bytes.as<int32_t>()) return;
+    fault("flag_not_cleared", call.site,
+          "%s needs its word of %s to start as 0, and nothing has made it so; clear it first", call.name,
+          nameOf(bytes.place));
+}
+
 CoreTicks& flagAt(const Call& call, const uint8_t* word)
 {
     requireInstruction(call, "IBSet", DType::int32);
     barrier(EVERY_PIPE);
-    const Region* region = regionOf(word);
-    if (!region || word < region->bytes.data || word + BLOCK_BYTES > region->bytes.data + region->size) {
-        access(call, word, BLOCK_BYTES, Use::READ);
-        stopCore();
-    }
+    checkBounds(call, word, BLOCK_BYTES);
     return shared().flags[word];
+}
+
+// A chip keeps only the low bits of the id.
+CrossCoreFlag& crossCoreFlag(int id, Site site)
+{
+    requireCall("CrossCoreSetFlag", DType::uint8, site);
+    return shared().crossCore[id % CROSS_CORE_FLAGS];
 }
 
 }  // namespace
@@ -68,12 +101,7 @@ void raiseCoreFlag(const uint8_t* word, Site site)
 {
     const Call call = beginCall("IBSet", SCALAR, site);
     CoreTicks& flag = flagAt(call, word);
-    const Bytes bytes = regionOf(word)->bytes + (word - regionOf(word)->bytes.data);
-    if (hasJunk(bytes, 4) || *bytes.as<int32_t>()) {
-        fault("flag_not_cleared", call.site,
-              "IBSet waits for its word of %s to be 0, and nothing has made it so; clear it first",
-              nameOf(bytes.place));
-    }
+    checkCleared(call, word);
     if (flag) {
         waitUntil([&] { return !flag; },
                   [&] { fault("sync_never_met", call.site, "IBSet waits for ever: no IBWait takes its last flag"); });
@@ -92,6 +120,45 @@ void awaitCoreFlag(const uint8_t* word, Site site)
               });
     acquireFromCores(EVERY_PIPE, flag);
     flag = nullptr;
+}
+
+void setCrossCoreFlag(Pipe pipe, int id, Site site)
+{
+    CrossCoreFlag& flag = crossCoreFlag(id, site);
+    const size_t round = flag.timesSet[core->index]++;
+    if (round - flag.timesAwaited[core->index] == MAX_UNAWAITED_ROUNDS) {
+        fault("flag_set_twice", siteId(site),
+              "cross-core flag %d is set more than %d times with no CrossCoreWaitFlag, which overflows its counter", id,
+              MAX_UNAWAITED_ROUNDS);
+    }
+    if (round == flag.rounds.size()) flag.rounds.emplace_back();
+    ++flag.rounds[round].arrived;
+    flag.rounds[round].known = joined(flag.rounds[round].known, releaseToCores(pipe));
+}
+
+void waitCrossCoreFlag(int id, Site site)
+{
+    CrossCoreFlag& flag = crossCoreFlag(id, site);
+    const size_t round = flag.timesAwaited[core->index]++;
+    auto arrived = [&] { return round < flag.rounds.size() ? flag.rounds[round].arrived : 0; };
+    waitUntil([&] { return arrived() == blockCount(); },
+              [&] {
+                  fault(blockCount() > setup.cores ? "too_many_blocks" : "sync_never_met", siteId(site),
+                        "CrossCoreWaitFlag waits for ever: only %ld of %ld cores set flag %d", arrived(), blockCount(),
+                        id);
+              });
+    acquireFromCores(EVERY_PIPE, flag.rounds[round].known);
+}
+
+void syncThroughMemory(const uint8_t* flags, const View& work, int usedCores, Site site)
+{
+    barrier(EVERY_PIPE);
+    const Call call = beginCall("SyncAll", MTE2, site);
+    const int64_t cores = usedCores > 0 ? usedCores : blockCount(), size = cores * BLOCK_BYTES;
+    checkBounds(call, flags, size);
+    if (checkWorkSize(call, work, {size})) overwriteWork(call, work, {0, size});
+    syncAll(usedCores, site);
+    if (core->index < cores) checkCleared(call, flags + core->index * BLOCK_BYTES);
 }
 
 void awaitTurn(Site site)

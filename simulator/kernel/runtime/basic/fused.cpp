@@ -129,6 +129,9 @@ void fused(Fused kind, const Operand& target, const Operand& a, const Operand& b
         }
         if (!lanes[i].bytes) return;
     }
+    for (int i = 0; i < 2; ++i) {
+        if (windows[i]) checkOverlap(call, windows[2], windows[i], repeats);
+    }
     for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
         const int count = repeats.lanesIn(repeat);
         for (int i = 0; i < (kind == Fused::MulAddRelu ? 3 : 2); ++i) {

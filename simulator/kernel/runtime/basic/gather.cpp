@@ -99,6 +99,10 @@ void gatherPieces(const Call& call, const Operand& target, const Repeats& repeat
     const Bytes from = places.read(call, source);
     const Window to(call, target, repeats, Use::WRITE);
     if (!from || !to) return;
+    if (to.isPacked) {
+        checkApart(call, to.bytes, packedSize(to.type, repeats.elements()), from + places.low,
+                   places.high - places.low);
+    }
     const Scratch staged(places.at.size() * size);
     places.collect(call, staged.bytes(), from, size, 0, places.at.size());
     writeRepeats(call, to, repeats, staged.bytes());
@@ -113,8 +117,16 @@ void gather(const Operand& target, const View& source, const View& offsets, int6
     const Repeats repeats = resolveIndexed(call, target.type, extent);
     if (!repeats.count) return;
     const int size = sizeOf(target.type);
-    gatherPieces(call, target, repeats, source, {call, source, offsets, base, size, offsetCount(repeats), &repeats},
-                 size);
+    const Places places(call, source, offsets, base, size, offsetCount(repeats), &repeats);
+    // The register-based chips index narrow elements by 16 bits.
+    static const bool hasShortIndices = setupNumber("npu_arch") > 3000;
+    if (hasShortIndices && size <= 2 && places.high - base > size << 16) {
+        fault("invalid_argument", call.site,
+              "Gather is given offset {n:%ld}, but those of %s must be below {n:%d} on this chip; move srcBaseAddr "
+              "instead",
+              places.high - base - size, nameOf(target.type), size << 16);
+    }
+    gatherPieces(call, target, repeats, source, places, size);
 }
 
 void gatherBlocks(const Operand& target, const View& source, const View& offsets, int64_t count, Site site)

@@ -5,6 +5,14 @@ namespace opsmith::basic {
 
 void refuseArgument(const char* message, Site site) { fault("invalid_argument", siteId(site), "%s", message); }
 
+float toFloat(DType type, uint8_t code)
+{
+    float value;
+    if (bitsOf(type) == 4) code &= 15;
+    convert({type, DType::float32}, &value, &code, 1);
+    return value;
+}
+
 void interleave(bool undo, DType type, const View& low, const View& high, const Halves& sources, Site site)
 {
     const Call call = beginCall(undo ? "DeInterleave" : "Interleave", VECTOR, site);

@@ -71,7 +71,33 @@ void openPipe(void* pipe, Site site)
 void closePipe(void* pipe)
 {
     barrier(EVERY_PIPE);
-    if (core->registers.pipe == pipe) core->registers.pipe = nullptr;
+    if (core->registers.pipe != pipe) return;
+    core->registers.pipe = nullptr;
+    core->orphanedBuffers = core->buffers.size();
+}
+
+void checkPipeIsLive(int32_t index, const char* call, SiteId site)
+{
+    // What Destroy or Reset has retired keeps its address, and kernels rely on that.
+    if (uint32_t(index) >= uint32_t(core->orphanedBuffers) || core->buffers[index].retired) return;
+    fault("use_after_free", site,
+          "%s uses %s, whose TPipe has gone out of scope and took the buffer's record with it; declare the TPipe in "
+          "the kernel function, or as a member",
+          call, nameOf(core->buffers[index].place));
+}
+
+void openAllocator(void* allocator, Site site)
+{
+    if (core->allocator) {
+        fault("second_pipe", siteId(site),
+              "this LocalMemAllocator starts while another is live, and both hand out the same memory; share one");
+    }
+    core->allocator = allocator;
+}
+
+void closeAllocator(void* allocator)
+{
+    if (core->allocator == allocator) core->allocator = nullptr;
 }
 
 Pool wholeMemory(Space space) { return {0, setup.capacity[int(space)], 0, space}; }
@@ -80,6 +106,17 @@ int32_t allocateBuffers(Pool& pool, int count, int64_t bytes, Site site)
 {
     const SiteId at = siteId(site);
     const int32_t first = core->buffers.size();
+    if (!pool.end) {
+        fault("no_memory", at, "InitBuffer on a TBufPool with no memory; give it some with InitBufPool first");
+        pool.end = setup.capacity[int(pool.space)];
+    }
+    if (!bytes || !count) {
+        fault("debug_assertion", at, "InitBuffer is given %s; skip the call", bytes ? "no buffers" : "a length of 0");
+    }
+    if ((pool.buffers += count) > pool.maxBuffers) {
+        fault("too_many_buffers", at, "this makes %d buffers, but %s %d; merge some", pool.buffers,
+              pool.maxBuffers == MAX_BUFFERS ? "a TPipe holds" : "this TBufPool's bufIDSize is", pool.maxBuffers);
+    }
     bytes = wholeBlocks(bytes);
     for (int i = 0; i < count; ++i) addBuffer(pool.space, takeFrom(pool, bytes, at), bytes, at, nameAt(at));
     return first;
@@ -89,6 +126,16 @@ Pool allocatePool(Pool& parent, int64_t bytes, Site site)
 {
     const int64_t start = takeFrom(parent, wholeBlocks(bytes), siteId(site));
     return {start, parent.cursor, start, parent.space};
+}
+
+Pool sharePool(const Pool& shared, int64_t bytes, Site site)
+{
+    if (bytes > shared.end - shared.start) {
+        fault("pool_overflow", siteId(site),
+              "this pool of {n:%ld} B shares one of {n:%ld} B, and so reaches past it; enlarge the shared one", bytes,
+              shared.end - shared.start);
+    }
+    return {shared.start, shared.start + wholeBlocks(bytes), shared.start, shared.space};
 }
 
 void resetPool(Pool& pool)
@@ -101,6 +148,7 @@ void resetPool(Pool& pool)
     }
     std::fill_n(core->queueEvents, PIPES + 1, 0);
     pool.cursor = pool.start;
+    pool.buffers = 0;
     barrier(EVERY_PIPE);
 }
 
@@ -109,6 +157,20 @@ View viewOf(int32_t index)
     if (uint32_t(index) >= core->buffers.size()) return {};
     const Buffer& buffer = core->buffers[index];
     return {core->memory(buffer.space).bytes.data + buffer.start, uint32_t(buffer.bytes), index};
+}
+
+View viewOfPart(int32_t index, int64_t offset, int64_t bytes, Site site)
+{
+    const View whole = viewOf(index);
+    if (core->orphanedBuffers) checkPipeIsLive(index, "Get", siteId(site));
+    if (bytes < 0) return whole;
+    if (whole.address && offset + bytes > whole.bytes) {
+        fault("debug_assertion", siteId(site),
+              "this tensor takes bytes {n:%ld} to {n:%ld} of %s, which holds {n:%u} B; its size counts elements, and "
+              "its offset bytes",
+              offset, offset + bytes, nameOf(core->buffers[index].place), whole.bytes);
+    }
+    return {whole.address + offset, uint32_t(bytes), whole.buffer};
 }
 
 BufferLabels& labelsOf(int32_t index)

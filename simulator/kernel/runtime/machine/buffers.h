@@ -17,6 +17,8 @@ inline Buffer* bufferOf(const View& view, const char* call, SiteId site)
     return nullptr;
 }
 
+void checkPipeIsLive(int32_t buffer, const char* call, SiteId site);
+
 // For an address that came from no buffer, which only the size of its memory bounds.
 View wholeMemoryView(Space space);
 

@@ -2,6 +2,7 @@
 
 #include "opsmith/abi/copy.h"
 #include "order.h"
+#include "overlap.h"
 #include "support.h"
 
 namespace opsmith {
@@ -32,6 +33,17 @@ void accumulate(const Call& call, const Bytes& to, const Bytes& from, int64_t si
     computeLanes(call, {PRIMITIVES[mode], chipMode()}, {to, type}, sources, 2, size / sizeOf(type));
 }
 
+// Tensors of bytes, and integers that differ only in sign, may stand for the same data.
+void checkAtomicType(const Call& call, DType stored)
+{
+    const DType type = core->registers.atomicType;
+    if (type == stored || sizeOf(stored) == 1) return;
+    if (isInteger(type) && isInteger(stored) && sizeOf(type) == sizeOf(stored)) return;
+    fault("atomic_dtype", call.site,
+          "%s stores %s, but the atomic mode from {at:%u} takes its bytes as %s; give that call the tensor's type",
+          call.name, nameOf(stored), siteId(core->registers.atomicSite), nameOf(type));
+}
+
 // Whether there is anything to copy.
 bool checkRows(const Call& call, const Rows& rows)
 {
@@ -43,8 +55,7 @@ bool checkRows(const Call& call, const Rows& rows)
     if (rows.droppedBytes) {
         fault("partial_block", call.site,
               "%s is given {n:%ld} B, and drops the last %ld, since it moves whole 32 B blocks; round the count up, or "
-              "use "
-              "DataCopyPad",
+              "use DataCopyPad",
               call.name, rows.bytes + rows.droppedBytes, rows.droppedBytes);
     }
     if (rows.count > MAX_ROWS) {
@@ -172,6 +183,7 @@ void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
         region->droppingCore = core->index;
     }
     if (!checkRows(call, rows)) return;
+    if (core->registers.atomic != Atomic::NONE) checkAtomicType(call, rows.type);
     forEachLoop(core->registers.storeLoops, [&](int64_t toOffset, int64_t fromOffset) {
         const Bytes local = access(call, from, {fromOffset, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
         for (int64_t index = 0; local && index < rows.count; ++index) {
@@ -188,6 +200,8 @@ void copyRows(const View& to, const View& from, const Rows& rows, Site site)
     if (!checkRows(call, rows)) return;
     const Bytes source = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
     const Bytes target = access(call, to, {0, rows.bytes, rows.count, rows.toPitch}, Use::WRITE);
+    if (source && target && rows.count == 1 && source.data != target.data)
+        checkApart(call, target, rows.bytes, source, rows.bytes);
     for (int64_t index = 0; source && target && index < rows.count; ++index) {
         move(call, target + index * rows.toPitch, source + index * rows.fromPitch, rows.bytes);
     }

@@ -33,8 +33,9 @@ struct Buffer {
     State state = FIXED;
     bool retired = false;  // by Reset
     bool holdsEvent = false;
+    bool awaitsFlag = false;  // EnQue has set one, which DeQue waits for
     uint8_t tag = 0;  // in the addresses that pointerTo gives
-    SiteId allocatedAt = NO_SITE, freedAt = NO_SITE;
+    SiteId allocatedAt = NO_SITE, enqueuedAt = NO_SITE, freedAt = NO_SITE;
     int64_t peak = 0;
     Clock handOver;
     BufferLabels labels;
@@ -68,6 +69,8 @@ struct Core {
     std::vector<Buffer> buffers;
     std::vector<int32_t> taggedBuffers;
     int32_t compareRegister = NO_BUFFER;
+    int32_t orphanedBuffers = 0;  // those before this one belong to a TPipe that is gone
+    void* allocator = nullptr;  // the live LocalMemAllocator
     SiteId pipeSite = NO_SITE, selectSite = NO_SITE;
     int queueEvents[PIPES + 1] = {};  // held by freed buffers, by the pipe that will fill them
 

@@ -1,6 +1,6 @@
 // The tensor calls that work lane by lane.
 #include "local_access.h"
-#include "repeats.h"
+#include "overlap.h"
 #include "scalar.h"
 #include "support.h"
 
@@ -10,33 +10,19 @@ namespace {
 // A repeat of the narrowest type has this many lanes, and widening them takes no more than a repeat's bytes.
 using Repeat = Staging<REPEAT_BYTES>;
 
-// Whether a repeat of a packed call reads a block that an earlier one has written.
-bool overtakes(const Window& target, const Window& source, const Repeats& repeats)
+bool mayAccumulate(Primitive primitive)
 {
-    const int64_t ahead = source.bytes.data - target.bytes.data;
-    for (int64_t repeat = 1; repeat < repeats.count; ++repeat) {
-        const int64_t start = ahead + repeat * source.repeatStride;
-        if (start < repeat * target.repeatStride && start + packedSize(source.type, repeats.lanesIn(repeat)) > 0)
-            return true;
-    }
-    return false;
+    using P = Primitive;
+    constexpr P LISTED[] = {P::add, P::subtract, P::multiply, P::maximum, P::minimum, P::add_relu, P::subtract_relu};
+    return std::count(std::begin(LISTED), std::end(LISTED), primitive);
 }
 
-// Whether one pass over all lanes gives what the chip gives repeat by repeat: the operands are apart, or the result
-// never gets ahead of its source.
-bool isIndependent(const Call& call, const Window& target, const Window& source, const Repeats& repeats, bool isCounted)
+// Whether one pass over all lanes gives what the chip gives repeat by repeat: the operands are apart, or coincide.
+bool isIndependent(const Window& target, const Window& source, const Repeats& repeats)
 {
     const int64_t ahead = source.bytes.data - target.bytes.data, count = repeats.elements();
     if (ahead >= packedSize(target.type, count) || -ahead >= packedSize(source.type, count)) return true;
-    if (ahead == 0 && bitsOf(target.type) == bitsOf(source.type)) return true;
-    if (isCounted && overtakes(target, source, repeats)) {
-        fault(
-            "overlapping_operands", call.site,
-            "%s overwrites part of its source in %s before reading it; source and destination may coincide exactly, or "
-            "not at all",
-            call.name, nameOf(source.bytes.place));
-    }
-    return false;
+    return ahead == 0 && bitsOf(target.type) == bitsOf(source.type);
 }
 
 // Most calls are plain: packed lanes of whole bytes, well inside their buffers, with no junk and no partial overlap.
@@ -115,10 +101,15 @@ bool runPlain(const Call& call, const Formula& formula, const Operand& result, c
 
     isOnePass &= target.isPacked;
     for (int i = 0; isOnePass && i < count; ++i) {
-        if (!sources[i].isScalar) isOnePass = isIndependent(call, target, windows[i], repeats, isCounted);
+        if (!sources[i].isScalar) isOnePass = isIndependent(target, windows[i], repeats);
     }
     if (isOnePass) return computeLanes(call, formula, {target.bytes, result.type}, sources, count, repeats.elements());
 
+    for (int i = 0; i < count; ++i) {
+        // Axpy and its kin read their own result.
+        if (sources[i].isScalar || (formula.primitive == Primitive::fma && operands[i].view == result.view)) continue;
+        checkOverlap(call, target, windows[i], repeats, i == 1 && mayAccumulate(formula.primitive));
+    }
     Repeat rooms[3], staged;
     for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
         const int lanes = repeats.lanesIn(repeat);
@@ -204,8 +195,7 @@ void lanewise(const Lanewise& instruction, Site site, bool keepsSubnormals)
 void cast(const Operand& target, const Operand& source, int mode, const Extent& extent, Site site)
 {
     const Call call = beginCall("Cast", VECTOR, site);
-    if ((target.type == DType::int4 || source.type == DType::int4) && extent.form == Extent::COUNT &&
-        extent.count % 2) {
+    if ((target.type == DType::int4 || source.type == DType::int4) && extent.setsMask && extent.count % 2) {
         fault("odd_count", call.site, "Cast is given {n:%ld} elements, but int4 ones go in pairs; round the count up",
               extent.count);
     }

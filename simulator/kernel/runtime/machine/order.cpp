@@ -91,6 +91,10 @@ void pipeBarrier(Pipe pipe, Site site)
 
 int takeEvent(Pipe from, Pipe to, bool keep, Site site)
 {
+    if (!core->pipeSite) {
+        fault("no_event_id", siteId(site),
+              "event ids come from a TPipe, and this kernel has made none; declare one first");
+    }
     uint8_t& taken = core->takenEvents[from][to];
     int id = __builtin_ctz(~unsigned(taken));
     if (id >= setup.eventIds) {

@@ -16,13 +16,6 @@ void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site)
     queue.count = count;
     queue.next = queue.waiting = 0;
     for (int i = 0; i < count; ++i) core->buffers[queue.first + i].state = Buffer::FREE;
-    const int64_t live = std::count_if(core->buffers.begin(), core->buffers.end(), [](const Buffer& buffer) {
-        return !buffer.retired && buffer.state != Buffer::FIXED;
-    });
-    if (live > Queue::MAX_BUFFERS) {
-        fault("too_many_buffers", siteId(site), "%ld queue buffers, but a kernel may have %d; merge some", live,
-              Queue::MAX_BUFFERS);
-    }
 }
 
 static void awaitRelease(const Queue& queue, Buffer& buffer)
@@ -45,6 +38,7 @@ View allocTensor(Queue& queue, Site site)
         queue.next = queue.next + 1 == queue.count ? 0 : queue.next + 1;
         Buffer& buffer = core->buffers[index];
         if (buffer.state != Buffer::FREE) continue;
+        checkPipeIsLive(index, "AllocTensor", at);
         buffer.state = Buffer::HELD;
         buffer.allocatedAt = at;
         awaitRelease(queue, buffer);
@@ -69,18 +63,40 @@ bool hasIdleBuffer(const Queue& queue)
     return false;
 }
 
+static void checkOwner(const Queue& queue, const View& view, const char* call, SiteId site)
+{
+    if (view.buffer >= queue.first && view.buffer < queue.first + queue.count) return;
+    fault("wrong_queue", site, "%s gives a tensor of %s to %s; give it to the queue that it came from", call,
+          nameOf(core->buffers[view.buffer].place), queueName(queue));
+}
+
+static void checkEnqueued(const Queue& queue, const View& view, const Buffer& buffer, SiteId site)
+{
+    checkOwner(queue, view, "EnQue", site);
+    if (buffer.state == Buffer::FREE) {
+        fault("use_after_free", site, "EnQue is given a tensor of %s after FreeTensor at {at:%u}; allocate it again",
+              nameOf(buffer.place), buffer.freedAt);
+    } else if (buffer.state == Buffer::QUEUED) {
+        fault("enqueued_twice", site, "this tensor of %s is in its queue already, since {at:%u}; DeQue it first",
+              nameOf(buffer.place), buffer.enqueuedAt);
+    }
+}
+
 void enqueue(Queue& queue, const View& view, Pipe from, Site site)
 {
     const SiteId at = siteId(site);
     Buffer* buffer = bufferOf(view, "EnQue", at);
     if (!buffer) return;
+    if (buffer->state != Buffer::FIXED) checkEnqueued(queue, view, *buffer, at);
     if (queue.depth && queue.waiting >= queue.depth) {
         fault("queue_full", at, "EnQue on %s, which already holds its depth of %d; DeQue first, or deepen the queue",
               nameOf(buffer->place), queue.depth);
     }
-    if (queue.waiting == Queue::MAX_BUFFERS) stopCore();
+    if (queue.waiting == MAX_BUFFERS) stopCore();
     queue.line[queue.waiting++] = view.buffer;
     if (buffer->state != Buffer::FIXED) buffer->state = Buffer::QUEUED;
+    buffer->enqueuedAt = at;
+    buffer->awaitsFlag = from != EVERY_PIPE;
     buffer->handOver = release(from);
 }
 
@@ -94,8 +110,21 @@ View dequeue(Queue& queue, Pipe to, Site site)
     std::copy(queue.line + 1, queue.line + queue.waiting--, queue.line);
     Buffer& buffer = core->buffers[index];
     if (buffer.state != Buffer::FIXED) buffer.state = Buffer::HELD;
+    buffer.awaitsFlag = false;
     acquire(to, buffer.handOver);
     return viewOf(index);
+}
+
+void dequeueInPlace(Queue& queue, const View& view, Site site)
+{
+    int32_t *end = queue.line + queue.waiting, *found = std::find(queue.line, end, view.buffer);
+    if (found == end) {
+        fault("queue_empty", siteId(site), "DeQue waits for ever: this tensor was not put in %s with EnQue",
+              queueName(queue));
+        stopCore();
+    }
+    std::rotate(queue.line, found, found + 1);
+    dequeue(queue, queue.consumer, site);
 }
 
 void freeTensor(Queue& queue, const View& view, Site site)
@@ -108,10 +137,7 @@ void freeTensor(Queue& queue, const View& view, Site site)
               buffer->freedAt);
         return;
     }
-    if (view.buffer < queue.first || view.buffer >= queue.first + queue.count) {
-        fault("wrong_queue", at, "a tensor of %s is freed into %s; give it back to the queue that it came from",
-              nameOf(buffer->place), queueName(queue));
-    }
+    checkOwner(queue, view, "FreeTensor", at);
     buffer->state = Buffer::FREE;
     buffer->freedAt = at;
     buffer->handOver = release(queue.consumer);
@@ -128,6 +154,11 @@ void freeTensor(Queue& queue, const View& view, Site site)
 void reportHeldBuffers()
 {
     for (const Buffer& buffer : core->buffers) {
+        if (buffer.awaitsFlag && !buffer.retired && buffer.state == Buffer::FREE) {
+            fault("flag_left_set", buffer.enqueuedAt,
+                  "this EnQue on %s sets a flag that is still set when the kernel ends; pair it with a DeQue",
+                  nameOf(buffer.place));
+        }
         if (buffer.retired || (buffer.state != Buffer::HELD && buffer.state != Buffer::QUEUED)) continue;
         fault("tensor_not_freed", buffer.allocatedAt,
               "this tensor of %s ({n:%ld} B) is never given back with %sFreeTensor", nameOf(buffer.place), buffer.bytes,

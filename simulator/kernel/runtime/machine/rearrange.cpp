@@ -1,7 +1,7 @@
 // The calls that move elements about within the unified buffer, or make indices.
 #include <numeric>
 
-#include "repeats.h"
+#include "overlap.h"
 #include "support.h"
 
 namespace opsmith {
@@ -11,6 +11,13 @@ namespace {
 bool hasWork(const Call& call, DType type, int64_t count)
 {
     return resolveExtent(call, {Extent::COUNT, true, count}, bitsOf(type)).count && bitsOf(type) >= 8;
+}
+
+void checkSortedRepeats(const Call& call, int64_t records)
+{
+    if (records <= 255 * SORTED_IN_A_REPEAT) return;
+    fault("too_many_repeats", call.site, "%s is given {n:%ld} repeats, but takes 0 to 255; split the call", call.name,
+          records / SORTED_IN_A_REPEAT);
 }
 
 // Through a copy, since the result may overlap the source.
@@ -48,6 +55,11 @@ void broadcastBlocks(const Operand& target, const View& source, int64_t count, S
     if (!repeats.count || bitsOf(target.type) < 8) return;
     const Bytes from = access(call, source, {0, repeats.count * BLOCKS * size}, Use::READ);
     const Window to(call, target, repeats, Use::WRITE);
+    if (from && to && to.isPacked)
+        checkApart(call, to.bytes, repeats.count * REPEAT_BYTES, from, repeats.count * BLOCKS * size);
+    if (!target.blockStride) {
+        fault("debug_assertion", call.site, "Brcb is given a dstBlkStride of 0, which the reference does not allow");
+    }
     Staging<REPEAT_BYTES> staged;
     for (int64_t repeat = 0; from && to && repeat < repeats.count; ++repeat) {
         moveElements(call, staged.bytes(), from + repeat * BLOCKS * size, BLOCKS * size, size, repeats.perRepeat,
@@ -124,6 +136,7 @@ void sortRecords(const View& records, const Operand& scores, const View& indices
     const Call call = beginCall("Sort", VECTOR, site);
     const int size = sizeOf(scores.type);
     if (!requireInstruction(call, scores.type) || !hasWork(call, scores.type, count) || size > 4) return;
+    checkSortedRepeats(call, count);
     const Bytes given = access(call, *scores.view, {0, count * size}, Use::READ);
     const Bytes numbers = access(call, indices, {0, count * 4}, Use::READ);
     const Bytes to = access(call, records, {0, count * RECORD_BYTES}, Use::WRITE);
@@ -155,6 +168,7 @@ void extractRecords(const Operand& scores, const View& indices, const View& reco
     const Call call = beginCall("Extract", VECTOR, site);
     const int size = sizeOf(scores.type);
     if (!hasWork(call, scores.type, count)) return;
+    checkSortedRepeats(call, count);
     const int64_t total = count * RECORD_BYTES;
     const Bytes from = access(call, records, {0, total}, Use::READ);
     const Bytes toScores = access(call, *scores.view, {0, count * size}, Use::WRITE);

@@ -48,8 +48,27 @@ int resultSlots(ResultOrder order, int size)
 // The results of a repeat's blocks, or of its pairs, are stored together.
 int resultAlignment(const Reduction& reduction, int size)
 {
-    if (reduction.group == 0 || reduction.group * size == REPEAT_BYTES) return size;
+    if (reduction.group == 0 || reduction.group * size >= REPEAT_BYTES) return size;
     return std::min(REPEAT_BYTES / reduction.group, BLOCK_BYTES);
+}
+
+void checkOrder(const Call& call, ResultOrder order)
+{
+    static const int64_t arch = setupNumber("npu_arch");
+    const bool isTaken = order == ResultOrder::VALUE_INDEX || (arch == 2002   ? order == ResultOrder::INDEX_VALUE
+                                                               : arch == 3002 ? order == ResultOrder::ONLY_VALUE
+                                                                              : arch != 1001);
+    if (isTaken) return;
+    fault("invalid_argument", call.site, "on %s, %s does not take this ReduceOrder; use ORDER_VALUE_INDEX",
+          setup.family.c_str(), call.name);
+}
+
+void readWidened(const Call& call, const Window& window, int64_t repeat, int lanes, const Elements& to)
+{
+    Staging<REPEAT_BYTES> room;
+    const Elements narrow = {room.bytes(), window.type};
+    window.read(call, repeat, lanes, narrow.bytes);
+    computeLanes(call, {Primitive::cast}, to, &narrow, 1, lanes);
 }
 
 void keepExtreme(const Call& call, Primitive primitive, const Elements& lanes, int64_t count, const uint8_t* isActive)
@@ -141,12 +160,15 @@ int64_t findExtreme(Primitive primitive, const Elements& row, int64_t count, con
 void reduce(const Reduction& reduction, const View& target, const Operand& source, const Extent& extent, Site site)
 {
     const Call call = beginCall(reduction.name, VECTOR, site);
-    const DType type = source.type;
+    const DType type = !reduction.widens ? source.type : source.type == DType::int16 ? DType::int32 : DType::uint32;
     const int size = sizeOf(type);
     const bool isWhole = reduction.group == 0;
-    if (!requireInstruction(call, type) && (bitsOf(type) < 8 || kindOf(type) == Kind::COMPLEX)) return;
-    const Repeats repeats = resolveExtent(call, extent, bitsOf(type), isWhole ? mappedBytes() / BLOCK_BYTES : 255);
+    if (!requireInstruction(call, source.type) && (bitsOf(type) < 8 || kindOf(type) == Kind::COMPLEX)) return;
+    const Repeats repeats =
+        resolveExtent(call, extent, bitsOf(source.type), isWhole ? mappedBytes() / BLOCK_BYTES : 255);
     if (!repeats.count) return;
+    if (reduction.group == repeats.perRepeat && reduction.primitive != Primitive::add)
+        checkOrder(call, reduction.order);
     const Window window(call, source, repeats, Use::READ);
 
     const int64_t total = repeats.count * repeats.perRepeat, group = isWhole ? total : reduction.group;
@@ -164,7 +186,9 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
     std::vector<uint8_t> isActive(total);
     for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
         const int64_t first = repeat * repeats.perRepeat;
-        window.read(call, repeat, repeats.lanesIn(repeat), lanes.bytes + first * size);
+        const Bytes row = lanes.bytes + first * size;
+        reduction.widens ? readWidened(call, window, repeat, repeats.lanesIn(repeat), {row, type})
+                         : window.read(call, repeat, repeats.lanesIn(repeat), row);
         memset(&isActive[first], 1, repeats.lanesIn(repeat));
         for (int lane = 0; repeats.hasHoles && lane < repeats.lanes; ++lane) {
             if (repeats.isActive(lane)) continue;

@@ -13,6 +13,7 @@
 #include "opsmith/basic/fused.h"
 #include "opsmith/basic/gather.h"
 #include "opsmith/basic/internals.h"
+#include "opsmith/basic/layout_copy.h"
 #include "opsmith/basic/limits.h"
 #include "opsmith/basic/merge.h"
 #include "opsmith/basic/operators.h"

@@ -5,6 +5,7 @@
 namespace opsmith::basic {
 
 void refuseArgument(const char* message, Site site);
+float toFloat(DType type, uint8_t code);
 
 // Copies.
 
@@ -33,6 +34,15 @@ struct Slices {
     SliceAxis local[MAX_COPY_AXES], global[MAX_COPY_AXES];
 };
 void copySlices(const View& local, uint8_t* global, const Slices& slices, bool isLoad, Site site);
+
+// Matrices that lie row by row in global memory, and cut into columns in the unified buffer. All sizes count bytes.
+struct Columns {
+    int64_t matrices, rows, rowBytes, columnBytes;
+    int64_t localMatrixStride, localRowStride, localColumnStride;
+    int64_t globalMatrixStride, globalRowStride;
+};
+// A load fills up the last column with zeros.
+void copyColumns(const View& local, uint8_t* global, const Columns& columns, bool isLoad, Site site);
 
 // A copy of some bytes that lasts as long as the process. Equal ones share it.
 const void* intern(const void* bytes, size_t size);
@@ -127,6 +137,11 @@ enum class Update : uint8_t { ADD, MAX, MIN, EXCHANGE, COMPARE_EXCHANGE };
 uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t value, uint64_t expected, Site site);
 void raiseCoreFlag(const uint8_t* word, Site site);
 void awaitCoreFlag(const uint8_t* word, Site site);
+// Each core counts the rounds of a flag that all cores have set.
+void setCrossCoreFlag(Pipe pipe, int id, Site site);
+void waitCrossCoreFlag(int id, Site site);
+// SyncAll through a block of global memory for each core.
+void syncThroughMemory(const uint8_t* flags, const View& work, int usedCores, Site site);
 void awaitTurn(Site site);
 void passTurn(Site site);
 

@@ -4,17 +4,19 @@
 
 namespace opsmith {
 
+constexpr int MAX_BUFFERS = 64;
+
 // A stretch of one memory that InitBuffer hands out from its start.
 struct Pool {
     int64_t start;
     int64_t end;
     int64_t cursor;
     Space space = Space::UB;
+    int32_t buffers = 0, maxBuffers = MAX_BUFFERS;
 };
 
 // `count` equal buffers from `first` on, and those of them that wait for DeQue.
 struct Queue {
-    static constexpr int MAX_BUFFERS = 64;
     Pipe producer;
     Pipe consumer;
     int32_t depth;
@@ -26,14 +28,21 @@ struct Queue {
 };
 
 void openPipe(void* pipe, Site site);
+// Its queues and buffers end with it.
 void closePipe(void* pipe);
+// A LocalMemAllocator hands out its memory from the start.
+void openAllocator(void* allocator, Site site);
+void closeAllocator(void* allocator);
 
 Pool wholeMemory(Space space);
 // Returns the first of `count` new buffers.
 int32_t allocateBuffers(Pool& pool, int count, int64_t bytes, Site site);
 Pool allocatePool(Pool& parent, int64_t bytes, Site site);
+Pool sharePool(const Pool& shared, int64_t bytes, Site site);
 void resetPool(Pool& pool);
 View viewOf(int32_t buffer);
+// Of a TBuf. A negative size stands for all of it.
+View viewOfPart(int32_t buffer, int64_t offset, int64_t bytes, Site site);
 View viewAt(Space space, int64_t offset, int64_t bytes, Site site);
 View compareRegister();
 View viewOfPointer(const void* pointer, Space space);
@@ -49,6 +58,8 @@ void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site);
 View allocTensor(Queue& queue, Site site);
 void enqueue(Queue& queue, const View& view, Pipe from, Site site);
 View dequeue(Queue& queue, Pipe to, Site site);
+// A queue of depth 0 keeps no line, and is told which tensor to wait for.
+void dequeueInPlace(Queue& queue, const View& view, Site site);
 void freeTensor(Queue& queue, const View& view, Site site);
 void freeEvents(Queue& queue);
 bool hasIdleBuffer(const Queue& queue);

@@ -55,6 +55,7 @@ struct Reduction {
     int group;  // the lanes that give one result; 0 for all lanes of all repeats
     int64_t resultStride;  // between repeats, counted in one repeat's results
     const View* work = nullptr;  // of a call that reduces all repeats
+    bool widens = false;  // integers of 16 bits, which are added in 32
 };
 
 void reduce(const Reduction& reduction, const View& target, const Operand& source, const Extent& extent, Site site);
@@ -84,7 +85,7 @@ struct LaneChoice {
 uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice& choice, Site site);
 
 // Sorted records take 8 B: a score, then an index in the last 4 B.
-constexpr int RECORD_BYTES = 8;
+constexpr int RECORD_BYTES = 8, SORTED_IN_A_REPEAT = 32;
 void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, int64_t group,
                  Site site);
 void extractRecords(const Operand& scores, const View& indices, const View& records, int64_t count, Site site);

@@ -44,6 +44,7 @@ constexpr uint32_t MAX_REPEAT_FLOAT_SIZE = 64 * MAX_REPEAT_TIMES, MAX_REPEAT_HAL
 constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 constexpr uint32_t INT4_TWO = 2, INT4_BIT_NUM = 4;
 constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4, VDEQ_TENSOR_SIZE = 16;
+constexpr size_t RESERVED_WORKSPACE = (__NPU_ARCH__ < 2201 ? 2 : 16) << 20;
 constexpr int32_t K_MAX_DIM = 8;
 
 #if __NPU_ARCH__ > 3000

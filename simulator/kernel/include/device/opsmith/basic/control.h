@@ -44,6 +44,9 @@ inline void writeControl(uint64_t bits, uint64_t values, Site site)
 
 }  // namespace opsmith
 
+inline int64_t get_ctrl() { return opsmith::readControl(); }
+inline void set_ctrl(int64_t value, OPSMITH_SITE) { opsmith::writeControl(value ^ get_ctrl(), value, site); }
+
 namespace AscendC {
 
 template <int8_t first, int8_t last>
@@ -85,6 +88,19 @@ template <SaturationMode mode>
 bool GetSaturationFlag()
 {
     return bool(opsmith::readControl() & SATURATION_BIT<mode>) == (mode == SaturationMode::INT);
+}
+
+// Whether each Cast says if it saturates, or the register does for all.
+enum class OverrideStrategy : uint8_t { USE_API, USE_GLOBAL };
+
+template <OverrideStrategy strategy>
+void SetSaturationStrategy(OPSMITH_SITE)
+{
+    opsmith::writeControl(opsmith::OVERRIDES_CASTS, strategy == OverrideStrategy::USE_GLOBAL ? ~0ULL : 0, site);
+}
+inline OverrideStrategy GetSaturationStrategy()
+{
+    return OverrideStrategy(bool(opsmith::readControl() & opsmith::OVERRIDES_CASTS));
 }
 
 }  // namespace AscendC

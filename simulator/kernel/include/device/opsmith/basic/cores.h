@@ -1,6 +1,7 @@
 // How cores tell each other through global memory: scalar atomics, flags, and taking turns.
 #pragma once
 #include "opsmith/basic/copy.h"
+#include "opsmith/basic/flags.h"
 
 namespace opsmith {
 
@@ -50,6 +51,26 @@ void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
             OPSMITH_SITE)
 {
     opsmith::basic::awaitCoreFlag(opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
+}
+
+// The ids that SyncAll uses.
+constexpr uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13, SYNC_AIV_ONLY_ALL = 14;
+
+// Mode 0 is between all vector cores. It tells them only of the work of this pipe.
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t id, OPSMITH_SITE)
+{
+    static_assert(mode == 0, "not modelled: CrossCoreSetFlag within a group of cube and vector cores");
+    if (pipe == PIPE_S || pipe == PIPE_ALL) {
+        opsmith::basic::refuseArgument(
+            "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL; name the pipe that stores, such as PIPE_MTE3", site);
+    }
+    opsmith::basic::setCrossCoreFlag(opsmith::Pipe(pipe), id, site);
+}
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, OPSMITH_SITE)
+{
+    opsmith::basic::waitCrossCoreFlag(id, site);
 }
 
 // The runtime keeps whose turn it is, so the first core only clears the workspace.

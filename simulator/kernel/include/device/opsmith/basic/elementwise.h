@@ -128,6 +128,8 @@ struct CopyRepeatParams {
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& a, uint32_t count, OPSMITH_SITE)
 {
+    static_assert(OPSMITH_ARCH_3510 && sizeof(T),
+                  "this chip lacks Copy with a count; use DataCopy, or a mask and repeats");
     opsmith::lanewise(OPSMITH_LANEWISE(Copy, copy, opsmith::first(count), PACKED, 1, a), site);
 }
 template <typename T, bool isSetMask = true>
@@ -143,6 +145,8 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, opsmith::Mask ma
                            {opsmith::strided(from, params.srcStride, fromStride)}},
                           site);
     };
+    if (__NPU_ARCH__ == 2201 && (params.dstRepeatSize > 4095 || params.srcRepeatSize > 4095))
+        opsmith::basic::refuseArgument("Copy takes a dstRepeatSize and a srcRepeatSize of at most 4,095", site);
     if (!opsmith::specialRegisters().maskCounts) return copy(dst, src, params.dstRepeatSize, params.srcRepeatSize);
     // For Copy alone, a mask in counter mode is the length of each repeat.
     constexpr uint32_t perBlock = ONE_BLK_SIZE / sizeof(T);

@@ -25,6 +25,11 @@ inline void set_mask_norm() { AscendC::SetMaskNorm(); }
 inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<uint8_t>(high, low); }
 inline void set_atomic_none() { AscendC::SetAtomicNone(); }
 inline int64_t get_rsvd_cnt() { return opsmith::specialRegisters().keptLanes; }
+inline void set_mov_pad_val(uint64_t code) { AscendC::SetPadValue(code); }
+inline uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(1ULL << bit); }
+inline uint64_t sbitset1(uint64_t value, int64_t bit) { return value | 1ULL << bit; }
+inline int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
+inline int64_t sff1(uint64_t value) { return __builtin_ffsll(value) - 1; }
 
 namespace AscendC {
 
@@ -53,6 +58,11 @@ struct AscendCUtils {
     static void SetMaskNorm()
     {
         set_mask_norm();
+    }
+    static void SetOverflow(uint64_t overflows)
+    {
+        uint64_t& control = opsmith::specialRegisters().control;
+        control = overflows == 1 ? control | opsmith::FLOATS_OVERFLOW : control & ~opsmith::FLOATS_OVERFLOW;
     }
     static void ResetMask() { AscendC::ResetMask(); }
 };

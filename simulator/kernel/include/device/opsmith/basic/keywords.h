@@ -47,6 +47,11 @@ inline void watch(const void*) {}
 
 #define KERNEL_TASK_TYPE_DEFAULT(...)
 #define KERNEL_TASK_TYPE(...)
+#define PRELOAD(length) \
+    {                   \
+    }
+#define TRACE_START(...)
+#define TRACE_STOP(...)
 #define TILING_KEY_LIST(...)
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 

@@ -1,51 +1,10 @@
-// Buffers, queues and the synchronisation between a core's pipes.
+// Buffers and queues.
 #pragma once
-#include "opsmith/abi/order.h"
-#include "opsmith/basic/tensor.h"
-
-enum pipe_t {
-    PIPE_S = opsmith::SCALAR,
-    PIPE_V = opsmith::VECTOR,
-    PIPE_MTE1 = opsmith::MTE1,
-    PIPE_MTE2 = opsmith::MTE2,
-    PIPE_MTE3 = opsmith::MTE3,
-    PIPE_M = opsmith::CUBE,
-    PIPE_FIX = opsmith::FIXPIPE,
-    PIPE_ALL = opsmith::EVERY_PIPE,
-};
-enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
-
-inline void pipe_barrier(pipe_t pipe, OPSMITH_SITE) { opsmith::pipeBarrier(opsmith::Pipe(pipe), site); }
-inline void set_flag(pipe_t from, pipe_t to, int id, OPSMITH_SITE)
-{
-    opsmith::setFlag(opsmith::Pipe(from), opsmith::Pipe(to), id, site);
-}
-inline void wait_flag(pipe_t from, pipe_t to, int id, OPSMITH_SITE)
-{
-    opsmith::waitFlag(opsmith::Pipe(from), opsmith::Pipe(to), id, site);
-}
-
-namespace AscendC {
-// Sixteen times the pipe that sets the flag, plus the pipe that waits for it.
-#define OPSMITH_EVENT(from, to) from##_##to = PIPE_##from * 16 + PIPE_##to
-#define OPSMITH_EVENTS(a, b) OPSMITH_EVENT(a, b), OPSMITH_EVENT(b, a)
-// clang-format off
-enum HardEvent : uint8_t {
-    OPSMITH_EVENTS(S, V), OPSMITH_EVENTS(S, MTE2), OPSMITH_EVENTS(S, MTE3), OPSMITH_EVENTS(V, MTE2),
-    OPSMITH_EVENTS(V, MTE3), OPSMITH_EVENTS(MTE2, MTE3), OPSMITH_EVENTS(MTE1, MTE2), OPSMITH_EVENTS(MTE1, MTE3),
-    OPSMITH_EVENTS(MTE1, V), OPSMITH_EVENTS(MTE1, M), OPSMITH_EVENTS(MTE1, FIX), OPSMITH_EVENTS(M, V),
-    OPSMITH_EVENTS(M, MTE2), OPSMITH_EVENTS(M, FIX), OPSMITH_EVENTS(FIX, MTE2), OPSMITH_EVENTS(FIX, V),
-    OPSMITH_EVENT(V, V), OPSMITH_EVENT(FIX, FIX), OPSMITH_EVENT(FIX, S), OPSMITH_EVENT(M, S), OPSMITH_EVENT(FIX, MTE3),
-};
-// clang-format on
-using TEventID = int8_t;
-}  // namespace AscendC
+#include "opsmith/basic/copy.h"
+#include "opsmith/basic/flags.h"
 
 namespace opsmith {
 using AscendC::TPosition;
-
-constexpr Pipe setter(AscendC::HardEvent event) { return Pipe(event / 16); }
-constexpr Pipe waiter(AscendC::HardEvent event) { return Pipe(event % 16); }
 
 constexpr bool isModelled(TPosition position)
 {
@@ -65,45 +24,6 @@ constexpr Pipe consumerOf(TPosition from, TPosition to)
 }  // namespace opsmith
 
 namespace AscendC {
-
-template <HardEvent event>
-void SetFlag(int32_t id, OPSMITH_SITE)
-{
-    opsmith::setFlag(opsmith::setter(event), opsmith::waiter(event), id, site);
-}
-template <HardEvent event>
-void WaitFlag(int32_t id, OPSMITH_SITE)
-{
-    opsmith::waitFlag(opsmith::setter(event), opsmith::waiter(event), id, site);
-}
-template <pipe_t pipe>
-void PipeBarrier(OPSMITH_SITE)
-{
-    pipe_barrier(pipe, site);
-}
-
-template <pipe_t from, pipe_t to>
-struct TQueSync {
-    void SetFlag(TEventID id, OPSMITH_SITE) { from == to ? pipe_barrier(from, site) : set_flag(from, to, id, site); }
-    void WaitFlag(TEventID id, OPSMITH_SITE) { from == to ? void() : wait_flag(from, to, id, site); }
-};
-
-using MutexID = uint8_t;
-
-struct Mutex {
-    template <pipe_t pipe>
-    static void Lock(MutexID id, OPSMITH_SITE)
-    {
-        opsmith::lockMutex(opsmith::Pipe(pipe), id, site);
-    }
-    template <pipe_t pipe>
-    static void Unlock(MutexID id, OPSMITH_SITE)
-    {
-        opsmith::unlockMutex(opsmith::Pipe(pipe), id, site);
-    }
-};
-inline MutexID AllocMutexID(OPSMITH_SITE) { return opsmith::takeMutex(site); }
-inline void ReleaseMutexID(MutexID id) { opsmith::returnMutex(id); }
 
 enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
 
@@ -125,12 +45,14 @@ public:
     template <typename T>
     OPSMITH_HOT LocalTensor<T> AllocTensor(OPSMITH_SITE)
     {
+        static_assert(depth != 0, "a queue of depth 0 takes the tensor as an argument: AllocTensor(tensor)");
         return LocalTensor<T>(opsmith::allocTensor(queue, site));
     }
     template <typename T>
     void AllocTensor(LocalTensor<T>& tensor, OPSMITH_SITE)
     {
-        tensor = AllocTensor<T>(site);
+        static_assert(depth == 0, "only a queue of depth 0 takes the tensor as an argument; use AllocTensor<T>()");
+        tensor.view = opsmith::allocTensor(queue, site);
     }
     template <typename T>
     OPSMITH_HOT bool EnQue(const LocalTensor<T>& tensor, OPSMITH_SITE)
@@ -147,12 +69,14 @@ public:
     template <typename T>
     OPSMITH_HOT LocalTensor<T> DeQue(OPSMITH_SITE)
     {
+        static_assert(depth != 0, "a queue of depth 0 takes the tensor as an argument: DeQue(tensor)");
         return LocalTensor<T>(opsmith::dequeue(queue, queue.consumer, site));
     }
     template <typename T>
     void DeQue(LocalTensor<T>& tensor, OPSMITH_SITE)
     {
-        tensor = DeQue<T>(site);
+        static_assert(depth == 0, "only a queue of depth 0 takes the tensor as an argument; use DeQue<T>()");
+        opsmith::dequeueInPlace(queue, tensor.view, site);
     }
     template <TPosition userFrom, TPosition userTo, typename T>
     OPSMITH_HOT LocalTensor<T> DeQue(OPSMITH_SITE)
@@ -184,36 +108,34 @@ public:
     int32_t buffer = opsmith::NO_BUFFER;
 
     template <typename T>
-    LocalTensor<T> Get() const
+    LocalTensor<T> Get(OPSMITH_SITE) const
     {
-        return LocalTensor<T>(opsmith::viewOf(buffer));
+        return LocalTensor<T>(opsmith::viewOfPart(buffer, 0, -1, site));
     }
     template <typename T>
-    LocalTensor<T> Get(uint32_t count) const
+    LocalTensor<T> Get(uint32_t count, OPSMITH_SITE) const
     {
-        return GetWithOffset<T>(count, 0);
+        return GetWithOffset<T>(count, 0, site);
     }
     template <typename T>
-    LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byteOffset) const
+    LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byteOffset, OPSMITH_SITE) const
     {
-        LocalTensor<T> tensor(Get<uint8_t>()[byteOffset].view);
-        tensor.SetSize(count);
-        return tensor;
+        return LocalTensor<T>(opsmith::viewOfPart(buffer, byteOffset, opsmith::bytesOf<T>(count), site));
     }
     // A TBuf takes the calls of a queue too, and they order nothing.
     template <typename T>
-    LocalTensor<T> AllocTensor() const
+    LocalTensor<T> AllocTensor(OPSMITH_SITE) const
     {
-        return Get<T>();
+        return Get<T>(site);
     }
     template <typename T>
     void EnQue(const LocalTensor<T>&) const
     {
     }
     template <typename T>
-    LocalTensor<T> DeQue() const
+    LocalTensor<T> DeQue(OPSMITH_SITE) const
     {
-        return Get<T>();
+        return Get<T>(site);
     }
     template <typename T>
     void FreeTensor(const LocalTensor<T>&) const
@@ -255,14 +177,16 @@ public:
         label(buffer.buffer, 1, position);
         return true;
     }
-    bool InitBufPool(BufferSource& part, uint32_t bytes, OPSMITH_SITE)
+    template <typename Part>
+    bool InitBufPool(Part& part, uint32_t bytes, OPSMITH_SITE)
     {
-        part.pool = opsmith::allocatePool(pool, bytes, site);
+        part.adopt(opsmith::allocatePool(pool, bytes, site));
         return true;
     }
-    bool InitBufPool(BufferSource& part, uint32_t bytes, const BufferSource& shared)
+    template <typename Part>
+    bool InitBufPool(Part& part, uint32_t bytes, const BufferSource& shared, OPSMITH_SITE)
     {
-        part.pool = {shared.pool.start, shared.pool.start + bytes, shared.pool.start};
+        part.adopt(opsmith::sharePool(shared.pool, bytes, site));
         return true;
     }
     void Reset() { opsmith::resetPool(pool); }
@@ -277,7 +201,14 @@ private:
 };
 
 template <TPosition position, uint32_t bufferIds = 4>
-class TBufPool : public BufferSource {};
+class TBufPool : public BufferSource {
+public:
+    void adopt(const opsmith::Pool& memory)
+    {
+        pool = memory;
+        pool.maxBuffers = bufferIds;
+    }
+};
 
 class TPipe : public BufferSource {
 public:
@@ -323,6 +254,37 @@ public:
     {
         opsmith::returnEvent(opsmith::setter(event), opsmith::waiter(event), id);
     }
+
+    // Room in global memory for tensors that do not fit. As in CANN's source, offsets count elements.
+    template <typename T>
+    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t)
+    {
+        spill = workspace.address;
+    }
+    template <typename T, typename Size = DataCopyParams>
+    void WriteSpmBuffer(const LocalTensor<T>& tensor, const Size& size, int32_t offset = 0, OPSMITH_SITE)
+    {
+        opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
+        DataCopy(spilled<T>()[offset], tensor, size, site);
+        opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
+    }
+    template <typename T, typename Size = DataCopyParams>
+    void ReadSpmBuffer(const LocalTensor<T>& tensor, const Size& size, int32_t offset = 0, OPSMITH_SITE)
+    {
+        opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
+        DataCopy(tensor, spilled<T>()[offset], size, site);
+        opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
+    }
+
+private:
+    template <typename T>
+    GlobalTensor<T> spilled() const
+    {
+        GlobalTensor<T> tensor;
+        tensor.address = spill;
+        return tensor;
+    }
+    uint8_t* spill = nullptr;
 };
 
 }  // namespace AscendC
@@ -346,6 +308,8 @@ enum class Hardware : uint8_t { GM, UB };
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
 public:
+    LocalMemAllocator(OPSMITH_SITE) { opsmith::openAllocator(this, site); }
+    ~LocalMemAllocator() { opsmith::closeAllocator(this); }
     uint32_t GetCurAddr() const { return cursor; }
     template <typename T>
     LocalTensor<T> Alloc(uint32_t count, OPSMITH_SITE)

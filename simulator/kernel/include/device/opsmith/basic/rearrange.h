@@ -5,13 +5,12 @@
 namespace AscendC {
 
 template <typename T>
-void Arange(const LocalTensor<T>& dst, opsmith::Same<T> start, opsmith::Same<T> step, int32_t count, OPSMITH_SITE)
+void Arange(const LocalTensor<T>& dst, T start, T step, int32_t count, OPSMITH_SITE)
 {
     opsmith::progression("Arange", opsmith::packed(dst), opsmith::codeOf(start), opsmith::codeOf(step), count, site);
 }
 template <typename T>
-void ArithProgression(const LocalTensor<T>& dst, opsmith::Same<T> start, opsmith::Same<T> step, int32_t count,
-                      OPSMITH_SITE)
+void ArithProgression(const LocalTensor<T>& dst, T start, T step, int32_t count, OPSMITH_SITE)
 {
     Arange(dst, start, step, count, site);
 }

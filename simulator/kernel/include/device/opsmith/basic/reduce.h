@@ -25,8 +25,11 @@ void reduceGroups(const char* name, Primitive primitive, Site site, const LocalT
                   int32_t srcBlkStride, int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE)
 {
     const ResultOrder results = primitive == Primitive::add ? ResultOrder::ONLY_VALUE : ResultOrder(order);
-    reduce({name, primitive, results, group, dstRepStride}, dst.view, strided(src, srcBlkStride, srcRepStride), extent,
-           site);
+    constexpr bool widens = std::is_integral<U>::value && sizeof(U) == 2 && sizeof(T) == 4;
+    static_assert(widens || std::is_same<T, U>::value,
+                  "a reduction keeps its dtype, or adds 16-bit integers in 32 bits");
+    reduce({name, primitive, results, group, dstRepStride, nullptr, widens}, dst.view,
+           strided(src, srcBlkStride, srcRepStride), extent, site);
 }
 
 // By ReduceType.
@@ -65,9 +68,24 @@ OPSMITH_REDUCE(ReduceMin, minimum)
                               opsmith::repeated(mask, repeats, isSetMask), ONE_REPEAT_BYTE_SIZE / sizeof(T), \
                               dstRepStride, srcBlkStride, srcRepStride, order);                              \
     }
-OPSMITH_REDUCE_REPEAT(WholeReduceSum, add)
 OPSMITH_REDUCE_REPEAT(WholeReduceMax, maximum)
 OPSMITH_REDUCE_REPEAT(WholeReduceMin, minimum)
+
+template <typename T, bool isSetMask = true, typename U = T>
+void WholeReduceSum(const LocalTensor<U>& dst, const LocalTensor<T>& src, opsmith::Mask mask, int32_t repeats,
+                    int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride, OPSMITH_SITE)
+{
+    opsmith::reduceGroups("WholeReduceSum", opsmith::Primitive::add, site, dst, src,
+                          opsmith::repeated(mask, repeats, isSetMask), ONE_REPEAT_BYTE_SIZE / sizeof(T), dstRepStride,
+                          srcBlkStride, srcRepStride);
+}
+// The same, with its arguments in another order.
+template <typename T, bool isSetMask = true, typename U = T>
+void RepeatReduceSum(const LocalTensor<U>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask, int32_t,
+                     int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride, OPSMITH_SITE)
+{
+    WholeReduceSum<T, isSetMask>(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride, site);
+}
 
 #define OPSMITH_REDUCE_GROUPS(Name, primitive, group)                                                         \
     template <typename T, bool isSetMask = true>                                                              \
@@ -91,7 +109,7 @@ void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, opsmith:
 {
     const char* const names[] = {"WholeReduceSum", "WholeReduceMax", "WholeReduceMin"};
     opsmith::reduceGroups(names[int(type)], opsmith::REDUCING[int(type)], site, dst, src,
-                          opsmith::repeated(mask, repeats, isSetMask), ONE_REPEAT_BYTE_SIZE / sizeof(T), dstRepStride,
+                          opsmith::repeated(mask, repeats, isSetMask), ONE_REPEAT_BYTE_SIZE / sizeof(U), dstRepStride,
                           srcBlkStride, srcRepStride, order);
 }
 template <ReduceType type, typename T, typename U = T, bool isSetMask = true>

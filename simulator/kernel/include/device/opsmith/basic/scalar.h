@@ -1,5 +1,6 @@
 // Arithmetic on single values, which the kernel's own C++ does.
 #pragma once
+#include "opsmith/abi/basic.h"
 #include "opsmith/basic/types.h"
 
 // The device compiler's built-in functions. They are templates so that <cmath>'s come first.
@@ -31,14 +32,28 @@ namespace AscendC {
 
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
+constexpr uint32_t ConstCeil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
 
 template <typename T>
 constexpr float ToFloat(const T& value)
 {
-    return value;
+    if constexpr (std::is_convertible<T, float>::value) {
+        return value;
+    } else {
+        return opsmith::basic::toFloat(opsmith::typeOf<T>, opsmith::codeOf(value));
+    }
 }
+#if OPSMITH_ARCH_3510
+template <typename T, typename = float,
+          typename = std::enable_if_t<
+              SupportType<T, bfloat16_t, hifloat8_t, fp8_e5m2_t, fp8_e4m3fn_t, fp4x2_e1m2_t, fp4x2_e2m1_t>()>>
+constexpr float Cast(T value)
+{
+    return ToFloat(value);
+}
+#endif
 constexpr bfloat16_t ToBfloat16(float value) { return value; }
 constexpr float Cast(bfloat16_t value) { return value; }
 constexpr bfloat16_t Cast(float value) { return value; }

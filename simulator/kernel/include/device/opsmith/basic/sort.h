@@ -2,12 +2,6 @@
 #pragma once
 #include "opsmith/basic/lanes.h"
 
-namespace opsmith {
-
-constexpr int SORTED_IN_A_REPEAT = 32;
-
-}  // namespace opsmith
-
 namespace AscendC {
 
 template <typename T, bool isFullSort>

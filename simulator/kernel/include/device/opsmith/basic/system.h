@@ -15,6 +15,7 @@ static struct {
     operator int64_t() const { return get_block_num(); }
 } block_num;
 inline uint8_t* GetSysWorkSpacePtr() { return opsmith::systemWorkspace(); }
+inline void SetSysWorkSpacePtr(uint8_t*) {}
 
 namespace opsmith {
 
@@ -57,7 +58,7 @@ void dump(const uint8_t* address, uint32_t label, uint32_t count, Site site)
 }  // namespace opsmith
 
 namespace AscendC {
-using ::GetSysWorkSpacePtr;
+using ::GetSysWorkSpacePtr, ::SetSysWorkSpacePtr;
 
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
@@ -68,8 +69,8 @@ inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return OPSMITH_ARCH_3510 ? TOTAL_UB_SIZE : 0; }
+inline uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
 constexpr uint32_t GetVecLen() { return OPSMITH_ARCH_3510 ? ONE_REPEAT_BYTE_SIZE : 0; }
 inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
 // It grows with each call, but is not a time.
@@ -92,8 +93,20 @@ void WaitPreTaskEnd()
 {
 }
 inline void PrintTimeStamp(uint32_t) {}
+template <pipe_t = PIPE_S, uint16_t = 0>
+void MarkStamp(uint16_t = 0)
+{
+}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
+
+enum class EngineType : int32_t { AIC = 1, AIV };
+
+template <EngineType engine, auto function, typename... Arguments>
+void Async(Arguments... arguments)
+{
+    if constexpr (engine == EngineType::AIV) function(arguments...);
+}
 
 template <int count = 1>
 void Nop(OPSMITH_SITE)
@@ -113,9 +126,9 @@ void SyncAll(OPSMITH_SITE)
     opsmith::syncAll(0, site);
 }
 template <bool isAIVOnly = true>
-void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0, OPSMITH_SITE)
+void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& work, int32_t usedCores = 0, OPSMITH_SITE)
 {
-    opsmith::syncAll(usedCores, site);
+    opsmith::basic::syncThroughMemory(flags.address, work.view, usedCores, site);
 }
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
@@ -141,6 +154,7 @@ void DataCachePreload(const GlobalTensor<uint64_t>&, T)
 {
 }
 inline void ICachePreLoad(int64_t) {}
+inline int64_t GetICachePreloadStatus() { return 0; }
 
 template <typename T>
 T ReadGmByPassDCache(T* address, OPSMITH_SITE)

@@ -139,6 +139,8 @@ template <typename T, typename U>
 struct IsSameType : std::is_same<T, U> {};
 template <bool condition, typename T, typename U>
 struct Conditional : std::conditional<condition, T, U> {};
+using TrueType = std::true_type;
+using FalseType = std::false_type;
 template <typename T>
 using PrimT = T;
 template <typename T, typename... Choices>
