@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint check-cpp format-cpp counts figures clean
+.PHONY: demo test lint check-cpp format-cpp calls counts figures clean
 
 demo: $(VENV)/.product
 	$(BIN)/opsmith check opdefs/ops/cast/cast.yaml
@@ -31,6 +31,9 @@ check-cpp:
 
 format-cpp:
 	@$(BIN)/clang-format -i $(CPP)
+
+calls: $(VENV)/.product
+	$(BIN)/python docs/calls.py > docs/calls.md
 
 counts: $(VENV)/.product
 	$(BIN)/python benchmarks/counts.py $(ARGS)

@@ -6,6 +6,7 @@ It must exit with 0, unless `$ echo $?` and another code follow it.
 """
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -122,3 +123,8 @@ def test_the_counts_are_printed():
     rows = sum(len(ops[name].chip("ascend950").signatures) for name in ("Cast", "TransData"))
     assert f"| ascend950 | 2 | {rows} | " in printed
     assert re.search(r"\| A working golden \| . of 2 \|", printed)
+
+
+def test_the_list_of_calls_is_current():
+    printed = runpy.run_path(str(ROOT / "docs/calls.py"))["page"]()
+    assert (ROOT / "docs/calls.md").read_text() == printed, "run `make calls`"

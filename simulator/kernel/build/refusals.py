@@ -63,7 +63,7 @@ def refusals(errors: Sequence[Problem], *, may_lack_forms: bool) -> list[Fault]:
         if match := re.search(r"this chip lacks [^\"]*", error.message):
             faults.append(Fault("unsupported_instruction", match[0], *place, rule="missing_call"))
         elif what:
-            message = f"{what} is not modelled; docs/kernels.md lists the calls that are"
+            message = f"{what} is not modelled; docs/calls.md lists the calls that are"
             faults.append(Fault("unsupported_instruction", message, *place, rule="not_modelled"))
     return faults
 
