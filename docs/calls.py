@@ -10,8 +10,9 @@ INTRODUCTION = """\
 These are the calls that the [kernel simulator](kernels.md) runs. `make calls` prints this page from
 `opdefs/instructions.yaml`.
 
-A call has the overloads, and the older names, that CANN gives it on a vector core. The [chip's
-profile](chips.md) says which calls and dtypes that chip has, and any other is an `unsupported_instruction`.
+A call has the overloads, and the older names, that CANN gives it on a vector core. A
+[chip's profile](chips.md) says which calls and dtypes that chip has, and any other is an
+`unsupported_instruction`.
 
 What CANN's reference has and the simulator lacks is refused by name before the kernel runs, as
 `not_modelled`.

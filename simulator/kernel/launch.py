@@ -136,7 +136,8 @@ def launch(
 
 def _with_shape_hint(fault: Fault, copied: Sequence[str]) -> Fault:
     name = next((it for it in copied if f"output '{it}'" in fault.message), None)
-    if name is None or fault.kind not in _SHAPE_FAULTS or fault.rule == "padded_store":
+    has_own_cause = fault.rule == "padded_store" or "32-bit overflow" in fault.message
+    if name is None or fault.kind not in _SHAPE_FAULTS or has_own_cause:
         return fault
     hint = (
         f"the shape of '{name}' came from an InferShape that only copies input 0: "

@@ -31,33 +31,34 @@ the basic API: >
   GetDataObj/0 GetDataPtr/0/1 GetDesc/2 GetDim/0 GetHcclContext/0 GetICachePreloadStatus/0
   GetIndex/0 GetInstance GetLength/0 GetMrgSortResult/4 GetPhyAddr/0/1 GetPosition/0/2
   GetProgramCounter/0 GetReduceMaxMinCount/1/2 GetReduceRepeatMaxMinSpr/1/2 GetReduceRepeatSumSpr/0
-  GetRuntimeUBSize/0 GetSFFValue/1 GetSaturationFlag/0 GetShape/1 GetShapeInfo/0 GetShapeSize/1
-  GetSize/0 GetSortLen/1 GetSortOffset/1 GetSpr/0 GetSsbufBaseAddr/0 GetStoreAtomicConfig/2
-  GetSubBlockIdx/0 GetSubBlockNum/0 GetSysWorkSpacePtr/0 GetSystemCycle/0 GetTPipePtr/0
-  GetTaskRatio/0 GetTensorCountInQue/0 GetUBSizeInBytes/0 GetUintDivMagicAndShift/3 GetUserTag/0
-  GetValue/1 GetVecLen/0 GetWithOffset/2 GlobalTensor HardEvent HasIdleBuffer/0 HasTensorInQue/0
-  IBSet/4 IBWait/4 ICachePreLoad/1 INT Impl Infinity/0/2 Init/0/1/2/3 InitBufHandle/5
-  InitBufPool/2/3 InitBuffer/2/3 InitDetermineComputeWorkspace/2 InitOutput/2/3 InitSocState/0
-  InitSpmBuffer/1/2 InitStartBufHandle/3 Instance Interleave/4/5 IsSameType KERNEL_TASK_TYPE
-  KERNEL_TASK_TYPE_DEFAULT KERNEL_TYPE_AICORE KERNEL_TYPE_AIC_ONLY KERNEL_TYPE_AIV_ONLY
-  KERNEL_TYPE_MAX KERNEL_TYPE_MIX_AICORE KERNEL_TYPE_MIX_AIC_1_0 KERNEL_TYPE_MIX_AIC_1_1
-  KERNEL_TYPE_MIX_AIC_1_2 KERNEL_TYPE_MIX_AIV_1_0 KERNEL_TYPE_MIX_VECTOR_CORE KERNEL_TYPE_VECTORCORE
-  KernelMetaType L0A L0B L0C LeakyRelu/4/6 ListTensorDesc/0/1/2/3 LocalMemAllocator/0 Lock/1
-  LoopModeParams/0/6 Lowest/0/2 MAX MIN MTE1_FIX MTE1_M MTE1_MTE2 MTE1_MTE3 MTE2_FIX MTE2_M
-  MTE2_MTE1 MTE2_MTE3 MTE2_S MTE2_V MTE3_MODE MTE3_MTE1 MTE3_MTE2 MTE3_S MTE3_V M_FIX M_MTE1 M_MTE2
-  Max/0/2/4/6 Maxs/4/6 MemDsbT MetricsProfStart/0 MetricsProfStop/0 Min/0/2/4/6 Mins/4/6 MrgSort/3/6
-  MrgSort4/3 MrgSort4Info/0/4 MrgSortSrcList/0/4 Mul/4/6 MulAddDst/4/6 MulAddRelu/4/6 MulCast/4/6
-  Mull/5 Muls/4/6 MulsCast/4 MultiCopyConfig MultiCopyLoopInfo MultiCopyParams Mutex MutexID NC1HWC0
-  NCDHW NCHW NDC1HWC0 NDHWC NHWC Nd2NzParams/0/8 NdDmaConfig NdDmaDci/0 NdDmaLoopInfo NdDmaParams
-  Neg/3 NegativeInfinity/0/2 Nop/0 Normal Not/3/5 NotifyNextBlock/2 NumericLimits Nz2DnParams/0/4
-  Nz2NdParams/0/3/5 Nz2NdParamsFull/0/7 ONE_BLK_SIZE ONE_BLOCK_SIZE OOMCheckAddrRange/2
-  ORDER_INDEX_VALUE ORDER_ONLY_INDEX ORDER_ONLY_VALUE ORDER_VALUE_INDEX OUT_TO_UB Ors/4/6 PRELOAD
-  PadParams/0/3 PaddingMode Params PipeBarrier/0 PipeMode PopStackBuffer/1/2 Prelu/4 PrimT PrimType
-  Print/0/1 ProposalConcat/4 ProposalExtract/4 QUIT QuePosition QuietNaN/0/2 READ
-  REGISTER_NONE_TILING REGISTER_TILING_DEFAULT REGISTER_TILING_FOR_TILINGKEY RESERVED_WORKSPACE
-  ReadGmByPassDCache/1 ReadSpmBuffer/2/3 Reciprocal/3/5 ReduceDataBlock/3/7 ReduceMax/4/5/6/7
-  ReduceMin/4/5/6/7 ReduceOrder ReducePairElem/7 ReduceRepeat/7/8 ReduceSum/4/5/6 ReinterpretCast/0
-  ReleaseEventID/1 ReleaseMutexID/1 Relu/3/5 ReluMode Reset/0 ResetCtrlSpr/0 ResetLoopModePara/1
+  GetRuntimeUBSize/0 GetSFFValue/1 GetSaturationFlag/0 GetScalarCacheMode GetShape/1 GetShapeInfo/0
+  GetShapeSize/1 GetSize/0 GetSortLen/1 GetSortOffset/1 GetSpr/0 GetSsbufBaseAddr/0 GetState
+  GetStoreAtomicConfig/2 GetSubBlockIdx/0 GetSubBlockNum/0 GetSysWorkSpacePtr/0 GetSystemCycle/0
+  GetTPipePtr/0 GetTaskRatio/0 GetTensorCountInQue/0 GetUBSizeInBytes/0 GetUintDivMagicAndShift/3
+  GetUserTag/0 GetValue/1 GetVecLen/0 GetWithOffset/2 GlobalTensor HardEvent HasIdleBuffer/0
+  HasTensorInQue/0 IBSet/4 IBWait/4 ICachePreLoad/1 INT Impl Infinity/0/2 Init/0/1/2/3
+  InitBufHandle/5 InitBufPool/2/3 InitBuffer/2/3 InitDetermineComputeWorkspace/2 InitOutput/2/3
+  InitSocState/0 InitSpmBuffer/1/2 InitStartBufHandle/3 Instance Interleave/4/5 IsSameType
+  KERNEL_TASK_TYPE KERNEL_TASK_TYPE_DEFAULT KERNEL_TYPE_AICORE KERNEL_TYPE_AIC_ONLY
+  KERNEL_TYPE_AIV_ONLY KERNEL_TYPE_MAX KERNEL_TYPE_MIX_AICORE KERNEL_TYPE_MIX_AIC_1_0
+  KERNEL_TYPE_MIX_AIC_1_1 KERNEL_TYPE_MIX_AIC_1_2 KERNEL_TYPE_MIX_AIV_1_0
+  KERNEL_TYPE_MIX_VECTOR_CORE KERNEL_TYPE_VECTORCORE KernelMetaType L0A L0B L0C LeakyRelu/4/6
+  ListTensorDesc/0/1/2/3 LocalMemAllocator/0 Lock/1 LoopModeParams/0/6 Lowest/0/2 MAX MIN MTE1_FIX
+  MTE1_M MTE1_MTE2 MTE1_MTE3 MTE2_FIX MTE2_M MTE2_MTE1 MTE2_MTE3 MTE2_S MTE2_V MTE3_MODE MTE3_MTE1
+  MTE3_MTE2 MTE3_S MTE3_V M_FIX M_MTE1 M_MTE2 MarkStamp/0/1 Max/0/2/4/6 Maxs/4/6 MemDsbT
+  MetricsProfStart/0 MetricsProfStop/0 Min/0/2/4/6 Mins/4/6 MrgSort/3/6 MrgSort4/3 MrgSort4Info/0/4
+  MrgSortSrcList/0/4 Mul/4/6 MulAddDst/4/6 MulAddRelu/4/6 MulCast/4/6 Mull/5 Muls/4/6 MulsCast/4
+  MultiCopyConfig MultiCopyLoopInfo MultiCopyParams Mutex MutexID NC1HWC0 NCDHW NCHW NDC1HWC0 NDHWC
+  NHWC Nd2NzParams/0/8 NdDmaConfig NdDmaDci/0 NdDmaLoopInfo NdDmaParams Neg/3 NegativeInfinity/0/2
+  Nop/0 Normal Not/3/5 NotifyEvent NotifyNextBlock/2 NumericLimits Nz2DnParams/0/4 Nz2NdParams/0/3/5
+  Nz2NdParamsFull/0/7 ONE_BLK_SIZE ONE_BLOCK_SIZE OOMCheckAddrRange/2 ORDER_INDEX_VALUE
+  ORDER_ONLY_INDEX ORDER_ONLY_VALUE ORDER_VALUE_INDEX OUT_TO_UB Ors/4/6 PRELOAD PadParams/0/3
+  PaddingMode Params PipeBarrier/0 PipeMode PopStackBuffer/1/2 Prelu/4 PrimT PrimType Print/0/1
+  ProposalConcat/4 ProposalExtract/4 QUIT QuePosition QuietNaN/0/2 READ REGISTER_NONE_TILING
+  REGISTER_TILING_DEFAULT REGISTER_TILING_FOR_TILINGKEY RESERVED_WORKSPACE ReadGmByPassDCache/1
+  ReadSpmBuffer/2/3 Reciprocal/3/5 ReduceDataBlock/3/7 ReduceMax/4/5/6/7 ReduceMin/4/5/6/7
+  ReduceOrder ReducePairElem/7 ReduceRepeat/7/8 ReduceSum/4/5/6 ReinterpretCast/0 ReleaseEventID/1
+  ReleaseMutexID/1 Relu/3/5 ReluMode RepeatReduceSum/8 Reset/0 ResetCtrlSpr/0 ResetLoopModePara/1
   ResetMask/0 RoundMode RpSort16/3 Rsqrt/1/3/5 SCALAR_MODE SCALAR_RELU SELMODE SEQ SK_BIND SUM
   S_MTE2 S_MTE3 S_V SaturationMode ScalarCast/1 ScalarCountLeadingZero/1 ScalarGetCountOfValue/1
   ScalarGetSFFValue/1 Scatter/4/5/7 Select/1/4/5/6/8 SelectWithBytesMaskShapeInfo/0
@@ -65,21 +66,23 @@ the basic API: >
   SetAtomicNone/0 SetAtomicType/0 SetBufferLen/1 SetCmpMask/1 SetCtrlSpr/1 SetCurAddr/1
   SetCurBufSize/1 SetDeqScale/1/2/3 SetEleSrcPara SetFlag/1 SetGlobalBuffer/1/2 SetHcclContext/1
   SetL2CacheHint/1 SetLoopModePara/2 SetMask SetMaskCount/0 SetMaskNorm/0 SetNextTaskStart/0
-  SetPadValue/1 SetSaturationFlag/1 SetShapeAddr/1 SetShapeInfo/1 SetSize/1 SetStoreAtomicConfig/0
-  SetUserTag/1 SetValue/2 SetVectorMask/1/2 ShapeInfo/0/2/3/5 ShiftLeft/4/6 ShiftRight/4/6/7
-  SignalingNaN/0/2 SliceInfo/0/4/5 Sort/3/4/5/6 Sort32/4 SpecialPurposeReg Sqrt/1/3/5 Std Storage
-  Sub/4/5/6 SubRelu/4/6 SubReluCast/4/6 Subs/4/6 SupportType/0 SyncAll/0/2/3 SyncAllConfig TBuf/0
-  TBufPool/0 TILING_KEY_IS TILING_KEY_LIST TILING_KEY_VAR TPipe/0 TQue/0 TQueBind/0 TQueConfig
-  TQueSync TRACE_START TRACE_STOP TRANSPOSE_GRAD_ND_UB_GM TRANSPOSE_NCHW2NHWC TRANSPOSE_ND2ND_102
-  TRANSPOSE_ND2ND_210 TRANSPOSE_ND2ND_B16 TRANSPOSE_ND2ND_ONLY TRANSPOSE_ND2NZ_WITH_INTLV
-  TRANSPOSE_ND_UB_GM TRANSPOSE_NHWC2NCHW TRANSPOSE_NZ2ND_012_WITHOUT_N TRANSPOSE_NZ2ND_012_WITH_N
-  TRANSPOSE_NZ2ND_0213 TRANSPOSE_NZ2NZ_012_WITHOUT_N TRANSPOSE_NZ2NZ_012_WITH_N TRANSPOSE_NZ2NZ_0213
-  TRANSPOSE_TYPE_NONE TSCM TYPE TensorDesc/0 ToFile TransDataTo5HD/3 TransDataTo5HDParams/0/5
-  Transpose/2/4/5 TransposeParamsExt/0/5 TransposeType Trap/0 TrueType Truncate/3 Tuple Type
-  TypeUtils UB_TO_OUT UnPadParams/0/2 UnaryRepeatParams/0/4/5 Unlock/1 VALID VDEQ VDEQ16 VDEQ8
-  VECTOR_REG_WIDTH VECTOR_RELU VF_CALL/1/2 VSEL_CMPMASK_SPR VSEL_TENSOR_SCALAR_MODE
-  VSEL_TENSOR_TENSOR_MODE V_MTE2 V_MTE3 V_S VacantInQue/0 VdeqInfo/0/3 VectorPadding/5/7 WRITE
-  WaitFlag/1 WaitPreBlock/2 WaitPreTaskEnd/0 WriteGmByPassDCache/2 WriteSpmBuffer/2/3
+  SetPadValue/1 SetSaturationFlag/1 SetScalarCacheMode SetShapeAddr/1 SetShapeInfo/1 SetSize/1
+  SetStoreAtomicConfig/0 SetUserTag/1 SetValue/2 SetVectorMask/1/2 ShapeInfo/0/2/3/5 ShiftLeft/4/6
+  ShiftRight/4/6/7 SignalingNaN/0/2 SliceInfo/0/4/5 Sort/3/4/5/6 Sort32/4 SpecialPurposeReg
+  Sqrt/1/3/5 Std Storage Sub/4/5/6 SubRelu/4/6 SubReluCast/4/6 Subs/4/6 SupportType/0 SyncAll/0/2/3
+  SyncAllConfig TBuf/0 TBufHandle TBufPool/0 TBufType TBuffAddr TILING_KEY_IS TILING_KEY_LIST
+  TILING_KEY_VAR TPipe/0 TQue/0 TQueBind/0 TQueConfig TQueSync TRACE_START TRACE_STOP
+  TRANSPOSE_GRAD_ND_UB_GM TRANSPOSE_NCHW2NHWC TRANSPOSE_ND2ND_102 TRANSPOSE_ND2ND_210
+  TRANSPOSE_ND2ND_B16 TRANSPOSE_ND2ND_ONLY TRANSPOSE_ND2NZ_WITH_INTLV TRANSPOSE_ND_UB_GM
+  TRANSPOSE_NHWC2NCHW TRANSPOSE_NZ2ND_012_WITHOUT_N TRANSPOSE_NZ2ND_012_WITH_N TRANSPOSE_NZ2ND_0213
+  TRANSPOSE_NZ2NZ_012_WITHOUT_N TRANSPOSE_NZ2NZ_012_WITH_N TRANSPOSE_NZ2NZ_0213 TRANSPOSE_TYPE_NONE
+  TSCM TYPE TensorDesc/0 ToFile TransDataTo5HD/3 TransDataTo5HDParams/0/5 Transpose/2/4/5
+  TransposeParamsExt/0/5 TransposeType Trap/0 TrueType Truncate/3 Tuple Type TypeUtils UB_TO_OUT
+  UnPadParams/0/2 UnaryRepeatParams/0/4/5 Unlock/1 VALID VDEQ VDEQ16 VDEQ8 VECTOR_REG_WIDTH
+  VECTOR_RELU VF_CALL/1/2 VSEL_CMPMASK_SPR VSEL_TENSOR_SCALAR_MODE VSEL_TENSOR_TENSOR_MODE V_MTE2
+  V_MTE3 V_S VacantInQue/0 VdeqInfo/0/3 VectorPadding/5/7 WRITE WaitFlag/1 WaitPreBlock/2
+  WaitPreTaskEnd/0 WriteGmByPassDCache/2 WriteSpmBuffer/2/3 clock dcci dsb ffts_cross_core_sync
+  wait_flag_dev
 the high-level API: >
   ARA ARAR ARARA ARARAR ARARARA ARARARAR ARARARARA ASCEND_QUANT_DEFAULT_CFG Acos/1/2/3/4
   Acosh/1/2/3/4 AdjustSoftMaxRes/5 AntiQuantShapeInfo AntiQuantize/5/6 Arange/2/4
@@ -175,11 +178,11 @@ the high-level API: >
   SoftmaxConfig/1/3/4 SoftmaxFlash/8/9/10/11 SoftmaxFlashV2/8/9/10/11 SoftmaxFlashV3/11/12
   SoftmaxGrad/4/5/6/7 SoftmaxGradFront/4/5/6 SoftmaxMode SortConfig SortType Sum/3/4 SumParams
   SwiGLU/4/5/6 Swish/4 TAYLOR_EXPANSION TOPK_NORMAL TOPK_NSMALL Tan/1/2/3/4 Tanh/1/2/3/4 TanhAlgo
-  TanhConfig TopK/8/9/10 TopKAlgo TopKConfig TopKInfo TopKMode TopKOrder TopKTilingFunc TopkTiling
-  TransData/3/4 TransDataConfig TransDataParams Trunc/1/2/3/4 UNSET UnPad/4/5 UnPadTiling
-  UnPadTilingFunc WFFINALIZE_DEFAULT_CFG WFUPDATE_DEFAULT_CFG WelfordFinalize/5/6/7
-  WelfordFinalizeConfig/1 WelfordFinalizePara WelfordUpdate/6/7 WelfordUpdateConfig/1
-  WelfordUpdateParam Where/5 Xor/3/4/5
+  TanhConfig TensorDataType TensorShape TopK/8/9/10 TopKAlgo TopKConfig TopKInfo TopKMode TopKOrder
+  TopKTilingFunc TopkTiling TransData/3/4 TransDataConfig TransDataParams Trunc/1/2/3/4 UNSET
+  UnPad/4/5 UnPadTiling UnPadTilingFunc WFFINALIZE_DEFAULT_CFG WFUPDATE_DEFAULT_CFG
+  WelfordFinalize/5/6/7 WelfordFinalizeConfig/1 WelfordFinalizePara WelfordUpdate/6/7
+  WelfordUpdateConfig/1 WelfordUpdateParam Where/5 Xor/3/4/5
 the register API: >
   ACCUMULATE ALLF AddC/6 AddrReg BIN0 BIN1 CastTrait CreateAddrReg/2/4/6/8 CreateMask/0
   DATA_BLOCK_COPY DECREASE_ORDER DEFAULT_DIV_CONFIG DEFAULT_EXP_CONFIG DEFAULT_LN_CONFIG
@@ -302,34 +305,35 @@ SIMT: >
 the cube unit: >
   AType AippChannelPaddingParams AippColorSpaceConvParams AippDataTypeConvParams AippInputFormat
   AippPaddingParams AippParams AippSingleLineParams AippSwapParams AllocMessage/0 Arrive/1
-  AssignQueue/1 AsyncGetTensorC/1 BATCH_LARGE_THAN_L1 BATCH_LESS_THAN_L1 BNGS1S2 BSNGD BType
-  BatchMatmulGetTmpBufSize BatchMatmulGetTmpBufSizeV2 BatchMatmulTiling BatchMode BatchOutMode BiasT
-  BiasType BroadCastVecToMM/6 C0_SIZE CFG_COLUMN_MAJOR CFG_MDL CFG_NORM CFG_NZ CFG_ROW_MAJOR CO1 CO2
-  CO2Layout COLUMN_MAJOR CONFIG_IBSHARE CONFIG_MDL CONFIG_NORM CONFIG_SPECIALMDL CONV3D_CFG_DEFAULT
-  CType CallBack CeilAlign CheckLocalMemoryIAParam/0/10 ClearBias/0 Compute Config ContextData
-  Conv2D/5/6 Conv2dParams/0/9 Conv2dTilling Conv3DBackpropFilter Conv3DBackpropInput
-  Conv3DBpFilterCfg/0 Conv3DBpFilterIntf/0 Conv3DBpInputCfg/0 Conv3DBpInputIntf/0
-  Conv3DBpInputTiling Conv3DBpInputTilingBase Conv3dApi Conv3dBpFilterTiling
+  AssignQueue/1 AsyncGetTensorC/1 B2Condition BATCH_LARGE_THAN_L1 BATCH_LESS_THAN_L1 BNGS1S2 BSNGD
+  BType BatchMatmulGetTmpBufSize BatchMatmulGetTmpBufSizeV2 BatchMatmulTiling BatchMode BatchOutMode
+  BiasT BiasType BroadCastVecToMM/6 C0_SIZE CFG_COLUMN_MAJOR CFG_MDL CFG_NORM CFG_NZ CFG_ROW_MAJOR
+  CO1 CO2 CO2Layout COLUMN_MAJOR CONFIG_IBSHARE CONFIG_MDL CONFIG_NORM CONFIG_SPECIALMDL
+  CONV3D_CFG_DEFAULT CType CallBack CeilAlign CheckLocalMemoryIAParam/0/10 ClearBias/0 Compute
+  Config ContextData Conv2D/5/6 Conv2dParams/0/9 Conv2dTilling Conv3D Conv3DBackpropFilter
+  Conv3DBackpropInput Conv3DBpFilterCfg/0 Conv3DBpFilterIntf/0 Conv3DBpInputCfg/0
+  Conv3DBpInputIntf/0 Conv3DBpInputTiling Conv3DBpInputTilingBase Conv3dApi Conv3dBpFilterTiling
   Conv3dBpFilterTilingBase Conv3dCfg/0 Conv3dConfig Conv3dIntf/0 Conv3dIntfExt/0 Conv3dParam/0
-  Conv3dTiling Conv3dTilingApi Conv3dTilingBase ConvApi ConvBackpropApi ConvBpContext ConvCommonApi
-  ConvConfig/0 ConvDataType ConvFormat ConvParam/0 ConvType CreateCubeResGroup/5 CubeFormat
-  CubeResGroupHandle/0/5 DECOMP_1bitTo4bit DECOMP_2bitTo4bit DECOMP_4bitTo8bit DISABLE DYNAMIC
-  DecompressionMode DequantType DisableBias/0 DstT ENABLE EnableBias EnableL1BankConflictOptimise
-  EnableMultiCoreSplitK End/0 FIRSTM FIRSTN FMATRIX_LEFT FMATRIX_RIGHT Fixpipe/3/4
-  FixpipeConfig/1/2/3 FixpipeParamsArch3510/0/4 FixpipeParamsC310/0/4 FixpipeParamsM300
-  FixpipeParamsV220/0/5/11/12 FmatrixMode FreeMessage/1/2 Gemm/7/8/9 GemmTiling/0 GetBaseK GetBaseM
-  GetBaseN GetBasicConfig/3/4/5/6 GetBatchC/2/3/4 GetBatchTensorC/2/3/4 GetChannelSize/0
-  GetCmatrixInitVal/0 GetCmatrixSource/0 GetConfig0/0 GetConfig1/0 GetConv2dTiling/1 GetCoreNum
-  GetDilationFilterH/0 GetDilationFilterW/0 GetDisableGemv/0 GetDstStride/0 GetFilterH/0
-  GetFilterSizeH/0 GetFilterSizeW/0 GetFilterW/0 GetGemmTiling/3 GetIBShareNormConfig/0/1/2/3/4/5/6
-  GetK/0 GetKExtension/0 GetKStartPosition/0 GetKStartPt/0 GetKStep/0 GetKfcWorkspace/0 GetM/0
+  Conv3dTiling Conv3dTilingApi Conv3dTilingBase ConvApi ConvBL1ByPass ConvBackpropApi ConvBpContext
+  ConvCfgTypeID ConvCommonApi ConvConfig/0 ConvDataType ConvFormat ConvL0PingPong ConvParam/0
+  ConvType CreateCubeResGroup/5 CubeFormat CubeResGroupHandle/0/5 DECOMP_1bitTo4bit
+  DECOMP_2bitTo4bit DECOMP_4bitTo8bit DISABLE DYNAMIC DecompressionMode DequantType DisableBias/0
+  DstT ENABLE EnableBias EnableL1BankConflictOptimise EnableMultiCoreSplitK End/0 FIRSTM FIRSTN
+  FMATRIX_LEFT FMATRIX_RIGHT Fixpipe/3/4 FixpipeConfig/1/2/3 FixpipeParamsArch3510/0/4
+  FixpipeParamsC310/0/4 FixpipeParamsM300 FixpipeParamsV220/0/5/11/12 FmatrixMode FreeMessage/1/2
+  Gemm/7/8/9 GemmTiling/0 GetBaseK GetBaseM GetBaseN GetBasicConfig/3/4/5/6 GetBatchC/2/3/4
+  GetBatchTensorC/2/3/4 GetChannelSize/0 GetCmatrixInitVal/0 GetCmatrixSource/0 GetConfig0/0
+  GetConfig1/0 GetConv2dTiling/1 GetCoreNum GetDilationFilterH/0 GetDilationFilterW/0
+  GetDisableGemv/0 GetDstStride/0 GetDstType GetFilterH/0 GetFilterSizeH/0 GetFilterSizeW/0
+  GetFilterW/0 GetGemmTiling/3 GetIBShareNormConfig/0/1/2/3/4/5/6 GetK/0 GetKExtension/0
+  GetKStartPosition/0 GetKStartPt/0 GetKStep/0 GetKfcWorkspace/0 GetM/0
   GetMDLConfig/0/1/2/3/4/5/6/7/8/9/10/11/12/13 GetMExtension/0 GetMMConfig/1 GetMStartPosition/0
   GetMStartPt/0 GetMStep/0 GetMatmulApiTiling/1/2 GetN/0 GetNormalConfig/0/1/2/3/4/5/6/7/8/9/10
   GetOffsetC/0 GetSingleShape GetSpecialMDLConfig/0/1/2/3/4/5/6 GetSrcStride/0 GetStrideH/0
   GetStrideW/0 GetTensorC/0/1/2/3/4/5/6/7 GetTiling GetTranspose/0 GetUnitFlag/0 GetWorkspaceLen/0
-  GroupBarrier/0/3 HF32 HF32Mode HF32TransMode INNER_PRODUCT ITERATE_MODE_ALL ITERATE_MODE_BATCH
-  ITERATE_MODE_DEFAULT ITERATE_MODE_NORMAL ITERATE_MODE_N_BATCH InferShape InitConstValue/2
-  InitConstValueParams/0/2/4 InputT Intf Iterate/0/1/2/3 IterateAll/1/2/3/4/5
+  GroupBarrier/0/3 GroupConvType HF32 HF32Mode HF32TransMode INNER_PRODUCT ITERATE_MODE_ALL
+  ITERATE_MODE_BATCH ITERATE_MODE_DEFAULT ITERATE_MODE_NORMAL ITERATE_MODE_N_BATCH InferShape
+  InitConstValue/2 InitConstValueParams/0/2/4 InputT Intf Iterate/0/1/2/3 IterateAll/1/2/3/4/5
   IterateBatch/4/5/6/7/8/9 IterateMode IterateNBatch/4/5/6/7/8/9 IterateOrder KfcWorkspace/0/1 L0cT
   LCM LayoutMode Load2DBitModeConfig0 Load2DBitModeConfig1 Load2DBitModeParam/0/1
   Load3DBitModeConfig0 Load3DBitModeConfig1 Load3DBitModeParam/0/1 LoadData/3/4/5
@@ -338,19 +342,20 @@ the cube unit: >
   LoadData3DParamsV2/0/17/20 LoadData3DParamsV2Pro/0/8 LoadDataRepeatParam/0/3/4
   LoadDataRepeatParamWithStride/0/4 LoadDataUnzip/2 LoadDataWithSparse/4 LoadDataWithStride/3
   LoadDataWithTranspose/3 LoadImageToLocal/2 LoadImageToLocalParams/0/9 LoadUnzipIndex/2 Local
-  LocalTensor LoopMode MODE_KM MODE_KN MODE_MN MODE_NM MULTI_BATCH MXMODE Matmul
+  LocalTensor LoopMode MODE_KM MODE_KN MODE_MN MODE_NM MULTI_BATCH MXMODE Matmul MatmulApiConfig
   MatmulApiStaticTiling MatmulApiTiling MatmulApiTilingBase MatmulBatchParams MatmulBiasParams
-  MatmulConfig MatmulConfigMode MatmulConfigParams MatmulFuncParams MatmulGetTmpBufSize
-  MatmulGetTmpBufSizeV2 MatmulImpl/0 MatmulQuantParams MatmulShapeParams MatrixMadType MatrixOffset
-  MatrixTraverse Mmad/4/5 MmadBitModeConfig0 MmadBitModeParams/0/1 MmadMx/4/5 MmadParams/0/5/6/8
-  MmadWithSparse/4 MultiCoreMatmulGetTmpBufSize MultiCoreMatmulGetTmpBufSizeV2 MultiCoreMatmulTiling
-  ND_ALIGN NEAREST_EVEN NEAREST_ZERO NONE NOSET N_BUFFER_33 ORDER_M ORDER_N OUTER_PRODUCT OpType
-  OutputT PARAMS PlatformInfo PostFakeMsg/1 PostMessage/0/2 REGIST_MATMUL_OBJ RGB888_U8 ROW_MAJOR
-  SBNGD SCALAR SHM SINGLE_BATCH SINGLE_LARGE_THAN_L1 SPM ScaleT ScheduleType SetALayout SetAType
-  SetAlignSplit SetAntiQuantScalar/2 SetAntiQuantVector/2 SetBLayout SetBType SetBatchInfoForNormal
-  SetBatchNum/2 SetBias/1 SetBiasType SetBufferSpace SetCLayout SetCType SetChannelSize/1
-  SetCmatrixInitVal/1 SetCmatrixSource/1 SetConfig0/1 SetConfig1/1 SetDequantType SetDilation
-  SetDilationFilterH/1 SetDilationFilterW/1 SetDim SetDisableGemv/1 SetDoubleBuffer SetDstStride/1
+  MatmulCallBackFunc MatmulClient MatmulConfig MatmulConfigMode MatmulConfigParams MatmulFuncParams
+  MatmulGetTmpBufSize MatmulGetTmpBufSizeV2 MatmulImpl/0 MatmulPolicy MatmulQuantParams
+  MatmulShapeParams MatrixMadType MatrixOffset MatrixTraverse Mmad/4/5 MmadBitModeConfig0
+  MmadBitModeParams/0/1 MmadMx/4/5 MmadParams/0/5/6/8 MmadWithSparse/4 MultiCoreMatmulGetTmpBufSize
+  MultiCoreMatmulGetTmpBufSizeV2 MultiCoreMatmulTiling ND_ALIGN NEAREST_EVEN NEAREST_ZERO NONE NOSET
+  N_BUFFER_33 ORDER_M ORDER_N OUTER_PRODUCT OpType OutputT PARAMS PlatformInfo PostFakeMsg/1
+  PostMessage/0/2 REGIST_MATMUL_OBJ RGB888_U8 ROW_MAJOR SBNGD SCALAR SHM SINGLE_BATCH
+  SINGLE_LARGE_THAN_L1 SPM ScaleT ScheduleType SetALayout SetAType SetAlignSplit
+  SetAntiQuantScalar/2 SetAntiQuantVector/2 SetBLayout SetBType SetBatchInfoForNormal SetBatchNum/2
+  SetBias/1 SetBiasType SetBufferSpace SetCLayout SetCType SetChannelSize/1 SetCmatrixInitVal/1
+  SetCmatrixSource/1 SetConfig0/1 SetConfig1/1 SetDequantType SetDilation SetDilationFilterH/1
+  SetDilationFilterW/1 SetDim SetDisableGemv/1 SetDoubleBuffer SetDstStride/1
   SetFMatrixBitModeConfig0 SetFMatrixBitModeParams/0/1 SetFilterH/1 SetFilterSizeH/1
   SetFilterSizeW/1 SetFilterW/1 SetFixPipeAddr/2 SetFixPipeClipRelu/1 SetFixPipeConfig/1/2/3
   SetFixSplit SetFixpipeNz2ndFlag/3 SetFixpipePreQuantFlag/1 SetFmatrix/2/4 SetGradOutput/1
@@ -367,35 +372,40 @@ the cube unit: >
   SetSrcStride/1 SetStartPosition/1/2 SetStride SetStrideH/1 SetStrideW/1 SetSubBlockIdx/1
   SetTail/0/1/2/3 SetTensorA/1/2 SetTensorB/1/2 SetTensorScaleA/1/2 SetTensorScaleB/1/2
   SetTranspose/1 SetTraverse SetUnitFlag/1 SetUserDefInfo/1 SetWeight/1 SetWeightShape SetWeightType
-  SetWorkspace/1/2 SrcAT SrcBT SrcT SysTilingTempBufSize TCubeTiling TENSOR TPosition ToMatmulConfig
-  TransformParams/0 UNDEF UpdateKfcWorkspace/1 VECCALC VECIN VECOUT VECTOR Wait/1 WaitEvent
-  WaitGetTensorC/0 WaitIterateAll/0 WaitIterateBatch/0 WeightT XRGB8888_U8 YUV400_U8 YUV420SP_U8
-  matmul matmul_tiling
+  SetWorkspace/1/2 SrcAT SrcBT SrcT SysTilingTempBufSize TCubeTiling TENSOR TOTAL_L0A_SIZE
+  TOTAL_L0B_SIZE TOTAL_L0C_SIZE TOTAL_L1_SIZE TPosition ToMatmulConfig TransformParams/0 UNDEF
+  UpdateKfcWorkspace/1 VECCALC VECIN VECOUT VECTOR Wait/1 WaitEvent WaitGetTensorC/0
+  WaitIterateAll/0 WaitIterateBatch/0 WeightT XRGB8888_U8 YUV400_U8 YUV420SP_U8 __biasbuf__ __ca__
+  __cb__ __cbuf__ __cc__ __cube__ __fbuf__ __kfc_workspace__ __ssbuf__ matmul matmul_tiling
 communication between chips: >
   AllGather/5/6 AllReduce/5/6 AlltoAll/4/5/6 AlltoAllV/8/9 AlltoAllvWrite/5 BLOCK BatchWrite/2/3
-  Commit/1 CoreType DEFAULT_CFG Finalize/0 GetQueueNum/0 GetRankDim/0 GetRankId/0 GetWindowsInAddr/1
-  GetWindowsOutAddr/1 HCCL_CMD_ALL HCCL_CMD_ALLGATHER HCCL_CMD_ALLGATHER_V HCCL_CMD_ALLREDUCE
-  HCCL_CMD_ALLTOALL HCCL_CMD_ALLTOALLV HCCL_CMD_ALLTOALLVC HCCL_CMD_BATCH_GET HCCL_CMD_BATCH_PUT
-  HCCL_CMD_BATCH_SEND_RECV HCCL_CMD_BATCH_WRITE HCCL_CMD_BROADCAST HCCL_CMD_GATHER
-  HCCL_CMD_HALF_ALLTOALLV HCCL_CMD_INVALID HCCL_CMD_RECEIVE HCCL_CMD_REDUCE HCCL_CMD_REDUCE_SCATTER
-  HCCL_CMD_REDUCE_SCATTER_V HCCL_CMD_SCATTER HCCL_CMD_SEND HCCL_DATA_TYPE_BFP16 HCCL_DATA_TYPE_FP16
-  HCCL_DATA_TYPE_FP32 HCCL_DATA_TYPE_FP64 HCCL_DATA_TYPE_FP8E4M3 HCCL_DATA_TYPE_FP8E5M2
-  HCCL_DATA_TYPE_FP8E8M0 HCCL_DATA_TYPE_HIF8 HCCL_DATA_TYPE_INT128 HCCL_DATA_TYPE_INT16
-  HCCL_DATA_TYPE_INT32 HCCL_DATA_TYPE_INT64 HCCL_DATA_TYPE_INT8 HCCL_DATA_TYPE_RESERVED
-  HCCL_DATA_TYPE_UINT16 HCCL_DATA_TYPE_UINT32 HCCL_DATA_TYPE_UINT64 HCCL_DATA_TYPE_UINT8
-  HCCL_GROUP_ID_0 HCCL_REDUCE_MAX HCCL_REDUCE_MIN HCCL_REDUCE_PROD HCCL_REDUCE_RESERVED
-  HCCL_REDUCE_SUM HCCL_SERVER_TYPE_AICPU HCCL_SERVER_TYPE_CCU HCCL_SERVER_TYPE_END Hccl HcclCMDType
-  HcclDataType HcclHandle HcclReduceOp HcclServerConfig HcclServerType INVALID_TYPE InitV2/2
-  InterHcclGroupSync/2 MC2_BUFFER_LOCATION Mc2CcTilingConfig ON_AIC ON_AIV QUEUE Query/1
-  QueueBarrier/1 ReduceScatter/6/7 ScopeType SetAlgConfig SetCcTiling/1 SetCcTilingV2/1
-  SetCommBlockNum SetCommEngine SetDebugMode SetGroupName SetOpType SetQueueNum SetReduceType
-  SetSkipBufferWindowCopy SetSkipLocalRankCopy SetStepSize
+  ChannelHandle Commit/1 CoreType DEFAULT_CFG Finalize/0 GetQueueNum/0 GetRankDim/0 GetRankId/0
+  GetWindowsInAddr/1 GetWindowsOutAddr/1 HCCL_CMD_ALL HCCL_CMD_ALLGATHER HCCL_CMD_ALLGATHER_V
+  HCCL_CMD_ALLREDUCE HCCL_CMD_ALLTOALL HCCL_CMD_ALLTOALLV HCCL_CMD_ALLTOALLVC HCCL_CMD_BATCH_GET
+  HCCL_CMD_BATCH_PUT HCCL_CMD_BATCH_SEND_RECV HCCL_CMD_BATCH_WRITE HCCL_CMD_BROADCAST
+  HCCL_CMD_GATHER HCCL_CMD_HALF_ALLTOALLV HCCL_CMD_INVALID HCCL_CMD_RECEIVE HCCL_CMD_REDUCE
+  HCCL_CMD_REDUCE_SCATTER HCCL_CMD_REDUCE_SCATTER_V HCCL_CMD_SCATTER HCCL_CMD_SEND
+  HCCL_DATA_TYPE_BFP16 HCCL_DATA_TYPE_FP16 HCCL_DATA_TYPE_FP32 HCCL_DATA_TYPE_FP64
+  HCCL_DATA_TYPE_FP8E4M3 HCCL_DATA_TYPE_FP8E5M2 HCCL_DATA_TYPE_FP8E8M0 HCCL_DATA_TYPE_HIF8
+  HCCL_DATA_TYPE_INT128 HCCL_DATA_TYPE_INT16 HCCL_DATA_TYPE_INT32 HCCL_DATA_TYPE_INT64
+  HCCL_DATA_TYPE_INT8 HCCL_DATA_TYPE_RESERVED HCCL_DATA_TYPE_UINT16 HCCL_DATA_TYPE_UINT32
+  HCCL_DATA_TYPE_UINT64 HCCL_DATA_TYPE_UINT8 HCCL_GROUP_ID_0 HCCL_REDUCE_MAX HCCL_REDUCE_MIN
+  HCCL_REDUCE_PROD HCCL_REDUCE_RESERVED HCCL_REDUCE_SUM HCCL_SERVER_TYPE_AICPU HCCL_SERVER_TYPE_CCU
+  HCCL_SERVER_TYPE_END Hccl HcclCMDType HcclDataType HcclHandle HcclReduceOp HcclServerConfig
+  HcclServerType HcclTilingVersion Hcomm INVALID_TYPE InitV2/2 InterHcclGroupSync/2
+  MC2_BUFFER_LOCATION Mc2CcTilingConfig ON_AIC ON_AIV QUEUE Query/1 QueueBarrier/1 ReduceScatter/6/7
+  ScopeType SetAlgConfig SetCcTiling/1 SetCcTilingV2/1 SetCommBlockNum SetCommEngine SetDebugMode
+  SetGroupName SetOpType SetQueueNum SetReduceType SetSkipBufferWindowCopy SetSkipLocalRankCopy
+  SetStepSize
 the tensor API: >
-  Capacity/1 CopyAtom CopyGM2L1 CopyL0C2GM CopyL0C2UB CopyL12BT CopyL12FB CopyL12L0A CopyL12L0B
-  CopyL12L0ScaleA CopyL12L0ScaleB Cosize/1 Crd2Idx/3 DUAL_DST_DISABLE DUAL_DST_SPLIT_M
-  DUAL_DST_SPLIT_N DualDstMode HYBRID MakeCoord/1 MakeCopy/1/2 MakeLayout/1/2 MakeMemPtr/1
-  MakeMmad/1/2 MakePatternLayout/2 MakeShape/1 MakeStride/1 MakeTensor/2 MmadAtom MmadOperation
-  MmadTrait/0/5 MmadTraitDefault MmadType Rank/1 Size/1
+  Capacity/1 Coord CopyAtom CopyGM2L1 CopyGM2UB CopyL0C2GM CopyL0C2GMWith CopyL0C2L1 CopyL0C2L1With
+  CopyL0C2UB CopyL0C2UBWith CopyL12BT CopyL12FB CopyL12L0A CopyL12L0B CopyL12L0ScaleA
+  CopyL12L0ScaleB CopyL12UB CopyTraits CopyUB2GM CopyUB2L1 CopyUB2UB Coshape Cosize/1 Crd2Idx/3
+  DUAL_DST_DISABLE DUAL_DST_SPLIT_M DUAL_DST_SPLIT_N DualDstMode GetLayout GetLayoutPattern HYBRID
+  Layout MakeCoord/1 MakeCopy/1/2 MakeFrameLayout MakeLayout/1/2 MakeMemPtr/1 MakeMmad/1/2
+  MakePatternLayout/2 MakeShape/1 MakeStride/1 MakeTensor/2 MakeTensorTrait MakeTile MmadAtom
+  MmadOperation MmadTrait/0/5 MmadTraitDefault MmadTraits MmadType Rank/1 SetLayout Size/1 Slice Te
+  TensorTrait ViewEngine is_layout is_tensorTrait
 the host API: >
   AICORE AICPU AICore AI_CPU ASCENDC_ASSERT ASCENDC_TPL_1_BW ASCENDC_TPL_2_BW ASCENDC_TPL_4_BW
   ASCENDC_TPL_8_BW ASCENDC_TPL_AICORE ASCENDC_TPL_AIC_ONLY ASCENDC_TPL_AIV_ONLY
@@ -499,3 +509,5 @@ the host API: >
   TilingInputsDataDependency TilingKernelFunc TilingParse TilingParseContext TilingParseFunc
   TilingPlacement TilingSelectParams TypedContinuousVector UINT16 UINT32 UINT64 UINT8 UnaryDataType
   UnknownShapeFormat UnsignedDataType UserDefined ValueDepend ValueHolderImpl Version Workspace
+the vendor's CPU debugger: >
+  GmAlloc GmFree ICPU_RUN_KF ICPU_SET_TILING_KEY KernelMode SetKernelMode

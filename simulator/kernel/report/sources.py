@@ -77,5 +77,6 @@ class Sources:
     def _spell(self, match: re.Match[str]) -> str:
         number = int(match[2])
         if match[1] == "buffer":
-            return f"'{self.buffer_name(number)}'"
+            name = self.buffer_name(number)
+            return f"the buffer from {name}" if name == self._short(number) else f"'{name}'"
         return self._short(number) if match[1] == "at" else f"{number:,}"

@@ -234,7 +234,16 @@ def test_threads_may_build_in_one_empty_cache(example, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "line", ["int broken = ;", "Add(spare.Get<X>(), xGm, 8);", "Abs(nothing);"]
+    "line",
+    [
+        "int broken = ;",
+        "Add(spare.Get<X>(), xGm, 8);",
+        "Abs(nothing);",
+        "Duplicate(spare.Get<half>(), 0, 8);",
+        "Adds(spare.Get<X>(), spare.Get<X>(), 1.0, 8);",
+        "Arange(spare.Get<X>(), 0, 1, 8);",
+        "LocalTensor<X> t; in.AllocTensor(t);",
+    ],
 )
 def test_a_compile_error_shows_the_users_line(tmp_path, line):
     with pytest.raises(opsmith.KernelError, match="does not build") as caught:
@@ -256,6 +265,9 @@ def test_a_compile_error_shows_the_users_line(tmp_path, line):
         ("Hccl<> link;", "Hccl, of communication between chips"),
         ("pipe.GetOutputOffset();", "TPipe::GetOutputOffset"),
         ("DataCopy(xGm, xGm, xGm, n, n);", r"the form DataCopy\(GlobalTensor<float>, Glob"),
+        ("vconv_f322f16(nullptr, nullptr, 1);", "vconv_f322f16, of the compiler's built-in"),
+        ("__cbuf__ float* left;", "__cbuf__, of the cube unit"),
+        ("Copy(spare.Get<X>(), spare.Get<X>(), 8);", "this chip lacks Copy with a count"),
         ("xGm % xGm;", "operator% on GlobalTensor<float>"),
     ],
 )

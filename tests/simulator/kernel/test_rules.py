@@ -121,7 +121,8 @@ CASES = {
     "language_feature": "struct Base { <<virtual|>> int Size() { return 1; } } one, *p = &one;\n"
     "p->Size(); // <-",
     "memory_overflow": "pipe.InitBuffer(fourth, <<131072|65536>>); // <-",
-    "select_scratch": "pipe.InitBuffer(fourth, <<128512|120320>>); auto top = fourth.Get<float>();\n"
+    "select_scratch": "pipe.InitBuffer(fourth, <<128512|120320>>); "
+    "auto top = fourth.Get<float>();\n"
     "Duplicate(top, 0.0f, top.GetSize()); PipeBarrier<PIPE_V>();\n"
     "Select(a, top, b, 1.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64); // <-",
     "pool_overflow": "pipe.InitBufPool(pool, 64);\npool.InitBuffer(fourth, <<65|64>>); // <-",
@@ -159,9 +160,11 @@ CASES = {
     "undefined_overlap copy": "DataCopy(a[<<8|16>>], a, 16); // <-",
     "use_after_free queued": "auto t = in.AllocTensor<float>(); <<in.FreeTensor(t);|>>\n"
     "in.EnQue(t); // <-\nin.FreeTensor(in.DeQue<float>());",
-    "use_after_free pipe": "pipe.Destroy(); <<{|>> TPipe inner; inner.InitBuffer(fourth, 32); <<}|>>\n"
+    "use_after_free pipe": "pipe.Destroy(); <<{|>> TPipe inner; "
+    "inner.InitBuffer(fourth, 32); <<}|>>\n"
     "fourth.Get<float>(); // <-",
-    "second_pipe allocator": "<<|{>> LocalMemAllocator<> one; <<|}>>\nLocalMemAllocator<> two; // <-",
+    "second_pipe allocator": "<<|{>> LocalMemAllocator<> one; "
+    "<<|}>>\nLocalMemAllocator<> two; // <-",
     "wrong_queue queued": "auto t = in.AllocTensor<float>();\n"
     "<<out|in>>.EnQue(t); // <-\nin.FreeTensor(<<out|in>>.DeQue<float>());",
     "enqueued_twice": "pipe.InitBuffer(deep, 1, 32); auto t = deep.AllocTensor<float>();\n"
@@ -215,12 +218,15 @@ ON_950 = {
     "DataCopy(a, x, p); // <-",
     "outside_buffer axes": "NdDmaParams<float, 2> p = {{{1, 0}, {1, <<249|248>>}, {8, 2}}};\n"
     "DataCopy(a, x, p); // <-",
-    "outside_buffer loop": "SetLoopModePara({<<33|32>>, 1, 0, 32, 0, 0}, DataCopyMVType::OUT_TO_UB);\n"
+    "outside_buffer loop": "SetLoopModePara({<<33|32>>, 1, 0, 32, 0, 0}, "
+    "DataCopyMVType::OUT_TO_UB);\n"
     "DataCopy(a, x, 8); // <-\nResetLoopModePara(DataCopyMVType::OUT_TO_UB);",
-    "invalid_argument gather": "pipe.InitBuffer(fourth, 70000); auto bytes = fourth.Get<uint8_t>();\n"
+    "invalid_argument gather": "pipe.InitBuffer(fourth, 70000); "
+    "auto bytes = fourth.Get<uint8_t>();\n"
     "auto at = b.ReinterpretCast<uint32_t>(); Duplicate(at, <<65536U|65535U>>, 8);\n"
     "Gather(a.ReinterpretCast<uint8_t>(), bytes, at, 0, 8); // <-",
-    "undefined_overlap scatter": "auto at = b.ReinterpretCast<int32_t>(); Arange(a, 0.0f, 1.0f, 8);\n"
+    "undefined_overlap scatter": "auto at = b.ReinterpretCast<int32_t>(); "
+    "Arange(a, 0.0f, 1.0f, 8);\n"
     "Arange(at, 0, <<0|4>>, 8); Scatter(far, a, at.ReinterpretCast<uint32_t>(), 0, 8); // <-",
     "odd_count pairs": "DeInterleave(a, b, far, <<15|16>>); // <-",
 }

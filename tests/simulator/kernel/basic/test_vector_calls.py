@@ -129,7 +129,8 @@ ON_950 = {
         np.array([1.5, -3], f32)
     ),
     "SetSaturationFlag<SaturationMode::INT>(true); Muls(r, m, 100, 128); ResetCtrlSpr<53, 53>(); "
-    "s.SetValue(0, GetSaturationFlag<SaturationMode::INT>()); s.SetValue(1, GetCtrlSpr<60, 60>())": (
+    "s.SetValue(0, GetSaturationFlag<SaturationMode::INT>()); "
+    "s.SetValue(1, GetCtrlSpr<60, 60>())": (
         np.clip(M.astype(int) * 100, -32768, 32767).astype(np.int16),
         np.array([0, 1], np.int32),
     ),

@@ -28,7 +28,6 @@ inline int64_t get_rsvd_cnt() { return opsmith::specialRegisters().keptLanes; }
 inline void set_mov_pad_val(uint64_t code) { AscendC::SetPadValue(code); }
 inline uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(1ULL << bit); }
 inline uint64_t sbitset1(uint64_t value, int64_t bit) { return value | 1ULL << bit; }
-inline int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
 inline int64_t sff1(uint64_t value) { return __builtin_ffsll(value) - 1; }
 
 namespace AscendC {

@@ -5,11 +5,11 @@
 namespace AscendC {
 
 struct Nd2NzParams {
-    using Size = std::conditional_t<OPSMITH_ARCH_3510, uint32_t, uint16_t>;
+    using Length = std::conditional_t<OPSMITH_ARCH_3510, uint32_t, uint16_t>;
     using Stride = std::conditional_t<OPSMITH_ARCH_3510, uint64_t, uint16_t>;
     Nd2NzParams() = default;
-    Nd2NzParams(uint16_t matrices, uint16_t rows, Size columns, Stride srcMatrixStride, Stride srcRowStride,
-                uint16_t dstColumnStride, uint16_t dstRowStride, Size dstMatrixStride)
+    Nd2NzParams(uint16_t matrices, uint16_t rows, Length columns, Stride srcMatrixStride, Stride srcRowStride,
+                uint16_t dstColumnStride, uint16_t dstRowStride, Length dstMatrixStride)
         : ndNum(matrices),
           nValue(rows),
           dValue(columns),
@@ -21,10 +21,10 @@ struct Nd2NzParams {
     {
     }
     uint16_t ndNum = 0, nValue = 0;
-    Size dValue = 0;
+    Length dValue = 0;
     Stride srcNdMatrixStride = 0, srcDValue = 0;
     uint16_t dstNzC0Stride = 0, dstNzNStride = 0;  // these two count blocks
-    Size dstNzMatrixStride = 0;
+    Length dstNzMatrixStride = 0;
 };
 
 struct Nz2NdParamsFull {

@@ -261,15 +261,15 @@ public:
     {
         spill = workspace.address;
     }
-    template <typename T, typename Size = DataCopyParams>
-    void WriteSpmBuffer(const LocalTensor<T>& tensor, const Size& size, int32_t offset = 0, OPSMITH_SITE)
+    template <typename T, typename Amount = DataCopyParams>
+    void WriteSpmBuffer(const LocalTensor<T>& tensor, const Amount& size, int32_t offset = 0, OPSMITH_SITE)
     {
         opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
         DataCopy(spilled<T>()[offset], tensor, size, site);
         opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
     }
-    template <typename T, typename Size = DataCopyParams>
-    void ReadSpmBuffer(const LocalTensor<T>& tensor, const Size& size, int32_t offset = 0, OPSMITH_SITE)
+    template <typename T, typename Amount = DataCopyParams>
+    void ReadSpmBuffer(const LocalTensor<T>& tensor, const Amount& size, int32_t offset = 0, OPSMITH_SITE)
     {
         opsmith::pipeBarrier(opsmith::EVERY_PIPE, site);
         DataCopy(tensor, spilled<T>()[offset], size, site);
