@@ -1,8 +1,8 @@
 // tiling/tiling_api.h: what a tiling function asks about the high-level calls.
 #pragma once
-#include "opsmith/library/arrange.h"
-#include "opsmith/library/math.h"
-#include "opsmith/library/norms.h"
-#include "opsmith/library/quantize.h"
-#include "opsmith/library/reduce.h"
-#include "opsmith/library/softmax.h"
+#include "opsmith/library_tiling/arrange.h"
+#include "opsmith/library_tiling/math.h"
+#include "opsmith/library_tiling/norms.h"
+#include "opsmith/library_tiling/quantize.h"
+#include "opsmith/library_tiling/reduce.h"
+#include "opsmith/library_tiling/softmax.h"

@@ -2,7 +2,7 @@
 // A tiling function here fills in the shapes and how many rows make a pass. The places of the chip's intermediate
 // results stay zero.
 #pragma once
-#include "opsmith/library/sizes.h"
+#include "opsmith/library_tiling/sizes.h"
 #include "opsmith/tiling_structs.h"
 
 // The kernel has these structs already, so their fields are not logged.

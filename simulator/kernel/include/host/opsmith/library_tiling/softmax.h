@@ -1,6 +1,6 @@
 // The work buffers and the tiling of the softmax family.
 #pragma once
-#include "opsmith/library/tiling_classes.h"
+#include "opsmith/library_tiling/tiling_classes.h"
 #include "opsmith/softmax_tiling.h"
 
 namespace opsmith {
@@ -27,7 +27,7 @@ inline bool isBasicBlock(uint32_t columns, uint32_t tailRows, uint32_t typeSize)
 
 namespace AscendC {
 
-#define OPSMITH_SOFTMAX(Name)                                                                            \
+#define OPSMITH_WHOLE_SOFTMAX_TILING(Name)                                                                            \
     OPSMITH_MAX_AND_MIN(Name, (OPSMITH_SHAPE, bool), ofSoftmax(sourceOf(shape, typeSize), arch()))       \
     template <typename Tiling>                                                                           \
     void Name##TilingFunc(OPSMITH_SHAPE, uint32_t workBytes, Tiling& tiling)                             \
@@ -35,8 +35,8 @@ namespace AscendC {
         const auto x = opsmith::work::sourceOf(shape, typeSize);                                         \
         opsmith::work::splitSoftmax<::Name##Tiling>(x, opsmith::work::softmaxRow(x), workBytes, tiling); \
     }
-OPSMITH_SOFTMAX(SoftMax)
-OPSMITH_SOFTMAX(LogSoftMax)
+OPSMITH_WHOLE_SOFTMAX_TILING(SoftMax)
+OPSMITH_WHOLE_SOFTMAX_TILING(LogSoftMax)
 
 // `variant` is isUpdate for the first, and isFront for the second.
 #define OPSMITH_SOFTMAX_VARIANTS(Name, sizeOf, rowOf)                                                                  \

@@ -1,7 +1,7 @@
 // The work buffers and the tiling of the norms.
 #pragma once
 #include "opsmith/layer_sizes.h"
-#include "opsmith/library/tiling_classes.h"
+#include "opsmith/library_tiling/tiling_classes.h"
 
 namespace opsmith {
 namespace work {

@@ -1,6 +1,6 @@
 // The work buffers of the high-level mathematics and activations.
 #pragma once
-#include "opsmith/library/sizes.h"
+#include "opsmith/library_tiling/sizes.h"
 
 namespace opsmith {
 namespace work {

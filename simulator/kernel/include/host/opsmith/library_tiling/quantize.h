@@ -1,7 +1,7 @@
 // The work buffers of the quantising calls.
 #pragma once
 #include "opsmith/layer_sizes.h"
-#include "opsmith/library/sizes.h"
+#include "opsmith/library_tiling/sizes.h"
 
 namespace opsmith {
 namespace work {
