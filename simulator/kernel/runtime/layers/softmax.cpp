@@ -24,14 +24,23 @@ struct Statistics {
     }
 };
 
+// Kernels size one buffer for an update, and use it for the first tile too. For that tile ascend950's host
+// asks for far more than the call uses.
+work::Size flashV2Size(const work::Source& x, const Softmax& call)
+{
+    auto least = [&](bool isUpdate) {
+        return work::ofFlashV2(x, {sizeOf(call.sum.type), isUpdate, call.isBasicBlock, call.isCompact}, chipArch())
+            .least;
+    };
+    return work::exactly(std::min(least(call.isUpdate), least(true)));
+}
+
 work::Size workSize(const Request& request, const Softmax& call)
 {
     const work::Source x = sizesOf(request, call.rows, call.source.type);
     switch (call.form) {
         case Softmax::FLASH: return work::ofFlash(x, call.isUpdate, chipArch());
-        case Softmax::FLASH_V2:
-            return work::ofFlashV2(x, {sizeOf(call.sum.type), call.isUpdate, call.isBasicBlock, call.isCompact},
-                                   chipArch());
+        case Softmax::FLASH_V2: return flashV2Size(x, call);
         case Softmax::SIMPLE: return worksInRegisters() ? work::Size{} : work::ofSoftmax(x, chipArch());
         default: return work::ofSoftmax(x, chipArch());
     }

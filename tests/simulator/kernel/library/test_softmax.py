@@ -75,7 +75,10 @@ def test_the_family(tmp_path, chip):
         f"SoftMax<float, false, false, true>(r, s, u, nz, {SHAPE})": (to_nz(y), *whole),
         f"SimpleSoftMax(r, s0, m0, a, {SHAPE})": np.exp(X - OLD_MAX) / OLD_SUM,
         f"LogSoftMax(r, s, u, a, w, Log{SHAPE})": (np.log10(y), *whole),
-        f"SoftmaxFlashV2(r, s, u, a, s, s, u, {SHAPE})": (powers, *whole),
+        f"auto c = w; c.SetSize(768); SoftmaxFlashV2(r, s, u, a, s, s, u, c, {SHAPE})": (
+            powers,
+            *whole,
+        ),
         f"SoftmaxFlashV2<float, true>(r, s, u, a, v, s0, m0, w, {SHAPE})": (
             new_powers,
             *state,

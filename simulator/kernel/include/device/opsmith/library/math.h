@@ -55,18 +55,18 @@ OPSMITH_FORM(Swish, OPSMITH_MATH_TYPES, (OPSMITH_DST_A, uint32_t count, T scalar
              OPSMITH_MATH(Swish, swish, 2, a, scalar))
 
 // On ascend950 a config chooses between two algorithms, of which the second is the more precise.
-#define OPSMITH_ALGORITHMS(Name, usual, first, second) \
-    enum class Name##Algo{first, second};              \
-    struct Name##Config {                              \
-        Name##Algo algo = Name##Algo::first;           \
-    };                                                 \
+#define OPSMITH_TWO_ALGORITHMS(Name, usual, first, second) \
+    enum class Name##Algo{first, second};                  \
+    struct Name##Config {                                  \
+        Name##Algo algo = Name##Algo::first;               \
+    };                                                     \
     constexpr Name##Config usual = {};
 constexpr SinConfig defaultSinConfig = {};
 constexpr CosConfig defaultCosConfig = {};
-OPSMITH_ALGORITHMS(Atan, defaultAtanConfig, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
-OPSMITH_ALGORITHMS(Tanh, DEFAULT_TANH_CONFIG, INTRINSIC, SUBSECTION_COMPENSATION)
-OPSMITH_ALGORITHMS(Erf, defaultErfConfig, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
-OPSMITH_ALGORITHMS(Power, defaultPowerConfig, INTRINSIC, DOUBLE_FLOAT_TECH)
+OPSMITH_TWO_ALGORITHMS(Atan, defaultAtanConfig, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
+OPSMITH_TWO_ALGORITHMS(Tanh, DEFAULT_TANH_CONFIG, INTRINSIC, SUBSECTION_COMPENSATION)
+OPSMITH_TWO_ALGORITHMS(Erf, defaultErfConfig, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
+OPSMITH_TWO_ALGORITHMS(Power, defaultPowerConfig, INTRINSIC, DOUBLE_FLOAT_TECH)
 
 constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };

@@ -27,7 +27,7 @@ inline bool isBasicBlock(uint32_t columns, uint32_t tailRows, uint32_t typeSize)
 
 namespace AscendC {
 
-#define OPSMITH_WHOLE_SOFTMAX_TILING(Name)                                                                            \
+#define OPSMITH_WHOLE_SOFTMAX_TILING(Name)                                                               \
     OPSMITH_MAX_AND_MIN(Name, (OPSMITH_SHAPE, bool), ofSoftmax(sourceOf(shape, typeSize), arch()))       \
     template <typename Tiling>                                                                           \
     void Name##TilingFunc(OPSMITH_SHAPE, uint32_t workBytes, Tiling& tiling)                             \
