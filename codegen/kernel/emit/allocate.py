@@ -1,6 +1,6 @@
 """Puts vectors in order, and gives each a buffer for as long as it is live."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from opsmith.codegen.kernel.errors import Unlowerable
@@ -54,6 +54,11 @@ class Instruction:
     def variables(self) -> list[Variable]:
         return [it.own for it in (self.result, *self.sources.values()) if it]
 
+    @property
+    def written(self) -> list[Variable]:
+        scratch = (it for of, it in self.sources.items() if isinstance(of, Scratch))
+        return [it.own for it in (self.result, *scratch) if it]
+
     def may_overwrite(self, source: Variable) -> bool:
         assert self.result is not None
         return self.call not in _APART and source.bits == self.result.bits
@@ -99,11 +104,12 @@ def schedule(
     ready: Mapping[VectorOp, Variable],
     names: Mapping[VectorOp, str],
     buffers: Buffers,
+    fuse: Callable[[list[Instruction]], list[Instruction]],
 ) -> list[Instruction]:
     """The instructions that put each target's vector in its variable."""
     order = _Order(names)
     order.block(targets, dict(ready))
-    code = _without_needless_copies(order.code)
+    code = fuse(_without_needless_copies(order.code))
     _allocate(code, buffers)
     return code
 

@@ -1,6 +1,7 @@
 """One formula on one chip: a function from whole tiles to whole tiles."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
@@ -9,6 +10,9 @@ from opsmith.codegen.kernel.emit import support
 from opsmith.codegen.kernel.emit.allocate import Buffers, Variable, schedule
 from opsmith.codegen.kernel.emit.fields import Field, Fields
 from opsmith.codegen.kernel.emit.listing import Listing
+from opsmith.codegen.kernel.emit.registers.calls import has_registers
+from opsmith.codegen.kernel.emit.registers.function import VectorFunction
+from opsmith.codegen.kernel.emit.registers.loops import with_register_loops
 from opsmith.codegen.kernel.errors import Blocked, Unlowerable
 from opsmith.codegen.kernel.graph.flow import Check, Flow
 from opsmith.codegen.kernel.graph.ir import ordered
@@ -28,6 +32,7 @@ class Formula(NamedTuple):
     work_bits: int  # for each element of a tile
     fields: tuple[Field, ...]
     checks: tuple[Check, ...]
+    vector_functions: tuple[VectorFunction, ...] = ()  # which the lines call
     limits: frozenset[str] = frozenset()  # sentences that say where it is not right
 
 
@@ -39,7 +44,11 @@ class FormulaWriter:
         self._by_calls: dict[tuple[object, ...], Formula] = {}
 
     def write(
-        self, chip: Chip, outputs: Sequence[tuple[Node, str]], inputs: Mapping[Node, str]
+        self,
+        chip: Chip,
+        outputs: Sequence[tuple[Node, str]],
+        inputs: Mapping[Node, str],
+        function: str,
     ) -> Formula:
         """The formula for `outputs`, which get `inputs` as tiles. Each comes with a name."""
         scope = spelling.NameScope(_OWN_NAMES)
@@ -54,7 +63,8 @@ class FormulaWriter:
             raise self._blocked(chip, [node for node, _ in results], given, reason) from None
         calls = tuple(map(_described, _reachable(vectors)))
         checks = tuple(self._flow.check(*demand) for demand in selector.demands)
-        key = tuple(results), calls, tuple(it.serial for it in vectors), checks
+        loops = (chip, function) if has_registers(chip) else None
+        key = tuple(results), calls, tuple(it.serial for it in vectors), checks, loops
         if key not in self._by_calls:
             places = [
                 (vector, Variable(node.dtype, node.dtype.bits, name, is_port=True))
@@ -65,8 +75,9 @@ class FormulaWriter:
                 for vector in selector.inputs
             }
             buffers = Buffers()
-            code = schedule(places, ready, selector.names, buffers)
-            listing = Listing(self._fields, scope, buffers.bits)
+            fuse = partial(with_register_loops, chip)
+            code = schedule(places, ready, selector.names, buffers, fuse)
+            listing = Listing(self._fields, scope, buffers.bits, function)
             lines = tuple(listing.lines(code))
             self._by_calls[key] = Formula(
                 tuple((name, node.dtype) for node, name in results),
@@ -75,6 +86,7 @@ class FormulaWriter:
                 sum(buffers.bits),
                 tuple(listing.fields_read),
                 checks,
+                tuple(listing.vector_functions),
             )
         return self._by_calls[key]._replace(limits=frozenset(selector.limits))
 

@@ -68,6 +68,7 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
     has_packed = any(_has_packed(case) for case in cases)
     parts = {
         "walk.h": True,
+        "registers.h": any(it.vector_functions for it in _formulas(lowering)),
         "packed.h": has_packed,
         "outputs.h": True,
         "rearrange.h": not demands.is_flat,
@@ -110,6 +111,10 @@ def _anchors(lowering: Lowering) -> set[Anchor]:
     return {stage.anchor for case in lowering.cases for stage in case.flow.stages}
 
 
+def _formulas(lowering: Lowering) -> Iterator[Formula]:
+    return (it for case in lowering.cases for code in case.stages for it in code.formulas)
+
+
 def _has_packed(case: LoweredCase) -> bool:
     stored = (result.dtype for stage in case.flow.stages for result in stage.results)
     return any(dtype.bits < 8 for dtype in (*case.dtypes.values(), *stored))
@@ -135,6 +140,7 @@ def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> str:
     functions = [_combiner(it) for it in code.combiners if it.formula]
     for call in code.calls:
         types = [_type(buffer, macros) for buffer in call.buffers]
+        functions += _vector_functions(call.formula, types)
         functions.append(_function(f"{_FUNCTION} {call.function}", call.formula, types))
     body = [code.skeleton, *_lines(code.body, code.variable, macros, len(spelling.INDENT))]
     return "\n\n".join([*functions, _braced(f"{_FUNCTION} Run(const Walk& walk)", body)])
@@ -173,6 +179,12 @@ def _function(head: str, formula: Formula, types: Sequence[str], takes_work: boo
     return _braced(spelling.wrapped(f"{head}(", parameters, ")"), formula.lines)
 
 
+def _vector_functions(formula: Formula, types: Sequence[str]) -> list[str]:
+    names = (name for name, _ in (*formula.outputs, *formula.inputs))
+    port_types = dict(zip(names, types, strict=True))
+    return [it.text(port_types) for it in formula.vector_functions]
+
+
 def _combiner(combiner: Combiner) -> str:
     assert combiner.formula is not None
     type = element_type(combiner.formula.outputs[0][1])
@@ -184,7 +196,8 @@ def _combiner(combiner: Combiner) -> str:
         "",
         *_function(head, combiner.formula, ["Type"] * 3, takes_work=True).split("\n"),
     ]
-    return "\n".join([f"struct {combiner.name} {{", *_indented(members), "};"])
+    struct = "\n".join([f"struct {combiner.name} {{", *_indented(members), "};"])
+    return "\n\n".join([*_vector_functions(combiner.formula, [type] * 3), struct])
 
 
 def _braced(head: str, lines: Sequence[str]) -> str:

@@ -15,6 +15,10 @@ from opsmith.codegen.kernel.emit.allocate import (
     Variable,
 )
 from opsmith.codegen.kernel.emit.fields import Field, Fields
+from opsmith.codegen.kernel.emit.registers.calls import held_as
+from opsmith.codegen.kernel.emit.registers.function import VectorFunction
+from opsmith.codegen.kernel.emit.registers.loops import RegisterLoop
+from opsmith.codegen.kernel.emit.registers.printer import LoopPrinter
 from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     MASK,
@@ -37,8 +41,12 @@ def element_type(dtype: DType) -> str:
 class Listing:
     """The body of one formula."""
 
-    def __init__(self, fields: Fields, scope: spelling.NameScope, work_bits: Sequence[int]) -> None:
+    def __init__(
+        self, fields: Fields, scope: spelling.NameScope, work_bits: Sequence[int], function: str
+    ) -> None:
         self.fields_read: list[Field] = []
+        self.vector_functions: list[VectorFunction] = []
+        self._function = function
         self._fields, self._scope, self._work_bits = fields, scope, work_bits
         self._declarations: list[str] = []
         self._names: dict[object, str] = {}
@@ -54,6 +62,9 @@ class Listing:
                 self._branch(instruction)
             elif instruction.call in (FOR, NEXT):
                 self._loop(instruction)
+            elif isinstance(instruction, RegisterLoop):
+                self._wait_for_operands(instruction)
+                self._register_loop(instruction)
             else:
                 self._wait_for_operands(instruction)
                 self._call(instruction)
@@ -101,14 +112,29 @@ class Listing:
 
     def _wait_for_operands(self, instruction: Instruction) -> None:
         """Vector calls overlap, so one that depends on an earlier one needs a barrier."""
-        assert instruction.result is not None
-        uses = {_place(it): isinstance(of, Scratch) for of, it in instruction.sources.items()}
-        uses[_place(instruction.result)] = True
+        uses = dict.fromkeys(map(_place, instruction.variables), False)
+        uses |= dict.fromkeys(map(_place, instruction.written), True)
         flying = self._in_flight
         if any(place in flying and (writes or flying[place]) for place, writes in uses.items()):
             self._add(_BARRIER)
             flying.clear()
         flying |= uses
+
+    def _register_loop(self, loop: RegisterLoop) -> None:
+        printer, number = LoopPrinter(loop, self._fields), len(self.vector_functions) + 1
+        name = f"{self._function}Loop{number if number > 1 else ''}"
+        self.vector_functions.append(printer.function(name))
+        self.fields_read += printer.fields_read
+        arguments = [*map(self._address, printer.tiles), *printer.scalars, "count"]
+        indent = _BODY_INDENT + len(spelling.INDENT) * self._depth
+        self._add(spelling.wrapped(f"asc_vf_call<{name}>(", arguments, ");", indent))
+
+    def _address(self, tile: Variable) -> str:
+        address, type = (
+            f"Address({self._tensor(tile, tile.dtype)})",
+            element_type(held_as(tile.dtype)),
+        )
+        return address if type == element_type(tile.dtype) else f"(__ubuf__ {type}*){address}"
 
     def _call(self, instruction: Instruction) -> None:
         assert instruction.result is not None

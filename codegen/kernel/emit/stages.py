@@ -185,11 +185,10 @@ class _Coder:
         nodes = [node for node, _ in outputs]
         names = names or [name_of(self._flow, node) for node in nodes]
         given = {node: name_of(self._flow, node) for node, _ in inputs}
-        formula = self._written(
-            lambda: self._writer.write(self._chip, list(zip(nodes, names, strict=True)), given)
-        )
         title = "".join(map(capitalised, spelling.identifier(names[0], "value").split("_")))
         function = capitalised(self._functions.declare(verb + title))
+        named = list(zip(nodes, names, strict=True))
+        formula = self._written(lambda: self._writer.write(self._chip, named, given, function))
         buffers = tuple(buffer for _, buffer in (*outputs, *inputs))
         self._calls.append(Call(function, formula, buffers, count))
         return self._calls[-1]
@@ -204,10 +203,10 @@ class _Coder:
                 given = {graph.node("input", dtype, side): side for side in "ab"}
                 result = graph.apply(name, *given)
                 self._flow.blame(result, total)
-                formula = self._written(
-                    lambda: self._writer.write(self._chip, [(result, "total")], given)
-                )
                 title = f"{dtype.name.title()}{_TOTALS[name].title()}"
+                formula = self._written(
+                    lambda: self._writer.write(self._chip, [(result, "total")], given, title)
+                )
                 combiner = Combiner(title, _bits(identity(name, dtype), dtype), formula)
             self._combiners[name, dtype] = combiner
         return self._combiners[name, dtype].name

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from opsmith.codegen.cpp.helpers import helpers_for
 from opsmith.codegen.cpp.render import source
+from opsmith.codegen.kernel.emit.registers.calls import has_registers
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 
@@ -25,6 +26,7 @@ CHIP_FEATURES: dict[str, Callable[[Chip], bool]] = {
     "HAS_CACHE_FLUSH": _having(DataCacheCleanAndInvalid="uint8"),
     "HAS_SYNC_ALL": lambda chip: chip.split_cores,
     "HAS_L2_HINT": lambda chip: chip.split_cores,
+    "HAS_REGISTERS": has_registers,
     "HAS_BRCB": _having(Brcb="uint16 uint32"),
     "HAS_GATHER": _having(Gather="uint16 uint32", **_RAMP),
     "HAS_ANY_GATHER": _having(Gather="uint8 uint64", **_RAMP),

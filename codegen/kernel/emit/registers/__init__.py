@@ -1,0 +1,1 @@
+"""Formulas as loops over registers, on the chips whose profiles list the register API."""
