@@ -21,7 +21,10 @@ from opsmith.simulator.kernel.build.threads import (
     uses_threads,
     with_thread_declarations,
 )
-from opsmith.simulator.kernel.build.vector_functions import with_function_scopes
+from opsmith.simulator.kernel.build.vector_functions import (
+    with_function_scopes,
+    with_register_namespace,
+)
 
 _CHECKS_MARK = b"\nopsmith-checks:"
 _STAND_IN = HOME / "include" / "device" / "opsmith" / "ascendc.h"
@@ -79,7 +82,8 @@ def compile_kernel(
         folders = [flag for flag in flags if not _macro_lines(flag)]
         arguments = [*common, *prelude, f"-include{macros}", *folders, "-E", "-xc++", file]
         files = compiler.run_and_list(root, expanded, *arguments)
-        source = with_thread_declarations(with_function_scopes(os.fsdecode(expanded.read_bytes())))
+        source = with_function_scopes(os.fsdecode(expanded.read_bytes()))
+        source = with_thread_declarations(with_register_namespace(source))
         expanded.write_bytes(os.fsencode(rewrite(source)))
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         dump = output.with_suffix(".ssa")

@@ -12,6 +12,21 @@ void storeIdentity(Primitive primitive, DType type, const Bytes& to)
     convert({DType::float32, type}, to.data, &extreme, 1);
 }
 
+// The tree of sumRows on values alone: neighbours are added until `sums` lanes are left.
+void sumValues(DType type, uint8_t* values, int count, int sums)
+{
+    auto sumAs = [&](auto code) {
+        decltype(code) evens[VECTOR_BYTES / 2], odds[VECTOR_BYTES / 2],
+            *lanes = reinterpret_cast<decltype(code)*>(values);
+        const void* const in[] = {evens, odds, nullptr};
+        for (int pairs = count / 2; pairs >= sums; pairs /= 2) {
+            for (int i = 0; i < pairs; ++i) evens[i] = lanes[2 * i], odds[i] = lanes[2 * i + 1];
+            compute(Primitive::add, type, chipMode(), lanes, in, pairs);
+        }
+    };
+    sizeOf(type) == 1 ? sumAs(uint8_t()) : sizeOf(type) == 2 ? sumAs(uint16_t()) : sumAs(uint32_t());
+}
+
 void sumGroups(const Step& step, const Elements& lanes, int groups, int perGroup, const Elements& results)
 {
     Room wide;
@@ -20,7 +35,12 @@ void sumGroups(const Step& step, const Elements& lanes, int groups, int perGroup
     } else {
         computeLanes(step.call, {Primitive::cast}, {wide.bytes(), results.type}, &lanes, 1, groups * perGroup);
     }
-    sumRows(step.call, {wide.bytes(), results.type}, groups, perGroup);
+    const int size = sizeOf(results.type);
+    if (size > 4 || hasJunk(wide.bytes(), groups * perGroup * size)) {
+        sumRows(step.call, {wide.bytes(), results.type}, groups, perGroup);
+    } else {
+        sumValues(results.type, wide.data, groups * perGroup, groups);
+    }
     copyBytes(results.bytes, wide.bytes(), groups * sizeOf(results.type));
 }
 

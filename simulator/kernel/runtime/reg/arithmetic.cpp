@@ -24,7 +24,7 @@ Elements converted(const Step& step, const Elements& source, DType type, int cou
 void writeBits(Step& step, Vector& target, const Bytes& bits, int lanes, Mask& mask)
 {
     Room room;
-    const int pitch = VECTOR_BYTES / lanes;
+    const int pitch = quotient(VECTOR_BYTES, lanes);
     Selection(step.bits(mask, pitch), pitch, 1, lanes).apply(bits);
     step.write(target, widened(bits, pitch, 0, 1, lanes, room));
 }
@@ -71,8 +71,12 @@ void convertLanes(const Step& step, const Elements& target, const Elements& sour
               nameOf(source.type), nameOf(target.type));
         mode = CAST_RINT;
     }
-    computeLanes(step.call, castFormula(step.call, source.type, target.type, mode, conversion.saturates), target,
-                 &source, 1, count);
+    const Formula formula = castFormula(step.call, source.type, target.type, mode, conversion.saturates);
+    if (!source.bytes.isClean || std::min(bitsOf(source.type), bitsOf(target.type)) < 8)
+        return computeLanes(step.call, formula, target, &source, 1, count);
+    const void* in[3] = {source.bytes.data};
+    computeValues(formula, target.type, target.bytes.data, &source.type, in, count);
+    markDefined(target.bytes, count * sizeOf(target.type));
 }
 
 int checkedSlot(const Step& step, int slot, int slots)
@@ -208,15 +212,17 @@ void cast(const char* name, Operand target, Operand source, Conversion conversio
     // Elements of 4 bits go in pairs, so a lane then has two of each dtype.
     const int perLane = std::min(bitsOf(source.type), bitsOf(target.type)) < 8 ? 2 : 1;
     const int fromSize = packedSize(source.type, perLane), toSize = packedSize(target.type, perLane);
-    const int lanes = std::min(bytesIn(source) / fromSize, bytesIn(target) / toSize), pitch = VECTOR_BYTES / lanes;
-    const int slot = checkedSlot(step, conversion.slot, pitch / std::min(fromSize, toSize));
+    const int lanes = std::min(quotient(bytesIn(source), fromSize), quotient(bytesIn(target), toSize));
+    const int pitch = quotient(VECTOR_BYTES, lanes);
+    const int slot = checkedSlot(step, conversion.slot, quotient(pitch, std::min(fromSize, toSize)));
     const int fromOffset = fromSize < pitch ? slot * fromSize : 0;
 
     Room joined, packed, result, spread;
     Bytes from = step.read(source, joined), to = result.bytes();
+    const bool isClean = from.isClean;
     if (fromSize < pitch) from = narrowed(from, pitch, fromOffset, fromSize, lanes, packed);
     const Bytes bits = step.bits(mask, pitch, fromOffset);
-    from.isClean = !Selection(bits, pitch, fromSize, lanes).coversJunk(from);
+    from.isClean = isClean || !Selection(bits, pitch, fromSize, lanes).coversJunk(from);
     convertLanes(step, {to, target.type}, {from, source.type}, conversion, lanes * perLane);
     Selection(bits, pitch, toSize, lanes).apply(to);
     if (toSize < pitch) to = widened(to, pitch, slot * toSize, toSize, lanes, spread);

@@ -198,7 +198,7 @@ Mask& Mask::operator=(const Mask& other)
 
 void fillMask(Mask& mask, int lanes, uint32_t count, int step)
 {
-    const int pitch = VECTOR_BYTES >> __builtin_ctz(lanes);
+    const int pitch = quotient(VECTOR_BYTES, lanes);
     if (count < uint32_t(lanes) || step > 1) return setLanes(mask, pitch, std::min<uint32_t>(count, lanes), step);
     mask.fullPitch = pitch;
 }

@@ -8,8 +8,11 @@ namespace opsmith::reg {
 // Enough for a pair of registers.
 using Room = Staging<2 * VECTOR_BYTES>;
 
+// Sizes and counts of lanes are powers of two, and a division would cost as much as a short call.
+constexpr int quotient(int dividend, int powerOfTwo) { return dividend >> __builtin_ctz(powerOfTwo); }
+
 constexpr int bytesIn(Operand operand) { return operand.count * VECTOR_BYTES; }
-constexpr int lanesIn(Operand operand) { return bytesIn(operand) >> __builtin_ctz(sizeOf(operand.type)); }
+constexpr int lanesIn(Operand operand) { return quotient(bytesIn(operand), sizeOf(operand.type)); }
 
 // In a register all junk has an origin, so these only move bytes.
 inline void copyBytes(const Bytes& to, const Bytes& from, int size)
@@ -104,7 +107,7 @@ public:
     }
     Selection select(Mask* mask, Operand operand)
     {
-        const int size = sizeOf(operand.type), pitch = size >> (operand.count - 1);
+        const int size = sizeOf(operand.type), pitch = quotient(size, operand.count);
         return Selection(mask ? bits(*mask, pitch) : Bytes(), pitch, size, lanesIn(operand));
     }
 

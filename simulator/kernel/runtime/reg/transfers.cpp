@@ -148,7 +148,7 @@ void load(const char* name, Operand target, const void* address, Distribution di
     if (target.count == 2 || (size == width && size == pitch)) {
         return step.write(target, loadRun(step, *target.vectors, address, bytesIn(target), BLOCK_BYTES, loaded));
     }
-    const int count = VECTOR_BYTES / width, copies = width / size;
+    const int count = quotient(VECTOR_BYTES, width), copies = quotient(width, size);
     const Bytes from = loadRun(step, *target.vectors, address, count * pitch, alignmentFor(count * pitch), loaded);
     if (!isRepeated && size < width) return step.write(target, widened(from, width, 0, size, count, spread));
     if (!isRepeated) return step.write(target, narrowed(from, pitch, 0, size, count, spread));
@@ -166,10 +166,10 @@ void store(const char* name, void* address, Operand source, Distribution distrib
     Step step(name, site);
     Room joined, packed;
     if (source.count == 2) distribution = contiguous(sizeOf(source.type));
-    const int size = distribution.size, width = distribution.width, count = bytesIn(source) >> __builtin_ctz(width);
+    const int size = distribution.size, width = distribution.width, count = quotient(bytesIn(source), width);
     Bytes lanes = step.read(source, joined);
     if (size < width && count > 1) lanes = narrowed(lanes, width, 0, size, count, packed);
-    const int pitch = width >> (source.count - 1);
+    const int pitch = quotient(width, source.count);
     const Selection active(count > 1 ? step.bits(mask, pitch) : Bytes(), pitch, size, count);
     Transfer transfer(step, VECTOR_STORE, address, source.vectors, alignmentFor(count * size));
     storeActive(transfer, 0, withDoubts(lanes, count * size, active, packed), active, 0, count * size);

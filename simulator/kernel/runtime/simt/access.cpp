@@ -53,9 +53,9 @@ void checkGlobal(const Call& call, AccessKind kind, uint8_t* address, int64_t si
     if (isConstant && kind == AccessKind::LOAD && region.bytes.isClean) return;
     const bool isSignal = (block.hasFenced || !region.published.empty()) && exchangeTicks(kind, region, offset);
     const Use use = isConstant && kind != AccessKind::LOAD ? Use::WRITE : isSignal ? Use::ACCUMULATE : USES[int(kind)];
-    const Bytes bytes = access(call, address, size, use).bytes;
+    const Bytes bytes = region.bytes + offset;
+    if (checkRaces(call, kind, bytes, offset, size) || isSignal) access(call, address, size, use);
     followJunk(call, kind, bytes, offset, size);
-    checkRaces(call, kind, bytes, offset, size);
 }
 
 void checkLocal(const Call& call, AccessKind kind, uint8_t* address, int64_t size)

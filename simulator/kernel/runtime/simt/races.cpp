@@ -100,11 +100,12 @@ void report(const Race& race)
 
 }  // namespace
 
-void checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t offset, int64_t size)
+bool checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t offset, int64_t size)
 {
     const Mark made = {block.epoch, call.site, uint16_t(threadRank), kind};
     const uintptr_t start = uintptr_t(bytes.data), end = start + size;
     const int bits = __builtin_ctzll(start | end | PAGE_BYTES / 2);
+    bool isFirst = false;
     for (uintptr_t at = start; at < end;) {
         Page& page = pageOf(at);
         if (bits < page.cellBits) page.refine(bits);
@@ -115,10 +116,12 @@ void checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t o
                     noteRace({call, *earlier, made, bytes.place, offset + int64_t(at - start)}, bytes, size);
             }
             Mark& own = kind == AccessKind::LOAD ? cell.load : cell.change;
+            isFirst |= !own.epoch || own.kind != kind;
             if (kind == AccessKind::STORE || isOver(own)) own = made;
             at += 1 << page.cellBits;
         } while (at < end && at % PAGE_BYTES);
     }
+    return isFirst;
 }
 
 void settleDoubtfulStore()

@@ -6,7 +6,8 @@
 namespace opsmith::simt {
 
 // Before the access is made. `offset` is where the bytes lie in their place.
-void checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t offset, int64_t size);
+// Gives whether it is the first of its kind that the block makes to any of them.
+bool checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t offset, int64_t size);
 void forgetRaces();
 
 // A store races only if it changes something, since threads often all store one value. That is seen once it is made.

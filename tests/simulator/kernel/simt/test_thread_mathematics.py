@@ -116,3 +116,10 @@ def test_a_function_is_the_true_one_rounded_once(results, call):
 @pytest.mark.parametrize("call", CLOSE)
 def test_a_special_function_agrees_with_scipy(results, call):
     np.testing.assert_allclose(results[call], expected(CLOSE[call]), rtol=2e-7)
+
+
+@pytest.mark.parametrize("name", ["Exp", "Log", "Sqrt", "Tanh", "Sin", "Erf"])
+def test_a_function_gives_the_bits_of_run(results, name):
+    is_normal = (X == 0) | ~(abs(X) < np.finfo("f").tiny)
+    wanted = np.asarray(opsmith.Device("ascend950").run(name, X))
+    np.testing.assert_array_equal(results[f"{name.lower()}f(a)"][is_normal], wanted[is_normal])
