@@ -52,7 +52,6 @@ void select(const Request& request, const View& target, const Operand& a, const 
     const Array isSet = isNonzero(routine.load(mask)).reshaped(1, count);
     const Array y = map(Primitive::where, {routine.load(b, count), routine.load(a, count), isSet});
     const bool trimsMask = mask.columns < mask.pitch && !worksInRegisters();
-    routine.useSelect();
     routine.useWork(worksInRegisters() ? work::Size{}
                                        : work::ofSelect(count, trimsMask && !reusesMask ? count * maskSize : 0));
     if (trimsMask && reusesMask) routine.overwrite(*mask.view, {0, count * maskSize});
@@ -73,7 +72,6 @@ void dropOut(const Request& request, const View& target, const Matrix& source, c
     const Array x = routine.load(source).reshaped(rows, columns);
     const Array given = routine.load({&mask, DType::uint8, rows, maskBytes, isPadded ? maskPitch : maskBytes});
     const Array isKept = isNonzero(isBits ? unpackedBits(given, columns) : given);
-    if (isBits) routine.useSelect();
     routine.useWork(worksInRegisters() || isBits ? work::Size{}
                                                  : work::ofLanewise("DropOut", {1, x.count(), x.size()}, chipArch()));
     routine.store(target, map(Primitive::where, {x * (1 / keptShare), x.constant(0), isKept}), InPlace::ALLOWED);
