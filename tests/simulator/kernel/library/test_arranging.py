@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.support import kernel
 from tests.support.library_calls import check_calls, check_rules
 
 RANDOM = np.random.default_rng(7)
@@ -156,3 +157,20 @@ def test_rules(tmp_path):
         "PhiloxRandom(r, {0, 0}, {0, 0, 0, 0}, 4)": "missing_call",
     }
     check_rules(tmp_path, "ascend910b", INPUTS, cases)
+
+
+def test_a_config_may_be_a_member_of_a_class_template(tmp_path, monkeypatch):
+    sorter = """
+        template <typename A, typename B> struct Sorter {
+            static constexpr SortConfig config{SortType::RADIX_SORT, true};
+            void run(LocalTensor<float> to, LocalTensor<float> from)
+            {
+                Sort<float, false, config>(to, from, 64);
+            }
+        };
+    """
+    monkeypatch.setattr(
+        kernel, "KERNEL", kernel.KERNEL.replace('extern "C"', sorter + 'extern "C"')
+    )
+    report = kernel.run_tile(tmp_path, "Sorter<TPipe, int>().run(y, x);", X[0], "ascend950")
+    np.testing.assert_array_equal(kernel.clean_output(report), np.sort(X[0])[::-1])
