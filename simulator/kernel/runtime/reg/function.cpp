@@ -88,6 +88,14 @@ std::string describeRace(const Call& call, Place place, Side side, Side earlier,
         isLoad(earlier) ? "reading" : "writing", SIDE_NAMES[earlier], SIDE_NAMES[side]);
 }
 
+// As viewOfPointer, but quick for a pointer that names its buffer, and with no size.
+View startOf(uintptr_t address)
+{
+    const uintptr_t index = (address >> ZONE_BITS) - 1;
+    if (index >= core->taggedBuffers.size()) return viewOfPointer(reinterpret_cast<const void*>(address));
+    return {reinterpret_cast<uint8_t*>(address % LOCAL_END), 0, core->taggedBuffers[index]};
+}
+
 void checkPointerInFunction(uint8_t* address, int64_t size, Use use, SiteId site)
 {
     if (!core->registers.openVectorFunctions || uintptr_t(address) >= GLOBAL_START ||
@@ -142,7 +150,7 @@ Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vec
     if (side == VECTOR_LOAD) step.after = {number, std::max(step.after.store, barriers[VECTOR_STORE][side])};
 
     // The chip's addresses have 32 bits, so an offset that wraps around leads backward.
-    view = viewOfPointer(reinterpret_cast<const void*>(uintptr_t(address) & ~(LOCAL_END - (1ULL << 32))));
+    view = startOf(uintptr_t(address) & ~(LOCAL_END - (1ULL << 32)));
     if (view.buffer == NO_BUFFER || core->buffers[view.buffer].space != Space::UB) {
         view.buffer = NO_BUFFER;
         return;
@@ -182,6 +190,7 @@ void Transfer::reach(int64_t first, int64_t end)
         bytes.place = place;
         return;
     }
+    view.bytes = roomIn(view);
     const Bytes reached = access(call, view, {first, end - first}, use, 1);
     bytes = reached ? reached + -first : reached;
 }

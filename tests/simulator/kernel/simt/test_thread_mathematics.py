@@ -34,6 +34,7 @@ EXACT = {
         f"Simt::A{name}(a)": getattr(np, f"arc{name}")
         for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")
     },
+    "__floorf(a)": np.floor,
     "roundf(a)": lambda a: np.trunc(a + np.copysign(0.5, a)),
     "powf(a, b)": lambda a: a**B,
     "atan2f(a, b)": lambda a: np.arctan2(a, B),

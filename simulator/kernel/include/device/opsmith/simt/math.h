@@ -115,10 +115,17 @@ OPSMITH_C_FUNCTION(float, fmaf, (float x, float y, float z), simt::lane(Primitiv
 OPSMITH_C_FUNCTION(float, fdividef, (float x, float y), x / y)
 OPSMITH_C_FUNCTION(float, __fdividef, (float x, float y), x / y)
 OPSMITH_C_FUNCTION(float, __saturatef, (float x), x > 1 ? 1 : x > 0 ? x : 0)
+// The compiler's own.
 OPSMITH_C_FUNCTION(float, __expf, (float x), expf<>(x))
 OPSMITH_C_FUNCTION(float, __logf, (float x), logf<>(x))
 OPSMITH_C_FUNCTION(float, __sqrtf, (float x), sqrtf<>(x))
+OPSMITH_C_FUNCTION(float, __floorf, (float x), floorf<>(x))
+OPSMITH_C_FUNCTION(float, __ceilf, (float x), ceilf<>(x))
+OPSMITH_C_FUNCTION(float, __rintf, (float x), rintf<>(x))
+OPSMITH_C_FUNCTION(float, __roundf, (float x), roundf<>(x))
+OPSMITH_C_FUNCTION(float, __fabsf, (float x), fabsf<>(x))
 OPSMITH_C_FUNCTION(float, __powf, (float x, float y), powf<>(x, y))
+
 OPSMITH_C_FUNCTION(float, ldexpf, (float x, int exponent), __builtin_ldexp(x, exponent))
 OPSMITH_C_FUNCTION(float, scalbnf, (float x, int exponent), __builtin_ldexp(x, exponent))
 OPSMITH_C_FUNCTION(float, scalblnf, (float x, long exponent), __builtin_scalbln(x, exponent))
