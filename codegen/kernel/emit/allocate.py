@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select.arithmetic import LIBRARY_CALLS
+from opsmith.codegen.kernel.select.functions import FULL_RANGE_CALLS
 from opsmith.codegen.kernel.select.vectors import Scratch, VectorOp, loop_parts
 from opsmith.registry.datatypes.dtypes import DType
 
 COPY, IF, ELSE, END = "DataCopy", "if", "else", "end"
 FOR, NEXT = "for", "next"
 _HALVES = ("LowHalves", "HighHalves", "JoinHalves")
-_APART = {*LIBRARY_CALLS.values(), *_HALVES, "MulAddDst", COPY, NEXT}
+_APART = {*LIBRARY_CALLS.values(), *FULL_RANGE_CALLS.values(), *_HALVES, "MulAddDst", COPY, NEXT}
 _MOST_INSTRUCTIONS = 20_000  # a value that several branches need is computed in each
 _MOST_NAMED_BITS = 128  # for one element, in the buffers that named values have to themselves
 

@@ -27,6 +27,7 @@ CHIP_FEATURES: dict[str, Callable[[Chip], bool]] = {
     "HAS_SYNC_ALL": lambda chip: chip.split_cores,
     "HAS_L2_HINT": lambda chip: chip.split_cores,
     "HAS_REGISTERS": has_registers,
+    "HAS_RADIAN_REDUCTION": _having(SinCos="float32"),
     "HAS_BRCB": _having(Brcb="uint16 uint32"),
     "HAS_GATHER": _having(Gather="uint16 uint32", **_RAMP),
     "HAS_ANY_GATHER": _having(Gather="uint8 uint64", **_RAMP),

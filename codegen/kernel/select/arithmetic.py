@@ -6,7 +6,7 @@ from dataclasses import replace
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select import masks
 from opsmith.codegen.kernel.select.conversions import wrapped
-from opsmith.codegen.kernel.select.functions import WHOLE_NUMBERS
+from opsmith.codegen.kernel.select.functions import FULL_RANGE_CALLS, WHOLE_NUMBERS, has_full_range
 from opsmith.codegen.kernel.select.vectors import (
     BOOL,
     FLOAT,
@@ -55,6 +55,7 @@ BASIC_CALLS = _calls("tensor")
 LIBRARY_CALLS = _calls("library")
 _WITHOUT_WORK_BUFFER = ("Log10",)
 _LIBRARY_WORK_BITS = 64  # they loop over a tile in as many parts as their buffer requires
+_FULL_RANGE_WORK_BITS = 72  # two floats for each element, and a block
 
 
 def folded(name: str, operands: Sequence[Operand]) -> Operand | None:
@@ -99,6 +100,9 @@ def compute(unit: VectorUnit, name: str, operands: Sequence[Operand]) -> VectorO
         return unit.along(unit.vector(first), ((first.dtype, name),))
     if name == "power":
         return _power(unit, *operands)
+    if has_full_range(unit, name) and first.dtype is FLOAT:
+        work = Scratch(DTYPES["uint8"], _FULL_RANGE_WORK_BITS)
+        return unit.emit(FULL_RANGE_CALLS[name], FLOAT, unit.vector(first), work)
     if name in LIBRARY_CALLS:
         return _library(unit, LIBRARY_CALLS[name], *map(unit.vector, operands))
     raise unit.lacks(f"call that gives the same bits as {name} of {first.dtype}")

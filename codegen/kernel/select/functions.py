@@ -14,6 +14,10 @@ def _near_zero(name: str, least: str) -> str:
     return f"usable = abs(x) >= {least}\nwhere(usable, {name}(where(usable, x, 1)), x)"
 
 
+def _when_finite(name: str) -> str:
+    return f"usable = abs(x) < inf\nwhere(usable, {name}(where(usable, x, 0)), nan)"
+
+
 # Ln would read a subnormal as zero on a chip that flushes them.
 _LOGARITHM = """
 tiny = x < 2.0**-126
@@ -21,6 +25,7 @@ scaled = {0}(where(tiny, x * 2.0**69 * 2.0**69, x) if flushes else x)
 result = where(tiny, scaled - {0}(2.0**138), scaled) if flushes else scaled
 """
 _GUARDS = {
+    **{name: _when_finite(name) for name in ("sin", "cos", "tan")},
     # These subtract two numbers near 1, or square their argument.
     "tanh": _near_zero("tanh", "2.0**-12"),
     "arctan": _near_zero("arctan", "2.0**-12"),
@@ -154,6 +159,14 @@ _LIMITS = {
 }
 
 
+FULL_RANGE_CALLS = {"sin": "FullSin", "cos": "FullCos"}  # in templates/calls.h
+
+
+def has_full_range(unit: VectorUnit, name: str) -> bool:
+    """The chips that have SinCos also have its reduction of any argument, for Sin and Cos."""
+    return name in FULL_RANGE_CALLS and unit.has("SinCos", FLOAT)
+
+
 def expansion(unit: VectorUnit, name: str) -> Expansion | None:
     """None for a function that is one call."""
     if name == "fmod":
@@ -161,14 +174,14 @@ def expansion(unit: VectorUnit, name: str) -> Expansion | None:
     if name in WHOLE_NUMBERS:
         has_cast = name in unit.chip.conversions.get((FLOAT, FLOAT), ())
         return (_SIGNED_WHOLE if has_cast else _THROUGH_INT32).format(name)
-    if name == "hypot" and unit.has("Hypot", FLOAT):
+    if (name == "hypot" and unit.has("Hypot", FLOAT)) or has_full_range(unit, name):
         return None
     return _GUARDS.get(name) or _APPROXIMATIONS.get(name)
 
 
 def limit(unit: VectorUnit, name: str, from_half: bool) -> str | None:
     """Where a function's kernel is not right, because the chip has nothing better."""
-    text = _LIMITS.get(name)
+    text = None if has_full_range(unit, name) else _LIMITS.get(name)
     if name == "power" and (FLOAT, FLOAT) not in unit.chip.conversions:
         text = "is right only for exponents under 2^31 in size"
     elif name == "power" and unit.chip.flushes_subnormals:

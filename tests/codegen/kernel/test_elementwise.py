@@ -133,7 +133,8 @@ def check(folder, chip, ports, formulas, shape_sets=None, attrs=ATTRS, calls=({}
 )
 def test_float_functions_that_take_several_calls(tmp_path, chip, dtype):
     numbers = "a // b, a % b, trunc_divide(a, b), copysign(a, b), fmax(a, b), fmin(a, 1), sign(a), "
-    numbers += "rsqrt(a), 1 / a, a ** 2, abs(a) ** b, rint(a), sin(a), a * 0.1 + alpha / 7, 2 - a, "
+    numbers += "rsqrt(a), 1 / a, a ** 2, abs(a) ** b, rint(a), a * 0.1 + alpha / 7, 2 - a, "
+    numbers += "sin(fmin(abs(a), 9)), " if dtype == "bfloat16" else "sin(a), cos(a), "  # its range
     numbers += "where(a < b, inf, b), a, full_like(a, 0.3), a * fma(a, b, a)"
     tests = "isnan(a), isinf(a), isfinite(a), signbit(a), logical_xor(a, b), (a < b) | flag"
     formulas = [(dtype, it) for it in split(numbers)] + [("bool", it) for it in split(tests)]

@@ -78,3 +78,23 @@ __aicore__ inline void JoinHalves(const LocalTensor<Wide>& dst, const LocalTenso
     PipeBarrier<PIPE_V>();
     Gather(dst.template ReinterpretCast<T>(), both, offsets.ReinterpretCast<uint32_t>(), 0, halves);
 }
+
+#if HAS_RADIAN_REDUCTION
+// Sin for arguments of any size.
+__aicore__ inline void FullSin(
+    const LocalTensor<float>& dst, const LocalTensor<float>& src, const Bytes& work, uint32_t count)
+{
+    static constexpr SinConfig CONFIG = {SinAlgo::RADIAN_REDUCTION};
+    Sin<float, false, CONFIG>(dst, src, work, count);
+}
+#endif
+
+#if HAS_RADIAN_REDUCTION
+// Cos for arguments of any size.
+__aicore__ inline void FullCos(
+    const LocalTensor<float>& dst, const LocalTensor<float>& src, const Bytes& work, uint32_t count)
+{
+    static constexpr CosConfig CONFIG = {CosAlgo::RADIAN_REDUCTION};
+    Cos<float, false, CONFIG>(dst, src, work, count);
+}
+#endif
