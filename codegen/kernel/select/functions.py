@@ -150,6 +150,8 @@ _THROUGH_INT32 = """
 whole = convert(convert(x, int32, '{}', True), float32)
 where(abs(x) < 2.0**23, copysign(whole, x), x)
 """
+# Power rounds its exponent through int32. At this even one, every result is already 0, 1 or inf.
+_POWER_THROUGH_INT32 = "x1 ** where(abs(x2) > 2.0**31 - 128, copysign(2.0**31 - 128, x2), x2)"
 
 _CIRCULAR_RANGE = "is right only for arguments up to 65,504 in size"
 _NEAR_ROOTS = "keeps only its absolute accuracy near the arguments where it is zero"
@@ -171,6 +173,8 @@ def expansion(unit: VectorUnit, name: str) -> Expansion | None:
     """None for a function that is one call."""
     if name == "fmod":
         return _FMOD
+    if name == "power" and (FLOAT, FLOAT) not in unit.chip.conversions:
+        return _POWER_THROUGH_INT32
     if name in WHOLE_NUMBERS:
         has_cast = name in unit.chip.conversions.get((FLOAT, FLOAT), ())
         return (_SIGNED_WHOLE if has_cast else _THROUGH_INT32).format(name)
@@ -182,8 +186,6 @@ def expansion(unit: VectorUnit, name: str) -> Expansion | None:
 def limit(unit: VectorUnit, name: str, from_half: bool) -> str | None:
     """Where a function's kernel is not right, because the chip has nothing better."""
     text = None if has_full_range(unit, name) else _LIMITS.get(name)
-    if name == "power" and (FLOAT, FLOAT) not in unit.chip.conversions:
-        text = "is right only for exponents under 2^31 in size"
-    elif name == "power" and unit.chip.flushes_subnormals:
+    if name == "power" and unit.chip.flushes_subnormals:
         text = "reads a subnormal base as zero"
     return None if text is None or (from_half and text != _NEAR_ROOTS) else f"{name} {text}"

@@ -202,8 +202,9 @@ class Selector:
             return integers.expansion(unit, name, dtype, self._second_integer(node))
         if dtype is not FLOAT:
             return doubles.EXPANSIONS.get(name) if dtype is DOUBLE else None
-        is_square = name == "power" and literal(self._selected[node.args[1]]) == 2
-        if not is_square and (limit := functions.limit(unit, name, _is_from_half(node))):
+        if name == "power" and literal(self._selected[node.args[1]]) == 2:
+            return None
+        if limit := functions.limit(unit, name, _is_from_half(node)):
             self.limits.add(limit)
         return expansions.OF_FLOAT32.get(name) or functions.expansion(unit, name)
 
