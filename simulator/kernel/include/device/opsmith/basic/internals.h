@@ -38,11 +38,13 @@ struct AscendCUtils {
     static int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
     static int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
     static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
     // 1 lets floats overflow to infinity, and 0 makes them saturate.
     static void SetOverflow(uint64_t mode, OPSMITH_SITE)
     {
         opsmith::writeControl(opsmith::FLOATS_OVERFLOW, mode == 1 ? opsmith::FLOATS_OVERFLOW : 0, site);
     }
+#endif
     template <typename T, bool isSetMask = true>
     static void SetMask(uint64_t high, uint64_t low)
     {
