@@ -29,6 +29,7 @@ _FAULTS = {
         unordered_pipes missing_scalar_flag missing_vector_barrier missing_pipe_barrier
         missing_local_barrier unordered_cores use_after_free overlapping_operands second_pipe
         unflushed_store stale_cache_line stale_write_back work_overlaps unordered_threads
+        missing_stream_sync
     """,
     "deadlock": """
         flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full

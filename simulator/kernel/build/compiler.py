@@ -18,6 +18,12 @@ from opsmith.simulator.kernel.build.headers import table_headers
 
 HOME = Path(__file__).parents[1]
 STAND_INS = ("/usr/", f"{HOME}/")  # where the code that is not the user's comes from
+# The folders of headers that each kind of code sees, in the order of search.
+_SIDES = {
+    "host": ("host", "common"),
+    "device": ("device", "common"),
+    "program": ("program", "host", "device", "common"),
+}
 _FLAGS = (
     *("-std=gnu++17", "-w", "-fpermissive", "-Wno-narrowing", "-fPIE", "-pipe"),
     *("-fwrapv", "-fsigned-char", "-fno-strict-aliasing", "-ffp-contract=off"),
@@ -38,9 +44,9 @@ class Compiler:
         return 0 if self.is_clang else _major_version(self.command)
 
     def includes(self, side: str) -> list[str]:
-        """For "host" or "device" code."""
+        """For "host" or "device" code, or for a "program", which has both."""
         tops = HOME / "include", _written_tables(self.cache, side, _folder_identity(self.cache))
-        return [f"-I{top / name}" for name in (side, "common") for top in tops]
+        return [f"-I{top / name}" for name in _SIDES[side] for top in tops]
 
     def run(self, folder: Path, *arguments: str | Path) -> None:
         with subprocess.Popen(
@@ -87,12 +93,14 @@ class Compiler:
         """The same, only if it has been made already."""
         return self.cache.find(folder, [headers_version(side), *recipe])
 
-    def host_runtime(self) -> Path:
+    def host_runtime(self, name: str) -> Path:
+        """The object of runtime/host_<name>.cpp."""
+
         def make(output: Path) -> list[str]:
-            source = "runtime/host_main.cpp"
+            source = f"runtime/host_{name}.cpp"
             return self.run_and_list(HOME, output, *self.includes("host"), "-c", source)
 
-        return self.cached(HOME, ["host runtime"], make)
+        return self.cached(HOME, ["host runtime", name], make)
 
     def link(self, folder: Path, objects: Sequence[Path], *flags: str) -> Path:
         def make(output: Path) -> list[str]:
@@ -129,7 +137,7 @@ def _major_version(command: tuple[str, ...]) -> int:
 
 @cache
 def headers_version(side: str) -> str:
-    folders = (HOME / "include" / name for name in (side, "common"))
+    folders = (HOME / "include" / name for name in _SIDES[side])
     files = [HOME / "build" / "entry.py", HOME / "build" / "scalar_checks.py"]
     files += sorted(it for top in folders for it in top.rglob("*.h"))
     return digest([repr(_tables(side)).encode(), *(it.read_bytes() for it in files)])
@@ -137,7 +145,7 @@ def headers_version(side: str) -> str:
 
 def _tables(side: str) -> dict[str, str]:
     tables = table_headers().items()
-    return {name: text for name, text in tables if name.startswith((f"{side}/", "common/"))}
+    return {name: text for name, text in tables if name.partition("/")[0] in _SIDES[side]}
 
 
 @lru_cache(maxsize=16)

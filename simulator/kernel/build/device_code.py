@@ -27,8 +27,8 @@ from opsmith.simulator.kernel.build.vector_functions import (
     with_register_namespace,
 )
 
-_CHECKS_MARK = b"\nopsmith-checks:"
-_STAND_IN = HOME / "include" / "device" / "opsmith" / "ascendc.h"
+CHECKS_MARK = b"\nopsmith-checks:"
+STAND_IN_FOLDER = HOME / "include" / "device" / "opsmith"
 # The sanitizers' hooks show the runtime each load, store and overflow.
 # Their libraries are never linked.
 _FLAGS = (
@@ -52,6 +52,15 @@ class KernelProgram(NamedTuple):
     checks: ScalarChecks
 
 
+class Dialect(NamedTuple):
+    """What sets a program's sources apart from a project's kernel, which has the defaults."""
+
+    side: str = "device"  # whose headers it sees
+    prelude: Path = STAND_IN_FOLDER / "ascendc.h"
+    flags: tuple[str, ...] = ()  # that the precompiled prelude depends on
+    notes: Callable[[ScalarChecks], object] = tuple  # the JSON to keep after CHECKS_MARK
+
+
 def compile_kernel(
     compiler: Compiler,
     chip: Chip,
@@ -61,20 +70,22 @@ def compile_kernel(
     rewrite: Callable[[str], str],
     recipe: Sequence[object],
     zeroed: bool = False,
+    dialect: Dialect = Dialect(),  # noqa: B008
 ) -> Path:
     """The object of a file under `root`. `recipe` is what `rewrite` depends on, which is given
     the preprocessed text. `flags` are -I, -D and -U. Locals start as a pattern that the runtime
     knows, or as zeros if `zeroed`.
     """
     common = [*_FLAGS, *(() if compiler.is_clang else _GCC_FLAGS), *_chip_macros(chip)]
+    common += dialect.flags
     recipe = [file, [*common], flags, zeroed, chip.limited_scalars, *recipe]
-    if found := compiler.find(root, recipe, "device"):
+    if found := compiler.find(root, recipe, dialect.side):
         return found
-    common += compiler.includes("device")
+    common += compiler.includes(dialect.side)
     if compiler.gcc_version >= 12:
         # The precompiled header needs it too: after an `optimize` attribute, its flags hold.
         common.append(f"-ftrivial-auto-var-init={'zero' if zeroed else 'pattern'}")
-    prelude = _prelude(compiler, common)
+    prelude = _prelude(compiler, common, dialect)
 
     def make(output: Path) -> list[str]:
         # A macro on the command line would spoil the precompiled header, so they follow it.
@@ -94,31 +105,32 @@ def compile_kernel(
             options.append(GCC_THREAD_FLAG)
         compiler.run(root, *common, relative, *options, "-c", expanded, "-o", output)
         text = os.fsdecode(dump.read_bytes()) if dump.exists() else ""
+        notes = dialect.notes(check_dump(text, chip, STAND_INS))
         # The linker ignores what follows an object, so the two are cached as one.
         with open(output, "ab") as object_file:
-            object_file.write(_CHECKS_MARK + json.dumps(check_dump(text, chip, STAND_INS)).encode())
+            object_file.write(CHECKS_MARK + json.dumps(notes).encode())
         return files
 
-    return compiler.cached(root, recipe, make, "device")
+    return compiler.cached(root, recipe, make, dialect.side)
 
 
 @lru_cache(maxsize=256)
 def scalar_checks(kernel: Path) -> ScalarChecks:
     """What was found while an object from `compile_kernel` was compiled."""
-    lists = json.loads(kernel.read_bytes().rpartition(_CHECKS_MARK)[2])
+    lists = json.loads(kernel.read_bytes().rpartition(CHECKS_MARK)[2])
     return ScalarChecks(*([SourceFinding(*it) for it in found] for found in lists))
 
 
-def _prelude(compiler: Compiler, flags: Sequence[str]) -> list[str]:
+def _prelude(compiler: Compiler, flags: Sequence[str], dialect: Dialect) -> list[str]:
     """The flags that include the stand-in, which GCC can take precompiled."""
     if compiler.is_clang:
-        return [f"-include{_STAND_IN}"]
+        return [f"-include{dialect.prelude}"]
 
     def make(output: Path) -> list[str]:
-        compiler.run(HOME, *flags, "-xc++-header", _STAND_IN, "-o", output)
+        compiler.run(HOME, *flags, "-xc++-header", dialect.prelude, "-o", output)
         return []
 
-    precompiled = compiler.cached(HOME, flags, make, "device", ".gch")
+    precompiled = compiler.cached(HOME, flags, make, dialect.side, ".gch")
     return ["-fpch-preprocess", f"-include{precompiled.with_suffix('')}"]
 
 

@@ -107,6 +107,20 @@ _LIBRARY_PARTS = {
     "transpose": "confusion_transpose transdata",
     "utils": "init_global_memory",
 }
+# What only a program includes, by the header that it leads to.
+_PROGRAM_HEADERS = {
+    "acl/acl.h": [
+        ("acl/", "acl acl_base acl_base_rt acl_rt acl_mdl acl_prof error_codes/rt_error_codes")
+    ],
+    "acl/cpu_debug.h": [(".", "tikicpulib cpu_debug_launch")],
+}
+# One assert serves host and device, and takes the device's message.
+_ASSERT = """#include_next <assert.h>
+#if defined(ascendc_assert) && !defined(NDEBUG)
+#undef assert
+#define assert(...) ascendc_assert(__VA_ARGS__)
+#endif
+"""
 _KEY_HEADERS = [
     ("ascendc/host_api/tiling/ tiling/ utils/tiling/", "template_argument"),
     ("graph/", "c_types"),
@@ -140,12 +154,19 @@ def table_headers() -> dict[str, str]:
             for target, groups in host.items()
             for path in _paths(groups)
         },
+        **{
+            f"program/{path}": _include(f"opsmith/{target}")
+            for target, groups in _PROGRAM_HEADERS.items()
+            for path in _paths(groups)
+        },
+        "program/assert.h": _ASSERT,
         **{f"device/{path}": _include("kernel_operator.h") for path in _paths(device)},
         **{f"common/{path}": _include("opsmith/template_key.h") for path in _paths(_KEY_HEADERS)},
         "common/opsmith/dtype_table.h": _dtype_table(),
         "common/opsmith/dtypes.h": dtypes_header(),
         "device/opsmith/instruction_table.h": instructions_header(),
         "device/opsmith/dtype_macros.h": _dtype_macros(),
+        "host/opsmith/no_dtype_macros.h": _no_dtype_macros(),
         "host/opsmith/invalid_macros.h": _invalid_macros(),
     }
 
@@ -190,6 +211,12 @@ def _dtype_macros() -> str:
         f"#define OPSMITH_DEVICE_TYPES(X) {' '.join(types)}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _no_dtype_macros() -> str:
+    """On the host they are enumerators, and a program has both sides in one file."""
+    names = [*(it.ge for it in DTYPES.values() if it.ge), *(f"FORMAT_{name}" for name in FORMATS)]
+    return "".join(f"#undef {name}\n" for name in names)
 
 
 def _invalid_macros() -> str:

@@ -26,6 +26,7 @@ from opsmith.simulator.kernel.build.vendor import CLONE_OPBASE
 
 _STAND_IN = HOME / "include/host/opsmith/host.h"
 _FLAGS = ("-gdwarf-4", "-g1", "-ffunction-sections", "-fdata-sections")
+_RUNTIME = ("main", "library")
 _MODERN = "-std=gnu++17"
 _LIBRARY_SYMBOL = re.compile(r"(?:\w+ for |\w+ )?(?:std|__gnu_cxx|__cxxabiv1)::|operator |\w+$")
 
@@ -47,13 +48,13 @@ class HostProgram:
 
     def build(self, op: Operator, own: Iterable[str]) -> Path:
         """`own` names the project's files to start from."""
-        main = self._pool.submit(self._compiler.host_runtime)
+        main, library = (self._pool.submit(self._compiler.host_runtime, it) for it in _RUNTIME)
         sources = [self._root / name for name in own]
         sources = [*self._registering_elsewhere(op, sources), *sources]
         units = dict(zip(sources, self._pool.map(self._compile, sources), strict=True))
         if self._project.repository:
-            self._add_definitions(units, main.result())
-        objects = [*(it.object_file for it in units.values()), main.result()]
+            self._add_definitions(units, [main.result(), library.result()])
+        objects = [*(it.object_file for it in units.values()), main.result(), library.result()]
         return self._compiler.link(self._project.root, objects, "-Wl,--gc-sections", "-pthread")
 
     def _registering_elsewhere(self, op: Operator, own: Sequence[Path]) -> list[Path]:
@@ -93,11 +94,11 @@ class HostProgram:
                     roots.append(other)
         return [file for root in roots[1:] for file in _host_sources(root)]
 
-    def _add_definitions(self, units: dict[Path, _Unit], main: Path) -> None:
+    def _add_definitions(self, units: dict[Path, _Unit], runtime: Sequence[Path]) -> None:
         """Adds the files that define what the others use. The linker names the rest."""
         tried = set(units)
         failure = None
-        while missing := _missing([main, *(it.object_file for it in units.values())]):
+        while missing := _missing([*runtime, *(it.object_file for it in units.values())]):
             candidates = [it for it in self._candidates(units) if it not in tried]
             chosen = list(
                 dict.fromkeys(filter(None, (_defining(it, candidates) for it in missing)))

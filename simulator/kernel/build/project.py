@@ -138,8 +138,15 @@ def read_project(path: StrPath, options: KernelOptions) -> Project:
     missing = [name for name in ("op_host", "op_kernel") if not os.path.isdir(root / name)]
     if missing:
         cause = f"has no {missing[0]}/" if os.path.isdir(root) else "is not a folder"
-        raise InputError(f"{root} {cause}; give the folder that holds op_host/ and op_kernel/")
+        hint = f"; {exec_hint(root)}" if os.path.exists(root) else ""
+        raise InputError(
+            f"{root} {cause}; give the folder that holds op_host/ and op_kernel/{hint}"
+        )
     return Project(root, dict(_texts(root)), options)
+
+
+def exec_hint(path: StrPath) -> str:
+    return f"a program that launches kernels from its own main runs with `opsmith exec {path}`"
 
 
 def project_operators(project: StrPath, options: KernelOptions) -> list[Operator]:

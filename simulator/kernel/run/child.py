@@ -77,7 +77,7 @@ def run_child(
         kind, advice = "timeout", "look for a loop that never ends, or raise the timeout"
         message = f"{name} was still running after {seconds:g} s; {advice}"
     else:
-        kind, message = "crash", f"{name} ended with {_cause(int(number))}"
+        kind, message = "crash", f"{name} ended with {ending_cause(int(number))}"
     core = int(events["running"][0][0]) if events["running"] else None
     found = innermost_line(command[0], frames)
     place = (os.path.normpath(root / found[0]), found[1]) if found else ("", 0)
@@ -110,7 +110,8 @@ def _supervise(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
     return timed_out.is_set()
 
 
-def _cause(number: int) -> str:
+def ending_cause(number: int) -> str:
+    """Of a signal, or of an exit code negated."""
     if number <= 0:
         return f"a call of exit({-number})"
     known = (cause for known, cause in _CAUSES.items() if known == number)

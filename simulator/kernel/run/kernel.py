@@ -16,8 +16,8 @@ from opsmith.simulator.kernel.run.transfer import Transfer
 from opsmith.simulator.tensors.tensor import Tensor
 
 # Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
-_POISON, _OTHER_POISON = 0xFF, 0x3C
-_SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
+POISON, OTHER_POISON = 0xFF, 0x3C
+SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
 
 
 class Finding(NamedTuple):
@@ -44,7 +44,7 @@ def run_kernel(
     auto_sync: bool,
     timeout: float | None,
 ) -> KernelRun:
-    seconds = timeout or limits.KERNEL_SECONDS + _SECONDS_PER_MIB * (layout.size // limits.MIB)
+    seconds = timeout or limits.KERNEL_SECONDS + SECONDS_PER_MIB * (layout.size // limits.MIB)
 
     def attempt(poison: int) -> tuple[Outcome, list[Tensor]]:
         with Transfer(layout, poison) as transfer:
@@ -67,12 +67,12 @@ def run_kernel(
         results = zip(transfer.results, layout.results, strict=True)
         return outcome, [tensor_from(data, spec) for data, (_, spec) in results]
 
-    outcome, outputs = attempt(_POISON)
+    outcome, outputs = attempt(POISON)
     findings = [*map(source_finding, program.checks.findings), *logged_findings(outcome)]
     if outcome.events["junk"] and outcome.events["result"]:
         # Junk cannot be followed through the kernel's own C++. It mattered if another poison
         # changes an element that is not junk already.
-        for consequence in _changes(layout, outcome, outputs, attempt(_OTHER_POISON)[1]):
+        for consequence in _changes(layout, outcome, outputs, attempt(OTHER_POISON)[1]):
             findings += scalar_junk_findings(outcome, f"; that junk reaches {consequence}")
     elif outcome.fault:
         findings += scalar_junk_findings(outcome, "")

@@ -29,7 +29,7 @@ int64_t roomIn(const View& view);
 // The view that a kernel's pointer stands for. A small number is an offset into `space`.
 View viewOfPointer(const void* pointer, Space space = Space::UB);
 
-// Before openLog, which limits the size of files.
+// Before limitChild, which limits the size of files.
 void openLocalMemory();
 LocalMemory& mappedMemory(Space space);
 int64_t mappedBytes();

@@ -218,6 +218,7 @@ void syncAll(int usedCores, Site site)
 void trap(const char* message, Site site)
 {
     fault("trap", siteId(site), "%s", message);
+    if (!core) abort();  // an assertion in a program's host code
     stopCore();
 }
 

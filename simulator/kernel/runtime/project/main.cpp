@@ -72,6 +72,7 @@ int main()
     using namespace opsmith;
     openLocalMemory();
     openLog(atoi(getenv("OPSMITH_LOG")));
+    limitChild();
     readSetup(stdin);
     mapRegions();
     static const auto logCore = beforeCrashReport;

@@ -13,7 +13,7 @@
 namespace opsmith {
 
 inline int crashLog;
-inline void (*beforeCrashReport)();
+inline void (*beforeCrashReport)(), (*afterCrashReport)();
 
 inline void reportCrash(int signalNumber)
 {
@@ -29,6 +29,7 @@ inline void reportCrash(int signalNumber)
         dprintf(crashLog, "\t%lx", offset - (i > 2));
     }
     dprintf(crashLog, "\n");
+    if (afterCrashReport) afterCrashReport();
     _exit(1);
 }
 
@@ -47,11 +48,15 @@ inline void installCrashHandler(int logFile)
     action.sa_flags = SA_ONSTACK | SA_RESETHAND;
     const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
     for (int signalNumber : fatal) sigaction(signalNumber, &action, nullptr);
-    // An endless loop that prints must not fill the disk, nor outlive a caller that was killed.
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+}
+
+// An endless loop that prints must not fill the disk, nor outlive a caller that was killed.
+inline void limitChild()
+{
     const rlimit printed = {16 << 20, 16 << 20};
     setrlimit(RLIMIT_FSIZE, &printed);
     signal(SIGXFSZ, SIG_IGN);
-    setvbuf(stdout, nullptr, _IOLBF, 0);
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif

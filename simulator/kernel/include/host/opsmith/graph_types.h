@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "opsmith/dtype_table.h"
+#include "opsmith/no_dtype_macros.h"
 
 namespace ge {
 
