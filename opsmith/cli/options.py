@@ -130,7 +130,7 @@ def select_for_kernel(
     """As `select`, where a project's own definitions stand in for names that no YAML declares."""
     if kernel is None or (op and names_a_path(op)):
         return select(op or "", paths, plugins)
-    from opsmith.simulator.kernel.launch import project_operators
+    from opsmith.simulator.kernel.launch import exec_hint, project_operators
 
     ops = load_registry(paths, plugins)
     declared = {each.name for each in ops.user_definitions()}
@@ -138,6 +138,8 @@ def select_for_kernel(
         ops[defined.name] if defined.name in declared else _with_known_attrs(defined, ops)
         for defined in project_operators(kernel, options)
     ]
+    if not own and not (op and op in ops):
+        raise InputError(f"{kernel} has no OpDef; {exec_hint(kernel)}")
     return ops, [each for each in own if not op or each.name == op] or [ops[op or ""]]
 
 

@@ -18,7 +18,12 @@ from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.build import Build
-from opsmith.simulator.kernel.build.project import Project, project_operators, read_project
+from opsmith.simulator.kernel.build.project import (
+    Project,
+    exec_hint,
+    project_operators,
+    read_project,
+)
 from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
@@ -30,7 +35,7 @@ from opsmith.simulator.kernel.run.unset import with_unset_reads
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
 
-__all__ = ["launch", "launch_with_keywords", "project_operators"]
+__all__ = ["exec_hint", "launch", "launch_with_keywords", "project_operators"]
 
 _KEYWORDS = ("op", "out_dtypes", "out_shapes", "timeout")
 _SHAPE_FAULTS = ("out_of_bounds", "unwritten_output")

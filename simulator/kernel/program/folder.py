@@ -79,7 +79,7 @@ class FolderBuild:
         return ["-G", generator, "-Wno-dev", "--no-warn-unused-cli"]
 
     def _reuse_probe(self) -> None:
-        """CMake takes longer to try the host's compilers than to do the rest, so it does so once."""
+        """Trying the host's compilers takes CMake longer than all the rest, so it is done once."""
 
         def make(output: Path) -> list[str]:
             folder = output.parent
@@ -193,4 +193,5 @@ def _cmake_variables(tree: Path, toolkit: Toolkit) -> dict[str, str]:
 
 
 def _use_of(name: str) -> str:
-    return rf"\$\{{{name}\}}|@{name}@|\b(?i:set|option)\s*\(\s*{name}\b|\b(?i:(?:else)?if)\s*\(.*\b{name}\b"
+    declared, tested = r"(?i:set|option)\s*\(\s*", r"(?i:if|elseif)\s*\(.*"
+    return rf"\$\{{{name}\}}|@{name}@|\b(?:{declared}|{tested})\b{name}\b"

@@ -24,7 +24,7 @@ from opsmith.registry.model.definition import Port, Signature, Slot
 from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.inputs import Input, TensorSpec, members, read_inputs, slots_of
-from opsmith.simulator.kernel.build.project import Project
+from opsmith.simulator.kernel.build.project import Project, exec_hint
 from opsmith.simulator.kernel.run.host import Host, Ports
 
 Shapes = list[list[tuple[int, ...]]]  # for each output port
@@ -60,7 +60,7 @@ def choose_operator(
     if not defined:
         raise InputError(
             f"{project.root / 'op_host'} defines no operator with OP_ADD; "
-            "add its OpDef, or load a YAML definition"
+            f"add its OpDef, or load a YAML definition; {exec_hint(project.root)}"
         )
     fitting = [
         it for it in defined.values() if len(defined) == 1 or _takes(chip, it, inputs, attrs)

@@ -1,3 +1,3 @@
 # There is nothing to search for: the compiler is the toolkit's own.
-set(CMAKE_ASC_COMPILER_ENV_VAR "")
+include("${CMAKE_CURRENT_LIST_DIR}/compiler.cmake")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/compiler.cmake" "${CMAKE_PLATFORM_INFO_DIR}/CMakeASCCompiler.cmake" COPYONLY)
