@@ -91,8 +91,8 @@ def link_program(
         setup = chip_setup(toolkit.chip) + setup_text(_setup_lines(toolkit, notes))
         Path(scratch, "setup").write_bytes(setup)
         Path(scratch, "setup.s").write_text(_SETUP_SOURCE)
-        grouped = ["-Wl,--start-group", *inputs, *flags, "-Wl,--end-group"]
-        embedded = [f"-Wa,-I{scratch}", Path(scratch, "setup.s")]
+        grouped: list[str | Path] = ["-Wl,--start-group", *inputs, *flags, "-Wl,--end-group"]
+        embedded = [f"-Wa,-I{scratch}", f"{scratch}/setup.s"]
         compiler.run(
             toolkit.root, "-pie", *runtime, *embedded, *grouped, "-pthread", "-ldl", "-o", output
         )

@@ -56,7 +56,8 @@ class SourceText:
         self._edits.append((start, end, "\n".join(kept)))
 
     def edited(self) -> str:
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end, text in sorted(self._edits, key=lambda edit: edit[:2]):
             pieces += self._text[position:start], text
             position = end
