@@ -19,7 +19,7 @@ from opsmith.simulator.kernel.program.toolkit import Toolkit
 from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run.child import Outcome, ending_cause, innermost_line
-from opsmith.simulator.kernel.run.kernel import Finding, logged_findings
+from opsmith.simulator.kernel.run.findings import Finding, logged_findings
 
 _Events = defaultdict[str, list[list[str]]]
 

@@ -20,8 +20,7 @@ from opsmith.simulator.kernel.build.device_code import (
 from opsmith.simulator.kernel.build.runtime import runtime_objects
 from opsmith.simulator.kernel.program.rewrite import Rewriter
 from opsmith.simulator.kernel.program.toolkit import Toolkit
-from opsmith.simulator.kernel.run.kernel import POISON, SECONDS_PER_MIB
-from opsmith.simulator.kernel.run.setup import chip_setup, setup_text
+from opsmith.simulator.kernel.run.setup import POISON, SECONDS_PER_MIB, chip_setup, setup_text
 
 _UNSTATED_MEMORY = 65_536 * limits.MIB
 _HOST_LIBRARY = re.compile(

@@ -9,7 +9,7 @@ from opsmith.registry.common.errors import Fault
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.rules import is_warning
 from opsmith.simulator.kernel.run.child import Outcome
-from opsmith.simulator.kernel.run.kernel import Finding
+from opsmith.simulator.kernel.run.findings import Finding
 
 _TOTALS = ("bytes_in", "bytes_out", "copies", "vector_calls", "cube_calls", "scalar_accesses")
 

@@ -9,7 +9,7 @@ from opsmith.simulator.kernel.build.device_code import KernelProgram
 from opsmith.simulator.kernel.build.diagnostics import source_line
 from opsmith.simulator.kernel.rules import KIND_OF
 from opsmith.simulator.kernel.run.child import Outcome, innermost_line
-from opsmith.simulator.kernel.run.kernel import Finding
+from opsmith.simulator.kernel.run.findings import Finding
 
 # A site is a file's number and a line or, with the top bit set, an address in the program.
 _LINE_BITS, _IN_PROGRAM = 20, 1 << 31

@@ -8,25 +8,23 @@ import numpy as np
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
 from opsmith.simulator.kernel.build.device_code import KernelProgram
-from opsmith.simulator.kernel.build.scalar_checks import SourceFinding
 from opsmith.simulator.kernel.run.child import Outcome, run_child
+from opsmith.simulator.kernel.run.findings import (
+    Finding,
+    logged_findings,
+    scalar_junk_findings,
+    source_finding,
+)
 from opsmith.simulator.kernel.run.memory import MemoryLayout, tensor_from
-from opsmith.simulator.kernel.run.setup import chip_setup, setup_text
+from opsmith.simulator.kernel.run.setup import (
+    OTHER_POISON,
+    POISON,
+    SECONDS_PER_MIB,
+    chip_setup,
+    setup_text,
+)
 from opsmith.simulator.kernel.run.transfer import Transfer
 from opsmith.simulator.tensors.tensor import Tensor
-
-# Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
-POISON, OTHER_POISON = 0xFF, 0x3C
-SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
-
-
-class Finding(NamedTuple):
-    """A broken rule, whose site and message have yet to be put in the user's terms."""
-
-    rule: str
-    site: int | tuple[str, int]  # as the runtime numbers it, or a file and a line
-    core: int | None
-    message: str
 
 
 class KernelRun(NamedTuple):
@@ -77,24 +75,6 @@ def run_kernel(
     elif outcome.fault:
         findings += scalar_junk_findings(outcome, "")
     return KernelRun(program, outcome, outputs, findings)
-
-
-def source_finding(found: SourceFinding) -> Finding:
-    return Finding(found.rule, (found.file, found.line), None, found.message)
-
-
-def logged_findings(outcome: Outcome) -> list[Finding]:
-    return [
-        Finding(rule, int(site), int(core) if int(core) >= 0 else None, message)
-        for rule, site, core, message in outcome.events["fault"]
-    ]
-
-
-def scalar_junk_findings(outcome: Outcome, consequence: str) -> list[Finding]:
-    return [
-        Finding("junk_scalar", int(site), int(core), message + consequence)
-        for site, core, message in outcome.events["junk"]
-    ]
 
 
 def _changes(

@@ -6,6 +6,10 @@ from functools import lru_cache
 
 from opsmith.registry.chips.model import CAST_MODES, Chip
 
+# Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
+POISON, OTHER_POISON = 0xFF, 0x3C
+SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
+
 
 def setup_text(lines: Iterable[Sequence[object]]) -> bytes:
     """Each line is a key and its fields."""

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 
 from opsmith.simulator.kernel.rules import WARNING_RULES
 from opsmith.simulator.kernel.run.child import innermost_line
-from opsmith.simulator.kernel.run.kernel import Finding, KernelRun, source_finding
+from opsmith.simulator.kernel.run.findings import Finding, source_finding
+from opsmith.simulator.kernel.run.kernel import KernelRun
 
 _MESSAGE = (
     "a member, a local variable or a field of the tiling data is read here, and was never set"
