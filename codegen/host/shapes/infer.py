@@ -8,6 +8,7 @@ from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
 from opsmith.codegen.host.context import function, get_input
 from opsmith.codegen.host.shapes import plain
+from opsmith.codegen.host.shapes.choices import inner_choice
 from opsmith.codegen.host.shapes.plain import DIMS_LIST
 from opsmith.codegen.host.shapes.printer import Statement, print_block
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
@@ -142,7 +143,9 @@ def _of_signature(
     test = builder.is_present(name)
     return _Formulas(
         {
-            key: exprs.choice(test, given.shapes.get(key, shape), missing.shapes.get(key, shape))
+            key: inner_choice(
+                builder, test, given.shapes.get(key, shape), missing.shapes.get(key, shape)
+            )
             for key, shape in (given.shapes | missing.shapes).items()
         },
         {

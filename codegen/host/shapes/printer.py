@@ -102,7 +102,7 @@ class _Printer:
             pending += expr.args if self.uses[expr] == 1 else ()
 
     def declare(self, expr: HostExpr) -> str:
-        fallback = expr.function[:1].lower() + expr.function[1:]
+        fallback = expr.function[:1].lower() + expr.function[1:] or "chosen"
         declare = self._scope.numbered if expr.type in _WORTH_SHARING else self._scope.declare
         name = declare(self._names.get(expr, fallback))
         statement = self.statement(f"const {expr.type} {name} = ", expr, ";")
@@ -148,7 +148,8 @@ class _Printer:
         return f"Require(\n    [&] {{ return {test}; }},\n    {spelling.string(message)});"
 
     def _deserves_variable(self, expr: HostExpr, root: HostExpr) -> bool:
-        is_shared = self.uses[expr] > 1 and expr.type in _WORTH_SHARING and expr.op is HostOp.CALL
+        is_computed = expr.op in (HostOp.CALL, HostOp.CHOICE)
+        is_shared = self.uses[expr] > 1 and expr.type in _WORTH_SHARING and is_computed
         return is_shared or (expr in self._names and expr is not root)
 
     def _evaluated(self, expr: HostExpr) -> dict[HostExpr, None]:

@@ -112,7 +112,7 @@ class _Merger:
             if _differ_in_operands_only(a, b) and b not in walk(a) and a not in walk(b):
                 pairs = zip(a.args, b.args, strict=True)
                 args = [self._either(test, p, q) if is_tensor(p) else p for p, q in pairs]
-                node = self.builder.node(a.op, args, a.type)
+                node = self.builder.node(a.op, args, a.type, is_list=a.is_list)
             else:
                 node = self.builder.choose(test, a, b)
             self.merged[test, a, b] = node

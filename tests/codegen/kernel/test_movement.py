@@ -1,5 +1,8 @@
 """What random programs do not draw: lists, formats, 4-bit elements, and outputs in place."""
 
+import itertools
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -107,3 +110,13 @@ def test_elements_of_4_bits_move_from_and_to_the_middle_of_a_byte(tmp_path):
     device, random = opsmith.Device("ascend950", ops, auto_sync=False), np.random.default_rng(0)
     for shape in [(3, 5), (6, 130), (1, 1)]:
         assert problems(device, tmp_path / "project", op, [wild("int4", shape, random)]) == []
+
+
+def test_a_split_of_what_optional_inputs_decide(tmp_path):
+    path = Path(__file__).parents[3] / "examples/cann_bench/dequant_swiglu_quant.yaml"
+    device, project, op = generated(path, tmp_path, "ascend950")
+    random = np.random.default_rng(0)
+    x = mild("float16", (9, 70), random)
+    scales = [mild("float32", shape, random) for shape in [(1, 70), (9,), (1, 35)]]
+    for given in itertools.product(*([None, it] for it in scales)):
+        assert problems(device, project, op, [x, *given]) == []
