@@ -82,6 +82,16 @@ def thread_seconds(device: opsmith.Device, folder: Path) -> float:
     return child_seconds(device, project, *inputs) / GATHERED
 
 
+def loop_cost(folder: Path, name: str, *shapes: tuple[int, ...]) -> float:
+    """A generated kernel's register loops, against its calls on tensors on ascend910b."""
+    ops, random = opsmith.load(Path(__file__).parents[1] / "examples/llm"), np.random.default_rng(0)
+    opsmith.generate(ops[name], folder / name, ops=ops)
+    inputs = [random.random(shape, np.float32).astype(np.float16) for shape in shapes]
+    devices = (opsmith.Device(chip, ops) for chip in ("ascend950", "ascend910b"))
+    loops, calls = (child_seconds(device, folder / name, *inputs) for device in devices)
+    return loops / calls
+
+
 def main() -> None:
     device = opsmith.Device("ascend950")
     with tempfile.TemporaryDirectory() as scratch:
@@ -96,6 +106,8 @@ def main() -> None:
             ("thread of a gather", thread_seconds(device, folder)),
         ):
             print(f"{title}: {seconds * 1e9:.0f} ns, {seconds / call:.1f} x the tensor call")
+        ratio = loop_cost(folder, "RmsNorm", (512, 7168), (7168,))
+        print(f"generated RmsNorm in register loops: {ratio:.1f} x its tensor calls")
 
 
 if __name__ == "__main__":

@@ -122,7 +122,7 @@ class Listing:
 
     def _register_loop(self, loop: RegisterLoop) -> None:
         printer, number = LoopPrinter(loop, self._fields), len(self.vector_functions) + 1
-        name = f"{self._function}Loop{number if number > 1 else ''}"
+        name = f"Loop{number if number > 1 else ''}Of{self._function}"
         self.vector_functions.append(printer.function(name))
         self.fields_read += printer.fields_read
         arguments = [*map(self._address, printer.tiles), *printer.scalars, "count"]
