@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.programs import PROGRAMS_IN_A_KERNEL, check_kernel
+from support.programs import check_kernel
 
+PROGRAMS_IN_A_KERNEL = 20  # many more would pass the limit on a call's jobs
 CHIPS = ("ascend950", "ascend910b", "ascend950", "ascend910b", "ascend310p")
 
 
@@ -20,7 +21,7 @@ def main():
     for seed in range(options.first_seed, options.first_seed + kernels):
         chip = CHIPS[seed % len(CHIPS)]
         with tempfile.TemporaryDirectory() as folder:
-            found = check_kernel(Path(folder), chip, seed)
+            found = check_kernel(Path(folder), chip, seed, PROGRAMS_IN_A_KERNEL)
         print(f"seed {seed} on {chip}: {found[0] if found else 'right'}", flush=True)
         failed += 1 if found else 0
     print(

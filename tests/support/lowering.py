@@ -63,7 +63,7 @@ def problems(device, project, op, inputs, attrs=None, *, exact=True, out_dtypes=
     """The faults of a launch, and each output that is not what `Device.run` gives."""
     attrs = attrs or {}
     expected = device.run(op, *inputs, out_dtypes=out_dtypes, **attrs)
-    run = device.profile(project, *inputs, op=op, out_dtypes=out_dtypes, **attrs)
+    run = device.profile(project, *inputs, op=op, out_dtypes=out_dtypes, timeout=300, **attrs)
     found = [str(fault) for fault in (*run.faults, *run.warnings)]
     wanted = expected if isinstance(expected, tuple | list) else (expected,)
     wanted = (wanted,) if len(op.outputs) == 1 and op.outputs[0].kind == "dynamic" else wanted

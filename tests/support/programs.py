@@ -11,7 +11,6 @@ import numpy as np
 import opsmith
 from support.lowering import declare, problems
 
-PROGRAMS_IN_A_KERNEL = 10
 DTYPES = ("float32", "float32", "float16", "int32", "int8", "int64")
 _INPUTS = {"a": "pqr", "b": "qr", "c": "p1r", "d": "r", "e": "pqr", "f": "sp1q"}
 _SIZES = (1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 31, 33, 64, 67)
@@ -77,7 +76,7 @@ def _tried(text, value, other):
                 for x, y in zip(value.samples, other.samples, strict=True)
                 if x.size * y.size < 2**62
             ]
-    except (ValueError, IndexError, MemoryError, ZeroDivisionError):
+    except (ValueError, TypeError, IndexError, MemoryError, ZeroDivisionError):
         return None
     return (
         tuple(samples) if all(it.size <= _MOST_ELEMENTS and it.ndim < 6 for it in samples) else None
@@ -137,11 +136,11 @@ def _step(random, dtype, value, other):
     return pick(*pick(views, views, formulas, reductions)), True
 
 
-def check_kernel(folder, chip, seed, shape_sets=4):
+def check_kernel(folder, chip, seed, programs, shape_sets=3):
     """What goes wrong in one kernel of random programs."""
     random = np.random.default_rng(seed)
     dtype, sets = DTYPES[seed % len(DTYPES)], random_shapes(random, shape_sets)
-    texts = [random_program(random, dtype, sets) for _ in range(PROGRAMS_IN_A_KERNEL)]
+    texts = [random_program(random, dtype, sets) for _ in range(programs)]
     # With the ranks required, `gen` soon gives up its search for an example call.
     ranks = " and ".join(f"{name}.ndim == {len(axes)}" for name, axes in _INPUTS.items())
     inputs, formulas = dict.fromkeys(_INPUTS, dtype), [(dtype, it) for it in texts]
