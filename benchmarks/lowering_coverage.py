@@ -74,7 +74,7 @@ def digest(project):
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
-def run_operator(device, op, project, passed, log, row_filter):
+def run_operator(device, op, project, passed, log, choose_rows):
     """A count of the operator's rows by outcome."""
     chip = device.chip.family
     stubbed = reasons(op, device.ops, chip)
@@ -87,7 +87,7 @@ def run_operator(device, op, project, passed, log, row_filter):
         "Reduction rows" in next((project / "op_kernel").glob(f"{project.name}.h")).read_text()
     )
     version, cases = digest(project), None
-    for name in filter(row_filter, (",".join(map(str, row)) for row in rows)):
+    for name in choose_rows([",".join(map(str, row)) for row in rows]):
         key = [op.name, chip, name, version]
         if key not in passed:
             cases = cases or row_cases(device, op)
@@ -128,6 +128,7 @@ def main():
     parser.add_argument("operators", nargs="*", help="default: the whole library")
     parser.add_argument("--chip", action="append", help="default: ascend950 and ascend910b")
     parser.add_argument("--rows", default="", help="only rows whose dtypes contain this text")
+    parser.add_argument("--most-rows", type=int, help="of each operator")
     parser.add_argument(
         "--work", type=Path, default=Path(tempfile.gettempdir(), "opsmith-lowering")
     )
@@ -137,16 +138,18 @@ def main():
     if options.huge:
         return run_huge(options.work / "maximum")
     ops, failed = opsmith.load(), 0
+
+    def choose_rows(names):
+        return [name for name in names if options.rows in name][: options.most_rows]
+
     with (options.work / "log.jsonl").open("a+") as log:
         log.seek(0)
         passed = [it["key"] for it in map(json.loads, log) if not it["problems"]]
         for chip in options.chip or ("ascend950", "ascend910b"):
-            device, total, clean = opsmith.Device(chip, ops), Counter(), 0
+            device, total, clean = opsmith.Device(chip, ops, auto_sync=False), Counter(), 0
             for op in (ops[name] for name in options.operators or ops if ops[name].chip(chip)):
                 project = options.work / snake_case(op.name)
-                counts = run_operator(
-                    device, op, project, passed, log, lambda it: options.rows in it
-                )
+                counts = run_operator(device, op, project, passed, log, choose_rows)
                 print(f"{op.name} on {chip}: {dict(+counts)}", flush=True)
                 total += counts
                 clean += bool(counts["passed"] and not counts["failed"])
