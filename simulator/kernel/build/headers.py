@@ -63,7 +63,7 @@ _DEVICE_HEADERS = [
     ("impl/dav_c220/", "kernel_operator_reg_others_impl"),
     ("lib/matrix/matmul/", "matmul tiling"),
     ("std/ lib/std/ utils/std/", "algorithm cmath tuple type_traits utility"),
-    ("utils/debug/", "asc_assert asc_dump asc_printf asc_time"),
+    ("utils/debug/", "asc_assert asc_printf"),
     (
         ". basic_api/",
         "kernel_operator_intf kernel_basic_intf kernel_vec_intf kernel_cube_intf kernel_tensor "
@@ -106,6 +106,10 @@ _LIBRARY_PARTS = {
     "sort": "sort topk",
     "transpose": "confusion_transpose transdata",
     "utils": "init_global_memory",
+}
+_C_API_HEADERS = {
+    "c_api/c_api.h": [("c_api/", "asc_simd")],
+    "c_api/debug.h": [("utils/debug/", "asc_dump asc_time")],
 }
 # What only a program includes, by the header that it leads to.
 _PROGRAM_HEADERS = {
@@ -155,8 +159,9 @@ def table_headers() -> dict[str, str]:
             for path in _paths(groups)
         },
         **{
-            f"program/{path}": _include(f"opsmith/{target}")
-            for target, groups in _PROGRAM_HEADERS.items()
+            f"{side}/{path}": _include(f"opsmith/{target}")
+            for side, headers in (("program", _PROGRAM_HEADERS), ("device", _C_API_HEADERS))
+            for target, groups in headers.items()
             for path in _paths(groups)
         },
         "program/assert.h": _ASSERT,

@@ -9,14 +9,15 @@ GCC_THREAD_FLAG = "-fno-elide-constructors"
 
 # What simt/threads.h makes of __simt_vf__, __ubuf__ and __launch_bounds__.
 _THREADS = "__attribute__((opsmith_threads))"
-_SHARED = "__attribute__((opsmith_shared))"
+# c_api/arrays.h adds the name of a memory, for the arrays that threads do not share.
+_SHARED = r"__attribute__\(\(opsmith_shared(?:_(?P<space>\w+))?\)\)"
 _BOUND = "__attribute__((opsmith_bound"
 _GAP = r"(?:\s|^#.*\n)*"
 # Every array is aligned to a block anyway.
 _EXTRAS = r"(?: |extern\b|static\b|alignas\(\w+\)|__attribute__\(\(aligned\(\w+\)\)\))*"
 # A statement such as `extern __ubuf__ float tile[2][N];`, and so no pointer or parameter.
 _ARRAY = re.compile(
-    rf"(?P<before>(?<=[;{{}}]){_GAP}){_EXTRAS}{re.escape(_SHARED)}{_EXTRAS}"
+    rf"(?P<before>(?<=[;{{}}]){_GAP}){_EXTRAS}{_SHARED}{_EXTRAS}"
     rf"(?P<type>[\w\s:<>,]+?)\b(?P<name>\w+)(?P<extents>(?:\s*\[[^\[\];]*\])*){_EXTRAS}(?=;)",
     re.MULTILINE,
 )
@@ -34,16 +35,19 @@ def with_thread_declarations(source: str) -> str:
     """Preprocessed text, line for line, in which the runtime is told of both."""
     if uses_threads(source):
         source = _CLANG_VECTOR.sub(r"\1vector_size(sizeof(\2) * \3)", _without_volatile(source))
-    if _SHARED in source:
+    if "opsmith_shared" in source:
         while outer := next(filter(_is_outside_functions, _ARRAY.finditer(source)), None):
             source = _with_outer_array(source, outer)
-        source = _ARRAY.sub(_inner_array, source).replace(_SHARED, "")
+        source = re.sub(_SHARED, "", _ARRAY.sub(_inner_array, source))
     before, *bounded = source.split(_BOUND)
     return "".join([before, *map(_with_bound, bounded)])
 
 
 def _shared(array: re.Match[str]) -> str:
-    return f'opsmith::simt::shared<{array["type"]}{array["extents"]}>([&] {{}}, "{array["name"]}")'
+    type, name = array["type"] + array["extents"], array["name"]
+    if space := array["space"]:
+        return f'opsmith::c_api::array<opsmith::Space::{space}, {type}>("{name}")'
+    return f'opsmith::simt::shared<{type}>([&] {{}}, "{name}")'
 
 
 def _inner_array(array: re.Match[str]) -> str:

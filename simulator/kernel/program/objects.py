@@ -47,14 +47,9 @@ def compile_source(
     adds_launchers: bool = False,
 ) -> Path:
     """The object of a source that may hold kernels and launches. `flags` are -I, -D and -U."""
-    rewriter = Rewriter(adds_launchers)
+    rewriter = Rewriter(auto_sync, adds_launchers)
     own = [*([f"-std=gnu++{standard}"] if standard else []), *(["-g2"] if toolkit.debugs else [])]
-    dialect = Dialect(
-        "program",
-        STAND_IN_FOLDER / "acl" / "program.h",
-        tuple(own),
-        lambda checks: {**rewriter.notes(checks), "auto_sync": auto_sync},
-    )
+    dialect = Dialect("program", STAND_IN_FOLDER / "acl" / "program.h", tuple(own), rewriter.notes)
     rewriting = digest(it.read_bytes() for it in sorted(Path(__file__).parent.glob("*.py")))
     return compile_kernel(
         compiler,

@@ -18,22 +18,25 @@ _SCALAR = re.compile(
     r"(?:(?:std::)?(?:u?int\d+_t|size_t)|bool|char|short|int|long|float|double|(?:un)?signed|\s)+"
 )
 _SCOPED_NAME = re.compile(r"(?:\w+\s*)?(?:::\s*(?:template\s+)?\w+\s*)*\Z")
+_STYLE = re.compile(r"\b(?:LocalTensor|asc_copy_)")
 _LONGEST_NAME = 400
 
 
 class Rewriter:
     """Rewrites one source, and then knows what was in it."""
 
-    def __init__(self, adds_launchers: bool) -> None:
-        self._adds_launchers = adds_launchers
+    def __init__(self, auto_sync: bool, adds_launchers: bool) -> None:
+        self._auto_sync, self._adds_launchers = auto_sync, adds_launchers
         self._device_code: list[tuple[str, int, int]] = []  # a file, a first and a last line
         self._launchers: dict[str, str] = {}
+        self._styles: set[str] = set()
 
     def rewrite(self, text: str) -> str:
         source = SourceText(text)
         for marker in _DEVICE_FUNCTION.finditer(source.code):
             if body := body_after(source, marker.end()):
                 self._device_code.append((*source.place(body[0]), source.place(body[1])[1]))
+                self._styles.update(_STYLE.findall(source.code, *body))
         for kernel in defined_kernels(source):
             _wrap_body(source, kernel)
             if self._adds_launchers and not kernel.is_template:
@@ -47,7 +50,9 @@ class Rewriter:
     def notes(self, checks: ScalarChecks) -> dict[str, object]:
         """What to keep with the object. The host's code may use the STL and doubles."""
         findings = filter(self._is_device_code, [*checks.findings, *checks.unset_reads])
-        return {"findings": list(findings), "launchers": self._launchers}
+        # The compiler cannot add waits to code that uses pointers in place of tensors.
+        auto_sync = self._auto_sync and self._styles != {"asc_copy_"}
+        return {"findings": list(findings), "launchers": self._launchers, "auto_sync": auto_sync}
 
     def _is_device_code(self, found: SourceFinding) -> bool:
         return any(

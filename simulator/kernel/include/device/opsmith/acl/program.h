@@ -30,6 +30,7 @@
 
 #include "opsmith/acl/acl.h"
 #include "opsmith/acl/launch.h"
+#include "opsmith/c_api/arrays.h"
 
 // program/rewrite.py reads these markers, and removes them.
 #undef __aicore__

@@ -65,11 +65,6 @@ struct AscendCUtils {
     {
         set_mask_norm();
     }
-    static void SetOverflow(uint64_t overflows)
-    {
-        uint64_t& control = opsmith::specialRegisters().control;
-        control = overflows == 1 ? control | opsmith::FLOATS_OVERFLOW : control & ~opsmith::FLOATS_OVERFLOW;
-    }
     static void ResetMask() { AscendC::ResetMask(); }
 };
 

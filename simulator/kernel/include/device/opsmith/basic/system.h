@@ -41,17 +41,21 @@ void failAssertion(Site site, const char* condition, const char* format = "", Va
 }
 
 template <typename T>
+void printElement(T element)
+{
+    if constexpr (std::is_convertible<T, double>::value) {
+        printf(" %.9g", double(element));
+    } else {
+        printf(" 0x%llx", (unsigned long long)codeOf(element));
+    }
+}
+
+template <typename T>
 void dump(const uint8_t* address, uint32_t label, uint32_t count, Site site)
 {
     printf("DumpTensor %u, core %ld, line %d:", label, long(blockIndex()), site.line);
     T element;
-    for (uint32_t i = 0; i < count && peek(&element, address + i * sizeof(T), sizeof(T)); ++i) {
-        if constexpr (std::is_convertible<T, double>::value) {
-            printf(" %.9g", double(element));
-        } else {
-            printf(" 0x%llx", (unsigned long long)codeOf(element));
-        }
-    }
+    for (uint32_t i = 0; i < count && peek(&element, address + i * sizeof(T), sizeof(T)); ++i) printElement(element);
     printf("\n");
 }
 
