@@ -104,7 +104,8 @@ class Compiler:
 
     def link(self, folder: Path, objects: Sequence[Path], *flags: str) -> Path:
         def make(output: Path) -> list[str]:
-            self.run(folder, "-pie", *objects, *flags, "-ldl", "-o", output)
+            linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # four times as fast
+            self.run(folder, "-pie", *linker, *objects, *flags, "-ldl", "-o", output)
             return []
 
         return self.cache.product(folder, [path.name for path in objects], make)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -126,8 +127,7 @@ def _configured_options(root: Path, op: str, chip: str) -> list[str]:
     if file is None:
         return []
     try:
-        entries = json.loads(read_text(file, SOURCE_BYTES))
-        own = [it for it in entries if it.get("name") == op]
+        own = [it for it in _parsed(file, file.stat().st_mtime_ns) if it.get("name") == op]
         entry: Any = next((it for it in own if _is_for(chip, it.get("compute_units", ()))), {})
         options = list(map(str, _for_chip(entry.get("compile_options"), chip) or ()))
     except json.JSONDecodeError as error:
@@ -136,6 +136,11 @@ def _configured_options(root: Path, op: str, chip: str) -> list[str]:
         raise InputError(f"{file}: expected a list with an object for each operator") from None
     is_off = _for_chip(entry.get("auto_sync"), chip) is False
     return ["--cce-auto-sync=off", *options] if is_off else options
+
+
+@lru_cache(maxsize=4)
+def _parsed(file: Path, modified: int) -> Any:
+    return json.loads(read_text(file, SOURCE_BYTES))
 
 
 def _for_chip(value: Any, chip: str) -> Any:
