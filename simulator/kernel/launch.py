@@ -29,7 +29,7 @@ from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run import calls
 from opsmith.simulator.kernel.run.host import Host, Ports
-from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
+from opsmith.simulator.kernel.run.kernel import Finding, KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
 from opsmith.simulator.kernel.run.unset import with_unset_reads
 from opsmith.simulator.numerics import storage_dtype
@@ -123,7 +123,7 @@ def launch(
 
         run = with_unset_reads(attempt(zeroed=False), lambda: attempt(zeroed=True))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
-    report = make_report(run.outcome, run.findings, lines, options.allow)
+    report = make_report(run.outcome, _for_call(run.findings, call), lines, options.allow)
     if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
         copied = calls.copied_shapes(ops, host, given, specs)
         report = replace(report, faults=[_with_shape_hint(it, copied) for it in report.faults])
@@ -137,6 +137,15 @@ def launch(
         tiling_key=tiling.key,
         workspace=tiling.workspace,
     )
+
+
+def _for_call(findings: Sequence[Finding], call: Call) -> Sequence[Finding]:
+    """CANN's optimisers list only their variable as in-place, and update its moments too."""
+    if {port.name for port in call.inputs}.isdisjoint(port.name for port in call.outputs):
+        return findings
+    return [
+        it._replace(rule="store_to_state") if it.rule == "store_to_input" else it for it in findings
+    ]
 
 
 def _with_shape_hint(fault: Fault, copied: Sequence[str]) -> Fault:

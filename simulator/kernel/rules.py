@@ -54,7 +54,7 @@ _FAULTS = {
 # These may be wrong, or neither the vendor's documents nor its source confirm that they are.
 _WARNINGS = {
     "ub_overflow": "select_reserve no_room_for_cache",
-    "out_of_bounds": "signed_overflow beyond_tensor_size",
+    "out_of_bounds": "store_to_state signed_overflow beyond_tensor_size",
     "misaligned": "partial_block",
     "core_overlap": "same_values_stored",
     "unsupported_instruction": """

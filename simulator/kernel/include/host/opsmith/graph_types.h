@@ -154,7 +154,12 @@ private:
     Shape origin, storage;
 };
 
+struct ExpandDimsType {};
+enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
+
 struct StorageFormat {
+    StorageFormat() = default;
+    StorageFormat(ge::Format origin, ge::Format storage, ExpandDimsType = {}) : origin(origin), storage(storage) {}
     ge::Format origin, storage;
     ge::Format GetOriginFormat() const { return origin; }
     ge::Format GetStorageFormat() const { return storage; }
@@ -171,6 +176,12 @@ struct CompileTimeTensorDesc {
 };
 
 struct Tensor : CompileTimeTensorDesc {
+    Tensor() = default;
+    Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement, ge::DataType dtype, void* values)
+        : CompileTimeTensorDesc{dtype, format}, shape(shape), values(values)
+    {
+    }
+
     StorageShape shape;
     void* values = nullptr;  // only of small tensors and of those declared value-dependent
 

@@ -1,5 +1,6 @@
 // The register API. Many of its calls have an older name, so their headers are read once for each.
 #pragma once
+#include "opsmith/reg/built_ins.h"
 #include "opsmith/reg/calls.h"
 #include "opsmith/reg/function.h"
 #include "opsmith/reg/masks.h"

@@ -1,0 +1,42 @@
+// The few built-ins of the device compiler that CANN's own operators mix with the register API.
+#pragma once
+#include "opsmith/reg/calls.h"
+#include "opsmith/reg/function.h"
+#include "opsmith/reg/masks.h"
+
+// In a namespace, so that a kernel may have its own of these names.
+namespace opsmith::reg::built_ins {
+
+using vector_bool = Mask;
+
+enum MaskUpdate { POST_UPDATE };
+enum MaskPattern { PAT_ALL };
+enum Barrier { VST_VLD, VLD_VST, VST_VST };
+enum MergeMode { MODE_MERGING, MODE_ZEROING };
+
+#define OPSMITH_MASK_BUILT_INS(bits)                                                             \
+    inline Mask pset_b##bits(MaskPattern) { return AscendC::Reg::CreateMask<uint##bits##_t>(); } \
+    inline Mask plt_b##bits(uint32_t& remaining, MaskUpdate)                                     \
+    {                                                                                            \
+        return AscendC::Reg::UpdateMask<uint##bits##_t>(remaining);                              \
+    }
+OPSMITH_MASK_BUILT_INS(8)
+OPSMITH_MASK_BUILT_INS(16)
+OPSMITH_MASK_BUILT_INS(32)
+
+inline void mem_bar(Barrier barrier)
+{
+    orderSides(barrier == VLD_VST ? VECTOR_LOAD : VECTOR_STORE, barrier == VST_VLD ? VECTOR_LOAD : VECTOR_STORE);
+}
+
+template <typename Register, typename Scalar>
+void vdup(Register& dst, Scalar scalar, Mask& mask, MergeMode mode, OPSMITH_SITE)
+{
+    using namespace AscendC::Reg;
+    if (mode == MODE_ZEROING) return Duplicate(dst, scalar, mask, site);
+    Duplicate<DefaultType, MaskMergeMode::MERGING>(dst, scalar, mask, site);
+}
+
+}  // namespace opsmith::reg::built_ins
+
+using namespace opsmith::reg::built_ins;
