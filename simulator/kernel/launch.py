@@ -28,6 +28,7 @@ from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run import calls
+from opsmith.simulator.kernel.run.computed_shapes import written_specs
 from opsmith.simulator.kernel.run.host import Host, Ports
 from opsmith.simulator.kernel.run.kernel import Finding, KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
@@ -115,15 +116,18 @@ def launch(
             )
         auto_sync = files.auto_sync(op, chip) if options.auto_sync is None else options.auto_sync
 
-        def attempt(zeroed: bool) -> KernelRun:
+        def attempt(zeroed: bool, written: Ports = ()) -> KernelRun:
             given = tiling if zeroed else host.with_unset_marked(tiling, specs)
-            layout = MemoryLayout(host.call, host.inputs, specs, given)
+            layout = MemoryLayout(host.call, host.inputs, specs, given, written)
             program = build.kernel(host.call, tiling, zeroed)
             return run_kernel(program, chip, layout, tiling.block_dim, auto_sync, timeout)
 
-        run = with_unset_reads(attempt(zeroed=False), lambda: attempt(zeroed=True))
+        written, misfits = specs, []
+        if any(port.output_shape_depend_on_compute for port in call.outputs):
+            written, misfits = written_specs(call, specs, attempt(zeroed=False))
+        run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
-    report = make_report(run.outcome, _for_call(run.findings, call), lines, options.allow)
+    report = make_report(run.outcome, _for_call(run.findings + misfits, call), lines, options.allow)
     if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
         copied = calls.copied_shapes(ops, host, given, specs)
         report = replace(report, faults=[_with_shape_hint(it, copied) for it in report.faults])
@@ -132,7 +136,7 @@ def launch(
         op=op.name,
         chip=chip.soc,
         ub_size=chip.ub_size,
-        outputs=_by_port(host.call, specs, run.outputs),
+        outputs=_by_port(host.call, written, run.outputs),
         block_dim=tiling.block_dim,
         tiling_key=tiling.key,
         workspace=tiling.workspace,
@@ -140,8 +144,12 @@ def launch(
 
 
 def _for_call(findings: Sequence[Finding], call: Call) -> Sequence[Finding]:
-    """CANN's optimisers list only their variable as in-place, and update its moments too."""
-    if {port.name for port in call.inputs}.isdisjoint(port.name for port in call.outputs):
+    """CANN's optimisers list only their variable as in-place, and update its moments too.
+
+    Its in-place foreach operators list no output at all.
+    """
+    outputs = {port.name for port in call.outputs}
+    if outputs and outputs.isdisjoint(port.name for port in call.inputs):
         return findings
     return [
         it._replace(rule="store_to_state") if it.rule == "store_to_input" else it for it in findings

@@ -40,6 +40,8 @@ class Build:
         root, compiler = self._project.root, self._compiler
         file, entry = self._project.kernel_file(call.op, call.chip)
         ports = [port.name for port in (*call.inputs, *call.outputs)]
+        if any(port.output_shape_depend_on_compute for port in call.outputs):
+            ports.append("shape_out")
         flags = [
             *_kernel_macros(call, tiling.key),
             *self._project.kernel_flags(call.op, call.chip, compiler.cache),

@@ -196,9 +196,13 @@ def _are_settled(shapes: Shapes) -> bool:
 
 def _inferred_shapes(host: Host, slots: Sequence[Slot], counts: Sequence[int]) -> Shapes | None:
     pairs = zip(slots, counts, strict=True)
-    flat = host.infer_shapes([[TensorSpec(it.dtype, (), it.format)] * count for it, count in pairs])
+    unknown = [[TensorSpec(it.dtype, (), it.format)] * count for it, count in pairs]
+    flat = host.infer_shapes(unknown)
     if flat is None:
         return None
+    if any(port.output_shape_depend_on_compute for port in host.call.outputs):
+        largest = host.infer_shapes(unknown, "InferShapeRange") or flat
+        flat = [a if _are_settled([[a]]) else b for a, b in zip(flat, largest, strict=True)]
     remaining = iter(flat)
     shapes = [list(islice(remaining, count)) for count in counts]
     return shapes if _are_settled(shapes) else None

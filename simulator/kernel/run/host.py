@@ -39,8 +39,11 @@ class Host:
         events = self._run("InferDataType", outputs).events
         return None if events["absent"] else [BY_CODE.get(int(it[0])) for it in events["output"]]
 
-    def infer_shapes(self, outputs: Ports) -> list[tuple[int, ...]] | None:
-        events = self._run("InferShape", outputs).events
+    def infer_shapes(
+        self, outputs: Ports, function: str = "InferShape"
+    ) -> list[tuple[int, ...]] | None:
+        """With InferShapeRange, the largest that they may be."""
+        events = self._run(function, outputs).events
         return None if events["absent"] else [tuple(map(int, it[1:])) for it in events["output"]]
 
     def tile(self, outputs: Ports) -> Tiling:

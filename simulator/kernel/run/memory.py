@@ -8,15 +8,17 @@ from typing import Literal
 
 import numpy as np
 
+from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import InitValue, Port
-from opsmith.simulator.evaluate.inputs import Described
+from opsmith.simulator.evaluate.inputs import Described, TensorSpec
 from opsmith.simulator.kernel.build.tiling import Tiling
 from opsmith.simulator.kernel.run.host import Ports
 from opsmith.simulator.numerics import Array, check_size, pack, packed_size, unpack
 from opsmith.simulator.primitives import constant
 from opsmith.simulator.tensors.tensor import Tensor
 
+SHAPE_WORDS = 9  # for an output whose shape the kernel computes: a rank, then the sizes
 _SPARE_TILING_BYTES = 4096  # a kernel may read a larger struct than the host filled
 
 Role = Literal["input", "output", "workspace", "arguments"]
@@ -36,7 +38,10 @@ class Region:
 class MemoryLayout:
     """Where a call's tensors go, and which of them are the entry's arguments."""
 
-    def __init__(self, call: Call, inputs: Ports, outputs: Ports, tiling: Tiling) -> None:
+    def __init__(
+        self, call: Call, inputs: Ports, outputs: Ports, tiling: Tiling, written: Ports = ()
+    ) -> None:
+        """`written` is the part of the outputs that the kernel is known to give, if not all."""
         self.regions: list[Region] = []
         self._pointers: list[tuple[int, int]] = []
         in_place = {port.name for port in call.outputs}
@@ -48,7 +53,7 @@ class MemoryLayout:
             given.get(port.name) or self._tensors("output", port, tensors, tiling.clears_outputs)
             for port, tensors in zip(call.outputs, outputs, strict=True)
         ]
-        specs = (spec for port in outputs for spec in port)
+        specs = (spec for port in written or outputs for spec in port)
         self.results = list(zip((it for port in self._outputs for it in port), specs, strict=True))
         ports = zip((*call.inputs, *call.outputs), (*inputs, *outputs), strict=True)
         self._arguments = [
@@ -57,6 +62,11 @@ class MemoryLayout:
                 ports, (*given.values(), *self._outputs), strict=True
             )
         ]
+        computed = zip(call.outputs, outputs, strict=True)
+        if count := sum(len(it) for port, it in computed if port.output_shape_depend_on_compute):
+            shapes = self._add("the output shapes", "output", 8 * SHAPE_WORDS * count, _bytes(b""))
+            self.results.append((shapes, TensorSpec(DTYPES["uint64"], (count, SHAPE_WORDS))))
+            self._arguments.append(shapes.number)
         # Many projects ask only for their own part, and get away with it on the chip.
         system = call.chip.system_workspace
         own = tiling.workspace - system if tiling.workspace >= system else tiling.workspace
@@ -133,6 +143,7 @@ class MemoryLayout:
 
 def tensor_from(data: Array, spec: Described) -> Tensor:
     """An output, from the bytes of its region."""
+    data = data[: packed_size(math.prod(spec.shape), spec.dtype)]
     is_bool = spec.dtype.kind == "bool"
     storage = data != 0 if is_bool else unpack(data, spec.dtype, math.prod(spec.shape))
     return Tensor(

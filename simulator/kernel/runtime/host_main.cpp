@@ -142,6 +142,8 @@ int main(int, char** words)
         if (succeeds(functions.inferDataType)) logOutputs();
     } else if (!strcmp(words[1], "InferShape")) {
         if (succeeds(functions.inferShape)) logOutputs();
+    } else if (!strcmp(words[1], "InferShapeRange")) {
+        if (succeeds(functions.inferShapeRange)) logOutputs();
     } else {
         if (functions.newCompileInfo) call.compileInfo = functions.newCompileInfo();
         if ((!functions.tilingParse || succeeds(functions.tilingParse)) && succeeds(functions.tiling)) logTiling();

@@ -45,4 +45,7 @@
 #include "opsmith/library/softmax.h"
 #include "opsmith/library/sort.h"
 
+// After every call that it names.
+#include "opsmith/as_pointers.h"
+
 #endif

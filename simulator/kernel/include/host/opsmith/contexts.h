@@ -2,6 +2,7 @@
 #pragma once
 #include <stdlib.h>
 
+#include <map>
 #include <new>
 
 #include "opsmith/graph_types.h"
@@ -148,23 +149,49 @@ public:
     }
 };
 
-// Shapes are always known here, so a function on ranges is built but never called.
+// Inputs are always known here, so ranges only give the room for an output whose shape the kernel computes.
 template <typename T>
 struct Range {
     Range(T* low = nullptr, T* high = nullptr) : low(low), high(high) {}
     T *low, *high;
     T* GetMin() const { return low; }
     T* GetMax() const { return high; }
-    void SetMin(T* value) { low = value; }
-    void SetMax(T* value) { high = value; }
+    // A copy, since the function's own shape may be gone by the time that the range is read.
+    void SetMin(T* value) { low = value && low ? &(*low = *value) : value; }
+    void SetMax(T* value) { high = value && high ? &(*high = *value) : value; }
 };
 using TensorRange = Range<Tensor>;
+
+}  // namespace gert
+
+namespace opsmith {
+inline gert::Range<gert::Tensor>* rangeOf(gert::Tensor* tensor)
+{
+    return tensor ? new gert::Range<gert::Tensor>(tensor, tensor) : nullptr;
+}
+// Its greatest end is the tensor's own shape.
+inline gert::Range<gert::Shape>* shapeRangeOf(gert::Tensor* tensor)
+{
+    if (!tensor) return nullptr;
+    return new gert::Range<gert::Shape>(new gert::Shape(tensor->GetOriginShape()), originShapeOf(tensor));
+}
+}  // namespace opsmith
+
+namespace gert {
+
 class InferShapeRangeContext : public ExtendedKernelContext {
 public:
     OPSMITH_INPUT_GETTERS(const Tensor*, Tensor, itself)
-    OPSMITH_INPUT_GETTERS(const Range<Shape>*, ShapeRange, nothing)
-    OPSMITH_INPUT_GETTERS(const Range<Tensor>*, TensorRange, nothing)
-    Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
+    OPSMITH_INPUT_GETTERS(const Range<Shape>*, ShapeRange, shapeRangeOf)
+    OPSMITH_INPUT_GETTERS(const Range<Tensor>*, TensorRange, rangeOf)
+    Range<Shape>* GetOutputShapeRange(size_t index)
+    {
+        if (!outputs.count(index)) outputs[index] = opsmith::shapeRangeOf(opsmith::call.outputs.tensor(index));
+        return outputs[index];
+    }
+
+private:
+    std::map<size_t, Range<Shape>*> outputs;
 };
 
 class TilingParseContext : public ExtendedKernelContext {

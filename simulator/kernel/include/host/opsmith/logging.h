@@ -63,6 +63,8 @@ using namespace opsmith::log_modules;
 inline int32_t CheckLogLevel(int32_t, int32_t level) { return level == DLOG_WARN || level == DLOG_ERROR; }
 inline int32_t AlogCheckDebugLevel(uint32_t module, int32_t level) { return CheckLogLevel(module, level); }
 
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
 #define OPBASE_API
 #define VAR_UNUSED __attribute__((unused))
 #define unlikely(condition) (condition)

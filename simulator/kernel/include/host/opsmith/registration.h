@@ -10,6 +10,7 @@ struct Functions {
     ge::graphStatus (*tiling)(gert::TilingContext*);
     ge::graphStatus (*tilingParse)(gert::TilingParseContext*);
     void* (*newCompileInfo)();
+    ge::graphStatus (*inferShapeRange)(gert::InferShapeRangeContext*);
 };
 
 const char* calledOperator();
@@ -57,7 +58,10 @@ public:
         functions->newCompileInfo = []() -> void* { return new CompileInfo(); };
         return functions->tilingParse = function, *this;
     }
-    OPSMITH_IGNORED(OpImplRegisterV2, InferShapeRange);
+    OpImplRegisterV2& InferShapeRange(decltype(opsmith::Functions::inferShapeRange) function)
+    {
+        return functions->inferShapeRange = function, *this;
+    }
     OPSMITH_IGNORED(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput);
     OPSMITH_IGNORED(OpImplRegisterV2, InputsDataDependency);
     OPSMITH_IGNORED(OpImplRegisterV2, TilingInputsDataDependency);
@@ -199,7 +203,10 @@ public:
     {
         return engine.functions.InferDataType(function), *this;
     }
-    OPSMITH_IGNORED(OpDef, SetInferShapeRange);
+    OpDef& SetInferShapeRange(decltype(opsmith::Functions::inferShapeRange) function)
+    {
+        return engine.functions.InferShapeRange(function), *this;
+    }
     OPSMITH_IGNORED(OpDef, FormatMatchMode);
     OPSMITH_IGNORED(OpDef, EnableFallBack);
     OPSMITH_IGNORED(OpDef, Comment);
