@@ -62,8 +62,8 @@ class MemoryLayout:
                 ports, (*given.values(), *self._outputs), strict=True
             )
         ]
-        computed = zip(call.outputs, outputs, strict=True)
-        if count := sum(len(it) for port, it in computed if port.output_shape_depend_on_compute):
+        if any(port.output_shape_depend_on_compute for port in call.outputs):
+            count = len(self.results)  # some kernels describe their other outputs too
             shapes = self._add("the output shapes", "output", 8 * SHAPE_WORDS * count, _bytes(b""))
             self.results.append((shapes, TensorSpec(DTYPES["uint64"], (count, SHAPE_WORDS))))
             self._arguments.append(shapes.number)

@@ -1,6 +1,7 @@
 // The bounds-checked C functions of securec.h.
 #pragma once
 #include <cerrno>
+#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
@@ -30,6 +31,12 @@ int sprintf_s(char* to, size_t room, const char* format, Values... values)
 {
     int length = snprintf(to, room, format, values...);
     return size_t(length) < room ? length : -1;
+}
+inline int vsnprintf_s(char* to, size_t room, size_t count, const char* format, va_list values)
+{
+    const size_t most = count < room ? count + 1 : room;
+    int length = vsnprintf(to, most, format, values);
+    return size_t(length) < most ? length : -1;
 }
 template <typename... Values>
 int snprintf_s(char* to, size_t room, size_t count, const char* format, Values... values)

@@ -9,28 +9,28 @@ namespace opsmith::reg::built_ins {
 
 using vector_bool = Mask;
 
-enum MaskUpdate { POST_UPDATE };
-enum MaskPattern { PAT_ALL };
-enum Barrier { VST_VLD, VLD_VST, VST_VST };
-enum MergeMode { MODE_MERGING, MODE_ZEROING };
+enum post_mode_t { POST_UPDATE };
+enum pattern_t { PAT_ALL };
+enum mem_bar_t { VST_VLD, VLD_VST, VST_VST };
+enum merge_mode_t { MODE_MERGING, MODE_ZEROING };
 
-#define OPSMITH_MASK_BUILT_INS(bits)                                                             \
-    inline Mask pset_b##bits(MaskPattern) { return AscendC::Reg::CreateMask<uint##bits##_t>(); } \
-    inline Mask plt_b##bits(uint32_t& remaining, MaskUpdate)                                     \
-    {                                                                                            \
-        return AscendC::Reg::UpdateMask<uint##bits##_t>(remaining);                              \
+#define OPSMITH_MASK_BUILT_INS(bits)                                                           \
+    inline Mask pset_b##bits(pattern_t) { return AscendC::Reg::CreateMask<uint##bits##_t>(); } \
+    inline Mask plt_b##bits(uint32_t& remaining, post_mode_t)                                  \
+    {                                                                                          \
+        return AscendC::Reg::UpdateMask<uint##bits##_t>(remaining);                            \
     }
 OPSMITH_MASK_BUILT_INS(8)
 OPSMITH_MASK_BUILT_INS(16)
 OPSMITH_MASK_BUILT_INS(32)
 
-inline void mem_bar(Barrier barrier)
+inline void mem_bar(mem_bar_t barrier)
 {
     orderSides(barrier == VLD_VST ? VECTOR_LOAD : VECTOR_STORE, barrier == VST_VLD ? VECTOR_LOAD : VECTOR_STORE);
 }
 
 template <typename Register, typename Scalar>
-void vdup(Register& dst, Scalar scalar, Mask& mask, MergeMode mode, OPSMITH_SITE)
+void vdup(Register& dst, Scalar scalar, Mask& mask, merge_mode_t mode, OPSMITH_SITE)
 {
     using namespace AscendC::Reg;
     if (mode == MODE_ZEROING) return Duplicate(dst, scalar, mask, site);

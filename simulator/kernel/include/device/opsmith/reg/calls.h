@@ -123,10 +123,13 @@ OPSMITH_HOT void Arange(Register& dst, U scalar, OPSMITH_SITE)
     opsmith::reg::arange(OPSMITH_REG_dst, OPSMITH_REG_CODE, order == IndexOrder::DECREASE_ORDER, site);
 }
 
-template <typename T = DefaultType, typename U = DefaultType, CastTrait::Code trait = castTrait, typename S, typename V>
+template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = castTrait, typename S,
+          typename V>
 OPSMITH_HOT void Cast(S& dst, V& src, MaskReg& mask, OPSMITH_SITE)
 {
-    constexpr auto conversion = __builtin_bit_cast(opsmith::reg::Conversion, trait);
+    constexpr opsmith::reg::Conversion conversion = {int8_t(trait.layoutMode), uint8_t(trait.roundMode),
+                                                     trait.satMode == SatMode::SAT,
+                                                     trait.mrgMode == MaskMergeMode::MERGING};
     opsmith::reg::cast(__func__, OPSMITH_REG_dst, opsmith::reg::operandOf<U>(src), conversion, mask, site);
 }
 

@@ -75,15 +75,6 @@ struct CastTrait {
     SatMode satMode = SatMode::UNKNOWN;
     MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
     RoundMode roundMode = RoundMode::UNKNOWN;
-
-    // Cast takes a trait as this number: g++ 12 crashes on a reference to a template's static local.
-    enum class Code : uint32_t {};
-    constexpr operator Code() const
-    {
-        opsmith::reg::Conversion conversion = {int8_t(layoutMode), uint8_t(roundMode), satMode == SatMode::SAT,
-                                               mrgMode == MaskMergeMode::MERGING};
-        return __builtin_bit_cast(Code, conversion);
-    }
 };
 constexpr CastTrait castTrait = {};
 
