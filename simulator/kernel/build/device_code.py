@@ -10,7 +10,7 @@ from typing import NamedTuple
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.kernel.build.compiler import HOME, STAND_INS, Compiler
-from opsmith.simulator.kernel.build.member_configs import with_dependent_configs
+from opsmith.simulator.kernel.build.for_gcc import respelt_for_gcc
 from opsmith.simulator.kernel.build.scalar_checks import (
     DUMP_FLAG,
     ScalarChecks,
@@ -96,7 +96,7 @@ def compile_kernel(
         files = compiler.run_and_list(root, expanded, *arguments)
         source = with_function_scopes(os.fsdecode(expanded.read_bytes()))
         source = with_thread_declarations(with_register_namespace(source))
-        source = with_dependent_configs(source)
+        source = respelt_for_gcc(source)
         expanded.write_bytes(os.fsencode(rewrite(source)))
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         dump = output.with_suffix(".ssa")
