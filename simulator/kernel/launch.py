@@ -29,8 +29,9 @@ from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run import calls
 from opsmith.simulator.kernel.run.computed_shapes import written_specs
+from opsmith.simulator.kernel.run.findings import Finding
 from opsmith.simulator.kernel.run.host import Host, Ports
-from opsmith.simulator.kernel.run.kernel import Finding, KernelRun, run_kernel
+from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
 from opsmith.simulator.kernel.run.unset import with_unset_reads
 from opsmith.simulator.numerics import storage_dtype
@@ -122,7 +123,8 @@ def launch(
             program = build.kernel(host.call, tiling, zeroed)
             return run_kernel(program, chip, layout, tiling.block_dim, auto_sync, timeout)
 
-        written, misfits = specs, []
+        written = specs
+        misfits: list[Finding] = []
         if any(port.output_shape_depend_on_compute for port in call.outputs):
             written, misfits = written_specs(call, specs, attempt(zeroed=False))
         run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))

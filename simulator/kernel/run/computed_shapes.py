@@ -8,8 +8,9 @@ import math
 
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.simulator.evaluate.inputs import Described, TensorSpec
+from opsmith.simulator.kernel.run.findings import Finding
 from opsmith.simulator.kernel.run.host import Ports
-from opsmith.simulator.kernel.run.kernel import Finding, KernelRun
+from opsmith.simulator.kernel.run.kernel import KernelRun
 from opsmith.simulator.kernel.run.memory import SHAPE_WORDS
 
 _WIDE = 1 << 31  # in a rank: its sizes have 64 bits, and not 32
