@@ -15,6 +15,7 @@ fixpipe_size: 2048
 l2_size: 201326592
 memory_size: 68719476736
 split_cores: true
+hf32_mantissa_bits: 11  # unsettled: the reference's text gives it only for ascend950
 select_scratch: 8192
 sums_repeats_in_sequence: true
 limited_scalars: true
@@ -140,6 +141,19 @@ instructions:
   SetAtomicMax: [floats, bfloat16, int8, int16, int32]
   SetAtomicMin: [floats, bfloat16, int8, int16, int32]
   DataCacheCleanAndInvalid: uint8  # for any dtype
+  # The cube. A route or a form that takes any dtype is listed with uint8.
+  Mmad: [floats, bfloat16, int8, int4]
+  MmadWithSparse: int8
+  Fixpipe from float32: [floats, bfloat16]
+  Fixpipe from int32: int32
+  Fixpipe scaling float32: int8s
+  Fixpipe scaling int32: [int8s, float16]
+  Fixpipe with a shift: int32
+  DataCopy to the bias table: float16
+  DataCopy from L1 to global memory: uint8
+  LoadData from global memory to L0: uint8
+  Fill of L0: uint8
+  SetLoadDataBoundary: uint8
   # The high-level API.
   Acos: floats
   Acosh: floats

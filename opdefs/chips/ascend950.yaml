@@ -14,6 +14,7 @@ fixpipe_size: 4096
 l2_size: 134217728
 memory_size: 137438953472
 split_cores: true
+left_is_nz: true
 flushes_subnormals: true
 orders_vector_calls: true
 compares_any_count: true
@@ -212,6 +213,19 @@ instructions:
   SetAtomicMax: [floats, bfloat16, int8, int16, int32]
   SetAtomicMin: [floats, bfloat16, int8, int16, int32]
   DataCacheCleanAndInvalid: uint8  # for any dtype
+  # The cube. A route or a form that takes any dtype is listed with uint8.
+  Mmad: [float16, float32, bfloat16, int8, hifloat8, float8_e5m2, float8_e4m3fn]
+  MmadMx: [float8_e5m2, float8_e4m3fn, float4_e2m1, float4_e1m2]
+  Fixpipe from float32: [float16, float32, bfloat16]
+  Fixpipe from int32: int32
+  Fixpipe scaling float32: [int8, uint8, hifloat8, float8_e4m3fn, float16, bfloat16, float32]
+  Fixpipe scaling int32: [int8, uint8, float16, bfloat16]
+  Fixpipe to the unified buffer: uint8
+  DataCopy to the bias table: [float16, bfloat16]
+  DataCopy from L1 to the unified buffer: uint8
+  DataCopy with Dn2NzParams: uint8
+  LoadData with LoadData2DParamsV2: uint8
+  CrossCoreSetFlag in mode 4: uint8
   # The high-level API.
   Acos: floats
   Acosh: floats

@@ -48,6 +48,8 @@ class Chip:
     l0c_size: int = 0
     bias_size: int = 0
     fixpipe_size: int = 0
+    left_is_nz: bool = False  # in L0A; otherwise it is Zz
+    hf32_mantissa_bits: int = 10
     l2_size: int = 0  # the cache that all cores share
     memory_size: int = 0  # global memory; 0 where the vendor does not state it
     event_ids: int = 8

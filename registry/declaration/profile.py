@@ -89,6 +89,8 @@ class ProfileSpec(SocSpec):
     orders_vector_calls: bool = Field(False, description="Vector calls need no barrier.")
     compares_any_count: bool = Field(False, description="Compare takes a partial repeat.")
     limited_scalars: bool = Field(False, description="No half or unsigned-to-float scalars.")
+    left_is_nz: bool = Field(False, description="L0A holds a matrix as Nz, not as Zz.")
+    hf32_mantissa_bits: Annotated[int, Field(ge=1, le=22)] = _DEFAULT.hf32_mantissa_bits
     cast_routes: RouteTable | None = None
     cast_routes_inferred: bool = False
     conversions: dict[str, dict[str, Words]] = Field(

@@ -33,6 +33,7 @@ _FAULTS = {
     """,
     "deadlock": """
         flag_never_set flag_set_twice no_event_id no_free_buffer queue_empty queue_full
+        unit_flag_never_set matmul_not_ready
         sync_never_met too_many_blocks unpaired_mutex flag_not_cleared missed_thread_barrier
     """,
     "leak": """
@@ -42,7 +43,8 @@ _FAULTS = {
     "unsupported_instruction": """
         missing_call unsupported_dtype unsupported_cast invalid_argument mask_too_long
         too_many_repeats scalar_barrier not_modelled outside_vector_function unpaired_squeeze
-        standard_library language_feature double_arithmetic too_many_threads
+        standard_library language_feature double_arithmetic too_many_threads wrong_position
+        invalid_tiling
     """,
     "crash": """
         crash trap
@@ -59,8 +61,9 @@ _WARNINGS = {
     "core_overlap": "same_values_stored",
     "unsupported_instruction": """
         empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm default_launch_bound
-        atomic_dtype debug_assertion
+        atomic_dtype debug_assertion wrong_core
     """,
+    "deadlock": "flag_may_overflow",
     "race": "undefined_overlap undocumented_in_place",
 }
 

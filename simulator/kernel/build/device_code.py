@@ -10,6 +10,13 @@ from typing import NamedTuple
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.kernel.build.compiler import HOME, STAND_INS, Compiler
+from opsmith.simulator.kernel.build.cube_code import (
+    CUBE_FLAGS,
+    cube_macros,
+    join_objects,
+    may_use_cube,
+    without_core_markers,
+)
 from opsmith.simulator.kernel.build.for_gcc import respelt_for_gcc
 from opsmith.simulator.kernel.build.scalar_checks import (
     DUMP_FLAG,
@@ -87,7 +94,10 @@ def compile_kernel(
         common.append(f"-ftrivial-auto-var-init={'zero' if zeroed else 'pattern'}")
     prelude = _prelude(compiler, common, dialect)
 
-    def make(output: Path) -> list[str]:
+    def compile_for_core(
+        output: Path, flags: Sequence[str], options: list[str]
+    ) -> tuple[list[str], str]:
+        """Returns the files that were read, and the compiler's dump."""
         # A macro on the command line would spoil the precompiled header, so they follow it.
         macros, expanded = output.with_suffix(".h"), output.with_suffix(".ii")
         macros.write_text("".join(map(_macro_lines, flags)) + '#include "kernel_operator.h"\n')
@@ -97,14 +107,22 @@ def compile_kernel(
         source = with_function_scopes(os.fsdecode(expanded.read_bytes()))
         source = with_thread_declarations(with_register_namespace(source))
         source = respelt_for_gcc(source)
-        expanded.write_bytes(os.fsencode(rewrite(source)))
+        expanded.write_bytes(os.fsencode(without_core_markers(rewrite(source))))
         relative = f"-fdebug-prefix-map={root.resolve()}=."
         dump = output.with_suffix(".ssa")
-        options = [] if compiler.is_clang else [f"{DUMP_FLAG}{dump}"]
+        options += [] if compiler.is_clang else [f"{DUMP_FLAG}{dump}"]
         if uses_threads(source) and not compiler.is_clang:
             options.append(GCC_THREAD_FLAG)
         compiler.run(root, *common, relative, *options, "-c", expanded, "-o", output)
-        text = os.fsdecode(dump.read_bytes()) if dump.exists() else ""
+        return files, os.fsdecode(dump.read_bytes()) if dump.exists() else ""
+
+    def make(output: Path) -> list[str]:
+        files, text = compile_for_core(output, flags, [])
+        if may_use_cube(chip, (root / it for it in files)):
+            vector, cube = output.rename(output.with_name("vector.o")), output.with_name("cube.o")
+            more, dump = compile_for_core(cube, [*cube_macros(chip), *flags], [*CUBE_FLAGS])
+            join_objects(compiler, vector, cube, output)
+            files, text = list(dict.fromkeys(files + more)), text + dump
         notes = dialect.notes(check_dump(text, chip, STAND_INS))
         # The linker ignores what follows an object, so the two are cached as one.
         with open(output, "ab") as object_file:

@@ -7,12 +7,16 @@ import re
 from collections.abc import Sequence
 
 from opsmith.registry.common.errors import KernelError
+from opsmith.simulator.kernel.build.cube_code import CORES_MARKER, TASK_MARKER, cores_of_task
 from opsmith.simulator.kernel.build.tiling import Tiling
 
 # Preprocessed text has line markers wherever it has spaces.
 _SPACE = r'(?:\s|^# \d+ ".*"[ \d]*$)'
 _LINE_MARKER = re.compile(r'^# \d+ ".*"[ \d]*$', re.MULTILINE)
-_ENTRY = re.compile(rf"__opsmith_entry__(?:{_SPACE}|\w)*?\b(\w+){_SPACE}*\(", re.MULTILINE)
+_QUALIFIER = r"__opsmith_cores__\s*\([^()]*\)|\w"
+_ENTRY = re.compile(
+    rf"__opsmith_entry__(?:{_SPACE}|{_QUALIFIER})*?\b(?!__opsmith)(\w+){_SPACE}*\(", re.MULTILINE
+)
 _TILING = re.compile(r"__opsmith_tiling__(.*?)__opsmith_end__", re.DOTALL)
 _KEY_FIELDS = re.compile(r"__opsmith_key_fields__(.*?)__opsmith_end__", re.DOTALL)
 _SELECTIONS = re.compile(r"__opsmith_selections__(.*?)__opsmith_end__", re.DOTALL)
@@ -38,6 +42,7 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
     arguments = _arguments(text, chosen[-1], file, [*ports, "workspace", "tiling"])
     template = _template_arguments(text, chosen[-1], file, tiling.key)
     lines = [_line_marker(text, chosen[-1].start())]
+    cores = _stated_cores(text, chosen[-1], tiling.key)
     for match in reversed(chosen):
         text = text[: match.start(1)] + _RENAMED + text[match.end(1) :]
     struct = _tiling_struct(text, tiling)
@@ -62,9 +67,11 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
         lines.append(
             f'static_assert(opsmith::isDeclared(opsmithKey, {tiling.key}ULL), "{refusal}");'
         )
-    lines.append(
-        f"void opsmith::runKernel(uint8_t** given) {{ {_RENAMED}{template}({arguments}); }}"
-    )
+    lines += [
+        f"void opsmith::runKernel(const void* given) {{ {_RENAMED}{template}({arguments}); }}",
+        f"const opsmith::BlockCores opsmith::statedCores = {cores};",
+        'const bool opsmithOffered = g_coreType == AscendC::AIC && opsmith::offerToCubes("", opsmith::runKernel);',
+    ]
     return "\n".join([text, lines[0], " ".join(lines[1:]), ""])
 
 
@@ -94,12 +101,30 @@ def _arguments(text: str, entry: re.Match[str], file: str, wanted: Sequence[str]
             f"{len(wanted)}: {', '.join(wanted)}"
         )
     types = (re.sub(r"(?<=[\s*])\w+$", "", parameter.strip()) for parameter in parameters)
-    return ", ".join(f"({type})given[{index}]" for index, type in enumerate(types))
+    return ", ".join(f"({type})((uint8_t**)given)[{index}]" for index, type in enumerate(types))
+
+
+def _head(text: str, entry: re.Match[str]) -> str:
+    """What stands before the entry's name in its declaration."""
+    start = max(text.rfind(end, 0, entry.start()) for end in ";{}")
+    return _plain(text[start + 1 : entry.start(1)])
+
+
+def _stated_cores(text: str, entry: re.Match[str], key: int) -> str:
+    """The task type of this key, or of its selection, or the default, or the entry's qualifier."""
+    qualifier = re.search(CORES_MARKER, _head(text, entry))
+    cores = f"opsmith::BlockCores{{{qualifier[1] if qualifier else '0, 0'}}}"
+    tasks = [_plain(it).partition(" ") for it in re.findall(TASK_MARKER, text, re.DOTALL)]
+    choices = [("true", cores_of_task(type)) for type, _, of_key in tasks if not of_key]
+    choices += [(it, cores_of_task(type)) for it, type in _selected(text, key, "KERNEL_TYPE")]
+    choices += [(f"({it}) == {key}ULL", cores_of_task(type)) for type, _, it in tasks if it]
+    for condition, counts in choices:
+        cores = f"({condition}) ? opsmith::BlockCores{{{counts}}} : {cores}"
+    return cores
 
 
 def _template_arguments(text: str, entry: re.Match[str], file: str, key: int) -> str:
-    start = max(text.rfind(end, 0, entry.start()) for end in ";{}")
-    head = re.search(r"\btemplate\s*<(.*)>", _plain(text[start + 1 : entry.start()]))
+    head = re.search(r"\btemplate\s*<(.*)>", _head(text, entry))
     if head is None:
         return ""
     if not _KEY_FIELDS.search(text):
@@ -122,7 +147,7 @@ def _tiling_struct(text: str, tiling: Tiling) -> str | None:
     if not choices and tiling.struct:
         choices = [["1", tiling.struct]]
     if "__opsmith_tiling_struct__" in text:
-        choices = _selected_structs(text, tiling.key) + choices
+        choices = _selected(text, tiling.key, "TILING_STRUCT") + choices
     if not choices:
         return None
     choices.sort(key=lambda choice: choice[0] == "1")
@@ -133,8 +158,8 @@ def _tiling_struct(text: str, tiling: Tiling) -> str | None:
     return struct
 
 
-def _selected_structs(text: str, key: int) -> list[list[str]]:
-    """Each selection that names a tiling struct: whether it has the key, and the struct."""
+def _selected(text: str, key: int, wanted: str) -> list[list[str]]:
+    """Each selection that names a TILING_STRUCT or KERNEL_TYPE: whether it has the key, and that."""
     declared, selections = _KEY_FIELDS.search(text), _SELECTIONS.search(text)
     if not (declared and selections):
         return []
@@ -144,17 +169,17 @@ def _selected_structs(text: str, key: int) -> list[list[str]]:
     }
     choices = []
     for selection in _plain(selections[1]).split("ASCENDC_TPL_ARGS_SEL"):
-        conditions, struct = ["true"], None
+        conditions, named = ["true"], None
         for kind, arguments in _SELECTED.findall(selection):
             name, _, values = (it.strip() for it in arguments.partition(","))
-            if kind == "TILING_STRUCT":
-                struct = arguments
+            if kind == wanted:
+                named = arguments.strip()
             elif name in places:
                 words = values if kind == "UINT" else f"1, {values}"  # 1 is ASCENDC_TPL_UI_LIST
                 given = f"opsmith::unpackArgument({{{fields}}}, {key}ULL, {places[name]})"
                 conditions.append(f'opsmith::KeyField("", 0, {{{words}}}).lists({given})')
-        if struct:
-            choices.append([" && ".join(conditions), struct])
+        if named:
+            choices.append([" && ".join(conditions), named])
     return choices
 
 

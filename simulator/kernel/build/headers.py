@@ -35,6 +35,10 @@ _HOST_HEADERS = {
     "library.h": [
         ("tiling/ adv_api/ lib/", "tiling_api"),
         ("tiling/broadcast/", "broadcast_tiling"),
+        (
+            "tiling/matmul/ lib/matmul/ adv_api/matmul/ tiling/matrix/",
+            "matmul_tiling matmul_tiling_base matmul_tilingdata bmm_tiling",
+        ),
     ],
     "base/math.h": [(_OPBASE, "util/math_util")],
     "base/platform.h": [(_OPBASE, "util/platform_util")],
@@ -59,9 +63,8 @@ _DEVICE_HEADERS = [
     (".", "op_kernel/platform_util op_kernel/math_util kernel_pop_stack_buffer"),
     (".", "micro_api/kernel_micro_intf basic_api/reg_compute/kernel_reg_compute_intf"),
     (".", "register/tilingdata_base register/op_impl_registry"),
-    (". lib/ adv_api/", "matmul_intf kernel_api"),
+    (". lib/ adv_api/", "kernel_api"),
     ("impl/dav_c220/", "kernel_operator_reg_others_impl"),
-    ("lib/matrix/matmul/", "matmul tiling"),
     ("std/ lib/std/ utils/std/", "algorithm cmath tuple type_traits utility"),
     ("utils/debug/", "asc_assert asc_printf"),
     (
@@ -94,7 +97,6 @@ _LIBRARY_PARTS = {
     "math": "acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp "
     "floor fma fmod frac hypot is_finite is_inf is_nan lgamma log philox power rint round sign "
     "sin sincos sinh tan tanh trunc where xor",
-    "matmul": "bmm matmul matmul_intf matmul_config matmul_client constant_tiling tiling",
     "normalization": "batchnorm deepnorm groupnorm layernorm layernormgrad "
     "layernormgradbeta normalize rmsnorm welfordfinalize",
     "pad": "broadcast pad",
@@ -125,6 +127,13 @@ _ASSERT = """#include_next <assert.h>
 #define assert(...) ascendc_assert(__VA_ARGS__)
 #endif
 """
+_MATMUL_HEADERS = [
+    (". lib/ adv_api/", "matmul_intf"),
+    (
+        "matmul/ lib/matmul/ adv_api/matmul/ lib/matrix/matmul/",
+        "matmul matmul_intf matmul_config matmul_client constant_tiling tiling",
+    ),
+]
 _KEY_HEADERS = [
     ("ascendc/host_api/tiling/ tiling/ utils/tiling/", "template_argument"),
     ("graph/", "c_types"),
@@ -166,6 +175,7 @@ def table_headers() -> dict[str, str]:
         },
         "program/assert.h": _ASSERT,
         **{f"device/{path}": _include("kernel_operator.h") for path in _paths(device)},
+        **{f"device/{path}": _include("opsmith/cube/matmul.h") for path in _paths(_MATMUL_HEADERS)},
         **{f"common/{path}": _include("opsmith/template_key.h") for path in _paths(_KEY_HEADERS)},
         "common/opsmith/dtype_table.h": _dtype_table(),
         "common/opsmith/dtypes.h": dtypes_header(),

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from opsmith.simulator.kernel.build.cube_code import CORES_MARKER, TASK_MARKER, cores_of_task
 from opsmith.simulator.kernel.program.source_text import SourceText
 
 MARKER = re.compile(r"\b__opsmith_(?:entry__|device__|workspace__|cores__\s*\([^()]*\))")
-_CORES = re.compile(r"\b__opsmith_cores__\s*\(([^()]*)\)")
+_CORES = re.compile(CORES_MARKER)
+_TASK = re.compile(TASK_MARKER, re.DOTALL)
 _NAME = re.compile(r"(\w+)\s*(?:<[^(){};]*>\s*)?\Z")
 _NOT_NAMES = ("__attribute__", "__opsmith_cores__", "alignas", "decltype")
 _ATTRIBUTE = re.compile(r"\[\[.*?\]\]|\b__attribute__\s*\(\(.*?\)\)(?!\))")
@@ -30,7 +32,7 @@ class Kernel(NamedTuple):
     name: str
     line: int
     parameters: list[Parameter]
-    cores: str | None  # how many cube and vector cores make a block, if its qualifiers say
+    cores: str | None  # how many cube and vector cores make a block, if it says
     is_bare: bool  # __global__ is its only qualifier, as in SIMT
     is_template: bool
     body: tuple[int, int]  # where its braces are
@@ -59,12 +61,13 @@ def _kernel(source: SourceText, marker: int, body: tuple[int, int]) -> Kernel | 
             break
         if name and name[1] not in _NOT_NAMES:
             head = code[start : name.start()]
-            cores = _CORES.search(head)
+            qualifier, task = _CORES.search(head), _TASK.search(code, *body)
+            cores = qualifier and " ".join(qualifier[1].split())
             return Kernel(
                 name[1],
                 source.place(name.start())[1],
                 _parameters(source, bracket.start()),
-                " ".join(cores[1].split()) if cores else None,
+                cores or (task and cores_of_task(task[1].strip())),
                 not cores and "__opsmith_device__" not in head,
                 bool(re.search(r"\btemplate\b", head)),
                 body,

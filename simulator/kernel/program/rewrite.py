@@ -74,7 +74,8 @@ def _wrap_body(source: SourceText, kernel: Kernel) -> None:
     )
     site = f"opsmith::Site::here(__builtin_FILE(), {kernel.line})"
     cores = f"{{{kernel.cores or '0, 0'}, {str(kernel.is_bare).lower()}}}"
-    start = f'opsmith::acl::start("{kernel.name}", {site}, {cores}, {{{described}}}'
+    function = "opsmith::acl::start<g_coreType == AscendC::AIC>"
+    start = f'{function}("{kernel.name}", {site}, {cores}, {{{described}}}'
     source.insert(kernel.body[0] + 1, f" {start}, [{captures}]() mutable {{")
     source.insert(kernel.body[1], "}); ")
 

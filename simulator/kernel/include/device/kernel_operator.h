@@ -2,6 +2,13 @@
 #pragma once
 #include "opsmith/ascendc.h"
 
+// It is here so that both kinds of core can share the precompiled header.
+#ifdef OPSMITH_ON_CUBE
+constexpr int32_t g_coreType = AscendC::AIC;
+#else
+constexpr int32_t g_coreType = AscendC::AIV;
+#endif
+
 #ifdef OPSMITH_IN_PROJECT
 __opsmith_host_structs__
 #endif

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "device.h"
+#include "machine/cube_code.h"
 #include "machine/scheduler.h"
 
 namespace opsmith {
@@ -86,7 +87,9 @@ void run(const Kernel& kernel, const Grid& grid, Site site)
         setupNumber("launch_milliseconds") + setupNumber("milliseconds_per_mib") * (allocatedBytes() >> 20);
     logEvent("launch\t%s\t%u\t%ld\t%ld\n", kernel.name, siteId(kernel.site), grid.blockCount(), limit);
     setAlarm(limit);
-    launch(grid.blockCount(), [&] {
+    const KernelCode onCube = grid.threads ? nullptr : cubeCodeOf(kernel.bodyName);
+    launch(grid.blockCount(), coresFor({kernel.cores.cubes, kernel.cores.vectors}, onCube), [&] {
+        if (core->role.isCube) return onCube(kernel.body.closure);
         if (!grid.threads) return kernel.body.run(kernel.body.closure);
         kernel.runThreads(grid.blocks, *grid.threads, grid.dynamicBytes, kernel.body, site);
     });

@@ -212,18 +212,29 @@ void copyColumns(const View& local, uint8_t* global, const Columns& columns, boo
                      "DataCopy is given {n:%ld} matrices of {n:%ld} rows of {n:%ld} B, which no buffer holds",
                      columns.matrices, columns.rows, columns.rowBytes);
     }
+    if (!columns.rows || !count) return;
     ++core->work.copies;
-    for (int64_t piece = 0; piece < columns.matrices * columns.rows * count; ++piece) {
-        const int64_t column = piece % count, row = piece / count % columns.rows, matrix = piece / count / columns.rows;
-        const int64_t offset =
-            matrix * columns.localMatrixStride + row * columns.localRowStride + column * columns.localColumnStride;
-        const Bytes near = access(call, local, {offset, width}, isLoad ? Use::WRITE : Use::READ);
-        if (!near) return;
-        uint8_t* far = global + matrix * columns.globalMatrixStride + row * columns.globalRowStride + column * width;
-        const int64_t size = std::min(width, columns.rowBytes - column * width);
-        isLoad ? load(call, near, far, size) : store(call, far, near, size);
-        memset(near.data + size, 0, width - size);
-        markDefined(near + size, width - size);
+    // A row is moved whole, through this.
+    const Scratch staging(count * width);
+    const Bytes row = staging.bytes();
+    for (int64_t matrix = 0; matrix < columns.matrices; ++matrix) {
+        Bytes first;
+        for (int64_t column = count - 1; column >= 0; --column) {
+            const int64_t offset = matrix * columns.localMatrixStride + column * columns.localColumnStride;
+            first = access(call, local, {offset, width, columns.rows, columns.localRowStride},
+                           isLoad ? Use::WRITE : Use::READ);
+            if (!first) return;
+        }
+        for (int64_t index = 0; index < columns.rows; ++index) {
+            uint8_t* far = global + matrix * columns.globalMatrixStride + index * columns.globalRowStride;
+            if (isLoad) load(call, row, far, columns.rowBytes);
+            for (int64_t column = 0; column < count; ++column) {
+                const Bytes near = first + (index * columns.localRowStride + column * columns.localColumnStride);
+                isLoad ? move(call, near, row + column * width, BLOCK_BYTES)
+                       : move(call, row + column * width, near, width);
+            }
+            if (!isLoad) store(call, far, row, columns.rowBytes);
+        }
     }
 }
 

@@ -7,17 +7,6 @@
 namespace opsmith::basic {
 namespace {
 
-constexpr int CROSS_CORE_FLAGS = 16, MAX_UNAWAITED_ROUNDS = 15;
-
-struct CrossCoreFlag {
-    struct Round {
-        int64_t arrived = 0;
-        CoreTicks known;
-    };
-    std::vector<Round> rounds;
-    std::map<int32_t, size_t> timesSet, timesAwaited;  // by core
-};
-
 struct Shared {
     int64_t launch = 0;
     // Whatever its address, an atomic tells a core all that earlier ones knew. That can hide a race, but invents none.
@@ -26,7 +15,6 @@ struct Shared {
     int64_t turn = 0;
     std::map<int32_t, int64_t> turnsPassed;
     CoreTicks turns;
-    CrossCoreFlag crossCore[CROSS_CORE_FLAGS];
 };
 
 Shared& shared()
@@ -35,6 +23,8 @@ Shared& shared()
     if (state.launch != launchNumber()) state = {launchNumber()};
     return state;
 }
+
+int64_t vectorCores() { return blockCount() * launchedCores().vectors; }
 
 // The flags themselves are kept here, so that their words are only checked.
 void checkBounds(const Call& call, const uint8_t* words, int64_t size)
@@ -60,13 +50,6 @@ CoreTicks& flagAt(const Call& call, const uint8_t* word)
     barrier(EVERY_PIPE);
     checkBounds(call, word, BLOCK_BYTES);
     return shared().flags[word];
-}
-
-// A chip keeps only the low bits of the id.
-CrossCoreFlag& crossCoreFlag(int id, Site site)
-{
-    requireCall("CrossCoreSetFlag", DType::uint8, site);
-    return shared().crossCore[id % CROSS_CORE_FLAGS];
 }
 
 }  // namespace
@@ -99,85 +82,60 @@ uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t 
 
 void raiseCoreFlag(const uint8_t* word, Site site)
 {
+    if (core->role.isCube) return skipOnThisCore("IBSet", siteId(site));
     const Call call = beginCall("IBSet", SCALAR, site);
     CoreTicks& flag = flagAt(call, word);
     checkCleared(call, word);
     if (flag) {
-        waitUntil([&] { return !flag; },
-                  [&] { fault("sync_never_met", call.site, "IBSet waits for ever: no IBWait takes its last flag"); });
+        waitUntil(
+            call.site, [&] { return !flag; }, [] { return "IBSet waits for ever: no IBWait takes its last flag"; });
     }
     flag = releaseToCores(EVERY_PIPE);
 }
 
 void awaitCoreFlag(const uint8_t* word, Site site)
 {
+    if (core->role.isCube) return skipOnThisCore("IBWait", siteId(site));
     const Call call = beginCall("IBWait", SCALAR, site);
     CoreTicks& flag = flagAt(call, word);
-    waitUntil([&] { return bool(flag); },
-              [&] {
-                  fault("sync_never_met", call.site,
-                        "IBWait waits for ever: no core calls IBSet with this workspace, blockIdx and eventID");
-              });
+    waitUntil(
+        call.site, [&] { return bool(flag); },
+        [] { return "IBWait waits for ever: no core calls IBSet with this workspace, blockIdx and eventID"; });
     acquireFromCores(EVERY_PIPE, flag);
     flag = nullptr;
 }
 
-void setCrossCoreFlag(Pipe pipe, int id, Site site)
-{
-    CrossCoreFlag& flag = crossCoreFlag(id, site);
-    const size_t round = flag.timesSet[core->index]++;
-    if (round - flag.timesAwaited[core->index] == MAX_UNAWAITED_ROUNDS) {
-        fault("flag_set_twice", siteId(site),
-              "cross-core flag %d is set more than %d times with no CrossCoreWaitFlag, which overflows its counter", id,
-              MAX_UNAWAITED_ROUNDS);
-    }
-    if (round == flag.rounds.size()) flag.rounds.emplace_back();
-    ++flag.rounds[round].arrived;
-    flag.rounds[round].known = joined(flag.rounds[round].known, releaseToCores(pipe));
-}
-
-void waitCrossCoreFlag(int id, Site site)
-{
-    CrossCoreFlag& flag = crossCoreFlag(id, site);
-    const size_t round = flag.timesAwaited[core->index]++;
-    auto arrived = [&] { return round < flag.rounds.size() ? flag.rounds[round].arrived : 0; };
-    waitUntil([&] { return arrived() == blockCount(); },
-              [&] {
-                  fault(blockCount() > setup.cores ? "too_many_blocks" : "sync_never_met", siteId(site),
-                        "CrossCoreWaitFlag waits for ever: only %ld of %ld cores set flag %d", arrived(), blockCount(),
-                        id);
-              });
-    acquireFromCores(EVERY_PIPE, flag.rounds[round].known);
-}
-
 void syncThroughMemory(const uint8_t* flags, const View& work, int usedCores, Site site)
 {
+    if (core->role.isCube) return skipOnThisCore("SyncAll", siteId(site));
     barrier(EVERY_PIPE);
     const Call call = beginCall("SyncAll", MTE2, site);
-    const int64_t cores = usedCores > 0 ? usedCores : blockCount(), size = cores * BLOCK_BYTES;
+    const int64_t cores = usedCores > 0 ? usedCores : vectorCores(), size = cores * BLOCK_BYTES;
     checkBounds(call, flags, size);
     if (checkWorkSize(call, work, {size})) overwriteWork(call, work, {0, size});
-    syncAll(usedCores, site);
+    syncAll(usedCores, true, site);
     if (core->index < cores) checkCleared(call, flags + core->index * BLOCK_BYTES);
 }
 
 void awaitTurn(Site site)
 {
+    if (core->role.isCube) return skipOnThisCore("WaitPreBlock", siteId(site));
     requireCall("WaitPreBlock", DType::int32, site);
     Shared& state = shared();
     barrier(EVERY_PIPE);
-    const int64_t mine = state.turnsPassed[core->index] * blockCount() + core->index;
-    waitUntil([&] { return state.turn >= mine; },
-              [&] {
-                  fault("sync_never_met", siteId(site),
-                        "WaitPreBlock waits for ever: core %ld does not call NotifyNextBlock",
-                        state.turn % blockCount());
-              });
+    const int64_t mine = state.turnsPassed[core->index] * vectorCores() + core->index;
+    waitUntil(
+        siteId(site), [&] { return state.turn >= mine; },
+        [&] {
+            return text("WaitPreBlock waits for ever: core %ld does not call NotifyNextBlock",
+                        state.turn % vectorCores());
+        });
     if (state.turns) acquireFromCores(EVERY_PIPE, state.turns);
 }
 
 void passTurn(Site site)
 {
+    if (core->role.isCube) return skipOnThisCore("NotifyNextBlock", siteId(site));
     requireCall("WaitPreBlock", DType::int32, site);
     Shared& state = shared();
     barrier(EVERY_PIPE);

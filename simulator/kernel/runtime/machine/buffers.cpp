@@ -86,18 +86,18 @@ void checkPipeIsLive(int32_t index, const char* call, SiteId site)
           call, nameOf(core->buffers[index].place));
 }
 
-void openAllocator(void* allocator, Site site)
+void openAllocator(void* allocator, Space space, Site site)
 {
-    if (core->allocator) {
+    if (core->allocators[int(space)]) {
         fault("second_pipe", siteId(site),
               "this LocalMemAllocator starts while another is live, and both hand out the same memory; share one");
     }
-    core->allocator = allocator;
+    core->allocators[int(space)] = allocator;
 }
 
-void closeAllocator(void* allocator)
+void closeAllocator(void* allocator, Space space)
 {
-    if (core->allocator == allocator) core->allocator = nullptr;
+    if (core->allocators[int(space)] == allocator) core->allocators[int(space)] = nullptr;
 }
 
 Pool wholeMemory(Space space) { return {0, setup.capacity[int(space)], 0, space}; }
@@ -197,11 +197,15 @@ View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
 
 View wholeMemoryView(Space space)
 {
-    int32_t& index = core->memory(space).wholeBuffer;
-    if (index == NO_BUFFER) {
-        index = addBuffer(space, 0, setup.capacity[int(space)], NO_SITE, text("the %s", SPACE_NAMES[int(space)]));
-    }
-    return viewOf(index);
+    int32_t& number = core->wholeBuffers[int(space)];
+    if (!number)
+        number = 1 + addBuffer(space, 0, setup.capacity[int(space)], NO_SITE, text("the %s", SPACE_NAMES[int(space)]));
+    return viewOf(number - 1);
+}
+
+Space spaceOf(const View& view)
+{
+    return uint32_t(view.buffer) < core->buffers.size() ? core->buffers[view.buffer].space : Space::UB;
 }
 
 // It is kept just past the chip's unified buffer and the room for an overflow of as much again.

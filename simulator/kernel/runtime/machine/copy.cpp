@@ -1,8 +1,10 @@
 #include "copy.h"
 
+#include "buffers.h"
 #include "opsmith/abi/copy.h"
 #include "order.h"
 #include "overlap.h"
+#include "scheduler.h"
 #include "support.h"
 
 namespace opsmith {
@@ -139,6 +141,40 @@ void forEachLoop(const CopyLoops& loops, Copy copy)
     }
 }
 
+// DataCopy reaches the unified buffer and L1 from global memory, and the rest of the cube's memories only as listed.
+bool checkEnd(const Call& call, const View& view, bool isStore)
+{
+    const Space space = spaceOf(view);
+    if (space == Space::L1 && isStore) requireInstruction(call, "DataCopy from L1 to global memory", DType::uint8);
+    if (space == Space::UB || space == Space::L1) return true;
+    fault("wrong_position", call.site, "%s cannot copy %s %s; %s", call.name, isStore ? "from" : "global memory to",
+          SPACE_NAMES[int(space)], isStore ? "take a result out with Fixpipe" : "copy it to L1 first");
+    return false;
+}
+
+// EVERY_PIPE if there is no such copy.
+Pipe pipeBetween(Space from, Space to)
+{
+    if (from == Space::UB) return to == Space::UB ? VECTOR : to == Space::L1 ? MTE3 : EVERY_PIPE;
+    if (from != Space::L1) return EVERY_PIPE;
+    return to == Space::BIAS || to == Space::UB ? MTE1 : to == Space::FIXPIPE ? FIXPIPE : EVERY_PIPE;
+}
+
+void copyBetween(const Call& call, const View& to, const View& from, const Rows& rows)
+{
+    if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
+    if (!checkRows(call, rows)) return;
+    const int alignment = spaceOf(to) == Space::BIAS ? 64 : spaceOf(to) == Space::FIXPIPE ? 128 : BLOCK_BYTES;
+    const Bytes source = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
+    if (!source) return;
+    const Bytes target = access(call, to, {0, rows.bytes, rows.count, rows.toPitch}, Use::WRITE, alignment);
+    if (target && rows.count == 1 && source.data != target.data)
+        checkApart(call, target, rows.bytes, source, rows.bytes);
+    for (int64_t index = 0; target && index < rows.count; ++index) {
+        move(call, target + index * rows.toPitch, source + index * rows.fromPitch, rows.bytes);
+    }
+}
+
 }  // namespace
 
 void load(const Call& call, const Bytes& to, const uint8_t* from, int64_t size, int64_t slack)
@@ -167,7 +203,7 @@ void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, 
 {
     const Call call = beginCall(rows.name, MTE2, site);
     if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
-    if (!checkRows(call, rows)) return;
+    if (!checkEnd(call, to, false) || !checkRows(call, rows)) return;
     checkPadding(call, padding, rows.type);
     forEachLoop(core->registers.loadLoops, [&](int64_t toOffset, int64_t fromOffset) {
         return (padding.isCompact ? loadCompact : loadRows)(call, to, toOffset, from + fromOffset, rows, padding);
@@ -177,6 +213,7 @@ void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, 
 void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
 {
     const Call call = beginCall(rows.name, MTE3, site);
+    if (!checkEnd(call, from, true)) return;
     if (Region* region = rows.droppedBytes ? regionOf(to) : nullptr; region && !region->droppingSite) {
         region->droppingSite = call.site;
         region->droppedBytes = rows.droppedBytes;
@@ -195,20 +232,28 @@ void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
 
 void copyRows(const View& to, const View& from, const Rows& rows, Site site)
 {
-    const Call call = beginCall(rows.name, VECTOR, site);
-    if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
-    if (!checkRows(call, rows)) return;
-    const Bytes source = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
-    const Bytes target = access(call, to, {0, rows.bytes, rows.count, rows.toPitch}, Use::WRITE);
-    if (source && target && rows.count == 1 && source.data != target.data)
-        checkApart(call, target, rows.bytes, source, rows.bytes);
-    for (int64_t index = 0; source && target && index < rows.count; ++index) {
-        move(call, target + index * rows.toPitch, source + index * rows.fromPitch, rows.bytes);
+    const Space source = spaceOf(from), target = spaceOf(to);
+    const Pipe pipe = pipeBetween(source, target);
+    if (pipe == EVERY_PIPE) {
+        return fault("wrong_position", siteId(site),
+                     "%s cannot copy from %s to %s; LoadData fills L0A and L0B, and Fixpipe empties L0C", rows.name,
+                     SPACE_NAMES[int(source)], SPACE_NAMES[int(target)]);
     }
+    if (source == Space::L1 && target == Space::UB) return copyRowsToVectorCore(0, to, from, rows, site);
+    copyBetween(beginCall(rows.name, pipe, site), to, from, rows);
+}
+
+void copyRowsToVectorCore(int subBlock, const View& to, const View& from, const Rows& rows, Site site)
+{
+    if (!core->role.isCube) return skipOnThisCore(rows.name, siteId(site));
+    const Call call = beginCall(rows.name, MTE1, site);
+    if (!requireInstruction(call, "DataCopy from L1 to the unified buffer", DType::uint8)) return;
+    if (const PeerBuffer peer(call, to, subBlock); peer.exists()) copyBetween(call, peer.view(), from, rows);
 }
 
 void fillGlobal(uint8_t* to, int64_t count, uint64_t value, int size, Site site)
 {
+    if (core->role.isCube) return skipOnThisCore("Fill", siteId(site));
     if (count <= 0) return;
     barrier(EVERY_PIPE);
     const GlobalRun run = access(beginCall("Fill", MTE3, site), to, count * size, Use::WRITE);

@@ -21,7 +21,8 @@ struct LocalMemory {
     int64_t poisoned = 0;  // up to here it has been made junk for this block
     int64_t allocated = 0;  // the end of its furthest buffer
     SiteId overflowSite = NO_SITE;  // of the first buffer that did not fit, until that is reported
-    int32_t wholeBuffer = NO_BUFFER;
+    uintptr_t address = 0;
+    bool isAbsent = false;  // the other kind of core has it, and calls on it do nothing
 };
 
 struct Buffer {
@@ -57,11 +58,18 @@ struct Work {
     int64_t bytesIn, bytesOut, copies, vectorCalls, vectorElements, cubeCalls, scalarAccesses;
 };
 
+namespace cube {
+struct Unit;
+}
+
 // What starts afresh with each block.
 struct Core {
     int32_t index;
     int32_t slot;  // which of the cores that run at once it is
-    LocalMemory* memories;  // the slot's, by Space
+    CoreRole role;
+    LocalMemory* memories[SPACES];
+    bool ownsL1 = false;  // a vector core that is a Matmul object's client
+    std::shared_ptr<cube::Unit> cubeUnit;
     SpecialRegisters registers;
     Staging<8> sumRegister, extremeRegister;
     Work work = {};
@@ -70,7 +78,8 @@ struct Core {
     std::vector<int32_t> taggedBuffers;
     int32_t compareRegister = NO_BUFFER;
     int32_t orphanedBuffers = 0;  // those before this one belong to a TPipe that is gone
-    void* allocator = nullptr;  // the live LocalMemAllocator
+    void* allocators[SPACES] = {};  // the live LocalMemAllocator of each memory
+    int32_t wholeBuffers[SPACES] = {};  // one more than their numbers, and 0 until they are made
     SiteId pipeSite = NO_SITE, selectSite = NO_SITE;
     int queueEvents[PIPES + 1] = {};  // held by freed buffers, by the pipe that will fill them
 
@@ -87,7 +96,7 @@ struct Core {
     PipeMutex mutexes[MUTEXES];
     uint32_t takenMutexes = 0;
 
-    LocalMemory& memory(Space space) { return memories[int(space)]; }
+    LocalMemory& memory(Space space) { return *memories[int(space)]; }
 };
 
 // The one that is running, or null in host code.

@@ -5,6 +5,7 @@
 #include "memory.h"
 #include "order.h"
 #include "overflow.h"
+#include "scheduler.h"
 
 namespace opsmith {
 namespace {
@@ -59,8 +60,10 @@ void reportOtherCore(const Call& call, Use use, const Access& earlier, const Reg
     if (region.role != Region::WORKSPACE && reader.pipe == MTE2 && high - low < BLOCK_BYTES) return;
     if (!firstTime("unordered_cores", reader.site)) return;
     logFault("unordered_cores", reader.site, reader.core,
-             text("reads bytes {n:%ld} to {n:%ld} of %s, which core %d writes at {at:%u}, with no SyncAll between", low,
-                  high, nameOf(region.bytes.place), writer.core, writer.site));
+             text("reads bytes {n:%ld} to {n:%ld} of %s, which %s writes at {at:%u}, with no SyncAll between%s", low,
+                  high, nameOf(region.bytes.place), nameOfCore(writer.core).c_str(), writer.site,
+                  launchedCores().cubes ? text(", nor a cross-core flag on pipe %s", PIPE_NAMES[earlier.pipe]).c_str()
+                                        : ""));
 }
 
 }  // namespace
@@ -180,8 +183,8 @@ void settleOverwrites()
         const char* rule = isSame ? "same_values_stored" : "overlapping_stores";
         if (!firstTime(rule, earlier.site)) continue;
         logFault(rule, earlier.site, earlier.core,
-                 text("writes bytes {n:%ld} to {n:%ld} of %s, which core %ld also writes at {at:%u}; %s",
-                      overwrite.start, overwrite.start + size, nameOf(bytes.place), reportingCore, overwrite.site,
+                 text("writes bytes {n:%ld} to {n:%ld} of %s, which %s also writes at {at:%u}; %s", overwrite.start,
+                      overwrite.start + size, nameOf(bytes.place), nameOfCore(reportingCore).c_str(), overwrite.site,
                       isSame ? "both store the same values in this run, so their order makes no difference"
                              : "give each core its own bytes, or use atomics"));
     }

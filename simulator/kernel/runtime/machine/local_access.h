@@ -10,8 +10,7 @@ namespace opsmith {
 {
     Core& running = *core;
     auto conflict = [&](const Access& earlier, int64_t from, int64_t) {
-        if (earlier.tick > running.known[call.pipe].own.of[earlier.pipe] && !isOrdered(earlier, call.pipe))
-            resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
+        if (!isOrdered(earlier, call.pipe)) resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
     };
     AccessLog& log = running.memory(buffer.space).log;
     if (call.pipe == SCALAR && use == Use::READ) return log.findWrites(low, high, conflict);

@@ -53,17 +53,17 @@ LocalMemory& mappedMemory(Space space)
         const int64_t size = mappedBytes();
         uint8_t* shadow = static_cast<uint8_t*>(aligned_alloc(4096, 2 * size));
         if (!shadow) outOfMemory();
-        memory.bytes = {mapAt(LOCAL_START + (core->slot * SPACES + int(space)) * size), shadow, shadow + size};
+        memory.bytes = {mapAt(memory.address), shadow, shadow + size};
     }
     return memory;
 }
 
-void resetMemory(LocalMemory& memory)
+void resetMemory(LocalMemory& memory, int32_t slot, Space space)
 {
+    memory.address = LOCAL_START + (slot * SPACES + int(space)) * mappedBytes();
     memory.log.clear();
     memory.poisoned = memory.allocated = 0;
     memory.overflowSite = NO_SITE;
-    memory.wholeBuffer = NO_BUFFER;
 }
 
 uint8_t* pointerTo(const View& view)
@@ -130,12 +130,21 @@ int64_t roomIn(const View& view)
     return buffer.start + low >= 0 && buffer.start + high <= mappedBytes();
 }
 
+// A vector core may write the cube core's L1, and do nothing else with it.
+static bool isOutOfReach(const Call& call, Space space, Use use)
+{
+    if (call.pipe == SCALAR) return false;
+    const bool isCubesL1 = space == Space::L1 && !core->role.isCube && !core->ownsL1;
+    return core->memory(space).isAbsent || (isCubesL1 && !(call.pipe == MTE3 && use == Use::WRITE));
+}
+
 Bytes access(const Call& call, const View& view, const Span& span, Use use, int alignment)
 {
     Buffer* found = bufferOf(view, call.name, call.site);
     if (!found) return {};
     Buffer& buffer = *found;
     LocalMemory& memory = core->memory(buffer.space);
+    if (isOutOfReach(call, buffer.space, use)) return skipOnThisCore(call.name, call.site), Bytes();
     if (memory.overflowSite) reportOverflow(buffer.space);
     if (buffer.start + buffer.bytes > mappedBytes()) stopCore();
 

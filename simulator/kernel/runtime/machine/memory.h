@@ -33,7 +33,7 @@ View viewOfPointer(const void* pointer, Space space = Space::UB);
 void openLocalMemory();
 LocalMemory& mappedMemory(Space space);
 int64_t mappedBytes();
-void resetMemory(LocalMemory& memory);
+void resetMemory(LocalMemory& memory, int32_t slot, Space space);
 // Makes an alias from pointerTo usable by the processor.
 void mapAlias(uintptr_t address);
 

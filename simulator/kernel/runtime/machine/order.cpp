@@ -59,18 +59,35 @@ void acquireFromCores(Pipe to, const CoreTicks& ticks)
     acquire(to, {own == ticks->end() ? Ticks() : own->second, ticks});
 }
 
+static void reportUnorderedCores(const Call& call, Use use, const Access& earlier, Place place, int64_t offset)
+{
+    fault("unordered_cores", call.site,
+          "%s %s %s at byte {n:%ld}, while pipe %s of %s may still be %s it at {at:%u}; put CrossCoreSetFlag on that "
+          "pipe "
+          "and CrossCoreWaitFlag between them",
+          call.name, use == Use::READ ? "reads" : "writes", nameOf(place), offset, PIPE_NAMES[earlier.pipe],
+          nameOfCore(earlier.core).c_str(), earlier.use == Use::READ ? "reading" : "writing", earlier.site);
+}
+
 void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset)
 {
     const Pipe first = earlier.pipe, second = call.pipe;
     const bool isScalar = first == SCALAR || second == SCALAR;
-    if (isScalar && setup.autoSync) return acquire(call.pipe, release(first));
+    if (earlier.core != uint16_t(core->index)) return reportUnorderedCores(call, use, earlier, place, offset);
+    // The compiler adds nothing on a cube core, and nothing that waits for a Matmul object.
+    const bool awaitsMatmul = first == CUBE && !core->role.isCube;
+    if (isScalar && setup.autoSync && !core->role.isCube && !awaitsMatmul) return acquire(call.pipe, release(first));
 
     const char *rule = "unordered_pipes", *from = PIPE_NAMES[first], *to = PIPE_NAMES[second];
     if (isScalar) rule = "missing_scalar_flag";
     if (first == second) rule = first == VECTOR ? "missing_vector_barrier" : "missing_pipe_barrier";
     if (!firstTime(rule, call.site)) return;
     std::string fix = text("put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them", from, to);
-    if (isScalar) fix = text("auto-sync is off, so put SetFlag and WaitFlag of %s_%s between them", from, to);
+    if (isScalar) {
+        fix = text("%s, so put SetFlag and WaitFlag of %s_%s between them",
+                   core->role.isCube ? "a cube core has no auto-sync" : "auto-sync is off", from, to);
+    }
+    if (awaitsMatmul) fix = "wait for the Matmul object first, as with WaitIterateAll";
     if (first == second)
         fix = text("%sput PipeBarrier<PIPE_%s> between them", first == VECTOR ? "auto-sync is off, so " : "", to);
     logFault(rule, call.site, reportingCore,

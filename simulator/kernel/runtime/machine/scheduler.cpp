@@ -19,7 +19,7 @@ namespace {
 
 constexpr size_t STACK_BYTES = 16 << 20, GUARD_BYTES = 1 << 16;
 
-// A core that blocks run on, one after another.
+// A core that blocks run on, one after another. The slots of a block lie together, the cube core's first.
 struct Slot {
     enum State : uint8_t { IDLE, RUNNING, WAITING, FINISHED, STOPPED };
     State state = IDLE;
@@ -28,23 +28,20 @@ struct Slot {
     ucontext_t context;
     void* stack = nullptr;
     const std::function<bool()>* isReady;
-    const std::function<void()>* reportDeadlock;
-};
-
-// The cores that have reached the present SyncAll.
-struct Meeting {
-    int64_t arrived = 0;
-    int64_t round = 0;
-    CoreTicks gathered, agreed;
+    const std::function<std::string()>* explain;
+    SiteId waitSite;
 };
 
 struct Run {
     int64_t blocks;
+    BlockCores cores;
     const std::function<void()>* kernel;
     int64_t started = 0;
     int64_t lastFinished = NO_CORE;
     bool anyStopped = false;
-    Meeting meeting;
+
+    int width() const { return cores.cubes + cores.vectors; }
+    int64_t blocksAtOnce() const { return cores.cubes ? setupNumber("ai_cores") : setup.cores; }
 };
 
 std::deque<Slot> slots;
@@ -107,23 +104,35 @@ void resume(Slot& slot)
     if (slot.state != Slot::WAITING) endBlock(slot);
 }
 
-void startBlock(int32_t index)
+// Its memories, and its state.
+void prepareCore(int32_t index, int32_t block)
 {
     Slot& slot = slots[index];
+    const int member = index % run.width(), vectors = run.cores.vectors;
+    const bool isCube = member < run.cores.cubes;
+    Core& fresh = slot.block.emplace();
+    fresh.role = {isCube, block, isCube ? 0 : member - run.cores.cubes, isCube ? 1 : vectors};
+    fresh.index = isCube ? run.blocks * vectors + block : block * vectors + fresh.role.subBlock;
+    fresh.slot = index;
+    for (int space = 0; space < SPACES; ++space) {
+        fresh.memories[space] = &slot.memories[space];
+        resetMemory(slot.memories[space], index, Space(space));
+        slot.memories[space].isAbsent = isCube == (Space(space) == Space::UB);
+    }
+    fresh.memories[int(Space::L1)] = &slots[index - member].memories[int(Space::L1)];
+    if (!setup.saturates) fresh.registers.control |= FLOATS_OVERFLOW;
+    fresh.runsInOrder[SCALAR] = true;
+    fresh.runsInOrder[VECTOR] = setup.autoSync || setup.ordersVectorCalls;
+}
+
+void startCore(Slot& slot)
+{
     if (!slot.stack) {
         slot.stack =
             mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (slot.stack == MAP_FAILED) outOfMemory();
         mprotect(slot.stack, GUARD_BYTES, PROT_NONE);
     }
-    Core& block = slot.block.emplace();
-    block.index = run.started++;
-    block.slot = index;
-    block.memories = slot.memories;
-    if (!setup.saturates) block.registers.control |= FLOATS_OVERFLOW;
-    block.runsInOrder[SCALAR] = true;
-    block.runsInOrder[VECTOR] = setup.autoSync || setup.ordersVectorCalls;
-    for (LocalMemory& memory : slot.memories) resetMemory(memory);
     getcontext(&slot.context);
     slot.context.uc_stack.ss_sp = slot.stack;
     slot.context.uc_stack.ss_size = STACK_BYTES;
@@ -132,39 +141,82 @@ void startBlock(int32_t index)
     resume(slot);
 }
 
-// Gives each core one turn. A slot is used again as soon as its block ends, so few need memory.
+// Gives each core one turn. A block's slots are used again as soon as it ends, so few need memory.
 bool advance()
 {
     bool moved = false;
-    for (int32_t index = 0; index < setup.cores; ++index) {
-        if (index == int32_t(slots.size())) {
-            if (run.started == run.blocks) break;
-            slots.emplace_back();
-        }
-        Slot& slot = slots[index];
-        if (slot.state == Slot::WAITING && (*slot.isReady)()) {
-            resume(slot);
+    const size_t width = run.width(), all = width * run.blocksAtOnce();
+    for (size_t first = 0, end = width; end <= all; first += width, end += width) {
+        if (end > slots.size() && run.started == run.blocks) break;
+        if (end > slots.size()) slots.resize(end);
+        for (size_t index = first; index < end; ++index) {
+            if (slots[index].state != Slot::WAITING || !(*slots[index].isReady)()) continue;
+            resume(slots[index]);
             moved = true;
         }
-        for (; slot.state == Slot::IDLE && run.started < run.blocks; moved = true) startBlock(index);
+        auto isIdle = [](const Slot& slot) { return slot.state == Slot::IDLE; };
+        for (; run.started < run.blocks && std::all_of(slots.begin() + first, slots.begin() + end, isIdle);
+             moved = true) {
+            const int32_t block = run.started++;
+            for (size_t index = first; index < end; ++index) prepareCore(index, block);
+            for (size_t index = first; index < end; ++index) startCore(slots[index]);
+        }
     }
     return moved;
 }
 
+// Such as "cube cores 0 to 3 at a.cpp:12, vector core 1 at a.cpp:30".
+std::string listWaitingCores()
+{
+    std::map<int32_t, SiteId> sites;
+    for (const Slot& slot : slots) {
+        if (slot.state == Slot::WAITING) sites[slot.block->index] = slot.waitSite;
+    }
+    std::map<std::pair<SiteId, bool>, std::string> lists;
+    const int64_t firstCube = run.blocks * run.cores.vectors;
+    for (auto [first, site] : sites) {
+        auto isHere = [&, site = site](int32_t index) { return sites.count(index) && sites[index] == site; };
+        if (first != firstCube && isHere(first - 1)) continue;
+        int32_t last = first;
+        while (last + 1 != firstCube && isHere(last + 1)) ++last;
+        std::string& list = lists[{site, first >= firstCube}];
+        const int64_t base = first >= firstCube ? firstCube : 0;
+        list += list.empty() ? nameOfCore(first) : text(", %ld", first - base);
+        if (last > first) list += text(" to %ld", last - base);
+    }
+    std::string all;
+    for (const auto& [key, list] : lists)
+        all += text("%s%s at {at:%u}", all.empty() ? "" : "; ", list.c_str(), key.first);
+    return all;
+}
+
+void reportDeadlock(const Slot& slot, const std::string& waiting)
+{
+    std::string message = (*slot.explain)();
+    if (run.started < run.blocks) {
+        return fault("too_many_blocks", slot.waitSite,
+                     "%s. There are %ld blocks, but only %ld can run at once; keep the block dim within the core count",
+                     message.c_str(), run.blocks, run.blocksAtOnce());
+    }
+    if (run.lastFinished != NO_CORE) message += text(". Already %s has ended", nameOfCore(run.lastFinished).c_str());
+    fault("sync_never_met", slot.waitSite, "%s. Waiting: %s", message.c_str(), waiting.c_str());
+}
+
 }  // namespace
 
-bool launch(int64_t blocks, const std::function<void()>& kernel)
+bool launch(int64_t blocks, BlockCores cores, const std::function<void()>& kernel)
 {
-    run = {blocks, &kernel};
+    run = {blocks, cores, &kernel};
     ++launches;
     while (advance()) {
     }
     bool isComplete = !run.anyStopped;
+    const std::string waiting = listWaitingCores();
     for (Slot& slot : slots) {
         if (slot.state != Slot::WAITING) continue;
         enter(slot);
         // Waiting for a core that a fault has stopped is no news.
-        if (!run.anyStopped) (*slot.reportDeadlock)();
+        if (!run.anyStopped) reportDeadlock(slot, waiting);
         endBlock(slot);
         isComplete = false;
     }
@@ -174,13 +226,50 @@ bool launch(int64_t blocks, const std::function<void()>& kernel)
     return isComplete;
 }
 
-void waitUntil(const std::function<bool()>& isReady, const std::function<void()>& reportDeadlock)
+void waitUntil(SiteId site, const std::function<bool()>& isReady, const std::function<std::string()>& explain)
 {
     Slot& slot = slots[core->slot];
     slot.state = Slot::WAITING;
     slot.isReady = &isReady;
-    slot.reportDeadlock = &reportDeadlock;
+    slot.explain = &explain;
+    slot.waitSite = site;
     swapcontext(&slot.context, &scheduler);
+}
+
+std::string nameOfCore(int64_t index)
+{
+    const int64_t vectors = run.blocks * run.cores.vectors;
+    if (!run.cores.cubes || !vectors) return text("core %ld", index);
+    return index < vectors ? text("vector core %ld", index) : text("cube core %ld", index - vectors);
+}
+
+void skipOnThisCore(const char* call, SiteId site)
+{
+    if (run.cores.cubes && run.cores.vectors) return;
+    fault("wrong_core", site,
+          "%s does nothing on a %s core, and this kernel runs on no other kind; check its task type", call,
+          core->role.isCube ? "cube" : "vector");
+}
+
+void useOwnL1()
+{
+    LocalMemory& own = slots[core->slot].memories[int(Space::L1)];
+    core->memories[int(Space::L1)] = &own;
+    own.isAbsent = false;
+    core->ownsL1 = true;
+}
+
+PeerBuffer::PeerBuffer(const Call& call, const View& view, int subBlock) : own(&core->memory(Space::UB)), moved(view)
+{
+    if (subBlock >= run.cores.vectors) {
+        fault("invalid_argument", call.site,
+              "%s writes the unified buffer of vector core %d of its block, which has %d; "
+              "check the kernel's task type",
+              call.name, subBlock, run.cores.vectors);
+        return;
+    }
+    core->memories[int(Space::UB)] = &slots[core->slot + 1 + subBlock].memories[int(Space::UB)];
+    moved.address = mappedMemory(Space::UB).bytes.data + (view.address - own->bytes.data);
 }
 
 void stopCore()
@@ -188,31 +277,6 @@ void stopCore()
     slots[core->slot].state = Slot::STOPPED;
     setcontext(&scheduler);
     abort();
-}
-
-void syncAll(int usedCores, Site site)
-{
-    Meeting& meeting = run.meeting;
-    const int64_t round = meeting.round, expected = usedCores ? usedCores : run.blocks;
-    meeting.gathered = joined(meeting.gathered, releaseToCores(EVERY_PIPE));
-    if (++meeting.arrived == expected) meeting = {0, round + 1, nullptr, meeting.gathered};
-    waitUntil([&] { return meeting.round > round; },
-              [&] {
-                  if (run.started < run.blocks) {
-                      fault("too_many_blocks", siteId(site),
-                            "SyncAll waits for %ld blocks, but only %ld can run at once; "
-                            "keep the block dim within the core count",
-                            run.blocks, setup.cores);
-                  } else if (run.lastFinished == NO_CORE) {
-                      fault("sync_never_met", siteId(site), "SyncAll waits for ever: only %ld of %ld cores reach it",
-                            meeting.arrived, expected);
-                  } else {
-                      fault("sync_never_met", siteId(site),
-                            "SyncAll waits for ever: core %ld has ended without reaching it; call it on every core",
-                            run.lastFinished);
-                  }
-              });
-    acquireFromCores(EVERY_PIPE, meeting.agreed);
 }
 
 void trap(const char* message, Site site)
@@ -224,7 +288,9 @@ void trap(const char* message, Site site)
 
 SpecialRegisters& specialRegisters() { return core->registers; }
 int64_t launchNumber() { return launches; }
-int64_t blockIndex() { return core->index; }
+BlockCores launchedCores() { return run.cores; }
+const CoreRole& coreRole() { return core->role; }
+int64_t blockIndex() { return core->role.isCube ? core->role.block : core->index; }
 int64_t blockCount() { return run.blocks; }
 
 }  // namespace opsmith

@@ -1,6 +1,7 @@
 // The `main` of a project's kernel: one launch, on the tensors that run/memory.py has laid out.
 #include <stdlib.h>
 
+#include "machine/cube_code.h"
 #include "machine/results.h"
 #include "machine/scheduler.h"
 #include "opsmith/crash_handler.h"
@@ -79,8 +80,10 @@ int main()
     beforeCrashReport = [] { logCore(), sendResults(); };
     std::vector<uint8_t*> arguments;
     for (const Fields& fields : setupLines("argument")) arguments.push_back(addressOf(number(fields[0])));
+    const KernelCode onCube = cubeCodeOf("");
+    const auto kernel = [&] { (core->role.isCube ? onCube : runKernel)(arguments.data()); };
     // What a core that was stopped has left unwritten is no news.
-    if (launch(setupNumber("block_dim"), [&] { runKernel(arguments.data()); })) {
+    if (launch(setupNumber("block_dim"), coresFor(statedCores, onCube), kernel)) {
         for (const Fields& fields : setupLines("result")) {
             logEvent("result\t%ld\n", reportJunk(*regions[number(fields[0])], 0, number(fields[1]), number(fields[2])));
         }

@@ -68,6 +68,19 @@
     F(uint16_t, vreducehalfValMask4) F(uint16_t, vreducehalfValMask5) F(uint16_t, vreducehalfValMask6)                \
     F(uint16_t, vreducehalfValMask7)
 
+#define OPSMITH_CUBE_FIELDS(U, F)                                                                                     \
+    F(int32_t, usedCoreNum) F(int32_t, M) F(int32_t, N) F(int32_t, Ka) F(int32_t, Kb) F(int32_t, singleCoreM)         \
+    F(int32_t, singleCoreN) F(int32_t, singleCoreK) F(int32_t, baseM) F(int32_t, baseN) F(int32_t, baseK)             \
+    F(int32_t, depthA1) F(int32_t, depthB1) F(int32_t, stepM) F(int32_t, stepN) F(int32_t, isBias)                    \
+    F(int32_t, transLength) F(int32_t, iterateOrder) F(int32_t, shareMode) F(int32_t, shareL1Size)                    \
+    F(int32_t, shareL0CSize) F(int32_t, shareUbSize) F(int32_t, batchM) F(int32_t, batchN) F(int32_t, singleBatchM)   \
+    F(int32_t, singleBatchN) F(int32_t, stepKa) F(int32_t, stepKb) F(int32_t, depthAL1CacheUB)                        \
+    F(int32_t, depthBL1CacheUB) F(int32_t, dbL0A) F(int32_t, dbL0B) F(int32_t, dbL0C) F(int32_t, ALayoutInfoB)        \
+    F(int32_t, ALayoutInfoS) F(int32_t, ALayoutInfoN) F(int32_t, ALayoutInfoG) F(int32_t, ALayoutInfoD)               \
+    F(int32_t, BLayoutInfoB) F(int32_t, BLayoutInfoS) F(int32_t, BLayoutInfoN) F(int32_t, BLayoutInfoG)               \
+    F(int32_t, BLayoutInfoD) F(int32_t, CLayoutInfoB) F(int32_t, CLayoutInfoS1) F(int32_t, CLayoutInfoN)              \
+    F(int32_t, CLayoutInfoG) F(int32_t, CLayoutInfoS2) F(int32_t, BatchNum) F(int32_t, mxTypePara)
+
 #define OPSMITH_TILING_STRUCTS(X)                                                                                     \
     X(SoftMaxTiling, OPSMITH_SOFTMAX_FIELDS) X(LogSoftMaxTiling, OPSMITH_SOFTMAX_FIELDS)                              \
     X(LayerNormTiling, OPSMITH_LAYER_NORM_FIELDS) X(DeepNormTiling, OPSMITH_LAYER_NORM_FIELDS)                        \
@@ -75,7 +88,8 @@
     X(BatchNormTiling, OPSMITH_BATCH_NORM_FIELDS) X(RmsNormTiling, OPSMITH_RMS_NORM_FIELDS)                           \
     X(LayerNormGradTiling, OPSMITH_NORM_GRAD_FIELDS) X(LayerNormGradBetaTiling, OPSMITH_NORM_GRAD_BETA_FIELDS)        \
     X(PadTiling, OPSMITH_PAD_FIELDS) X(UnPadTiling, OPSMITH_UNPAD_FIELDS)                                             \
-    X(ConfusionTransposeTiling, OPSMITH_TRANSPOSE_FIELDS) X(TopkTiling, OPSMITH_TOPK_FIELDS)
+    X(ConfusionTransposeTiling, OPSMITH_TRANSPOSE_FIELDS) X(TopkTiling, OPSMITH_TOPK_FIELDS)                          \
+    X(TCubeTiling, OPSMITH_CUBE_FIELDS)
 
 #define OPSMITH_PLAIN_FIELD(Type, name) Type name = 0;
 #define OPSMITH_PLAIN_WORD(name) uint32_t name = 0;

@@ -35,6 +35,10 @@
 #include "opsmith/simt/absent.h"
 #endif
 
+#if OPSMITH_HAS_CUBE
+#include "opsmith/cube/cube.h"
+#endif
+
 #include "opsmith/library/broadcast.h"
 #include "opsmith/library/layouts.h"
 #include "opsmith/library/masks.h"

@@ -2,6 +2,7 @@
 #pragma once
 #include "opsmith/library_tiling/arrange.h"
 #include "opsmith/library_tiling/math.h"
+#include "opsmith/library_tiling/matmul.h"
 #include "opsmith/library_tiling/norms.h"
 #include "opsmith/library_tiling/quantize.h"
 #include "opsmith/library_tiling/reduce.h"

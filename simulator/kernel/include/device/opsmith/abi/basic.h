@@ -137,9 +137,6 @@ enum class Update : uint8_t { ADD, MAX, MIN, EXCHANGE, COMPARE_EXCHANGE };
 uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t value, uint64_t expected, Site site);
 void raiseCoreFlag(const uint8_t* word, Site site);
 void awaitCoreFlag(const uint8_t* word, Site site);
-// Each core counts the rounds of a flag that all cores have set.
-void setCrossCoreFlag(Pipe pipe, int id, Site site);
-void waitCrossCoreFlag(int id, Site site);
 // SyncAll through a block of global memory for each core.
 void syncThroughMemory(const uint8_t* flags, const View& work, int usedCores, Site site);
 void awaitTurn(Site site);

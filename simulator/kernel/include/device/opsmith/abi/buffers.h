@@ -31,8 +31,8 @@ void openPipe(void* pipe, Site site);
 // Its queues and buffers end with it.
 void closePipe(void* pipe);
 // A LocalMemAllocator hands out its memory from the start.
-void openAllocator(void* allocator, Site site);
-void closeAllocator(void* allocator);
+void openAllocator(void* allocator, Space space, Site site);
+void closeAllocator(void* allocator, Space space);
 
 Pool wholeMemory(Space space);
 // Returns the first of `count` new buffers.

@@ -28,6 +28,8 @@ struct Padding {
 void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, const Padding& padding = {});
 void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site);
 void copyRows(const View& to, const View& from, const Rows& rows, Site site);
+// From L1 to the unified buffer of one of the block's vector cores.
+void copyRowsToVectorCore(int subBlock, const View& to, const View& from, const Rows& rows, Site site);
 void fillGlobal(uint8_t* to, int64_t count, uint64_t value, int bytes, Site site);
 
 }  // namespace opsmith

@@ -49,6 +49,9 @@ struct View {
     int32_t buffer = NO_BUFFER;
 };
 
+// The unified buffer, for a tensor with no memory.
+Space spaceOf(const View& view);
+
 enum class Atomic : uint8_t { NONE, ADD, MAX, MIN };
 
 // The bits of the control register that decide what becomes of a result that does not fit.
@@ -90,6 +93,23 @@ struct SpecialRegisters {
     void* pipe = nullptr;  // the live TPipe
 };
 
+// How many cores of each kind run one block. Both are 0 where a kernel does not say.
+struct BlockCores {
+    int cubes, vectors;
+};
+
+struct CoreRole {
+    bool isCube;
+    int32_t block, subBlock;
+    int32_t subBlocks;  // the block's cores of this kind
+};
+
+// A kernel, as it was compiled for one kind of core.
+using KernelCode = void (*)(const void* arguments);
+// The copy for cube cores gives its name as the program starts.
+bool offerToCubes(const char* name, KernelCode code);
+
+const CoreRole& coreRole();
 SpecialRegisters& specialRegisters();
 int64_t blockIndex();
 int64_t blockCount();
@@ -100,6 +120,7 @@ bool requireCall(const char* entry, DType type, Site site);
 [[noreturn]] void trap(const char* message, Site site);
 
 // Defined by the entry file that is written for each build.
-void runKernel(uint8_t** arguments);
+void runKernel(const void* arguments);
+extern const BlockCores statedCores;
 
 }  // namespace opsmith

@@ -5,6 +5,7 @@
 #pragma once
 #include <initializer_list>
 #include <type_traits>
+#include <typeinfo>
 
 #include "opsmith/abi/simt.h"
 
@@ -61,6 +62,7 @@ struct Kernel {
     ThreadRunner runThreads;  // null on a chip without SIMT
     simt::Task body;
     size_t closureBytes;
+    const char* bodyName;  // under which the cube's build of the same body is offered
 };
 
 void launchKernel(const Kernel& kernel, std::initializer_list<Parameter> parameters);
@@ -81,10 +83,15 @@ template <typename Body>
 }
 
 template <typename Body>
+const bool isOfferedToCubes = offerToCubes(typeid(Body).name(), runBody<Body>);
+
+// The host never calls the cube's build of this. It is there to offer the body as the program starts.
+template <bool isOnCube, typename Body>
 void start(const char* name, Site site, Cores cores, std::initializer_list<Parameter> parameters, const Body& body)
 {
+    if constexpr (isOnCube) watch(&isOfferedToCubes<Body>);
     const ThreadRunner runThreads = __NPU_ARCH__ == 3510 ? simt::runBlockOfGrid : nullptr;
-    launchKernel({name, site, cores, runThreads, {runBody<Body>, &body}, sizeof body}, parameters);
+    launchKernel({name, site, cores, runThreads, {runBody<Body>, &body}, sizeof body, typeid(Body).name()}, parameters);
 }
 #endif
 

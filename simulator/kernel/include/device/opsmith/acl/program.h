@@ -34,14 +34,8 @@
 
 // program/rewrite.py reads these markers, and removes them.
 #undef __aicore__
-#undef __vector__
-#undef __cube__
-#undef __mix__
 #undef __kfc_workspace__
 #define __aicore__ __opsmith_device__
-#define __vector__ __opsmith_cores__(0, 1)
-#define __cube__ __opsmith_cores__(1, 0)
-#define __mix__(cubes, vectors) __opsmith_cores__(cubes, vectors)
 #define __kfc_workspace__ __opsmith_workspace__
 #define __schedmode__(mode)
 

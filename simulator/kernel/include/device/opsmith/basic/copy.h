@@ -80,6 +80,14 @@ inline int64_t localPitch(int64_t rowBytes, int64_t gap)
     return ((rowBytes + BLOCK_BYTES - 1) / BLOCK_BYTES + gap) * BLOCK_BYTES;
 }
 
+// What blockLen and dstGap count in a copy to this tensor.
+inline int64_t copyUnitOf(const View& to)
+{
+    const Space space = spaceOf(to);
+    return space == Space::FIXPIPE ? 128 : space == Space::BIAS && !OPSMITH_ARCH_3510 ? 64 : BLOCK_BYTES;
+}
+constexpr int64_t copyUnitOf(const uint8_t*) { return BLOCK_BYTES; }
+
 template <typename T, AscendC::PaddingMode mode, typename Params, typename PadParams>
 void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
                 const PadParams& padding, Site site)
@@ -113,23 +121,22 @@ void setAtomic(Atomic operation, Site site)
 
 namespace AscendC {
 
-#define OPSMITH_DATA_COPY(To, From)                                                                                  \
-    template <typename T>                                                                                            \
-    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                                \
-    {                                                                                                                \
-        int64_t bytes = opsmith::bytesOf<T>(count), dropped = bytes % ONE_BLK_SIZE;                                  \
-        opsmith::copyRows(opsmith::endOf(dst), opsmith::endOf(src),                                                  \
-                          {"DataCopy", opsmith::typeOf<T>, 1, bytes - dropped, 0, 0, dropped}, site);                \
-    }                                                                                                                \
-    template <typename T>                                                                                            \
-    void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, OPSMITH_SITE)                  \
-    {                                                                                                                \
-        int64_t bytes = params.blockLen * ONE_BLK_SIZE;                                                              \
-        opsmith::copyRows(                                                                                           \
-            opsmith::endOf(dst), opsmith::endOf(src),                                                                \
-            {"DataCopy", opsmith::typeOf<T>, params.blockCount, bytes, opsmith::localPitch(bytes, params.dstStride), \
-             opsmith::localPitch(bytes, params.srcStride)},                                                          \
-            site);                                                                                                   \
+#define OPSMITH_DATA_COPY(To, From)                                                                                   \
+    template <typename T>                                                                                             \
+    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                                 \
+    {                                                                                                                 \
+        int64_t bytes = opsmith::bytesOf<T>(count), dropped = bytes % ONE_BLK_SIZE;                                   \
+        opsmith::copyRows(opsmith::endOf(dst), opsmith::endOf(src),                                                   \
+                          {"DataCopy", opsmith::typeOf<T>, 1, bytes - dropped, 0, 0, dropped}, site);                 \
+    }                                                                                                                 \
+    template <typename T>                                                                                             \
+    void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, OPSMITH_SITE)                   \
+    {                                                                                                                 \
+        const int64_t unit = opsmith::copyUnitOf(opsmith::endOf(dst)), bytes = params.blockLen * unit;                \
+        opsmith::copyRows(opsmith::endOf(dst), opsmith::endOf(src),                                                   \
+                          {"DataCopy", opsmith::typeOf<T>, params.blockCount, bytes, bytes + params.dstStride * unit, \
+                           opsmith::localPitch(bytes, params.srcStride)},                                             \
+                          site);                                                                                      \
     }
 OPSMITH_DATA_COPY(LocalTensor, GlobalTensor)
 OPSMITH_DATA_COPY(GlobalTensor, LocalTensor)

@@ -56,21 +56,23 @@ void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
 // The ids that SyncAll uses.
 constexpr uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13, SYNC_AIV_ONLY_ALL = 14;
 
-// Mode 0 is between all vector cores. It tells them only of the work of this pipe.
+// It tells the other cores only of the work of this pipe.
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, OPSMITH_SITE)
 {
-    static_assert(mode == 0, "not modelled: CrossCoreSetFlag within a group of cube and vector cores");
-    if (pipe == PIPE_S || pipe == PIPE_ALL) {
+    static_assert(mode <= 2 || mode == 4, "a cross-core flag has mode 0, 1, 2 or 4");
+    if ((pipe == PIPE_S && mode != 4) || pipe == PIPE_ALL) {
         opsmith::basic::refuseArgument(
             "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL; name the pipe that stores, such as PIPE_MTE3", site);
     }
-    opsmith::basic::setCrossCoreFlag(opsmith::Pipe(pipe), id, site);
+    opsmith::setCrossCoreFlag(opsmith::CrossCoreMode(mode), opsmith::Pipe(pipe), id, site);
 }
+// Before ascend950 every pipe waits, whichever is named.
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, OPSMITH_SITE)
 {
-    opsmith::basic::waitCrossCoreFlag(id, site);
+    opsmith::waitCrossCoreFlag(opsmith::CrossCoreMode(mode), opsmith::Pipe(OPSMITH_ARCH_3510 ? pipe : PIPE_S), id,
+                               site);
 }
 
 // The runtime keeps whose turn it is, so the first core only clears the workspace.

@@ -18,11 +18,21 @@ inline void watch(const void*) {}
 // CANN declares some names and overloads for the architecture of ascend950 alone.
 #define OPSMITH_ARCH_3510 (__NPU_ARCH__ == 3510)
 
+// Those whose cube is modelled.
+#define OPSMITH_HAS_CUBE (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510)
+
 #define __global__ __opsmith_entry__
 #define __aicore__
 #define __host_aicore__
-#define __vector__
-#define __mix__(...)
+#define __vector__ __opsmith_cores__(0, 1)
+#define __cube__ __opsmith_cores__(1, 0)
+#define __mix__(cubes, vectors) __opsmith_cores__(cubes, vectors)
+#define __kfc_workspace__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
 #define __gm__
 #define __ubuf__
 #define __local_mem__
@@ -38,15 +48,15 @@ inline void watch(const void*) {}
 #define __BLOCK_LOCAL__
 #define ASCENDC_HOST_AICORE
 #define GM_ADDR uint8_t*
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
 
-#define KERNEL_TASK_TYPE_DEFAULT(...)
-#define KERNEL_TASK_TYPE(...)
+#define KERNEL_TASK_TYPE_DEFAULT(type) __opsmith_task__ type __opsmith_end__
+#define KERNEL_TASK_TYPE(key, type) __opsmith_task__ type key __opsmith_end__
 #define PRELOAD(length) \
     {                   \
     }

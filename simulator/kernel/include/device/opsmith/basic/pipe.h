@@ -8,18 +8,50 @@ using AscendC::TPosition;
 
 constexpr bool isModelled(TPosition position)
 {
-    return position == TPosition::GM || (position >= TPosition::VECIN && position <= TPosition::VECCALC);
+    const bool isOfVectors =
+        position == TPosition::GM || (position >= TPosition::VECIN && position <= TPosition::VECCALC);
+    return isOfVectors || OPSMITH_HAS_CUBE;
 }
+
+// The two ends of a TQue at one position.
+constexpr TPosition sourceOf(TPosition position)
+{
+    if (position == TPosition::VECIN || spaceAt(position) == Space::L1) return TPosition::GM;
+    return spaceAt(position) == Space::UB || position == TPosition::CO1 ? position : TPosition::A1;
+}
+constexpr TPosition targetOf(TPosition position)
+{
+    const bool isOutward = position == TPosition::VECOUT || position == TPosition::CO1 || position == TPosition::CO2;
+    return isOutward ? TPosition::GM : position;
+}
+// Where the buffers of a queue are.
+constexpr TPosition homeOf(TPosition from, TPosition to)
+{
+    return from == TPosition::GM || (spaceAt(to) != Space::UB) ? to : from;
+}
+
 // Which pipe fills a queue between two positions, and which empties it. VECCALC may be any.
 constexpr Pipe producerOf(TPosition from, TPosition to)
 {
     if (from == TPosition::VECCALC || to == TPosition::VECCALC) return EVERY_PIPE;
-    return to == TPosition::GM ? VECTOR : MTE2;
+    switch (spaceAt(homeOf(from, to))) {
+        case Space::UB: return to == TPosition::GM ? VECTOR : MTE2;
+        case Space::L1: return from == TPosition::GM ? MTE2 : from == TPosition::CO1 ? FIXPIPE : MTE3;
+        case Space::L0C: return CUBE;
+        case Space::FIXPIPE: return FIXPIPE;
+        default: return from == TPosition::GM ? MTE2 : MTE1;
+    }
 }
 constexpr Pipe consumerOf(TPosition from, TPosition to)
 {
     if (from == TPosition::VECCALC || to == TPosition::VECCALC) return EVERY_PIPE;
-    return from == TPosition::GM ? VECTOR : MTE3;
+    switch (spaceAt(homeOf(from, to))) {
+        case Space::UB: return from == TPosition::GM ? VECTOR : MTE3;
+        case Space::L1: return to == TPosition::GM ? MTE3 : MTE1;
+        case Space::L0C:
+        case Space::FIXPIPE: return FIXPIPE;
+        default: return CUBE;
+    }
 }
 }  // namespace opsmith
 
@@ -37,7 +69,8 @@ struct TQueConfig {
 
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 class TQueBind {
-    static_assert(opsmith::isModelled(from) && opsmith::isModelled(to), "not modelled: a queue of the cube unit");
+    static_assert(opsmith::isModelled(from) && opsmith::isModelled(to),
+                  "not modelled: a queue of the cube unit on this chip");
 
 public:
     opsmith::Queue queue = {opsmith::producerOf(from, to), opsmith::consumerOf(from, to), depth};
@@ -97,12 +130,14 @@ public:
 };
 
 template <TPosition position, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
-                             position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
+class TQue : public TQueBind<opsmith::sourceOf(position), opsmith::targetOf(position), depth, mask> {};
+
+template <TPosition source, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<source, TPosition::TSCM, depth, mask>;
 
 template <TPosition position = TPosition::VECCALC>
 class TBuf {
-    static_assert(opsmith::isModelled(position), "not modelled: a buffer of the cube unit");
+    static_assert(opsmith::isModelled(position), "not modelled: a buffer of the cube unit on this chip");
 
 public:
     int32_t buffer = opsmith::NO_BUFFER;
@@ -149,8 +184,8 @@ public:
     template <TPosition from, TPosition to, int32_t depth, auto mask>
     bool InitBuffer(TQueBind<from, to, depth, mask>& queue, uint8_t count, uint32_t bytes, OPSMITH_SITE)
     {
-        opsmith::initQueue(pool, queue.queue, count, bytes, site);
-        label(queue.queue.first, count, from != TPosition::GM ? from : to);
+        opsmith::initQueue(poolAt(opsmith::homeOf(from, to)), queue.queue, count, bytes, site);
+        label(queue.queue.first, count, opsmith::homeOf(from, to));
         return true;
     }
     // Each tuple is the address and the length of one buffer.
@@ -162,25 +197,26 @@ public:
         const int64_t sizes[] = {int64_t(Std::get<1>(place)), int64_t(Std::get<1>(more))...};
         const int count = 1 + sizeof...(More);
         for (int i = 0; i < count; ++i) {
-            opsmith::Pool at = {0, pool.end, starts[i], pool.space};
+            const opsmith::Pool& whole = poolAt(opsmith::homeOf(from, to));
+            opsmith::Pool at = {0, whole.end, starts[i], whole.space};
             opsmith::initQueue(at, queue.queue, 1, sizes[i], site);
         }
         queue.queue.first -= count - 1;
         queue.queue.count = count;
-        label(queue.queue.first, count, from != TPosition::GM ? from : to);
+        label(queue.queue.first, count, opsmith::homeOf(from, to));
         return true;
     }
     template <TPosition position>
     bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, OPSMITH_SITE)
     {
-        buffer.buffer = opsmith::allocateBuffers(pool, 1, bytes, site);
+        buffer.buffer = opsmith::allocateBuffers(poolAt(position), 1, bytes, site);
         label(buffer.buffer, 1, position);
         return true;
     }
     template <typename Part>
     bool InitBufPool(Part& part, uint32_t bytes, OPSMITH_SITE)
     {
-        part.adopt(opsmith::allocatePool(pool, bytes, site));
+        part.adopt(opsmith::allocatePool(poolAt(Part::POSITION), bytes, site));
         return true;
     }
     template <typename Part>
@@ -189,11 +225,26 @@ public:
         part.adopt(opsmith::sharePool(shared.pool, bytes, site));
         return true;
     }
-    void Reset() { opsmith::resetPool(pool); }
+    void Reset()
+    {
+        opsmith::resetPool(pool);
+        for (opsmith::Pool& other : cubePools) {
+            if (other.cursor) opsmith::resetPool(other);
+        }
+    }
 
     opsmith::Pool pool = {};
 
 private:
+    opsmith::Pool& poolAt(TPosition position)
+    {
+        const opsmith::Space space = opsmith::spaceAt(position);
+        if (space == pool.space) return pool;
+        opsmith::Pool& other = cubePools[int(space)];
+        return other.end ? other : other = opsmith::wholeMemory(space);
+    }
+    opsmith::Pool cubePools[int(opsmith::Space::FIXPIPE) + 1] = {};
+
     static void label(int32_t first, int count, TPosition position)
     {
         for (int i = 0; i < count; ++i) opsmith::labelsOf(first + i).position = uint8_t(position);
@@ -203,6 +254,7 @@ private:
 template <TPosition position, uint32_t bufferIds = 4>
 class TBufPool : public BufferSource {
 public:
+    static constexpr TPosition POSITION = position;
     void adopt(const opsmith::Pool& memory)
     {
         pool = memory;
@@ -303,18 +355,32 @@ bool PopStackBuffer(LocalTensor<T>& tensor, OPSMITH_SITE)
     return bytes > 0;
 }
 
-enum class Hardware : uint8_t { GM, UB };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+constexpr Hardware GetPhyType(TPosition position)
+{
+    return position == TPosition::GM ? Hardware::GM : Hardware(int(opsmith::spaceAt(position)) + 1);
+}
+constexpr TPosition GetDefaultPosition(Hardware hardware)
+{
+    constexpr TPosition POSITIONS[] = {TPosition::GM, TPosition::VECCALC,   TPosition::A1,
+                                       TPosition::A2, TPosition::B2,        TPosition::CO1,
+                                       TPosition::C2, TPosition::C2PIPE2GM, TPosition::MAX};
+    return POSITIONS[int(hardware)];
+}
 
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
+    static constexpr TPosition POSITION = GetDefaultPosition(hardware);
+
 public:
-    LocalMemAllocator(OPSMITH_SITE) { opsmith::openAllocator(this, site); }
-    ~LocalMemAllocator() { opsmith::closeAllocator(this); }
+    LocalMemAllocator(OPSMITH_SITE) { opsmith::openAllocator(this, opsmith::spaceAt(POSITION), site); }
+    ~LocalMemAllocator() { opsmith::closeAllocator(this, opsmith::spaceAt(POSITION)); }
     uint32_t GetCurAddr() const { return cursor; }
     template <typename T>
     LocalTensor<T> Alloc(uint32_t count, OPSMITH_SITE)
     {
-        LocalTensor<T> tensor(TPosition::VECCALC, cursor, count, site);
+        LocalTensor<T> tensor(POSITION, cursor, count, site);
         cursor += (tensor.GetLength() + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
         return tensor;
     }

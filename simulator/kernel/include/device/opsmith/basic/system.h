@@ -6,7 +6,9 @@
 
 extern "C" int printf(const char* format, ...);
 
-inline int64_t get_block_idx() { return opsmith::blockIndex(); }
+inline int64_t get_block_idx() { return opsmith::coreRole().block; }
+inline int64_t get_subblockid() { return opsmith::coreRole().subBlock; }
+inline int64_t get_subblockdim() { return opsmith::coreRole().subBlocks; }
 inline int64_t get_block_num() { return opsmith::blockCount(); }
 static struct {
     operator int64_t() const { return get_block_idx(); }
@@ -68,10 +70,10 @@ constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
 inline int64_t GetBlockIdx() { return opsmith::blockIndex(); }
 inline int64_t GetBlockNum() { return opsmith::blockCount(); }
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRatio() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
+inline int64_t GetSubBlockIdx() { return get_subblockid(); }
+inline int64_t GetSubBlockNum() { return get_subblockdim(); }
+inline int64_t GetTaskRatio() { return get_subblockdim(); }
+inline int64_t GetTaskRation() { return get_subblockdim(); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return OPSMITH_ARCH_3510 ? TOTAL_UB_SIZE : 0; }
 inline uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
@@ -109,7 +111,7 @@ enum class EngineType : int32_t { AIC = 1, AIV };
 template <EngineType engine, auto function, typename... Arguments>
 void Async(Arguments... arguments)
 {
-    if constexpr (engine == EngineType::AIV) function(arguments...);
+    if ((engine == EngineType::AIC) == opsmith::coreRole().isCube) function(arguments...);
 }
 
 template <int count = 1>
@@ -127,7 +129,7 @@ inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 template <bool isAIVOnly = true, const SyncAllConfig& = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(OPSMITH_SITE)
 {
-    opsmith::syncAll(0, site);
+    opsmith::syncAll(0, isAIVOnly, site);
 }
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& work, int32_t usedCores = 0, OPSMITH_SITE)
@@ -212,5 +214,3 @@ namespace Ops::Base {
 constexpr uint32_t GetUbBlockSize() { return AscendC::ONE_BLK_SIZE; }
 constexpr uint32_t GetVRegSize() { return AscendC::ONE_REPEAT_BYTE_SIZE; }
 }  // namespace Ops::Base
-
-constexpr int32_t g_coreType = AscendC::AIV;

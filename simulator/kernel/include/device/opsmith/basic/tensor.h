@@ -22,10 +22,34 @@ enum class TPosition : uint8_t {
     VECCALC,
     LCM = VECCALC,
     SPM,
+    SHM = SPM,
     TSCM,
+    C2PIPE2GM,
     MAX
 };
 using QuePosition = TPosition;
+}  // namespace AscendC
+
+namespace opsmith {
+constexpr Space spaceAt(AscendC::TPosition position)
+{
+    using AscendC::TPosition;
+    switch (position) {
+        case TPosition::A1:
+        case TPosition::B1:
+        case TPosition::C1:
+        case TPosition::TSCM: return Space::L1;
+        case TPosition::A2: return Space::L0A;
+        case TPosition::B2: return Space::L0B;
+        case TPosition::CO1: return Space::L0C;
+        case TPosition::C2: return Space::BIAS;
+        case TPosition::C2PIPE2GM: return Space::FIXPIPE;
+        default: return Space::UB;
+    }
+}
+}  // namespace opsmith
+
+namespace AscendC {
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
@@ -80,7 +104,7 @@ public:
     LocalTensor() = default;
     explicit LocalTensor(opsmith::View view) : view(view) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count, OPSMITH_SITE)
-        : view(opsmith::viewAt(opsmith::Space::UB, address, opsmith::bytesOf<T>(count), site))
+        : view(opsmith::viewAt(opsmith::spaceAt(position), address, opsmith::bytesOf<T>(count), site))
     {
         opsmith::labelsOf(view.buffer).position = uint8_t(position);
     }

@@ -1,0 +1,171 @@
+#include "matmul_job.h"
+
+#include "arithmetic.h"
+#include "machine/buffers.h"
+#include "machine/elementwise.h"
+#include "machine/order.h"
+#include "machine/support.h"
+
+namespace opsmith::cube {
+namespace {
+
+// So that a deep product's factors stay in the processor's cache.
+constexpr int64_t DEPTH_AT_ONCE = 512;
+
+// A vector core's own atomic mode does not reach the cube core.
+class AtomicMode {
+public:
+    AtomicMode(int atomic, DType type) : before(core->registers.atomic), typeBefore(core->registers.atomicType)
+    {
+        if (atomic || !core->role.isCube)
+            core->registers.atomic = Atomic(atomic & 3), core->registers.atomicType = type;
+    }
+    ~AtomicMode() { core->registers.atomic = before, core->registers.atomicType = typeBefore; }
+
+private:
+    Atomic before;
+    DType typeBefore;
+};
+
+// What one vector core gets of a result that goes to both.
+ResultBlock ownHalf(const ResultBlock& block, bool halvesColumns)
+{
+    const Matrix& sums = block.sums;
+    const int64_t all = halvesColumns ? sums.columns : sums.rows, half = divideUp(all, 2);
+    const int64_t first = core->role.subBlock * half, count = std::min(half, all - first);
+    if (halvesColumns) return {block.row, block.column / 2, part(sums, 0, first, sums.rows, count)};
+    return {block.row / 2, block.column, part(sums, first, 0, count, sums.columns)};
+}
+
+}  // namespace
+
+MatmulJob::MatmulJob(const char* name, const MatmulObject& object, Site site)
+    : name(name), object(object), site(siteId(site))
+{
+    if (!core->role.isCube) acquire(CUBE, release(EVERY_PIPE));
+}
+
+Call MatmulJob::step(Pipe pipe)
+{
+    if (!core->role.isCube) pipe = CUBE;
+    if (pipe == CUBE || pipe == FIXPIPE) {
+        for (Pipe earlier : {MTE2, MTE1, CUBE, pipe}) acquire(pipe, release(earlier));
+    }
+    return beginCall(name, pipe, site);
+}
+
+Call MatmulJob::stepFor(const Storage& source) { return step(source.isGlobal ? MTE2 : MTE1); }
+
+Matrix MatmulJob::startOf(const BlockRanges& block, const BatchPlaces& places)
+{
+    const DType type = isInteger(object.a.type) ? DType::int32 : DType::float32;
+    const MatmulOperand& bias = object.bias;
+    if (!bias.isSet || !object.tiling.isBias || block.depth.first)
+        return Matrix(type, block.rows.count, block.columns.count);
+    const Matrix row =
+        readRow(stepFor(bias.storage), bias.storage, bias.type, places.bias + block.columns.first, block.columns.count);
+    return repeatedRow(converted(row, type), block.rows.count);
+}
+
+// The tiles lie at the end of L1, A's last.
+Matrix MatmulJob::factorFromCallback(Side side, Range lines, Range depth)
+{
+    const TCubeTiling& tiling = object.tiling;
+    const bool isLeft = side == Side::LEFT;
+    const MatmulOperand& operand = isLeft ? object.a : object.b;
+    auto tileDepth = [&](int steps) { return int64_t(tiling.baseK) * (object.loadsSteps ? std::max(steps, 1) : 1); };
+    const int64_t leftBytes = packedSize(object.a.type, tiling.baseM * tileDepth(tiling.stepKa));
+    const int64_t rightBytes = packedSize(object.b.type, tiling.baseN * tileDepth(tiling.stepKb));
+    const int64_t start = setup.capacity[int(Space::L1)] - leftBytes - (isLeft ? 0 : rightBytes);
+    const View tile = viewAt(Space::L1, std::max(start, int64_t(0)), isLeft ? leftBytes : rightBytes, Site::here());
+    const int64_t step = tileDepth(isLeft ? tiling.stepKa : tiling.stepKb), width = blockWidth(operand.type);
+    const int line = lines.first / (isLeft ? tiling.baseM : tiling.baseN);
+
+    Matrix factor(DType::float32, isLeft ? lines.count : depth.count, isLeft ? depth.count : lines.count);
+    for (int64_t done = 0; done < depth.count; done += step) {
+        const int count = std::min(step, depth.count - done), level = (depth.first + done) / tiling.baseK;
+        const int rows = isLeft ? lines.count : count, columns = isLeft ? count : lines.count;
+        acquire(MTE2, release(EVERY_PIPE));
+        (isLeft ? object.copyA : object.copyB)(
+            object, {tile, operand.storage.global, isLeft ? line : level, isLeft ? level : line, rows, columns});
+        acquire(core->role.isCube ? MTE1 : CUBE, release(MTE2));
+        const int64_t height = operand.isTransposed ? columns : rows;
+        const Matrix stored = readMatrix(stepFor(tile), tile, byGroups(0, width, fractalsIn(height) * FRACTAL_BYTES),
+                                         operand.type, height, rows + columns - height);
+        paste(factor, isLeft ? 0 : done, isLeft ? done : 0,
+              asFactor(operand.isTransposed ? transposed(stored) : stored));
+    }
+    return factor;
+}
+
+void MatmulJob::addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places)
+{
+    const int64_t stride = object.copyA || object.copyB ? block.depth.count : DEPTH_AT_ONCE;
+    for (int64_t done = 0; done < block.depth.count; done += stride) {
+        const Range depth = {block.depth.first + done, std::min(stride, block.depth.count - done)};
+        const Matrix left =
+            object.copyA ? factorFromCallback(Side::LEFT, block.rows, depth)
+                         : readFactor(stepFor(object.a.storage), object, Side::LEFT, block.rows, depth, places.a);
+        const Matrix right =
+            object.copyB ? factorFromCallback(Side::RIGHT, block.columns, depth)
+                         : readFactor(stepFor(object.b.storage), object, Side::RIGHT, block.columns, depth, places.b);
+        accumulate(sums, left, right);
+    }
+    const int64_t baseK = object.tiling.baseK;
+    for (int64_t done = 0; done < block.depth.count; done += baseK)
+        countProduct(step(CUBE), object.a.type, sums.rows, sums.columns, std::min(baseK, block.depth.count - done));
+}
+
+void MatmulJob::storeByCallback(const ResultBlock& block, const MatmulOutput& output, const Layout& layout)
+{
+    const Matrix& sums = block.sums;
+    const int64_t height = fractalsIn(sums.rows) * FRACTAL_ROWS, width = fractalsIn(sums.columns) * FRACTAL_ROWS;
+    const View tile = viewAt(Space::L0C, 0, height * width * sizeof(float), Site::here());
+    acquire(CUBE, release(FIXPIPE));
+    writeMatrix(step(CUBE), tile, byGroups(0, FRACTAL_ROWS, height * RESULT_ROW_BYTES, RESULT_ROW_BYTES),
+                part(sums, 0, 0, height, width));
+    step(FIXPIPE);
+    // For NZ, CANN gives the gap between two groups.
+    const int64_t stride =
+        object.c.format == CubeFormat::NZ
+            ? (layout.groupStride - (output.isSequential ? 0 : sums.rows * layout.rowStride)) / BLOCK_BYTES
+            : layout.rowStride / sizeOf(object.c.type);
+    object.copyC(object, {tile, output.storage.global + layout.offset, int(block.row / object.tiling.baseM),
+                          int(block.column / object.tiling.baseN), int(sums.rows), int(sums.columns), stride});
+}
+
+void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, BatchPlace place)
+{
+    const Storage& to = output.storage;
+    const bool isToVectorCore = !to.isGlobal && spaceOf(to.local) == Space::UB;
+    if (isToVectorCore && core->role.isCube) {
+        return fault("not_modelled", site,
+                     "%s from a cube core into the unified buffer is not modelled; store to global "
+                     "memory, or call it from the vector core",
+                     name);
+    }
+    static const bool hasPathToVectorCores = hasInstruction("Fixpipe to the unified buffer", DType::uint8);
+    const bool isHalved = isToVectorCore && object.isShared && hasPathToVectorCores;
+    ResultBlock half;
+    if (isHalved) half = ownHalf(whole, object.policy == MatmulObject::HALF_OF_COLUMNS);
+    const ResultBlock& block = isHalved ? half : whole;
+
+    const AtomicMode atomic(output.atomic, object.c.type);
+    if (object.copyC && to.isGlobal) {
+        Matrix shape(object.c.type, block.sums.rows, block.sums.columns);
+        return storeByCallback(block, output,
+                               resultLayout(object, shape, block.row, block.column, output.isSequential, place));
+    }
+    Conversion conversion = {block.sums.type, object.c.type, object.hasRelu, object.scaling, false, object.quantWord};
+    if (conversion.target == DType::int32) conversion.scaling = Conversion::NONE;
+    Matrix words;
+    if (conversion.scaling == Conversion::WORD_FOR_EACH_COLUMN)
+        words = readRow(stepFor(object.quantWords), object.quantWords, DType::uint64, whole.column, block.sums.columns);
+    const Call call = step(FIXPIPE);
+    Matrix result = convertResult(call, block.sums, conversion, words);
+    const Layout layout = resultLayout(object, result, block.row, block.column, output.isSequential, place);
+    writeMatrix(call, to, layout, result);
+    countCopy(call, result);
+}
+
+}  // namespace opsmith::cube
