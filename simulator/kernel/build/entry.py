@@ -70,7 +70,8 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
     lines += [
         f"void opsmith::runKernel(const void* given) {{ {_RENAMED}{template}({arguments}); }}",
         f"const opsmith::BlockCores opsmith::statedCores = {cores};",
-        'const bool opsmithOffered = g_coreType == AscendC::AIC && opsmith::offerToCubes("", opsmith::runKernel);',
+        "const bool opsmithOffered = g_coreType == AscendC::AIC &&",
+        'opsmith::offerToCubes("", opsmith::runKernel);',
     ]
     return "\n".join([text, lines[0], " ".join(lines[1:]), ""])
 
@@ -159,7 +160,7 @@ def _tiling_struct(text: str, tiling: Tiling) -> str | None:
 
 
 def _selected(text: str, key: int, wanted: str) -> list[list[str]]:
-    """Each selection that names a TILING_STRUCT or KERNEL_TYPE: whether it has the key, and that."""
+    """For each selection of a TILING_STRUCT or KERNEL_TYPE: whether it has the key, and which."""
     declared, selections = _KEY_FIELDS.search(text), _SELECTIONS.search(text)
     if not (declared and selections):
         return []
