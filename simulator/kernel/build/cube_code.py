@@ -19,8 +19,6 @@ from opsmith.simulator.kernel.build.compiler import Compiler
 # What keywords.h makes of __mix__(1, 2) and its like, and of KERNEL_TASK_TYPE.
 CORES_MARKER = r"__opsmith_cores__\s*\(([^()]*)\)"
 TASK_MARKER = r"__opsmith_task__(.*?)__opsmith_end__"
-# Each function has its own section, so that the relocations say what it calls.
-CUBE_FLAGS = ("-ffunction-sections",)
 
 # Cube cores and vector cores to a block, by how a task type's name ends and its ASCENDC_TPL code.
 _TASK_TYPES = {
@@ -64,6 +62,14 @@ def cube_macros(chip: Chip) -> list[str]:
     kinds = "__DAV", _CORE_PREFIXES[chip.npu_arch]
     swapped = (flag for it in kinds for flag in (f"-U{it}_VEC__", f"-D{it}_CUBE__"))
     return ["-DOPSMITH_ON_CUBE", *swapped]
+
+
+def cube_flags(compiler: Compiler) -> list[str]:
+    """Each function has its own section, so that the relocations say what it calls.
+
+    GCC would make an inline variable a "unique" symbol, which objcopy cannot make local.
+    """
+    return ["-ffunction-sections", *([] if compiler.is_clang else ["-fno-gnu-unique"])]
 
 
 def without_core_markers(text: str) -> str:

@@ -11,7 +11,7 @@ from opsmith.registry.chips.model import Chip
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.kernel.build.compiler import HOME, STAND_INS, Compiler
 from opsmith.simulator.kernel.build.cube_code import (
-    CUBE_FLAGS,
+    cube_flags,
     cube_macros,
     join_objects,
     may_use_cube,
@@ -120,7 +120,7 @@ def compile_kernel(
         files, text = compile_for_core(output, flags, [])
         if may_use_cube(chip, (root / it for it in files)):
             vector, cube = output.rename(output.with_name("vector.o")), output.with_name("cube.o")
-            more, dump = compile_for_core(cube, [*cube_macros(chip), *flags], [*CUBE_FLAGS])
+            more, dump = compile_for_core(cube, [*cube_macros(chip), *flags], cube_flags(compiler))
             join_objects(compiler, vector, cube, output)
             files, text = list(dict.fromkeys(files + more)), text + dump
         notes = dialect.notes(check_dump(text, chip, STAND_INS))
