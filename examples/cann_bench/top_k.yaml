@@ -8,8 +8,5 @@ attrs:
   largest: {type: bool, default: true}
 signatures:
   - {x: [float16, int8, bfloat16, int32, int64, float32, uint8], y: x, idx: int64}
-compute: |
-  order = flip(argsort(x, dim), dim) if largest else argsort(x, dim)
-  idx = slice(order, [0], axis=[dim], size=[k])
-  y = take_along_axis(x, idx, dim)
+compute: y, idx = topk(x, k, dim, largest)
 chips: [ascend950, ascend910b]

@@ -5,6 +5,7 @@ from opsmith.registry.compute.primitive import (
     KEEPDIMS,
     LAST_AXIS,
     SHAPE,
+    SORTING,
     UNARY,
     Param,
     Primitive,
@@ -103,7 +104,14 @@ FORMULAS = table(
         "where(isnan(x), nan, where(isinf(x), where(x > 0, high, low), x))",
     ),
     _formula("outer", (Param("a"), Param("b")), "flatten(a)[:, None] * flatten(b)"),
-    _formula("sort", (X, LAST_AXIS), "take_along_axis(x, argsort(x, axis), axis)"),
+    _formula("sort", SORTING, "take_along_axis(x, argsort(x, axis, descending), axis)"),
+    _formula(
+        "topk",
+        (X, Param("k", "int"), LAST_AXIS, Param("largest", "bool", True)),
+        "count = int(k) if int(k) >= 0 else unsupported('k of topk is negative')\n"
+        "places = slice(argsort(x, axis, largest), [0], axis=[axis], size=[count])\n"
+        "[take_along_axis(x, places, axis), places]",
+    ),
     *(_formula(name, UNARY, f"x.{name}") for name in ("ndim", "size")),
     _formula("flatten", UNARY, "reshape(x, x.size)"),
     _formula("zeros_like", UNARY, "full_like(x, 0)"),

@@ -50,6 +50,7 @@ SHAPE = Param("shape", "ints")
 AXES = Param("axis", "ints", None)
 KEEPDIMS = Param("keepdims", "bool", False)
 LAST_AXIS = Param("axis", "int", -1)
+SORTING = (X, LAST_AXIS, Param("descending", "bool", False))
 
 
 @dataclass(frozen=True, slots=True)

@@ -147,7 +147,7 @@ def arg_reduce(x: Dims, axis: int | None, keepdims: bool) -> Dims:
     return reduce(x, axes, keepdims)
 
 
-def along(x: Dims, axis: int) -> Dims:
+def along(x: Dims, axis: int, *_: object) -> Dims:
     if axis is not UNKNOWN:
         one_axis(axis, len(x))
     return x

@@ -15,11 +15,11 @@ from opsmith.registry.compute.primitive import (
     INEXACT,
     INTEGERS,
     KEEPDIMS,
-    LAST_AXIS,
     NUMBERS,
     REALS,
     SHAPE,
     SIMULATED,
+    SORTING,
     UNARY,
     Param,
     Primitive,
@@ -222,7 +222,9 @@ _REDUCTIONS = table(
     ),
     Primitive("cumsum", (X, AXIS), "reductions.cumsum", shapes.along, NUMBERS),
     Primitive("cumprod", (X, AXIS), "reductions.cumprod", shapes.along, NUMBERS),
-    Primitive("argsort", (X, LAST_AXIS), "reductions.argsort", shapes.along, ORDERED, to_index),
+    Primitive("cummax", (X, AXIS), "reductions.cummax", shapes.along, ORDERED),
+    Primitive("cummin", (X, AXIS), "reductions.cummin", shapes.along, ORDERED),
+    Primitive("argsort", SORTING, "reductions.argsort", shapes.along, ORDERED, to_index),
     Primitive("matmul", BINARY, "reductions.matmul", shapes.matmul, NUMBERS),
 )
 

@@ -80,7 +80,10 @@ def argmin(x: Array, axis: int | None, keepdims: bool) -> Array:
     return np.asarray(np.argmin(x, axis, keepdims=bool(keepdims)), np.int64)
 
 
-def argsort(x: Array, axis: int) -> Array:
+def argsort(x: Array, axis: int, descending: bool) -> Array:
+    if descending:  # turned twice, so that the first of equals stays first
+        from_end = np.flip(argsort(np.flip(x, axis), axis, False), axis)
+        return np.asarray(x.shape[axis] - 1 - from_end)
     return np.asarray(x.argsort(axis, kind="stable"), np.int64)
 
 
@@ -90,6 +93,14 @@ def cumsum(x: Array, axis: int) -> Array:
 
 def cumprod(x: Array, axis: int) -> Array:
     return x.cumprod(axis, x.dtype)
+
+
+def cummax(x: Array, axis: int) -> Array:
+    return np.maximum.accumulate(x, axis)
+
+
+def cummin(x: Array, axis: int) -> Array:
+    return np.minimum.accumulate(x, axis)
 
 
 def matmul(a: Array, b: Array) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-from opsmith.registry.compute import PRIMITIVES, Node, Program, walk
+from opsmith.registry.compute import PRIMITIVES, Node, Program, is_tensor, walk
 from opsmith.registry.compute.ir import nodes_in
 from opsmith.simulator.testing.case import Case, CaseTensor, each_tensor, map_tensors
 
@@ -127,7 +127,7 @@ def _integer_sources(operand: Node) -> Iterator[Node]:
         elif node.op not in _GUARDS and node.dtype.is_integer:
             # Of `table[ids]`, the values are the table's.
             operands = node.args[:1] if node.op in ("take", "take_along_axis") else node.args
-            fresh = [arg for arg in nodes_in(operands) if arg not in seen]
+            fresh = [arg for arg in nodes_in(operands) if is_tensor(arg) and arg not in seen]
             seen.update(fresh)
             pending += fresh
 

@@ -21,9 +21,7 @@ unknown_shape_format: unset
 require:
   - k.size == 1 and int(k) >= 0, "k is one count"
 compute: |
-  descending = flip(x.shape[dim] - 1 - argsort(flip(x, dim), dim), dim)
-  places = slice(descending if largest else argsort(x, dim), [0], axis=[dim], size=[int(k)])
-  values = take_along_axis(x, places, dim)
+  values, places = topk(x, k, dim, largest)
   indices = cast(places, indices.dtype)
 chips:
   ascend950:

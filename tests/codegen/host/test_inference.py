@@ -48,6 +48,7 @@ FORMULAS = [
     "strided_slice(x, ns, v, [m] * len(ns), n % 4, m % 4, 1 if flag else 0, n % 3, m % 3)",
     "take(x, xs[0], n, m, 'clip')",
     "take_along_axis(x, xs[0], n)",
+    "cummax(topk(x, abs(m), n, flag)[0], 0)",
     "pad(x, [(1, abs(m))], axis=ns)",
     "zeros([x.size // max(n, 1), x.ndim % 3, len(xs)], int32)",
     "max_pool(x[None, None], [abs(n)] * x.ndim, [2] * x.ndim, ns * 2, [1] * x.ndim, flag)",

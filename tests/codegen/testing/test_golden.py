@@ -58,6 +58,7 @@ def test_the_cases_pass_against_the_golden(tmp_path, name):
         "y = sort(transpose(x, ns))[1:, None, ::2] * sqrt(from)",
         "y = pad(reshape(x, [1] + x.shape), 1, 'edge', axis=ns) + ones([floor(from / 2)], float32)",
         "y = where(x > 0, 1, cumsum(x, 1)) if not (from in ns or x.ndim > 2) else x",
+        "top, at = topk(rint(x), 3, -1, from > 0)\ny = cummax(top, 0) + cummin(float32(at), 1)",
         "y = concat([tril(x), flip(x, 0)]) @ full([x.shape[1], 2], from, float32)",
     ],
 )

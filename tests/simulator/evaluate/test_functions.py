@@ -69,6 +69,11 @@ AS_IN_NUMPY = [
 # What numpy spells differently, or lacks.
 TRANSLATED = {
     "rsqrt(b)": "1 / sqrt(b)",
+    "cummax(a, 1)": "stack([a[:, : n + 1].max(1) for n in range(3)], 1)",
+    "cummin(i, -1)": "stack([i[..., : n + 1].min(-1) for n in range(4)], -1)",
+    "sort(a, 1, descending=True)": "-sort(-a, 1)",
+    "topk(i // 4, 3)[1]": "argsort(-(i // 4), kind='stable')[..., :3]",
+    "topk(a, 2, axis=1, largest=False)[0]": "sort(a, 1)[:, :2]",
     "sigmoid(a)": "expit(a)",
     "silu(a)": "a * expit(a)",
     "gelu(a)": "a * (1 + erf(a * 0.5**0.5)) / 2",
@@ -140,6 +145,14 @@ def test_narrow_floats_round_once_for_each_operation(dtype, op):
     exact = eval(f"a {op} b", {"a": a.astype(np.float64), "b": b.astype(np.float64)})
     result = evaluate(f"a {op} b", np.dtype(dtype).name, a=a, b=b)
     assert np.array_equal(np.asarray(result), exact.astype(dtype))
+
+
+def test_topk_puts_nan_first_and_keeps_the_order_of_equals():
+    x = np.float16([0.0, 1, np.nan, -0.0, 1, np.inf, np.nan, 0.0])
+    assert values(evaluate("topk(x, 7)[1]", "int64", x=x)) == [2, 6, 5, 1, 4, 0, 3]
+    assert values(evaluate("topk(x, 7, largest=False)[1]", "int64", x=x)) == [0, 3, 7, 1, 4, 5, 2]
+    with pytest.raises(InputError, match="does not fit"):
+        evaluate("topk(x, 9)[1]", "int64", x=x)
 
 
 def test_a_float16_sum_is_accumulated_in_float32():
