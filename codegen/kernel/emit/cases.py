@@ -4,10 +4,11 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from opsmith.codegen.cpp.expressions import Unprintable
+from opsmith.codegen.kernel.emit.anchors.table import WRITERS
 from opsmith.codegen.kernel.emit.fields import Fields
 from opsmith.codegen.kernel.emit.formula import FormulaWriter
 from opsmith.codegen.kernel.emit.plan import PlanWriter
-from opsmith.codegen.kernel.emit.stages import StageCode, stage_code
+from opsmith.codegen.kernel.emit.stages import Coder, StageCode
 from opsmith.codegen.kernel.errors import Blocked, Unlowerable
 from opsmith.codegen.kernel.graph.flow import Check, Flow
 from opsmith.codegen.kernel.graph.fuse import Stage
@@ -146,7 +147,7 @@ def _case(row: _Row, chip: Chip) -> LoweredCase:
     flow, codes, blockers = row.flow, [], list(row.flow.blockers)
     for stage in flow.stages:
         try:
-            codes.append(stage_code(flow, row.writer, stage, chip))
+            codes.append(WRITERS[stage.anchor].code(Coder(flow, row.writer, stage, chip)))
             _check_room(stage, codes[-1], chip)
         except Blocked as blocked:
             blockers += blocked.blockers

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.render import render
 from opsmith.codegen.kernel.emit import guards, support
+from opsmith.codegen.kernel.emit.anchors.table import WRITERS
 from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
 from opsmith.codegen.kernel.emit.formula import Formula
 from opsmith.codegen.kernel.emit.listing import element_type
 from opsmith.codegen.kernel.emit.plan import Demands
-from opsmith.codegen.kernel.emit.stages import Buffer, Call, Combiner, Loop, StageCode
+from opsmith.codegen.kernel.emit.stages import Buffer, Combiner, Loop, StageCode, Step
 from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.select.vectors import BOOL, MASK
 from opsmith.registry.datatypes.dtypes import DType
@@ -76,8 +77,7 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
         f"using Inputs = {'Direct' if demands.is_flat else 'Staged'}Inputs;": maps,
         "map.h": maps,
         "move.h": demands.moves,
-        "folds.h": Anchor.REDUCTION in anchors,
-        "reduce.h": Anchor.REDUCTION in anchors,
+        **{name: True for it in Anchor if it in anchors for name in WRITERS[it].skeletons},
     }
     options = {"HAS_LISTS": has_lists, "HAS_PACKED": has_packed, "HAS_JOBS": demands.jobs > 1}
     body = support.skeletons([it for it in parts if parts[it]], users, lowering.chips, options)
@@ -147,7 +147,7 @@ def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> str:
 
 
 def _lines(
-    step: Loop | Call | str, variable: str, macros: Mapping[str, Mapping[DType, str]], indent: int
+    step: Step, variable: str, macros: Mapping[str, Mapping[DType, str]], indent: int
 ) -> Iterator[str]:
     if isinstance(step, str):
         yield step

@@ -5,9 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
-from opsmith.codegen.host.shapes.plain import DIMS, DIMS_LIST, INT
+from opsmith.codegen.host.shapes.plain import DIMS, INT
 from opsmith.codegen.host.shapes.printer import Block, Statement
-from opsmith.codegen.kernel.emit.passes import Passes
+from opsmith.codegen.kernel.emit.anchors.parts import TaskParts
+from opsmith.codegen.kernel.emit.anchors.table import WRITERS
 from opsmith.codegen.kernel.emit.stages import name_of
 from opsmith.codegen.kernel.graph.conditions import Conditions
 from opsmith.codegen.kernel.graph.flow import Flow
@@ -109,32 +110,13 @@ class PlanWriter:
         conditions = Conditions(self._host, [*stage.results, *stage.totals], stage.is_load)
         loads = self._list(self._load(stage, it, conditions.of(it)) for it in stage.loads)
         stores = self._list(self._homes[it] for it in stage.stores)
-        write = {Anchor.MAP: self._map, Anchor.REDUCTION: self._reduction}[stage.anchor]
-        return write(number, stage, loads, stores)
-
-    def _map(self, number: int, stage: Stage, loads: HostExpr, stores: HostExpr) -> HostExpr:
-        host = self._host
-        own, work, _ = (self._size(Size(label, 0)) for label in stage_labels(number))
-        return host.call("AddMap", host.plan, own, work, stage.domain, loads, stores, type="")
-
-    def _reduction(self, number: int, stage: Stage, loads: HostExpr, stores: HostExpr) -> HostExpr:
-        host, shape, passes = self._host, self._flow.graph.shape, Passes(stage)
-        own, work, is_native = (self._size(Size(label, 0)) for label in stage_labels(number))
-        fields = {
-            "number": own,
-            "workBits": work,
-            "tiles": host.expr(passes.tiles),
-            "values": host.expr(len(passes.values)),
-            "elementBytes": self._size(Size(f"stage{number}ElementBytes", passes.element_bytes)),
-            "isNative": is_native,
-            "passes": host.expr(len(passes.passes) + (1 if stage.stores else 0)),
-        }
-        form = ", ".join(f"/* {name} */ {{}}" for name in fields)
-        needs = host.exprs.make("Stage{{" + form + "}}", "Stage", *fields.values())
         rows = self._list(self._homes[it] for it in stage.row_stores)
-        terms = host.exprs.listed(DIMS_LIST, [shape(total.args[1]) for total in stage.totals])
-        args = host.plan, needs, stage.domain, stage.axes, loads, stores, rows, terms
-        return host.call("AddReduction", *args, type="")
+
+        def size(label: str, value: int) -> HostExpr:
+            return self._size(Size(f"stage{number}{label}", value))
+
+        parts = TaskParts(self._flow.graph, stage, loads, stores, rows, self._view, size)
+        return WRITERS[stage.anchor].task(parts)
 
     def _load(self, stage: Stage, load: Node, condition: HostExpr) -> HostExpr:
         host = self._host

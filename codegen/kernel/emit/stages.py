@@ -1,16 +1,15 @@
 """A stage on one chip: its formulas, and the lines that run them on a skeleton."""
 
 import struct
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.kernel.emit.fields import capitalised
 from opsmith.codegen.kernel.emit.formula import Formula, FormulaWriter
-from opsmith.codegen.kernel.emit.passes import Pass, Passes
 from opsmith.codegen.kernel.errors import Blocked
 from opsmith.codegen.kernel.graph.flow import Flow
-from opsmith.codegen.kernel.graph.fuse import Anchor, Stage
+from opsmith.codegen.kernel.graph.fuse import Stage
 from opsmith.codegen.kernel.graph.ir import ordered
 from opsmith.codegen.kernel.graph.reductions import identity
 from opsmith.codegen.kernel.result import Blocker
@@ -41,7 +40,10 @@ class Call(NamedTuple):
 
 class Loop(NamedTuple):
     condition: str
-    body: tuple["Loop | Call | str", ...]
+    body: tuple["Step", ...]
+
+
+Step: TypeAlias = Loop | Call | str
 
 
 class Combiner(NamedTuple):
@@ -55,7 +57,8 @@ class StageCode(NamedTuple):
     variable: str
     body: Loop
     calls: tuple[Call, ...]
-    combiners: tuple[Combiner, ...] = ()
+    combiners: tuple[Combiner, ...]
+    is_native: bool
 
     @property
     def formulas(self) -> list[Formula]:
@@ -65,19 +68,6 @@ class StageCode(NamedTuple):
     @property
     def work_bits(self) -> int:
         return max(formula.work_bits for formula in self.formulas)
-
-    @property
-    def is_native(self) -> bool:
-        return all(combiner.formula is None for combiner in self.combiners)
-
-
-def stage_code(flow: Flow, writer: FormulaWriter, stage: Stage, chip: Chip) -> StageCode:
-    """Raises Blocked with all that the chip cannot compute."""
-    coder = _Coder(flow, writer, stage, chip)
-    code = {Anchor.MAP: coder.map, Anchor.REDUCTION: coder.reduction}[stage.anchor]()
-    if coder.blockers:
-        raise Blocked(coder.blockers)
-    return code
 
 
 def name_of(flow: Flow, node: Node) -> str:
@@ -97,115 +87,61 @@ def name_of(flow: Flow, node: Node) -> str:
     return flow.host.target.inputs[source.args[1]].name if source.args[0] == "Input" else "value"
 
 
-class _Coder:
+class Coder:
+    """Writes the functions of one stage for one chip, and gathers what the chip cannot compute."""
+
     def __init__(self, flow: Flow, writer: FormulaWriter, stage: Stage, chip: Chip) -> None:
+        self.flow, self.stage, self.chip = flow, stage, chip
         self.blockers: list[Blocker] = []
-        self._flow, self._writer, self._stage, self._chip = flow, writer, stage, chip
+        self._writer = writer
         self._calls: list[Call] = []
         self._combiners: dict[tuple[str, DType], Combiner] = {}
         self._functions = spelling.NameScope()
 
-    def map(self) -> StageCode:
-        stage = self._stage
-        outputs = _numbered("Output", stage.stores)
-        call = self._call("compute", outputs, _numbered("Input", stage.loads), "Count")
-        return StageCode("Map map(walk);", "map", Loop("map.Next()", (call,)), (call,))
+    @property
+    def is_native(self) -> bool:
+        """Whether the chip has its own calls for every combiner so far."""
+        return all(combiner.formula is None for combiner in self._combiners.values())
 
-    def reduction(self) -> StageCode:
-        stage, passes = self._stage, Passes(self._stage)
-        outputs = _numbered("Output", [*stage.stores, *stage.row_stores])
-        body = [step for each in passes.passes for step in self._pass(passes, each)]
-        if stage.stores:
-            call = self._of_tiles(passes, "compute", outputs[: len(stage.stores)])
-            body.append(self._sweep(call, ("rows.Open();", call, "rows.Store();")))
-        if stage.row_stores:
-            call = self._of_rows(passes, outputs[len(stage.stores) :])
-            body += ["rows.Open();", call, "rows.StoreRows();"]
+    def finished(self, skeleton: str, variable: str, body: Loop) -> StageCode:
+        if self.blockers:
+            raise Blocked(self.blockers)
         combiners = tuple(self._combiners.values())
-        is_native = spelling.literal(all(it.formula is None for it in combiners))
-        sizes = (
-            f"/* tiles */ {passes.tiles}, /* values */ {len(passes.values)}, "
-            f"/* elementBytes */ {passes.element_bytes}, /* isNative */ {is_native}"
-        )
-        loop = Loop("rows.NextRows()", tuple(body))
-        return StageCode(
-            f"Reduction rows(walk, {sizes});", "rows", loop, (*self._calls,), combiners
-        )
+        return StageCode(skeleton, variable, body, tuple(self._calls), combiners, self.is_native)
 
-    def _pass(self, passes: Passes, current: Pass) -> Iterable[Loop | Call | str]:
-        folds = [(self._combiner(it), passes.values.index(it)) for it in current.totals]
-        terms = _numbered("Whole", [total.args[1] for total in current.totals])
-        names = [f"{name_of(self._flow, total)}Terms" for total in current.totals]
-        call = self._of_tiles(passes, "make", terms, names)
-        yield from (f"rows.Start<{op}>({value});" for op, value in folds)
-        lines = (f"rows.Fold<{op}>({value}, {tile});" for tile, (op, value) in enumerate(folds))
-        yield self._sweep(call, (call, *lines))
-        to_all = spelling.literal(bool(passes.spreads))
-        yield from (f"rows.Merge<{op}>({value}, {to_all});" for op, value in folds)
-        made = [it for it in current.spreads if it not in self._stage.totals]
-        if made:
-            yield self._of_rows(passes, [(it, self._value(passes, it)) for it in made])
-        for spread in current.spreads:
-            tile = passes.first_spread + passes.spreads.index(spread)
-            word = f"uint{spread.dtype.bits}_t"
-            yield f"rows.Spread<{word}>({tile}, {passes.values.index(spread)});"
-
-    def _sweep(self, call: Call, body: tuple[Call | str, ...]) -> Loop:
-        loads = sum(1 << it.number for it in call.buffers if it.method == "Input")
-        return Loop(f"rows.Next({loads:#b})", body)
-
-    def _of_tiles(
-        self,
-        passes: Passes,
-        verb: str,
-        outputs: Sequence[tuple[Node, Buffer]],
-        names: Sequence[str] = (),
-    ) -> Call:
-        buffers = dict(_numbered("Input", self._stage.loads))
-        buffers |= _numbered("Whole", passes.spreads, passes.first_spread)
-        inputs = [(it, buffers[it]) for it in passes.inputs([node for node, _ in outputs])]
-        return self._call(verb, outputs, inputs, "Count", names)
-
-    def _of_rows(self, passes: Passes, outputs: Sequence[tuple[Node, Buffer]]) -> Call:
-        totals = passes.totals_under([node for node, _ in outputs])
-        inputs = [(it, self._value(passes, it)) for it in totals]
-        return self._call("compute", outputs, inputs, "RowCount")
-
-    def _value(self, passes: Passes, node: Node) -> Buffer:
-        return Buffer("Value", node.dtype, passes.values.index(node))
-
-    def _call(
+    def call(
         self,
         verb: str,
         outputs: Sequence[tuple[Node, Buffer]],
         inputs: Sequence[tuple[Node, Buffer]],
-        count: str,
+        count: str = "Count",
         names: Sequence[str] = (),
     ) -> Call:
         nodes = [node for node, _ in outputs]
-        names = names or [name_of(self._flow, node) for node in nodes]
-        given = {node: name_of(self._flow, node) for node, _ in inputs}
+        names = names or [name_of(self.flow, node) for node in nodes]
+        given = {node: name_of(self.flow, node) for node, _ in inputs}
         title = "".join(map(capitalised, spelling.identifier(names[0], "value").split("_")))
         function = capitalised(self._functions.declare(verb + title))
         named = list(zip(nodes, names, strict=True))
-        formula = self._written(lambda: self._writer.write(self._chip, named, given, function))
+        formula = self._written(lambda: self._writer.write(self.chip, named, given, function))
         buffers = tuple(buffer for _, buffer in (*outputs, *inputs))
         self._calls.append(Call(function, formula, buffers, count))
         return self._calls[-1]
 
-    def _combiner(self, total: Node) -> str:
-        name, dtype, graph = total.args[0], total.dtype, self._flow.graph
+    def combiner(self, name: str, total: Node) -> str:
+        """The C++ type that joins values of `total`'s dtype by an elementwise primitive."""
+        dtype, graph = total.dtype, self.flow.graph
         if (name, dtype) not in self._combiners:
             call = _NATIVE.get(name, "")
-            if dtype is FLOAT and FLOAT in self._chip.instructions.get(f"WholeReduce{call}", ()):
+            if dtype is FLOAT and FLOAT in self.chip.instructions.get(f"WholeReduce{call}", ()):
                 combiner = Combiner(f"Float{call}", 0, None)
             else:
                 given = {graph.node("input", dtype, side): side for side in "ab"}
                 result = graph.apply(name, *given)
-                self._flow.blame(result, total)
+                self.flow.blame(result, total)
                 title = f"{dtype.name.title()}{_TOTALS[name].title()}"
                 formula = self._written(
-                    lambda: self._writer.write(self._chip, [(result, "total")], given, title)
+                    lambda: self._writer.write(self.chip, [(result, "total")], given, title)
                 )
                 combiner = Combiner(title, _bits(identity(name, dtype), dtype), formula)
             self._combiners[name, dtype] = combiner
@@ -219,7 +155,7 @@ class _Coder:
             return _UNLOWERED
 
 
-def _numbered(method: str, nodes: Sequence[Node], first: int = 0) -> list[tuple[Node, Buffer]]:
+def numbered(method: str, nodes: Sequence[Node], first: int = 0) -> list[tuple[Node, Buffer]]:
     return [(node, Buffer(method, node.dtype, at)) for at, node in enumerate(nodes, first)]
 
 

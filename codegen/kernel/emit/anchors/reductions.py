@@ -1,0 +1,122 @@
+"""A stage that folds rows, in as many passes as its totals need."""
+
+from collections.abc import Iterable, Sequence
+
+from opsmith.codegen.cpp import spelling
+from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.host.shapes.plain import DIMS_LIST
+from opsmith.codegen.kernel.emit.anchors.parts import AnchorWriter, TaskParts
+from opsmith.codegen.kernel.emit.passes import Pass, Passes
+from opsmith.codegen.kernel.emit.stages import (
+    Buffer,
+    Call,
+    Coder,
+    Loop,
+    StageCode,
+    Step,
+    name_of,
+    numbered,
+)
+from opsmith.registry.compute import Node
+
+
+class RowCoder:
+    """The lines that drive Reduction, or a skeleton that is built on it."""
+
+    def __init__(self, coder: Coder) -> None:
+        self.passes = Passes(coder.stage)
+        self._coder, self._stage = coder, coder.stage
+
+    def totals(self) -> list[Step]:
+        return [step for each in self.passes.passes for step in self._pass(each)]
+
+    def sweep(self, *body: Call | str) -> Loop:
+        buffers = {it for call in body if isinstance(call, Call) for it in call.buffers}
+        loads = sum(1 << it.number for it in buffers if it.method == "Input")
+        return Loop(f"rows.Next({loads:#b})", body)
+
+    def of_tiles(
+        self, verb: str, outputs: Sequence[tuple[Node, Buffer]], names: Sequence[str] = ()
+    ) -> Call:
+        buffers = dict(numbered("Input", self._stage.loads))
+        buffers |= numbered("Whole", self.passes.spreads, self.passes.first_spread)
+        inputs = [(it, buffers[it]) for it in self.passes.inputs([node for node, _ in outputs])]
+        return self._coder.call(verb, outputs, inputs, "Count", names)
+
+    def of_rows(self, outputs: Sequence[tuple[Node, Buffer]]) -> Call:
+        totals = self.passes.totals_under([node for node, _ in outputs])
+        inputs = [(it, self._value(it)) for it in totals]
+        return self._coder.call("compute", outputs, inputs, "RowCount")
+
+    def finished(self, skeleton: str, body: Sequence[Step]) -> StageCode:
+        passes, is_native = self.passes, spelling.literal(self._coder.is_native)
+        sizes = (
+            f"/* tiles */ {passes.tiles}, /* values */ {len(passes.values)}, "
+            f"/* elementBytes */ {passes.element_bytes}, /* isNative */ {is_native}"
+        )
+        loop = Loop("rows.NextRows()", tuple(body))
+        return self._coder.finished(f"{skeleton} rows(walk, {sizes});", "rows", loop)
+
+    def _pass(self, current: Pass) -> Iterable[Step]:
+        coder, passes = self._coder, self.passes
+        folds = [(coder.combiner(it.args[0], it), passes.values.index(it)) for it in current.totals]
+        terms = numbered("Whole", [total.args[1] for total in current.totals])
+        names = [f"{name_of(coder.flow, total)}Terms" for total in current.totals]
+        call = self.of_tiles("make", terms, names)
+        yield from (f"rows.Start<{op}>({value});" for op, value in folds)
+        lines = (f"rows.Fold<{op}>({value}, {tile});" for tile, (op, value) in enumerate(folds))
+        yield self.sweep(call, *lines)
+        to_all = spelling.literal(bool(passes.spreads))
+        yield from (f"rows.Merge<{op}>({value}, {to_all});" for op, value in folds)
+        made = [it for it in current.spreads if it not in self._stage.totals]
+        if made:
+            yield self.of_rows([(it, self._value(it)) for it in made])
+        for spread in current.spreads:
+            tile = passes.first_spread + passes.spreads.index(spread)
+            word = f"uint{spread.dtype.bits}_t"
+            yield f"rows.Spread<{word}>({tile}, {passes.values.index(spread)});"
+
+    def _value(self, node: Node) -> Buffer:
+        return Buffer("Value", node.dtype, self.passes.values.index(node))
+
+
+def needs(parts: TaskParts) -> HostExpr:
+    """The planner's Stage, which says what Reduction takes of the unified buffer."""
+    host, passes = parts.graph.host, Passes(parts.stage)
+    fields = {
+        "number": parts.size("", 0),
+        "workBits": parts.size("WorkBits", 0),
+        "tiles": host.expr(passes.tiles),
+        "values": host.expr(len(passes.values)),
+        "elementBytes": parts.size("ElementBytes", passes.element_bytes),
+        "isNative": parts.size("IsNative", 0),
+        "passes": host.expr(len(passes.passes) + (1 if parts.stage.stores else 0)),
+    }
+    form = ", ".join(f"/* {name} */ {{}}" for name in fields)
+    return host.exprs.make("Stage{{" + form + "}}", "Stage", *fields.values())
+
+
+def term_shapes(parts: TaskParts, folds: Sequence[Node]) -> HostExpr:
+    graph = parts.graph
+    return graph.host.exprs.listed(DIMS_LIST, [graph.shape(it.args[1]) for it in folds])
+
+
+def _code(coder: Coder) -> StageCode:
+    stage, rows = coder.stage, RowCoder(coder)
+    outputs, body = numbered("Output", [*stage.stores, *stage.row_stores]), rows.totals()
+    if stage.stores:
+        call = rows.of_tiles("compute", outputs[: len(stage.stores)])
+        body.append(rows.sweep("rows.Open();", call, "rows.Store();"))
+    if stage.row_stores:
+        body += ["rows.Open();", rows.of_rows(outputs[len(stage.stores) :]), "rows.StoreRows();"]
+    return rows.finished("Reduction", body)
+
+
+def _task(parts: TaskParts) -> HostExpr:
+    host, stage = parts.graph.host, parts.stage
+    tensors = parts.loads, parts.stores, parts.row_stores, term_shapes(parts, stage.totals)
+    args = needs(parts), stage.domain, stage.axes, *tensors
+    return host.call("AddReduction", host.plan, *args, type="")
+
+
+WRITER = AnchorWriter(_code, _task, ("folds.h", "reduce.h"))
