@@ -26,43 +26,59 @@ public:
     // Calls `conflict(earlier, start, end)` for the bytes that `access` shares with each access that it depends on.
     // Neighbours from the same line are merged if their tick is past `released`, since no flag tells them apart.
     template <typename Conflict>
-    [[gnu::always_inline]] void record(int64_t start, int64_t end, Access access, Tick released, Conflict conflict)
+    void record(int64_t start, int64_t end, Access access, Tick released, Conflict conflict)
     {
         if (end > size) grow(end);
-        const uint32_t kind = kindOf(access);
         for (int64_t base = start & -PAGE; base < end; base += PAGE) {
             const int low = std::max(start - base, int64_t(0)), high = std::min(end - base, PAGE);
             std::vector<Entry>& page = pages[uint64_t(base) / PAGE];
-            // Most accesses meet only entries of just their own bytes, and take the place of one of those.
-            Entry* replaced = nullptr;
-            bool isSimple = true;
-            for (Entry& entry : page) {
+            bool isApart = true;
+            for (const Entry& entry : page) {
                 if (entry.high < low || entry.low > high) continue;
-                const Access& earlier = entry.access;
-                const bool isTwin = kindOf(earlier) == kind;
-                if (entry.high == low || entry.low == high) {
-                    isSimple &= !(isTwin && earlier.site == access.site && earlier.tick > released);
-                    continue;
-                }
-                if (conflicts(earlier.use, access.use)) {
-                    conflict(earlier, base + std::max<int>(low, entry.low), base + std::min<int>(high, entry.high));
-                }
-                if (isTwin || access.use == Use::WRITE) {
-                    isSimple &= !replaced && entry.low == low && entry.high == high;
-                    replaced = &entry;
+                isApart = false;
+                if (entry.high > low && entry.low < high && conflicts(entry.access.use, access.use)) {
+                    conflict(entry.access, base + std::max<int>(low, entry.low),
+                             base + std::min<int>(high, entry.high));
                 }
             }
-            if (isSimple && replaced) {
-                Access& to = replaced->access;
-                to.pipe = access.pipe, to.use = access.use, to.core = access.core, to.tick = access.tick,
-                to.site = access.site;
-            } else {
-                insert(page, {uint16_t(low), uint16_t(high), access}, released, isSimple);
-            }
+            insert(page, {uint16_t(low), uint16_t(high), access}, released, isApart);
         }
     }
 
-    // The same search, for a read that is over before any later call starts.
+    // A short cut for the usual access: it is within a page, it meets only entries of just its own bytes, of which it
+    // replaces one, and `known` covers those that it depends on. For any other this returns false, and has
+    // changed nothing. It calls nothing, so that its loop stays in registers.
+    [[gnu::always_inline]] bool renew(int64_t start, int64_t end, Access access, Tick released, const Ticks& known)
+    {
+        const int low = start & (PAGE - 1), high = low + (end - start);
+        if (end > size || end - start > PAGE - low) return false;
+        const uint32_t kind = kindOf(access);
+        Entry* replaced = nullptr;
+        for (Entry& entry : pages[uint64_t(start) / PAGE]) {
+            if (entry.high < low || entry.low > high) continue;
+            const Access& earlier = entry.access;
+            const bool isTwin = kindOf(earlier) == kind;
+            if (entry.low != low || entry.high != high) {
+                if (entry.high != low && entry.low != high) return false;
+                if (isTwin && earlier.site == access.site && earlier.tick > released) return false;
+                continue;
+            }
+            if (conflicts(earlier.use, access.use) &&
+                (earlier.core != access.core || earlier.tick > known.of[earlier.pipe]))
+                return false;
+            if (isTwin || access.use == Use::WRITE) {
+                if (replaced) return false;
+                replaced = &entry;
+            }
+        }
+        if (!replaced) return false;
+        // Field by field: a copy of the whole would go through the stack, and stall.
+        Access& to = replaced->access;
+        to.pipe = access.pipe, to.use = access.use, to.core = access.core, to.tick = access.tick, to.site = access.site;
+        return true;
+    }
+
+    // The search of `record`, for a read that is over before any later call starts.
     template <typename Conflict>
     void findWrites(int64_t start, int64_t end, Conflict conflict) const
     {
@@ -88,7 +104,8 @@ private:
     };
 
     static bool conflicts(Use a, Use b) { return a != b || a == Use::WRITE; }
-    // Accesses are twins if this is the same. One word is much faster to compare than three fields.
+    // Accesses are twins if their pipe, use and core are the same. One word is much faster to compare than three
+    // fields.
     static uint32_t kindOf(const Access& access) { return access.pipe | uint32_t(access.use) << 8 | access.core << 16; }
 
     void grow(int64_t end);

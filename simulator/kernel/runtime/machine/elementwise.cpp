@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core.h"
-
 namespace opsmith {
 namespace {
 
@@ -189,12 +187,6 @@ void computeValues(const Formula& formula, DType target, void* out, const DType*
         in[i] = widened[i];
     }
     compute(formula.primitive, type, formula.mode, out, in, count);
-}
-
-FloatMode chipMode()
-{
-    const uint64_t control = core->registers.control;
-    return {!(control & FLOATS_OVERFLOW), setup.flushesSubnormals, bool(control & INTEGERS_SATURATE)};
 }
 
 void computeLanes(const Call& call, const Formula& formula, const Elements& target, const Elements* sources,

@@ -1,5 +1,6 @@
 // A primitive on packed lanes, with their junk. Tensor calls, register calls and high-level calls all end here.
 #pragma once
+#include "core.h"
 #include "junk.h"
 #include "lanes.h"
 
@@ -27,7 +28,11 @@ struct Formula {
 constexpr int64_t packedSize(DType type, int64_t count) { return (count * bitsOf(type) + 7) / 8; }
 
 // The mode that the chip and the core's control register give.
-FloatMode chipMode();
+inline FloatMode chipMode()
+{
+    const uint64_t control = core->registers.control;
+    return {!(control & FLOATS_OVERFLOW), setup.flushesSubnormals, bool(control & INTEGERS_SATURATE)};
+}
 
 // The values alone, of at most CHUNK_LANES lanes of whole bytes. `in` has three entries, null past the last.
 void computeValues(const Formula& formula, DType type, void* out, const DType* types, const void** in, int count);

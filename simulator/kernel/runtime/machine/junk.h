@@ -52,11 +52,13 @@ inline bool hasJunk(const Bytes& bytes, int64_t size)
 {
     if (bytes.isClean) return false;
     using Block = uint64_t __attribute__((vector_size(BLOCK_BYTES), aligned(1)));
+    auto block = reinterpret_cast<const Block*>(bytes.junk);
     Block blocks = {};
-    int64_t at = 0;
-    for (; at + BLOCK_BYTES <= size; at += BLOCK_BYTES) blocks |= *reinterpret_cast<const Block*>(bytes.junk + at);
+    for (; size >= 4 * BLOCK_BYTES; size -= 4 * BLOCK_BYTES, block += 4)
+        blocks |= block[0] | block[1] | block[2] | block[3];
+    for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES) blocks |= *block++;
     uint64_t any = blocks[0] | blocks[1] | blocks[2] | blocks[3];
-    for (; at < size; ++at) any |= bytes.junk[at];
+    while (size-- > 0) any |= reinterpret_cast<const uint8_t*>(block)[size];
     return any;
 }
 

@@ -253,6 +253,8 @@ bool withSaturation(Primitive primitive, DType type, void* out, const void* cons
 
 void compute(Primitive primitive, DType type, FloatMode mode, void* out, const void* const* in, int count)
 {
+    // The commonest calls are spared the choices below.
+    if (type == DType::float32 && onRing<float>(primitive, out, in, count)) return;
     const int size = sizeOf(type);
     bool isDone;
     if (primitive == Primitive::where) {

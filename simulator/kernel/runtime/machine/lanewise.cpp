@@ -27,55 +27,70 @@ bool isIndependent(const Window& target, const Window& source, const Repeats& re
 
 // Most calls are plain: packed lanes of whole bytes, well inside their buffers, with no junk and no partial overlap.
 // For any other this returns false, and has changed nothing.
-bool runPlain(const Call& call, const Formula& formula, const Operand& result, const Operand* operands, int count,
-              int64_t lanes)
+template <int count>
+[[gnu::always_inline]] inline bool runPlain(const Call& call, const Formula& formula, const Operand& result,
+                                            const Operand* operands, int64_t lanes)
 {
+    LocalMemory& memory = core->memory(Space::UB);
     const int size = bitsOf(result.type) / 8;
-    const Buffer* const target = size && !result.isStrided ? soundBuffer(*result.view, lanes * size) : nullptr;
+    if (!size || result.isStrided || memory.overflowSite) return false;
+    const Buffer* const target = soundBuffer(memory, *result.view, lanes * size);
     if (!target) return false;
-    LocalMemory& memory = core->memory(target->space);
     uint8_t* const out = result.view->address;
-    const Buffer* buffers[3];
-    DType types[3];
+    const Buffer* buffers[count];
+    int sizes[count];
+    bool isOneType = formula.primitive != Primitive::cast;
+#pragma GCC unroll 3
     for (int i = 0; i < count; ++i) {
         const Operand& operand = operands[i];
-        types[i] = operand.type;
+        isOneType &= operand.type == result.type;
+        sizes[i] = bitsOf(operand.type) / 8;
+        if (!sizes[i]) return false;
         if (!operand.view) continue;
-        const int64_t bytes = lanes * (bitsOf(operand.type) / 8), ahead = operand.view->address - out;
-        if (!bytes || operand.isStrided || operand.isSingle) return false;
-        if (ahead < lanes * size && -ahead < bytes && (ahead || bytes != lanes * size)) return false;
-        buffers[i] = soundBuffer(*operand.view, bytes);
-        if (!buffers[i] || buffers[i]->space != target->space) return false;
-        if (hasJunk(memory.bytes + (operand.view->address - memory.bytes.data), bytes)) return false;
+        const int64_t bytes = lanes * sizes[i], ahead = operand.view->address - out;
+        if (operand.isStrided || operand.isSingle) return false;
+        if (ahead < lanes * size && -ahead < bytes && (ahead || sizes[i] != size)) return false;
+        buffers[i] = soundBuffer(memory, *operand.view, bytes);
+        if (!buffers[i] || hasJunk(memory.bytes + (operand.view->address - memory.bytes.data), bytes)) return false;
     }
 
-    alignas(64) uint8_t scalars[3][CHUNK_LANES * sizeof(uint64_t)];
+    alignas(64) uint8_t scalars[count][CHUNK_LANES * sizeof(uint64_t)];
+#pragma GCC unroll 3
     for (int i = 0; i < count; ++i) {
         if (const View* view = operands[i].view) {
             const int64_t start = view->address - memory.bytes.data;
-            logAccess(call, *buffers[i], start, start + lanes * sizeOf(types[i]), Use::READ);
+            logUsualAccess(call, memory.log, *buffers[i], start, start + lanes * sizes[i], Use::READ);
         } else {
-            fillLanes(scalars[i], (const uint8_t*)&operands[i].scalar, sizeOf(types[i]),
-                      std::min<int64_t>(lanes, CHUNK_LANES));
+            fillLanes(scalars[i], (const uint8_t*)&operands[i].scalar, sizes[i], std::min<int64_t>(lanes, CHUNK_LANES));
         }
     }
     const int64_t start = out - memory.bytes.data;
-    logAccess(call, *target, start, start + lanes * size, Use::WRITE);
+    logUsualAccess(call, memory.log, *target, start, start + lanes * size, Use::WRITE);
     markDefined(memory.bytes + start, lanes * size);
     for (int64_t first = 0; first < lanes; first += CHUNK_LANES) {
+        const int chunk = std::min<int64_t>(lanes - first, CHUNK_LANES);
         const void* in[3] = {};
+        DType types[3];
+#pragma GCC unroll 3
         for (int i = 0; i < count; ++i) {
-            in[i] = operands[i].view ? operands[i].view->address + first * sizeOf(types[i]) : scalars[i];
+            in[i] = operands[i].view ? operands[i].view->address + first * sizes[i] : scalars[i];
+            types[i] = operands[i].type;
         }
-        computeValues(formula, result.type, out + first * size, types, in,
-                      std::min<int64_t>(lanes - first, CHUNK_LANES));
+        isOneType ? compute(formula.primitive, result.type, formula.mode, out + first * size, in, chunk)
+                  : computeValues(formula, result.type, out + first * size, types, in, chunk);
     }
+    resetMask();
+    countVectorCall(lanes);
     return true;
 }
 
 [[gnu::noinline]] void runRepeats(const Call& call, const Formula& formula, const Operand& result,
-                                  const Operand* operands, int count, const Repeats& repeats, bool isCounted)
+                                  const Operand* operands, int count, const Extent& extent)
 {
+    int widest = bitsOf(result.type);
+    for (int i = 0; i < count; ++i) widest = std::max(widest, bitsOf(operands[i].type));
+    const Repeats repeats = resolveExtent(call, extent, widest);
+    if (!repeats.count) return;
     Window windows[3];
     Elements sources[3];
     bool isUsable = true, isOnePass = !repeats.hasHoles;
@@ -125,15 +140,16 @@ bool runPlain(const Call& call, const Formula& formula, const Operand& result, c
     }
 }
 
-void run(const Call& call, const Formula& formula, const Operand& result, const Operand* operands, int count,
-         const Extent& extent)
+[[gnu::flatten]] void run(const Call& call, const Formula& formula, const Operand& result, const Operand* operands,
+                          int count, const Extent& extent)
 {
-    int widest = bitsOf(result.type);
-    for (int i = 0; i < count; ++i) widest = std::max(widest, bitsOf(operands[i].type));
-    const Repeats repeats = resolveExtent(call, extent, widest);
-    const bool isCounted = extent.form == Extent::COUNT;
-    if (!repeats.count || (isCounted && runPlain(call, formula, result, operands, count, repeats.elements()))) return;
-    runRepeats(call, formula, result, operands, count, repeats, isCounted);
+    const int64_t lanes = extent.count;
+    if (extent.form == Extent::COUNT && extent.setsMask && lanes > 0 && lanes < INT32_MAX &&
+        (count == 1   ? runPlain<1>(call, formula, result, operands, lanes)
+         : count == 2 ? runPlain<2>(call, formula, result, operands, lanes)
+                      : runPlain<3>(call, formula, result, operands, lanes)))
+        return;
+    runRepeats(call, formula, result, operands, count, extent);
 }
 
 void checkShift(const Call& call, const Operand& distance)

@@ -138,6 +138,16 @@ static bool isOutOfReach(const Call& call, Space space, Use use)
     return core->memory(space).isAbsent || (isCubesL1 && !(call.pipe == MTE3 && use == Use::WRITE));
 }
 
+void logAccess(const Call& call, AccessLog& log, const Buffer& buffer, int64_t low, int64_t high, Use use)
+{
+    auto conflict = [&](const Access& earlier, int64_t from, int64_t) {
+        if (!isOrdered(earlier, call.pipe)) resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
+    };
+    if (call.pipe == SCALAR && use == Use::READ) return log.findWrites(low, high, conflict);
+    const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
+    log.record(low, high, made, core->released.of[call.pipe], conflict);
+}
+
 Bytes access(const Call& call, const View& view, const Span& span, Use use, int alignment)
 {
     Buffer* found = bufferOf(view, call.name, call.site);
@@ -170,7 +180,7 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
         span.rows == 1 || std::abs(span.pitch) <= span.bytes || (call.pipe == SCALAR && use == Use::READ);
     const int64_t runs = isOneRun ? 1 : span.rows, length = isOneRun ? high - low : span.bytes;
     for (int64_t run = 0, at = isOneRun ? low : start; length > 0 && run < runs; ++run, at += span.pitch) {
-        logAccess(call, buffer, at, at + length, use);
+        logAccess(call, memory.log, buffer, at, at + length, use);
     }
     Bytes bytes = memory.bytes + start;
     bytes.place = buffer.place;

@@ -46,9 +46,7 @@ static Repeats resolve(const Call& call, const Extent& extent, int perRepeat, in
     }
     if (extent.form == Extent::COUNT) {
         if (!extent.setsMask && registers.maskCounts) return counted(call, mask[0], perRepeat);
-        // A call with a count leaves the mask register full and in its normal mode.
-        mask[0] = mask[1] = ~0ULL;
-        registers.maskCounts = false;
+        resetMask();
         return counted(call, extent.count, perRepeat);
     }
     if (extent.setsMask && extent.form == Extent::MASK_BITS) {
@@ -75,10 +73,7 @@ Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, in
 {
     const int perRepeat = REPEAT_BYTES * 8 >> __builtin_ctz(std::max(widestBits, 8));
     const Repeats repeats = resolve(call, extent, perRepeat, maxRepeats);
-    if (repeats.count) {
-        ++core->work.vectorCalls;
-        core->work.vectorElements += repeats.elements();
-    }
+    if (repeats.count) countVectorCall(repeats.elements());
     return repeats;
 }
 

@@ -27,6 +27,19 @@ struct Repeats {
 // A repeat has as many lanes as fit of the widest type. This also updates the mask register, and counts the call.
 Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, int64_t maxRepeats = 255);
 
+// Its part for a call with a count, which leaves the mask register full and in its normal mode.
+inline void resetMask()
+{
+    SpecialRegisters& registers = core->registers;
+    registers.mask[0] = registers.mask[1] = ~0ULL;
+    registers.maskCounts = false;
+}
+inline void countVectorCall(int64_t elements)
+{
+    ++core->work.vectorCalls;
+    core->work.vectorElements += elements;
+}
+
 // An operand's lanes, repeat by repeat.
 class Window {
 public:

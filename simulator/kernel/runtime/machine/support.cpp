@@ -17,8 +17,8 @@ uint64_t offeredTypes(const char* entry)
     static struct {
         const char* entry;
         uint64_t types;
-    } recent[127];
-    auto& cached = recent[uintptr_t(entry) % 127];
+    } recent[512];
+    auto& cached = recent[uintptr_t(entry) % 512];
     if (cached.entry == entry) return cached.types;
     const std::vector<Fields>& lines = setupLines("instruction");
     cached = {entry, lines.empty() ? ~0ULL : 0};

@@ -21,7 +21,7 @@ public:
     }
 
     const char* file;  // with a line of 0, a return address
-    int line;
+    int64_t line;  // wide, so that a kernel has no padding to clear at each call
 
 private:
     [[gnu::always_inline]] constexpr Site(const char* file, int line) : file(file), line(line) {}
@@ -30,7 +30,7 @@ private:
 
 // For a call that only packs its arguments. A kernel is compiled without optimisation and with a hook on each load and
 // store, which would cost more than the call's own work.
-#define OPSMITH_HOT [[gnu::optimize("O1"), gnu::no_sanitize("thread")]]
+#define OPSMITH_HOT [[gnu::optimize("O1", "trivial-auto-var-init=uninitialized"), gnu::no_sanitize("thread")]]
 
 constexpr int BLOCK_BYTES = 32;
 constexpr int REPEAT_BYTES = 256;

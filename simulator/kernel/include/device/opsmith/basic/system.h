@@ -55,7 +55,7 @@ void printElement(T element)
 template <typename T>
 void dump(const uint8_t* address, uint32_t label, uint32_t count, Site site)
 {
-    printf("DumpTensor %u, core %ld, line %d:", label, long(blockIndex()), site.line);
+    printf("DumpTensor %u, core %ld, line %ld:", label, long(blockIndex()), site.line);
     T element;
     for (uint32_t i = 0; i < count && peek(&element, address + i * sizeof(T), sizeof(T)); ++i) printElement(element);
     printf("\n");

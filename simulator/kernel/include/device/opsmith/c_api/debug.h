@@ -20,7 +20,7 @@ OPSMITH_C_DUMP(asc_dump_cbuf)
 template <typename T>
 void asc_dump_reg(const AscendC::Reg::RegTensor<opsmith::Same<T>>& source, uint32_t label, uint32_t count, OPSMITH_SITE)
 {
-    printf("DumpTensor %u, core %ld, line %d:", label, long(opsmith::blockIndex()), site.line);
+    printf("DumpTensor %u, core %ld, line %ld:", label, long(opsmith::blockIndex()), site.line);
     for (uint32_t i = 0; i < count && i < AscendC::VECTOR_REG_WIDTH / sizeof(T); ++i)
         opsmith::printElement(reinterpret_cast<const T*>(source.reg[0].data)[i]);
     printf("\n");
