@@ -13,6 +13,7 @@ from opsmith.codegen.kernel.errors import Blocked, Unlowerable
 from opsmith.codegen.kernel.graph.flow import Check, Flow
 from opsmith.codegen.kernel.graph.fuse import Stage
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
+from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.result import KEPT, Blocker, BuildKey, StubbedSignature, build_key
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.chips.model import Chip
@@ -52,6 +53,11 @@ class Lowering(NamedTuple):
     @property
     def cases(self) -> list[LoweredCase]:
         return [case for cases in self.builds.values() for case in cases]
+
+    @property
+    def uses_cube(self) -> bool:
+        """If one row does, every row's kernel is a mixed one on the chips that have a cube."""
+        return any(it.anchor.is_on_cube for case in self.cases for it in case.flow.stages)
 
     @property
     def keys(self) -> list[Parameter]:
@@ -102,7 +108,7 @@ class _Lowerer:
     def __init__(self, target: Target) -> None:
         self.host = TilingExprBuilder(target)
         self._target, self._fields = target, Fields(self.host)
-        self._rows: dict[Signature, _Row | Sequence[Blocker]] = {}
+        self._rows: dict[tuple[Signature, CubeDtypes | None], _Row | Sequence[Blocker]] = {}
         self._outcomes: dict[tuple[Chip, Signature], LoweredCase | Sequence[Blocker]] = {}
         self._by_arch = {chip.npu_arch: chip for chip in reversed(list(target.profiles.values()))}
 
@@ -110,17 +116,20 @@ class _Lowerer:
         if reason := _unfit(self._target, config):
             return [Blocker(reason)]
         chip = self._by_arch[self._target.profiles[config.name].npu_arch]
-        if signature not in self._rows:
-            self._rows[signature] = _or_blockers(lambda: self._row(signature))
-        row = self._rows[signature]
+        cube = CubeDtypes.of(chip)
+        row = self._rows.get((signature, None)) or self._rows.get((signature, cube))
+        if row is None:
+            row = _or_blockers(lambda: self._row(signature, cube))
+            is_shared = not (isinstance(row, _Row) and row.flow.depends_on_cube)
+            self._rows[signature, None if is_shared else cube] = row
         if not isinstance(row, _Row):
             return row
         if (chip, signature) not in self._outcomes:
             self._outcomes[chip, signature] = _or_blockers(lambda: _case(row, chip))
         return self._outcomes[chip, signature]
 
-    def _row(self, signature: Signature) -> _Row:
-        flow = Flow(self.host, signature)
+    def _row(self, signature: Signature, cube: CubeDtypes) -> _Row:
+        flow = Flow(self.host, signature, cube)
         plan = None if flow.blockers else PlanWriter(flow, {})
         for slot in signature:
             if slot.dtype.kind == "opaque" or slot.dtype.bits.bit_count() != 1:

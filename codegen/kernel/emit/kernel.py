@@ -13,16 +13,23 @@ from opsmith.codegen.kernel.emit.listing import element_type
 from opsmith.codegen.kernel.emit.plan import Demands
 from opsmith.codegen.kernel.emit.stages import Buffer, Combiner, Loop, StageCode, Step
 from opsmith.codegen.kernel.graph.fuse import Anchor
+from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.select.vectors import BOOL, MASK
 from opsmith.registry.datatypes.dtypes import DType
 
 _FUNCTION = "__aicore__ inline void"
 
 
+class StageText(NamedTuple):
+    code: str
+    is_on_vectors: bool  # it defines Run
+    is_on_cube: bool  # it defines RunCube
+
+
 class Group(NamedTuple):
     """The builds that have the same text."""
 
-    stages: tuple[str, ...]
+    stages: tuple[StageText, ...]
     cases: list[LoweredCase]
     numbers: list[tuple[int, ...]]  # for each case, the numbers that its stages have here
 
@@ -32,7 +39,7 @@ def namespace(lowering: Lowering) -> str:
 
 
 def grouped(lowering: Lowering) -> list[Group]:
-    groups: dict[tuple[str, ...], Group] = {}
+    groups: dict[tuple[StageText, ...], Group] = {}
     for cases in lowering.builds.values():
         macros = _macros(lowering, cases[0])
         texts = [[_stage(code, macros) for code in case.stages] for case in cases]
@@ -55,6 +62,7 @@ def kernel(lowering: Lowering, groups: Sequence[Group], demands: Demands) -> spe
             for it in groups
         ],
         moves=demands.moves,
+        uses_cube=lowering.uses_cube,
         has_several_jobs=demands.jobs > 1,
         stub_macro=guards.stub_macro(lowering) if lowering.stubbed else "",
     )
@@ -75,11 +83,13 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
         "rearrange.h": not demands.is_flat,
         "staged.h": not demands.is_flat,
         f"using Inputs = {'Direct' if demands.is_flat else 'Staged'}Inputs;": maps,
+        "blocks.h": lowering.uses_cube,
         "map.h": maps,
         "move.h": demands.moves,
         **{name: True for it in Anchor if it in anchors for name in WRITERS[it].skeletons},
     }
     options = {"HAS_LISTS": has_lists, "HAS_PACKED": has_packed, "HAS_JOBS": demands.jobs > 1}
+    options |= {} if lowering.uses_cube else {"HAS_CUBE": False}
     body = support.skeletons([it for it in parts if parts[it]], users, lowering.chips, options)
     name = namespace(lowering)
     code = f"namespace {name} {{\nusing namespace AscendC;\n\n{body}\n}} // namespace {name}"
@@ -94,6 +104,12 @@ def launch(lowering: Lowering, demands: Demands) -> str:
     lines = [f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{'MIX_AIV_1_0' if meets else 'AIV_ONLY'});"]
     if len(typed) < len(chips):
         lines = [f"#if {support.on(typed)}", *lines, "#endif"] if typed else []
+    if cubes := [it for it in chips if lowering.uses_cube and CubeDtypes.of(it).factors]:
+        mixed = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);"
+        others = ["#else", *lines] if len(cubes) < len(typed) else []
+        lines = (
+            [mixed] if cubes == chips else [f"#if {support.on(cubes)}", mixed, *others, "#endif"]
+        )
     tensors = target.scope().declare("tensors")
     workspace = "AscendC::GetUserWorkspace(workspace)" if meets else "workspace"
     addresses = [*(parameter.name for parameter in target.parameters), workspace]
@@ -136,14 +152,18 @@ def _type(buffer: Buffer, macros: Mapping[str, Mapping[DType, str]]) -> str:
     return macros.get(buffer.method, {}).get(buffer.dtype, name)
 
 
-def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> str:
+def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> StageText:
     functions = [_combiner(it) for it in code.combiners if it.formula]
     for call in code.calls:
         types = [_type(buffer, macros) for buffer in call.buffers]
         functions += _vector_functions(call.formula, types)
         functions.append(_function(f"{_FUNCTION} {call.function}", call.formula, types))
-    body = [code.skeleton, *_lines(code.body, code.variable, macros, len(spelling.INDENT))]
-    return "\n\n".join([*functions, _braced(f"{_FUNCTION} Run(const Walk& walk)", body)])
+    if code.body:
+        body = [code.skeleton, *_lines(code.body, code.variable, macros, len(spelling.INDENT))]
+        functions.append(_braced(f"{_FUNCTION} Run(const Walk& walk)", body))
+    if code.on_cube:
+        functions.append(_braced(f"{_FUNCTION} RunCube(const Walk& walk)", [code.on_cube]))
+    return StageText("\n\n".join(functions), bool(code.body), bool(code.on_cube))
 
 
 def _lines(

@@ -115,7 +115,9 @@ class PlanWriter:
         def size(label: str, value: int) -> HostExpr:
             return self._size(Size(f"stage{number}{label}", value))
 
-        parts = TaskParts(self._flow.graph, stage, loads, stores, rows, self._view, size)
+        parts = TaskParts(
+            self._flow.graph, stage, loads, stores, rows, self._view, size, self._flow.cube
+        )
         return WRITERS[stage.anchor].task(parts)
 
     def _load(self, stage: Stage, load: Node, condition: HostExpr) -> HostExpr:
@@ -203,6 +205,8 @@ class PlanWriter:
     def _shortcuts(self) -> Iterable[Statement]:
         if self.demands.joins and self._flow.stages:
             yield Statement("", self._host.call("SkipMoves", self._host.plan, type=""), ";")
+        if any(stage.anchor is Anchor.PRODUCT for stage in self._flow.stages):
+            yield Statement("", self._host.call("ArrangeProducts", self._host.plan, type=""), ";")
 
     def _demands(
         self, steps: Sequence[Statement | Block], delivered: Sequence[Delivery]

@@ -55,10 +55,11 @@ class Combiner(NamedTuple):
 class StageCode(NamedTuple):
     skeleton: str  # the declaration of the variable that walks the job
     variable: str
-    body: Loop
+    body: Loop | None  # None if the vector cores have no part
     calls: tuple[Call, ...]
     combiners: tuple[Combiner, ...]
     is_native: bool
+    on_cube: str = ""  # the statement that the cube cores run
 
     @property
     def formulas(self) -> list[Formula]:
@@ -67,7 +68,7 @@ class StageCode(NamedTuple):
 
     @property
     def work_bits(self) -> int:
-        return max(formula.work_bits for formula in self.formulas)
+        return max((formula.work_bits for formula in self.formulas), default=0)
 
 
 def name_of(flow: Flow, node: Node) -> str:
@@ -103,7 +104,7 @@ class Coder:
         """Whether the chip has its own calls for every combiner so far."""
         return all(combiner.formula is None for combiner in self._combiners.values())
 
-    def finished(self, skeleton: str, variable: str, body: Loop) -> StageCode:
+    def finished(self, skeleton: str, variable: str, body: Loop | None) -> StageCode:
         if self.blockers:
             raise Blocked(self.blockers)
         combiners = tuple(self._combiners.values())

@@ -9,6 +9,7 @@ from opsmith.codegen.cpp.expressions import HostExpr, HostOp, Precedence
 from opsmith.codegen.cpp.helpers import helpers_for
 from opsmith.codegen.cpp.render import render, source
 from opsmith.codegen.host.shapes.printer import Block, Statement, print_block
+from opsmith.codegen.kernel.emit import support
 from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
 from opsmith.codegen.kernel.emit.fields import Field
 from opsmith.codegen.kernel.emit.kernel import Group, namespace
@@ -24,12 +25,16 @@ _INCLUDES = ("<array>", '"register/op_impl_registry.h"', '"tiling/platform/platf
 _PLANNER = (  # each after those that it uses
     *("views.h", "tasks.h", "drafts.h", "tile_sizes.h"),
     *("map_tasks.h", "reduction_tasks.h"),
-    *("movement.h", "schedule.h"),
+    "movement.h",
+    *("factors.h", "product_tasks.h", "epilogues.h"),
+    "schedule.h",
 )
 _MOST_NUMBERS = 1280  # so that the tiling data, which the kernel copies to its stack, stays small
 _REMARKS = {
     "plan": " // which tasks a call gets",
     "checks": " // which conditions a call must meet",
+    "Result": " // an Element",
+    "Bias": " // an Element",
     "WorkBits": " // that the stage's formulas take of `work`, for one element",
 }
 
@@ -48,6 +53,7 @@ def merged_demands(lowering: Lowering) -> Demands:
 
 def struct(lowering: Lowering, demands: Demands) -> spelling.Section:
     rank = 2 if demands.is_flat else 2 + KERNEL_RANK * (2 if demands.cuts_axes else 1)
+    jobs = "\n".join(map(source, ["cube_jobs.h", "jobs.h"] if lowering.uses_cube else ["jobs.h"]))
     code = render(
         "tiling_data.h.j2",
         name=lowering.target.op.name,
@@ -56,7 +62,7 @@ def struct(lowering: Lowering, demands: Demands) -> spelling.Section:
         rank=rank,
         numbers=min((demands.jobs + demands.accesses) * rank, _MOST_NUMBERS),
         workspace=len(lowering.target.parameters),
-        jobs=source("jobs.h").strip(),
+        jobs=support.specialised(jobs, (), {"HAS_PRODUCTS": lowering.uses_cube}),
         fields=_fields(lowering),
     )
     return spelling.Section(code, ("<cstdint>",))
@@ -200,6 +206,9 @@ def _schedule_arguments(lowering: Lowering) -> HostExpr:
     context, reserved = host.exprs.make("context", "auto"), max(it.select_scratch for it in chips)
     features = where(lambda chip: chip.data_copy_pad), where(lambda chip: chip.split_cores)
     machine = host.call("MachineOf", context, reserved, *features, type="Machine")
+    if lowering.uses_cube:
+        has_cube = where(support.CHIP_FEATURES["HAS_CUBE"])
+        machine = host.call("WithCube", context, machine, has_cube, type="Machine")
     host.names[machine] = "machine"
     return host.exprs.make("context, {}, {}, *tiling", "", host.plan, machine)
 

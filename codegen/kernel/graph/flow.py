@@ -1,4 +1,4 @@
-"""One row, as far as it is the same on every chip: its stages, its checks and its blockers."""
+"""One row, as far as only a chip's cube can change it: its stages, its checks and its blockers."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +14,7 @@ from opsmith.codegen.kernel.graph.index import Indexer
 from opsmith.codegen.kernel.graph.ir import Graph
 from opsmith.codegen.kernel.graph.ports import Ports
 from opsmith.codegen.kernel.graph.presence import signature_program
+from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.result import Blocker
 from opsmith.codegen.kernel.select.graph import tensors_of
 from opsmith.registry.compute import Node
@@ -27,11 +28,11 @@ class Check(NamedTuple):
 
 
 class Flow:
-    def __init__(self, host: TilingExprBuilder, signature: Signature) -> None:
-        self.host, self.graph = host, Graph(host)
+    def __init__(self, host: TilingExprBuilder, signature: Signature, cube: CubeDtypes) -> None:
+        self.host, self.graph, self.cube = host, Graph(host), cube
         self.program = signature_program(host.target.op, signature)
         self.ports = Ports(self.graph, self.program, signature)
-        self._indexer = Indexer(self.graph, self.ports, self.program)
+        self._indexer = Indexer(self.graph, self.ports, self.program, cube)
         results = zip(host.target.outputs, self.program.outputs, strict=True)
         self.deliveries = [
             delivery
@@ -41,6 +42,7 @@ class Flow:
         ]
         if not self.deliveries:
             raise Unlowerable("its compute: assigns no output")
+        self.depends_on_cube = self._indexer.products.is_used
         views = [delivery.view for delivery in self.deliveries]
         self.conditions = Conditions(host, views)
         self.stages = fuse(self.graph, views, self.conditions)

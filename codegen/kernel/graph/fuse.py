@@ -28,6 +28,11 @@ class Anchor(Enum):
 
     MAP = auto()
     REDUCTION = auto()
+    PRODUCT = auto()
+
+    @property
+    def is_on_cube(self) -> bool:
+        return self is Anchor.PRODUCT
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,8 @@ class Stage:
 
     @property
     def anchor(self) -> Anchor:
+        if self.results[0].op == "product":
+            return Anchor.PRODUCT
         return Anchor.REDUCTION if self.totals else Anchor.MAP
 
     def is_load(self, node: Node) -> bool:
@@ -195,6 +202,7 @@ def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, S
                 break
             is_alike = (
                 earlier.condition is later.condition
+                and not (earlier.anchor.is_on_cube or later.anchor.is_on_cube)
                 and earlier.loop is later.loop
                 and (earlier.axes is later.axes or None in (earlier.axes, later.axes))
             )

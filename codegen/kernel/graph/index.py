@@ -15,6 +15,7 @@ from opsmith.codegen.kernel.graph.ir import Delivery, Graph, formula_of
 from opsmith.codegen.kernel.graph.moves import MOVES
 from opsmith.codegen.kernel.graph.placing import Shaped
 from opsmith.codegen.kernel.graph.ports import Ports
+from opsmith.codegen.kernel.graph.products import PRODUCTS, CubeDtypes, Products
 from opsmith.codegen.kernel.graph.reductions import REDUCTIONS, reduced
 from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
 from opsmith.codegen.kernel.select.vectors import (
@@ -33,12 +34,13 @@ from opsmith.registry.datatypes.dtypes import DType
 
 
 class Indexer:
-    def __init__(self, graph: Graph, ports: Ports, program: Program) -> None:
+    def __init__(self, graph: Graph, ports: Ports, program: Program, cube: CubeDtypes) -> None:
         self.blockers: list[tuple[Node, str]] = []
         self.origins: dict[Node, Node] = {}  # the program's node that each new one is for
         self._graph, self._host, self._ports, self._program = graph, graph.host, ports, program
         self._done: dict[Node, Shaped] = {}
         self._concats = Concats(graph)
+        self.products = Products(graph, cube, self._shaped)
 
     def deliveries(self, output: Parameter, result: Value) -> Iterator[Delivery]:
         host, deliver = self._host, partial(self._ports.delivery, output)
@@ -145,6 +147,8 @@ class Indexer:
             value, shape = self._value(node.args[0]), host.expr(node)
             move = MOVES[op](host, shape, graph.shape(value), *listed_arguments(node)[1:])
             return placing.plain(graph, placing.moved(graph, value, shape, *move))
+        if op in PRODUCTS:
+            return self.products.lowered(node)
         if op in REDUCTIONS:
             return self._reduced(node)
         if PRIMITIVES[op].elementwise:

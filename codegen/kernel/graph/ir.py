@@ -5,6 +5,7 @@ Values are the language's elementwise nodes, `scalar` and `choose`, over these:
     load(view, shape)                   a tensor's elements, as the view orders them
     full_like(shape, value)             a value, broadcast
     reduce(combiner, terms, axes)       keeps its dimensions; the axes count from the end
+    product(left, right, axes, shape)   the cube's sums, as products.py says
 
 Ranks and axes come with the call, so a view is not strides but how the host finds them:
 
@@ -134,6 +135,8 @@ class Graph:
                 return host.expr(args[1])
             case "full_like":
                 return host.expr(args[0])
+            case "product":
+                return host.expr(args[-1])
             case "reduce":
                 return kept_shape(host, self._shapes[args[1]], args[2])
         shapes = [self._shapes[operand] for operand in operands_of(node)]

@@ -16,7 +16,7 @@ from opsmith.registry.compute import Value
 Move: TypeAlias = tuple[Value, ...]
 
 # These may copy through the workspace, so they take the plan first. Each has its most jobs.
-COPYING = {"Regrouped": 1, "TiledTo": 1, "Blocked": 6, "Unblocked": 1}
+COPYING = {"Regrouped": 1, "TiledTo": 1, "Blocked": 6, "Unblocked": 1, "AddProduct": 2}
 UNBOUNDED = ("RepeatedBy", "PaddedWith", "Joined", "Piled")
 
 

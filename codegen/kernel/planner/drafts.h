@@ -9,6 +9,7 @@ struct Draft {
     std::vector<Access> accesses;
     int64_t alignment;  // elements that make whole blocks in every buffer
     int64_t level;  // how many barriers must come before it
+    int64_t scratchBytes;  // of the workspace, from job.partials on
 };
 
 // The task with only these axes. -1 adds one of size 1, along which every tensor counts as dense.
@@ -104,7 +105,7 @@ Route StoreRoute(const Task& task, size_t store, const Machine& machine)
 // The last two axes of `task` are the tile's.
 Draft StartDraft(const Task& task, const Machine& machine)
 {
-    Draft draft = {task, Job(), std::vector<Access>(task.views.size()), 8, 0};
+    Draft draft = {task, task.known, std::vector<Access>(task.views.size()), 8, 0, 0};
     for (size_t i = 0; i < task.views.size(); ++i) {
         const View& view = task.views[i];
         Access& access = draft.accesses[i];

@@ -61,5 +61,6 @@ void AddMap(Plan& plan, int64_t stage, int64_t workBits, const Dims& shape, View
     const size_t count = loads.size();
     loads.insert(loads.end(), stores.begin(), stores.end());
     const std::vector<bool> isReduced(shape.size(), false);
-    AddTask(plan, {DraftMap, {stage, workBits, 0, 0, 0, 0, 0}, shape, isReduced, loads, count, stores.size(), 0});
+    AddTask(plan,
+            {DraftMap, {stage, workBits, 0, 0, 0, 0, 0}, shape, isReduced, loads, count, stores.size(), 0, Job()});
 }

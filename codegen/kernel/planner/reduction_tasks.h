@@ -79,7 +79,7 @@ Draft DraftReduction(const Task& task, const Machine& machine)
 void AddReduction(Plan& plan, const Stage& stage, const Dims& shape, const Dims& axes, const Views& loads,
                   const Views& stores, const Views& rowStores, const std::vector<Dims>& terms)
 {
-    Task task = {DraftReduction, stage, shape, {}, loads, loads.size(), stores.size(), rowStores.size()};
+    Task task = {DraftReduction, stage, shape, {}, loads, loads.size(), stores.size(), rowStores.size(), Job()};
     for (int64_t axis = -Count(shape); axis < 0; ++axis) {
         task.isReduced.push_back(Contains(axes, axis));
     }

@@ -60,6 +60,7 @@ int64_t PlaceTemporaries(const Plan& plan, std::vector<Draft>& drafts)
             RoundUp(job.foldsColumns ? job.width : job.height, GRANULE) * draft.task.stage.elementBytes;
         draft.job.partials = bytes;
         bytes += job.parts > 1 ? draft.task.stage.values * job.cores * valueBytes : 0;
+        bytes += RoundUp(draft.scratchBytes, 512);
     }
     return bytes;
 }
@@ -155,7 +156,7 @@ void Schedule(gert::TilingContext* context, Plan& plan, Machine machine, TilingD
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     workspace[0] = platform.GetLibApiWorkSpaceSize() + PlaceTemporaries(plan, drafts);
     WriteJobs(drafts, tiling);
-    context->SetBlockDim(used);
+    context->SetBlockDim(DivideUp(used, machine.blockCores));
     if (meets && machine.hasSyncAll) {
         context->SetScheduleMode(1);  // all the cores at once, or SyncAll could wait for one that has not started
     }
@@ -169,6 +170,13 @@ Machine MachineOf(const gert::TilingContext* context, int64_t reservedBytes, boo
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, bufferBytes);
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::L2, cacheBytes);
     const int64_t cores = std::max<int64_t>(platform.GetCoreNumAiv(), 1);
-    return {cores, static_cast<int64_t>(bufferBytes) - reservedBytes, static_cast<int64_t>(cacheBytes), hasCopyPad,
-            hasSyncAll};
+    return {cores,
+            static_cast<int64_t>(bufferBytes) - reservedBytes,
+            static_cast<int64_t>(cacheBytes),
+            hasCopyPad,
+            hasSyncAll,
+            1,
+            0,
+            0,
+            0};
 }

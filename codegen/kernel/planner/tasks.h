@@ -6,6 +6,10 @@ struct Machine {
     int64_t cacheBytes;
     bool hasCopyPad;
     bool hasSyncAll;
+    int64_t blockCores;  // vector cores to a block: 2 in a kernel that also runs on the cube cores
+    int64_t l1Bytes;  // this and the rest are the cube's, in such a kernel
+    int64_t l0Bytes;
+    int64_t sumBytes;
 };
 
 // What the kernel's code for a stage takes of the unified buffer.
@@ -29,6 +33,7 @@ struct Task {
     size_t loads;
     size_t stores;
     size_t rowStores;
+    Job known;  // the fields of its job that no draft chooses
 };
 
 struct Plan {

@@ -1,6 +1,6 @@
 // Tensors as the tiling function sees them, and the data movement that only changes strides.
 
-enum class Source { ABSENT, PORT, WORKSPACE, POSITIONS, ZEROS };
+enum class Source { ABSENT, PORT, WORKSPACE, POSITIONS, ZEROS, CUBE };
 
 struct Memory {
     Source source;

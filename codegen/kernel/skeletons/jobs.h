@@ -21,10 +21,14 @@ struct Access {
     Route route;
     bool isSparse;  // its elements lie so far apart that each is staged in a block of its own
     bool skipsL2;
+    bool isHandedOver;  // by the cube, in a slot of the workspace
 };
 
 // One stage of the kernel, run over one shape. A tile covers a part of the last two axes.
 struct Job {
+#if HAS_PRODUCTS
+    CubeJob cube;
+#endif
     int64_t units;  // what the cores share: tiles, or in a reduction groups of rows
     int64_t partials;  // where in the workspace the cores that share a row meet
     uint32_t height;

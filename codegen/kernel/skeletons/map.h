@@ -17,13 +17,8 @@ public:
             inputs_.Release();
             outputs_.Store(job.loads, job.loads + job.stores, tile_);
         }
-        if (next_ == end_) {
+        if (!Advance()) {
             return false;
-        }
-        // Down the rows first, so that an input that is the same for every row is loaded once.
-        int64_t number = walk_.Seek(tile_, job.rank - 1, walk_.Seek(tile_, job.rank - 2, next_++));
-        for (int32_t axis = job.rank - 3; axis >= 0; --axis) {
-            number = walk_.Seek(tile_, axis, number);
         }
         count_ = walk_.Count(tile_);
         inputs_.Fetch(tile_, UINT64_MAX);
@@ -50,7 +45,29 @@ public:
     __aicore__ inline uint32_t Count() const { return count_; }
 
 private:
+    __aicore__ inline bool Advance()
+    {
+        const Job& job = walk_.job;
+#if HAS_CUBE
+        if (job.cube.stage != 0) {
+            return handover_.Next(tile_);
+        }
+#endif
+        if (next_ == end_) {
+            return false;
+        }
+        // Down the rows first, so that an input that is the same for every row is loaded once.
+        int64_t number = walk_.Seek(tile_, job.rank - 1, walk_.Seek(tile_, job.rank - 2, next_++));
+        for (int32_t axis = job.rank - 3; axis >= 0; --axis) {
+            number = walk_.Seek(tile_, axis, number);
+        }
+        return true;
+    }
+
     const Walk& walk_;
+#if HAS_CUBE
+    Handover handover_{walk_};
+#endif
     Inputs inputs_;
     Outputs outputs_;
     Work work_;

@@ -23,6 +23,9 @@ struct Tile {
     int64_t start[MAX_RANK];
     uint32_t rows;
     uint32_t columns;
+#if HAS_CUBE
+    int64_t slot;  // to add to the offsets of what the cube has handed over
+#endif
 };
 
 // A tile of one tensor. An axis that is broadcast has a stride of 0 and one element.
@@ -45,7 +48,17 @@ struct Walk {
     __aicore__ inline const Access& AccessAt(uint32_t index) const { return tiling.accesses[job.accesses + index]; }
 
     // This core's number in the job. One that has no part in it gets job.cores or more.
-    __aicore__ inline int64_t Core() const { return (GetBlockIdx() + GetBlockNum() - job.firstCore) % GetBlockNum(); }
+    __aicore__ inline int64_t Core() const
+    {
+#if HAS_CUBE
+        const int64_t cores = GetBlockNum() * GetTaskRation();
+#else
+        const int64_t cores = GetBlockNum();
+#endif
+        return (GetBlockIdx() + cores - job.firstCore) % cores;
+    }
+
+    __aicore__ inline int64_t Size(int32_t axis) const { return tiling.numbers[job.shape + axis]; }
 
     // Vector calls also work on the padding, which is never stored.
     __aicore__ inline uint32_t Count(const Tile& tile) const
@@ -53,17 +66,14 @@ struct Walk {
         return RoundUp((tile.rows - 1) * job.pitch + tile.columns, GRANULE);
     }
 
-    __aicore__ inline int64_t TilesAlong(int32_t axis) const
-    {
-        return (tiling.numbers[job.shape + axis] + Span(axis) - 1) / Span(axis);
-    }
+    __aicore__ inline int64_t TilesAlong(int32_t axis) const { return (Size(axis) + Span(axis) - 1) / Span(axis); }
 
     // Places a tile on one axis by the lowest digit of `number`, and returns the other digits.
     __aicore__ inline int64_t Seek(Tile& tile, int32_t axis, int64_t number) const
     {
         const int64_t tiles = TilesAlong(axis);
         tile.start[axis] = number % tiles * Span(axis);
-        const int64_t covered = Least(Span(axis), tiling.numbers[job.shape + axis] - tile.start[axis]);
+        const int64_t covered = Least(Span(axis), Size(axis) - tile.start[axis]);
         if (axis == job.rank - 1) {
             tile.columns = covered;
         } else if (axis == job.rank - 2) {
@@ -80,6 +90,9 @@ struct Walk {
             window.offset += tile.start[axis] * strides[axis];
             window.isRepeat = window.isRepeat || (strides[axis] == 0 && tile.start[axis] != 0);
         }
+#if HAS_CUBE
+        window.offset += access.isHandedOver ? tile.slot : 0;
+#endif
         window.rows = window.rowStride == 0 ? 1 : window.rows;
         window.columns = window.columnStride == 0 ? 1 : window.columns;
         return window;
@@ -91,7 +104,7 @@ struct Walk {
         return {window.rows, bytes, window.rowStride * bits / 8, job.pitch * bits / 8};
     }
 
-    __aicore__ inline GlobalBytes Memory(const Access& access) const
+    __aicore__ inline GM_ADDR Address(const Access& access) const
     {
         GM_ADDR address = tensors[access.tensor];
 #if HAS_LISTS
@@ -100,8 +113,13 @@ struct Walk {
             address = list.GetDataPtr<uint8_t>(access.member);
         }
 #endif
+        return address;
+    }
+
+    __aicore__ inline GlobalBytes Memory(const Access& access) const
+    {
         GlobalBytes memory;
-        memory.SetGlobalBuffer(address);
+        memory.SetGlobalBuffer(Address(access));
 #if HAS_L2_HINT
         if (access.skipsL2) {
             memory.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
@@ -131,7 +149,11 @@ __aicore__ inline void StartAnother(TPipe& pipe, const Job& job)
     pipe.Reset();
 #if HAS_SYNC_ALL
     if (job.waits) {
+#if HAS_CUBE
+        SyncAll<false>();  // with the cube cores
+#else
         SyncAll();
+#endif
     }
 #else
     (void)job;  // jobs that wait for each other all run on one core

@@ -17,7 +17,7 @@ op: Blocked
 inputs: [{name: x, dtype: [complex64, float16]}]
 outputs: [{name: y, dtype: x}]
 compute: |
-  product = x @ x.T
+  product = tan(x)
   shifted = product + 1
   y = tan(shifted) if x.dtype == complex64 else shifted
 chips: [ascend950]
@@ -26,7 +26,7 @@ DOUBLED = """\
 op: Doubled
 inputs: [{name: x, dtype: [float32, int32]}]
 outputs: [{name: y, dtype: x}]
-compute: y = x @ x if x.dtype == int32 else x + x
+compute: y = int32(abs(tan(complex64(x)))) if x.dtype == int32 else x + x
 chips: [ascend910b, ascend310p]
 """
 USERS_KERNEL = """
@@ -48,7 +48,6 @@ def invoke(*arguments):
     ("chip", "dtype", "formula", "reason"),
     [
         ("ascend950", "complex64", "tan(a)", "no Tan for complex64"),
-        ("ascend950", "float32", "a @ a", "matmul is not lowered"),
         ("ascend950", "int32", "a * int(a)", "lacks value_depend"),
         ("ascend310p", "float16", "convert(widen(a), float16)", "saturates float16"),
         ("ascend910b", "complex64", "a + a", "no Add for complex64"),
@@ -96,7 +95,7 @@ def test_gen_and_show_give_every_blocker_at_its_line(write, tmp_path):
     for result in (invoke("gen", path, "-o", tmp_path / "project"), invoke("show", path)):
         assert result.exit_code == 0
         lines = [line.strip() for line in result.output.splitlines() if "blocked.yaml:" in line]
-        assert lines[0] == f"{path}:5:13: matmul is not lowered"
+        assert lines[0].startswith(f"{path}:5:13: ")
         assert lines[1].startswith(f"{path}:7:7: ")
         assert lines[1].endswith("Tan for complex64, for (complex64, complex64) on ascend950")
 
@@ -121,7 +120,7 @@ def test_a_filled_stub_keeps_its_rows_until_it_is_moved_away(write, tmp_path):
     stub, x = project / "op_kernel/doubled_user_kernel.h", np.arange(11, dtype=np.int32)
     invoke("gen", path, "-o", project)
     edit(stub, "// TODO", USERS_KERNEL)
-    edit(path, "x @ x if x.dtype == int32 else ", "")
+    edit(path, "int32(abs(tan(complex64(x)))) if x.dtype == int32 else ", "")
     edit(path, "[float32, int32]", "[float32, int32, float16]")
     for _ in range(2):
         assert "2 of 6 rows stay with your kernel" in invoke("gen", path, "-o", project).stderr
@@ -135,6 +134,6 @@ def test_a_filled_stub_keeps_its_rows_until_it_is_moved_away(write, tmp_path):
 def test_a_stub_that_was_never_filled_gives_up_its_rows(write, tmp_path):
     path, project = write("doubled.yaml", DOUBLED), tmp_path / "project"
     invoke("gen", path, "-o", project)
-    edit(path, "x @ x if x.dtype == int32 else ", "")
+    edit(path, "int32(abs(tan(complex64(x)))) if x.dtype == int32 else ", "")
     assert "stay with" not in invoke("gen", path, "-o", project).stderr
     assert "user_kernel" not in (project / "op_kernel/doubled.cpp").read_text()

@@ -7,6 +7,7 @@ from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.emit.stages import Coder, StageCode
 from opsmith.codegen.kernel.graph.fuse import Stage
 from opsmith.codegen.kernel.graph.ir import Graph
+from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.registry.compute import Node
 
 
@@ -22,6 +23,7 @@ class TaskParts(NamedTuple):
     # A number that may differ between rows, by the end of its label. Selection settles the stage's
     # own number (""), "WorkBits" and "IsNative", so for those the value given does not count.
     size: Callable[[str, int], HostExpr]
+    cube: CubeDtypes
 
 
 class AnchorWriter(NamedTuple):

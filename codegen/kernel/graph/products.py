@@ -1,0 +1,99 @@
+"""Matrix products, as sums over the last axes of two factors that broadcast together.
+
+    product(left, right, axes, shape)       on the cube; the factors are loads
+
+Where the cube lacks the dtype, the same factors are multiplied and reduced on the vector unit.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.kernel.graph import placing
+from opsmith.codegen.kernel.graph.ir import Graph
+from opsmith.codegen.kernel.graph.narrowing import narrowed
+from opsmith.codegen.kernel.graph.placing import Shaped
+from opsmith.codegen.kernel.graph.reductions import reduced
+from opsmith.codegen.kernel.select.vectors import FLOAT, INT32, INT64
+from opsmith.registry.chips.model import Chip
+from opsmith.registry.compute import Node
+from opsmith.registry.compute.primitive import widened
+from opsmith.registry.datatypes.dtypes import DTYPES, DType
+from opsmith.registry.datatypes.float_formats import holds
+
+PRODUCTS = ("matmul",)
+_FLOAT8 = ("float8_e4m3fn", "float8_e5m2")  # which the cube multiplies by each other too
+_FLOATS = (*_FLOAT8, "hifloat8", "float16", "bfloat16", "float32")  # the quickest first
+
+
+class CubeDtypes(NamedTuple):
+    """What a chip's cube takes."""
+
+    factors: frozenset[DType]
+    biases: frozenset[DType]  # besides float32
+
+    @staticmethod
+    def of(chip: Chip) -> "CubeDtypes":
+        calls = "Mmad", "DataCopy to the bias table"
+        return CubeDtypes(*(chip.instructions.get(it, frozenset()) for it in calls))
+
+    def for_factors(self, result: DType, left: DType, right: DType) -> tuple[DType, DType] | None:
+        """The dtypes in which it multiplies these exactly."""
+        if {left.name, right.name} <= set(_FLOAT8) and {left, right} <= self.factors:
+            return left, right
+        names = ("int8",) if result.is_integer else _FLOATS if result.is_float else ()
+        for dtype in map(DTYPES.__getitem__, names if result.bits <= 32 else ()):
+            if dtype in self.factors and holds(dtype, left) and holds(dtype, right):
+                return dtype, dtype
+        return None
+
+
+class Products:
+    def __init__(self, graph: Graph, cube: CubeDtypes, shaped: Callable[[Node], Shaped]) -> None:
+        self.is_used = False
+        self._graph, self._host, self._cube, self._shaped = graph, graph.host, cube, shaped
+
+    def lowered(self, node: Node) -> Shaped:
+        """For one of PRODUCTS."""
+        self.is_used = True
+        graph = self._graph
+        operands = [narrowed(graph, it) for it in node.args[:2]]
+        dtypes = self._cube.for_factors(node.dtype, *(it.dtype for it in operands))
+        pairs = zip(operands, dtypes or [it.dtype for it in operands], strict=True)
+        left, right, axes = self._of_matrices(*(self._stored(*it) for it in pairs))
+        if dtypes is None:
+            return self._on_vectors(node, left, right, axes)
+        shape, sums = self._host.expr(node), INT32 if node.dtype.is_integer else FLOAT
+        product = graph.node("product", sums, left, right, axes, shape)
+        graph.names.setdefault(product, "sums")
+        return placing.plain(
+            graph, self._rounded(graph.load(graph.stored(product), shape, sums), node)
+        )
+
+    def _stored(self, operand: Node, dtype: DType) -> Node:
+        """A load of an operand in a dtype that holds it."""
+        graph, shaped = self._graph, self._shaped(operand)
+        shaped = shaped._replace(value=graph.converted(shaped.value, dtype))
+        return graph.load(placing.view_of(graph, shaped), shaped.shape, dtype)
+
+    def _of_matrices(self, a: Node, b: Node) -> tuple[Node, Node, HostExpr]:
+        graph, host = self._graph, self._host
+        shapes = graph.shape(a), graph.shape(b)
+        left, right = host.call("LeftShape", *shapes), host.call("RightShape", *shapes)
+        return (
+            graph.load(graph.call("WithShape", a.dtype, a.args[0], left), left, a.dtype),
+            graph.load(graph.call("AsRight", b.dtype, b.args[0], right), right, b.dtype),
+            host.expr((-1,)),
+        )
+
+    def _on_vectors(self, node: Node, left: Node, right: Node, axes: HostExpr) -> Shaped:
+        graph, dtype = self._graph, node.dtype
+        wide = widened(dtype) if not dtype.is_integer else INT64 if dtype.bits == 64 else INT32
+        terms = graph.apply("multiply", *(graph.converted(it, wide) for it in (left, right)))
+        total = self._rounded(reduced(graph, "sum", terms, axes), node)
+        return Shaped(total, self._host.expr(node), regroups=True)
+
+    def _rounded(self, sums: Node, node: Node) -> Node:
+        if node.dtype.is_integer:
+            return self._graph.converted(sums, node.dtype)
+        return self._graph.apply("cast", sums, node.dtype)
