@@ -65,6 +65,8 @@ def decode_text(data: bytes, file: str) -> str:
 
 
 def _decode(data: bytes) -> str:
+    if data.isascii() and b"\n" in data and b"\0" not in data:  # UTF-16 has NULs in its line ends
+        return data.decode("ascii")
     from charset_normalizer import from_bytes  # slow to import, and many commands read no file
 
     match = from_bytes(data, cp_isolation=_ENCODINGS).best()

@@ -97,12 +97,8 @@ def launch(
         raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
 
     with Build(files) as build:
-        sources = files.host_sources(op, chip)
-        if out_dtypes is None:
-            sources += files.graph_sources(chip)
-        host = Host(
-            build.host(call, sources), files.root, call, tensors, timeout or limits.KERNEL_SECONDS
-        )
+        functions = build.host(call, with_graph=out_dtypes is None)
+        host = Host(functions, files.root, call, tensors, timeout or limits.KERNEL_SECONDS)
         if out_dtypes is None:
             host = replace(host, call=calls.with_inferred_dtypes(host, given))
         specs = calls.output_specs(ops, host, given, out_shapes)

@@ -1,7 +1,7 @@
 """Building a project's two programs: its host functions, and its kernel for one call."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +13,11 @@ from opsmith.simulator.kernel.build.entry import wrap
 from opsmith.simulator.kernel.build.host_program import HostProgram
 from opsmith.simulator.kernel.build.project import Project
 from opsmith.simulator.kernel.build.runtime import runtime_objects
+from opsmith.simulator.kernel.build.settings import host_settings, kernel_settings
 from opsmith.simulator.kernel.build.tiling import Tiling
+
+_MAX_RECENT = 128
+_recent: dict[Hashable, list[Path]] = {}  # a program, then its objects
 
 
 class Build:
@@ -30,13 +34,50 @@ class Build:
     def __exit__(self, *error: object) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def host(self, call: Call, sources: Iterable[str]) -> Path:
-        return HostProgram(self._project, call.chip, self._compiler, self._pool).build(
-            call.op, sources
-        )
+    def host(self, call: Call, with_graph: bool) -> Path:
+        """`with_graph` adds the files of op_graph/ that infer dtypes."""
+        project, chip = self._project, call.chip
+
+        def build() -> list[Path]:
+            sources = project.host_sources(call.op, chip)
+            sources += project.graph_sources(chip) if with_graph else []
+            return HostProgram(project, chip, self._compiler, self._pool).build(call.op, sources)
+
+        return self._products(call, (with_graph, host_settings(project.root, chip.family)), build)[
+            0
+        ]
 
     def kernel(self, call: Call, tiling: Tiling, zeroed: bool = False) -> KernelProgram:
         """The kernel with this call's dtypes and tiling key, and no other."""
+        root = self._project.root
+        variant = (
+            (call.signature, call.present, tiling.key, tiling.struct, repr(tiling.fields), zeroed),
+            kernel_settings(root, call.op.name, call.chip.family),
+        )
+        program, kernel = self._products(call, variant, lambda: self._kernel(call, tiling, zeroed))
+        return KernelProgram(program, root, scalar_checks(kernel))
+
+    def _products(
+        self, call: Call, variant: Hashable, build: Callable[[], list[Path]]
+    ) -> list[Path]:
+        """What `build` gave last time, if that is still current.
+
+        Working out the compiler's flags takes longer than a small launch. In a repository they
+        depend on other projects too, so there they are worked out each time.
+        """
+        project, compiler = self._project, self._compiler
+        if project.repository:
+            return build()
+        sources = project.root.absolute(), *project.texts.items()
+        key = sources, project.options, project.vendor, compiler, call.op, call.chip, variant
+        products = _recent.get(key)
+        if not (products and all(compiler.cache.is_current(project.root, it) for it in products)):
+            if len(_recent) >= _MAX_RECENT:
+                _recent.clear()
+            products = _recent[key] = build()
+        return products
+
+    def _kernel(self, call: Call, tiling: Tiling, zeroed: bool) -> list[Path]:
         root, compiler = self._project.root, self._compiler
         file, entry = self._project.kernel_file(call.op, call.chip)
         ports = [port.name for port in (*call.inputs, *call.outputs)]
@@ -53,7 +94,7 @@ class Build:
         recipe = [entry, ports, tiling.struct, tiling.fields, *self._project.texts]
         kernel = compile_kernel(compiler, call.chip, root, file, flags, wrapped, recipe, zeroed)
         program = compiler.link(root, [kernel, *runtime_objects(compiler, "project", [kernel])])
-        return KernelProgram(program, root, scalar_checks(kernel))
+        return [program, kernel]
 
 
 def _kernel_macros(call: Call, key: int) -> list[str]:

@@ -36,7 +36,13 @@ class Cache:
 
     def find(self, source: Path, recipe: Sequence[object], suffix: str = "") -> Path | None:
         """The product of a recipe, if the files under `source` that it read are as they were."""
-        key = digest([repr(recipe).encode()])
+        return self._find(digest([repr(recipe).encode()]), source, suffix)
+
+    def is_current(self, source: Path, product: Path) -> bool:
+        """Whether `find` would still give this product."""
+        return self._find(product.name.partition("-")[0], source, product.suffix) == product
+
+    def _find(self, key: str, source: Path, suffix: str) -> Path | None:
         for files in self._listings(key):
             with suppress(OSError, TypeError):
                 product = self._path(key, source, files, suffix)

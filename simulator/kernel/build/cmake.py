@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from opsmith.registry.common.limits import SOURCE_BYTES
@@ -18,6 +19,7 @@ _TOKEN = re.compile(
 )
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _KEYWORD = re.compile(r"[A-Z][A-Z_]{3,}")
+_PARTS = ("", "op_host", "op_graph", "op_kernel")
 _CHIP = "ASCEND_COMPUTE_UNIT"
 _MAX_VALUE = 1 << 16  # characters; a few lines of `set(A ${A} ${A})` would fill the memory
 
@@ -44,18 +46,23 @@ def is_boolean(word: str) -> bool:
     return word.upper() in ("TRUE", "FALSE", "ON", "OFF", "YES", "NO")
 
 
-def read_commands(root: Path, chip: str) -> list[Command]:
+def read_commands(root: Path, chip: str) -> Sequence[Command]:
     """Those of a project's CMakeLists.txt and of its parts', as configured for a chip."""
+    files = ((part, os.path.join(root, part, "CMakeLists.txt")) for part in _PARTS)
+    texts = [(part, read_text(it, SOURCE_BYTES)) for part, it in files if os.path.isfile(it)]
+    return _commands(root.absolute(), chip, tuple(texts))
+
+
+@lru_cache(maxsize=64)
+def _commands(root: Path, chip: str, texts: tuple[tuple[str, str], ...]) -> Sequence[Command]:
     commands = []
     outer = {_CHIP: chip}
-    for part in (".", "op_host", "op_graph", "op_kernel"):
-        file = root / part / "CMakeLists.txt"
-        if file.is_file():
-            variables = outer if part == "." else dict(outer)
-            variables["CMAKE_CURRENT_SOURCE_DIR"] = str(file.parent.absolute())
-            variables["CMAKE_CURRENT_LIST_DIR"] = str(file.parent.absolute())
-            for name, arguments in _evaluate(read_text(file, SOURCE_BYTES), variables):
-                commands.append(Command(name, tuple(arguments), file.parent.absolute()))
+    for part, text in texts:
+        variables = dict(outer) if part else outer
+        folder = root / part
+        variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = str(folder)
+        for name, arguments in _evaluate(text, variables):
+            commands.append(Command(name, tuple(arguments), folder))
     return commands
 
 

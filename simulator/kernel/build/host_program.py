@@ -46,16 +46,18 @@ class HostProgram:
         self._settings = host_settings(self._root, chip.family)
         self._standard = self._settings.standard or _MODERN
 
-    def build(self, op: Operator, own: Iterable[str]) -> Path:
-        """`own` names the project's files to start from."""
+    def build(self, op: Operator, own: Iterable[str]) -> list[Path]:
+        """The program, then the objects of its sources. `own` names the files to start from."""
         main, library = (self._pool.submit(self._compiler.host_runtime, it) for it in _RUNTIME)
         sources = [self._root / name for name in own]
         sources = [*self._registering_elsewhere(op, sources), *sources]
         units = dict(zip(sources, self._pool.map(self._compile, sources), strict=True))
         if self._project.repository:
             self._add_definitions(units, [main.result(), library.result()])
-        objects = [*(it.object_file for it in units.values()), main.result(), library.result()]
-        return self._compiler.link(self._project.root, objects, "-Wl,--gc-sections", "-pthread")
+        objects = [it.object_file for it in units.values()]
+        linked = [*objects, main.result(), library.result()]
+        program = self._compiler.link(self._project.root, linked, "-Wl,--gc-sections", "-pthread")
+        return [program, *objects]
 
     def _registering_elsewhere(self, op: Operator, own: Sequence[Path]) -> list[Path]:
         """Other projects' files that register functions or tiling classes for the operator."""

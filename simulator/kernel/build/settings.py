@@ -123,7 +123,8 @@ def _kernel_block(commands: Iterable[Command], chip: str) -> Command | None:
 
 
 def _configured_options(root: Path, op: str, chip: str) -> list[str]:
-    file = next((it / _CONFIG for it in root.resolve().parents if (it / _CONFIG).is_file()), None)
+    candidates = (f"{folder}/{_CONFIG}" for folder in root.resolve().parents)
+    file = next(map(Path, filter(os.path.isfile, candidates)), None)
     if file is None:
         return []
     try:

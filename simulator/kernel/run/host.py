@@ -1,12 +1,17 @@
 """Running a project's inference and tiling functions."""
 
+import os
 import struct
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from opsmith.registry.chips.model import Chip
 from opsmith.registry.chips.platform_ini import platform_entries
 from opsmith.registry.common.errors import InputError, KernelError
 from opsmith.registry.datatypes.dtypes import BY_CODE, DType
@@ -21,6 +26,8 @@ from opsmith.simulator.tensors.tensor import Tensor
 _MOST_AXES = 25  # that a gert::Shape holds
 _UNSET = 0xFE
 _SMALL_TENSOR = 4096  # elements; projects read such inputs without declaring that they do
+_MAX_ANSWERS = 1024
+_answers: dict[Hashable, Outcome] = {}  # a program's name is a hash of its sources
 
 Ports = Sequence[Sequence[Described]]  # the tensors of each port
 
@@ -68,26 +75,48 @@ class Host:
             events = self._run("tiling", outputs, OPSMITH_MARK_UNSET="1").events
             marked = bytes.fromhex(events["tiling"][0][-1])
             if len(marked) == len(tiling.data):
-                pairs = zip(tiling.data, marked, strict=True)
-                return replace(tiling, data=bytes(b if b == _UNSET else a for a, b in pairs))
+                data, marks = (np.frombuffer(it, np.uint8) for it in (tiling.data, marked))
+                return replace(tiling, data=np.where(marks == _UNSET, marks, data).tobytes())
         return tiling
 
     def _run(self, function: str, outputs: Ports, **environment: str) -> Outcome:
-        call, chip = self.call, self.call.chip
-        entries = platform_entries(chip)
-        given = [
-            _numbers(len(entries)),
-            *(_sized(str(part).encode()) for entry in entries for part in entry),
-            _side(call.inputs, self.inputs),
-            _side(call.outputs, outputs),
+        """An answer that needed no tensor's values is kept for calls that differ only in those."""
+        question = (
+            (self.program, self.call.op.name, function, *environment.items()),
+            self._call_bytes(outputs, with_values=False),
+            self._environment,
+        )
+        outcome = _answers.get(question) or self._run_child(function, outputs, environment)
+        if not outcome.events["read_values"]:
+            if len(_answers) >= _MAX_ANSWERS:
+                _answers.clear()
+            _answers[question] = outcome
+        return outcome
+
+    @cached_property
+    def _environment(self) -> int:
+        """Some tiling functions read switches from it."""
+        return hash(tuple(os.environb.items()))
+
+    def _call_bytes(self, outputs: Ports, with_values: bool) -> bytes:
+        """What runtime/host_main.cpp reads."""
+        call = self.call
+        parts = [
+            _platform(call.chip),
+            _side(call.inputs, self.inputs, with_values),
+            _side(call.outputs, outputs, with_values),
             _numbers(len(call.op.attrs)),
             *(_attr(attr, call.attrs[attr.name]) for attr in call.op.attrs),
         ]
+        return b"".join(parts)
+
+    def _run_child(self, function: str, outputs: Ports, environment: Mapping[str, str]) -> Outcome:
+        call, chip = self.call, self.call.chip
         name = f"the {function} function of {call.op.name}"
         outcome = run_child(
             [self.program, function],
             self.root,
-            b"".join(given),
+            self._call_bytes(outputs, with_values=True),
             self.seconds,
             name=name,
             environment={"OPSMITH_OPERATOR": call.op.name, **environment},
@@ -115,14 +144,21 @@ def _sized(data: bytes) -> bytes:
     return _numbers(len(data)) + data
 
 
-def _side(ports: Sequence[Port], tensors: Ports) -> bytes:
+@lru_cache(maxsize=16)
+def _platform(chip: Chip) -> bytes:
+    entries = platform_entries(chip)
+    texts = (_sized(str(part).encode()) for entry in entries for part in entry)
+    return _numbers(len(entries)) + b"".join(texts)
+
+
+def _side(ports: Sequence[Port], tensors: Ports, with_values: bool) -> bytes:
     parts = [_numbers(len(ports), *map(len, tensors))]
     for port, members in zip(ports, tensors, strict=True):
-        parts += (_tensor(port, member) for member in members)
+        parts += (_tensor(port, member, with_values) for member in members)
     return b"".join(parts)
 
 
-def _tensor(port: Port, tensor: Tensor | TensorSpec) -> bytes:
+def _tensor(port: Port, tensor: Tensor | TensorSpec, with_values: bool) -> bytes:
     origin = tensor.shape if tensor.origin_shape is None else tensor.origin_shape
     if tensor.dtype.code is None or len(tensor.shape) > _MOST_AXES:
         raise InputError(
@@ -134,7 +170,7 @@ def _tensor(port: Port, tensor: Tensor | TensorSpec) -> bytes:
         tensor.dtype.code, *formats, len(origin), *origin, len(tensor.shape), *tensor.shape
     )
     if isinstance(tensor, Tensor) and (port.value_depend or tensor.size <= _SMALL_TENSOR):
-        return head + _sized(tensor.tobytes())
+        return head + _sized(tensor.tobytes() if with_values else b"")
     return head + _numbers(-1)
 
 

@@ -148,5 +148,6 @@ int main(int, char** words)
         if (functions.newCompileInfo) call.compileInfo = functions.newCompileInfo();
         if ((!functions.tilingParse || succeeds(functions.tilingParse)) && succeeds(functions.tiling)) logTiling();
     }
+    if (gert::Tensor::valuesWereRead) dprintf(logFile(), "read_values\t1\n");
     dprintf(logFile(), "done\t1\n");
 }

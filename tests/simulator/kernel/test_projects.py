@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -224,6 +225,26 @@ def test_builds_are_cached_by_content(example, tmp_path, compiled):
     assert not np.asarray(DEVICE.launch(example, X, X)).any()
     assert compiled
     assert not any("op_host/scale_add.cpp" in arguments for arguments in compiled)
+
+
+def test_a_repeated_call_starts_only_the_kernel(example, monkeypatch):
+    DEVICE.launch(example, X, X)
+    started, real = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: (started.append(a), real(*a, **k))[1])
+    assert np.asarray(DEVICE.launch(example, X, 2 * X)).tolist() == (3 * X).tolist()
+    assert len(started) == 1
+
+
+def test_a_repeated_call_sees_new_values_and_an_edit_outside_the_project(tmp_path, write):
+    host = HOST.replace(
+        "SetBlockDim(*context->GetAttrs()->GetInt(0))",
+        "SetBlockDim(FACTOR * *context->GetInputTensor(0)->GetData<int32_t>())",
+    )
+    project = write_project(tmp_path / "project", "", f'#include "../../factor.h"\n{host}')
+    for factor, value in [(1, 2), (1, 3), (2, 3)]:
+        write("factor.h", f"#define FACTOR {factor}\n")
+        report = DEVICE.profile(project, np.int32([value]), op=probe_operator())
+        assert report.block_dim == factor * value
 
 
 def test_threads_may_build_in_one_empty_cache(example, tmp_path, monkeypatch):

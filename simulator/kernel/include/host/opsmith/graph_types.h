@@ -184,6 +184,7 @@ struct Tensor : CompileTimeTensorDesc {
 
     StorageShape shape;
     void* values = nullptr;  // only of small tensors and of those declared value-dependent
+    static inline bool valuesWereRead = false;  // if not, the function's answer holds for any values
 
     const StorageShape& GetShape() const { return shape; }
     const Shape& GetOriginShape() const { return shape.GetOriginShape(); }
@@ -192,11 +193,15 @@ struct Tensor : CompileTimeTensorDesc {
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), dtype); }
     Shape& MutableOriginShape() { return shape.MutableOriginShape(); }
     Shape& MutableStorageShape() { return shape.MutableStorageShape(); }
-    const void* GetAddr() const { return values; }
+    const void* GetAddr() const
+    {
+        valuesWereRead = true;
+        return values;
+    }
     template <typename T>
     const T* GetData() const
     {
-        return static_cast<const T*>(values);
+        return static_cast<const T*>(GetAddr());
     }
 };
 
