@@ -30,8 +30,10 @@ def commands(clones: Path | None) -> list[list[str]]:
         ["benchmarks/startup.py"],
         ["benchmarks/kernels.py"],
         ["benchmarks/registers.py"],
+        ["benchmarks/repeated_calls.py"],
         ["benchmarks/importing.py", *repositories],
         ["benchmarks/onnx_models.py"],
+        ["examples/llm/smollm2.py"],
         ["-m", "pytest", "-q", *checks],
         ["benchmarks/lowering_coverage.py"],  # last, since it builds every lowered row
     ]

@@ -56,7 +56,7 @@ _HOMES = {
     "import_file": "registry.importers",
     "load": "registry.catalog.registry",
 }
-_SUBMODULES = ("onnx", "testing")
+_SUBMODULES = ("onnx", "testing", "torch")
 
 if not TYPE_CHECKING:
 

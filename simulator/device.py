@@ -47,7 +47,7 @@ class Device:
             raise InputError(f"ops is a {type(ops).__name__}; give a registry: opsmith.load(path)")
         self.ops = load() if ops is None else ops
         self.chip = self.ops.chip(chip).with_overflow(overflow)
-        self._kernel_options = kernel_options(auto_sync, allow, vendor, include_dirs, defines)
+        self.kernel_options = kernel_options(auto_sync, allow, vendor, include_dirs, defines)
         self._prepared_calls: dict[Hashable, Prepared] = {}
 
     def __repr__(self) -> str:
@@ -119,7 +119,7 @@ class Device:
         """`launch`, with what the kernel did as well as its outputs. Faults raise nothing."""
         from opsmith.simulator.kernel.launch import launch_with_keywords
 
-        options = self._kernel_options
+        options = self.kernel_options
         return launch_with_keywords(self.chip, self.ops, project, inputs, attrs, options)
 
     def _operator(self, op: str | Operator) -> Operator:

@@ -1,7 +1,8 @@
 """Shape rules. Each is written for known sizes; UNKNOWN stands in for whatever is not known.
 
 A rule raises InputError for shapes that do not fit. Where it needs the value of an UNKNOWN,
-`Undecided` is raised, and the result's rank is unknown.
+`Undecided` is raised, and the result's rank is unknown. A size may also be one of the symbols of
+symbolic_sizes.py, which cannot be hashed.
 """
 
 import math
@@ -54,7 +55,7 @@ def show(dims: Sequence[int]) -> str:
 
 def differ(a: int, b: int) -> bool:
     """Whether two sizes are known to be different."""
-    return a < b or a > b
+    return a is not UNKNOWN and b is not UNKNOWN and bool(a != b)
 
 
 def agree(a: Dims, b: Dims, problem: str) -> Dims:
@@ -116,14 +117,22 @@ def convert(x: Dims, _dtype: object, rounding: str | None, *_: object) -> Dims:
     return x
 
 
+def _is_one(size: int) -> bool:
+    """A symbol may be 1 too, but is not asked: that would tie a traced program to the answer."""
+    return isinstance(size, int) and size == 1
+
+
 def broadcast(*shapes: Dims) -> Dims:
     dims = []
     for sizes in zip_longest(*(tuple(shape)[::-1] for shape in shapes), fillvalue=1):
-        stretched = set(sizes) - {1, UNKNOWN}
-        if len(stretched) > 1:
-            shown = " and ".join(show(shape) for shape in shapes if shape)
-            raise InputError(f"shapes {shown} do not broadcast")
-        dims.append(stretched.pop() if stretched else UNKNOWN if UNKNOWN in sizes else 1)
+        whole, *others = [it for it in sizes if it is not UNKNOWN and not _is_one(it)] or [1]
+        for size in others:
+            if size != whole and size != 1:
+                if whole != 1:
+                    shown = " and ".join(show(shape) for shape in shapes if shape)
+                    raise InputError(f"shapes {shown} do not broadcast")
+                whole = size
+        dims.append(UNKNOWN if _is_one(whole) and UNKNOWN in sizes else whole)
     return tuple(reversed(dims))
 
 
@@ -259,7 +268,8 @@ def split(x: Dims, sections: int | Dims | None, axis: int, sizes: Dims | None) -
     if (sections is None) == (sizes is None):
         raise InputError("split takes either sections or sizes")
     if UNKNOWN in (x, axis):
-        return [UNKNOWN] * len(_part_sizes(UNKNOWN, sections, sizes))
+        part: Any = x if x is UNKNOWN else (UNKNOWN,) * len(x)
+        return [part] * len(_part_sizes(UNKNOWN, sections, sizes))
     axis = one_axis(axis, len(x))
     return [_replace(x, axis, size) for size in _part_sizes(x[axis], sections, sizes)]
 
@@ -285,15 +295,32 @@ def span_length(size: int, start: int | None, stop: int | None, step: int | None
         raise InputError("a slice cannot have a step of 0")
     if UNKNOWN in (size, start, stop, step):
         return UNKNOWN  # type: ignore[no-any-return]
-    return len(range(size)[start:stop:step])
+    step = step or 1
+    # Going backwards, -1 is the place before the first element.
+    low, high = (0, size) if step > 0 else (-1, size - 1)
+
+    def clipped(end: int | None, default: int) -> int:
+        if end is None:
+            return default
+        return max(end + size, low) if end < 0 else min(end, high)
+
+    if step > 0:
+        return _steps(clipped(stop, high) - clipped(start, low), step)
+    return _steps(clipped(start, high) - clipped(stop, low), -step)
+
+
+def _steps(distance: int, step: int) -> int:
+    return 0 if distance < 0 else (distance + step - 1) // step
 
 
 def take(x: Dims, indices: Dims, axis: int | None, batch_dims: int, mode: str) -> Dims:
     one_of(mode, TAKE_MODES)
     if axis is None:
         return indices
-    axis = one_axis(axis, len(x))
     batch = batch_dims + len(indices) if batch_dims < 0 else operator.index(batch_dims)
+    if axis is UNKNOWN:
+        return (UNKNOWN,) * (len(x) - 1 + len(indices) - batch)
+    axis = one_axis(axis, len(x))
     if not 0 <= batch <= min(axis, len(indices)):
         raise InputError(f"batch_dims {batch_dims} does not fit axis {axis} and {show(indices)}")
     agree(x[:batch], indices[:batch], f"{show(x)} and {show(indices)} differ in their batches")
@@ -309,12 +336,12 @@ def take_along_axis(x: Dims, indices: Dims, axis: int) -> Dims:
 def pad_widths(rank: int, pad_width: Any, axis: Dims | None) -> list[tuple[int, int]]:
     """A (before, after) pair for every axis, from a number, a pair, pairs or a flat list."""
     axes = distinct_axes(axis, rank)
-    flat = [pad_width] * 2 if isinstance(pad_width, int) else []
+    flat = [pad_width] * 2 if hasattr(pad_width, "__index__") and pad_width is not UNKNOWN else []
     for width in () if flat else pad_width:
         flat.extend(width if isinstance(width, tuple) else [width])
     if len(flat) == 2:
         flat *= len(axes)
-    if len(flat) != 2 * len(axes) or not all(isinstance(n, int | _UnknownSize) for n in flat):
+    if len(flat) != 2 * len(axes) or not all(hasattr(n, "__index__") for n in flat):
         raise InputError(f"pad_width needs a pair of integers for each of {len(axes)} axes")
     pairs = dict(
         zip(axes, zip(_sizes(flat, "pad_width")[::2], flat[1::2], strict=True), strict=True)
@@ -342,7 +369,12 @@ def arange(start: int, stop: int | None, step: int, _: object) -> Dims:
         raise InputError("arange cannot have a step of 0")
     if UNKNOWN in (start, stop, step):
         return (UNKNOWN,)
-    length = (start if stop is None else stop - start) / step
+    if any(isinstance(it, int) and not -(2**63) <= it < 2**63 for it in (start, step)):
+        raise InputError("arange's start and step must fit in int64")
+    distance = start if stop is None else stop - start
+    if not isinstance(distance, float) and isinstance(step, int):
+        return (_steps(distance, step) if step > 0 else _steps(-distance, -step),)
+    length = distance / step
     if not math.isfinite(length):
         raise InputError("arange needs finite bounds")
     return (max(0, math.ceil(length)),)

@@ -20,7 +20,7 @@ from opsmith.registry.datatypes.layout_shapes import (
 )
 from opsmith.simulator.numerics import Array, convert_array, pack, packed_size, unpack
 from opsmith.simulator.numerics.storage import code_dtype, dtype_of, numpy_dtype, storage_dtype
-from opsmith.simulator.tensors.dlpack import from_dlpack
+from opsmith.simulator.tensors.dlpack import HOST_DEVICE, from_dlpack, to_dlpack
 from opsmith.simulator.tensors.layouts import block, unblock
 
 # What numpy is given for a dtype that neither it nor ml_dtypes has, by kind.
@@ -183,6 +183,12 @@ class Tensor:
             raise ValueError(f"numpy has no {self.dtype}, so its values are always a copy")
         values = convert_array(self.storage, self.dtype, STAND_INS[self.dtype.kind])
         return np.asarray(values, dtype)
+
+    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
+        return to_dlpack(self.storage, self.dtype, copy, **options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return HOST_DEVICE
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Tensor, (

@@ -4,9 +4,11 @@ import pickle
 import ml_dtypes
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import opsmith
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.datatypes.dtypes import DTYPES
 from opsmith.simulator.tensors.convert import convert
@@ -120,6 +122,31 @@ def test_dlpack(array, type_code, name):
     tensor = Tensor(Exporter(array[::2], type_code))
     assert tensor.dtype.name == name
     assert np.asarray(tensor, np.float32).tolist() == [1, -2]
+
+
+@pytest.mark.parametrize(
+    "name", ["float32", "int64", "bfloat16", "float8_e4m3fn", "float8_e5m2", "float8_e8m0"]
+)
+def test_torch_shares_a_tensors_memory(name):
+    whole = opsmith.convert([[1, 2, 4], [8, 16, 32]], name)
+    tensor = whole.with_storage(whole.storage.T[::2], whole.dtype)
+    for exported in (torch.from_dlpack(tensor), torch.from_dlpack(tensor.__dlpack__())):
+        assert str(exported.dtype).startswith(f"torch.{name}")
+        assert exported.float().tolist() == [[1, 8], [4, 32]]
+        assert exported.data_ptr() == whole.storage.ctypes.data
+        assert torch.from_dlpack(Tensor(exported)).data_ptr() == exported.data_ptr()
+
+
+def test_what_torch_cannot_share_is_copied_or_refused():
+    backwards = Tensor(np.float32([1, 2])[::-1])
+    assert torch.from_dlpack(backwards).tolist() == [2, 1]
+    with pytest.raises(BufferError, match="need a copy"):
+        backwards.__dlpack__(copy=False)
+    constant = bytes(bytearray(4))
+    torch.from_dlpack(Tensor.from_bytes(constant, "int32")).fill_(7)
+    assert not any(constant)
+    with pytest.raises(BufferError, match="int4 cannot be exported"):
+        torch.from_dlpack(opsmith.convert([1], "int4"))
 
 
 def test_dlpack_of_an_unknown_type_is_refused():

@@ -1,0 +1,1 @@
+"""Operators in `torch.ops`, run on a simulated chip."""
