@@ -25,6 +25,7 @@ from opsmith.simulator.kernel.build.settings import dependencies, host_settings
 from opsmith.simulator.kernel.build.vendor import CLONE_OPBASE
 
 _STAND_IN = HOME / "include/host/opsmith/host.h"
+_CLOSED_SEARCH = HOME / "include/host/opsmith/library_tiling/closed_search.h"
 _FLAGS = ("-gdwarf-4", "-g1", "-ffunction-sections", "-fdata-sections")
 _RUNTIME = ("main", "library")
 _MODERN = "-std=gnu++17"
@@ -139,6 +140,7 @@ class HostProgram:
             *(it for root in owners for it in _host_sources(root)),
             *self._dependency_sources(),
             *self._project.vendor.host_sources(),
+            _CLOSED_SEARCH,
             *files_under(top / "common/src", CPP_SUFFIXES),
         ]
         return sorted(dict.fromkeys(files), key=lambda file: not self._is_for_chip(file))

@@ -168,9 +168,10 @@ bool iterate(MatmulObject& object, bool waits, bool addsToLast, Site site)
     const bool isFirst = !object.iterated, runsAhead = !waits && !core->role.isCube;
     if (!advance(object, order)) return false;
     if (runsAhead && !isFirst) return true;
-    if (isFirst) object.taken = 0;
 
     MatmulJob job("Iterate", object, site);
+    if (isFirst) object.taken = 0, job.startProduct();
+    unit().results[&object].areInWorkspace = runsAhead && object.workspace;
     std::deque<ResultBlock>& results = unit().results[&object].waiting;
     ResultBlock last = std::move(results.empty() ? unit().results[&object].taken : results.back());
     results.clear();
@@ -197,8 +198,10 @@ bool iterateInto(MatmulObject& object, const View& result, bool addsToLast, Site
 {
     if (!isReadyFor("Iterate", object, site)) return false;
     const BlockOrder order(object, false);
+    const bool isFirst = !object.iterated;
     if (!advance(object, order)) return false;
     MatmulJob job("Iterate", object, site);
+    if (isFirst) job.startProduct();
     const BlockRanges block = order[object.iterated - 1];
     const int64_t height = fractalsIn(block.rows.count) * FRACTAL_ROWS;
     const Layout layout = byGroups(0, FRACTAL_ROWS, height * RESULT_ROW_BYTES, RESULT_ROW_BYTES);
@@ -224,7 +227,8 @@ void takeResult(MatmulObject& object, const MatmulOutput& output, bool again, Si
         results.waiting.pop_front();
         ++object.taken;
     }
-    MatmulJob("GetTensorC", object, site).store(results.taken, output);
+    const bool isSequential = output.isSequential || (results.areInWorkspace && !output.storage.isGlobal);
+    MatmulJob("GetTensorC", object, site).store(results.taken, {output.storage, output.atomic, isSequential});
     awaitResults();
 }
 
@@ -234,6 +238,7 @@ void iterateAll(MatmulObject& object, const MatmulOutput& output, bool waits, Si
     const bool isForBoth = object.isShared && !core->role.isCube && output.storage.isGlobal;
     if (isForBoth) meetOtherClient(site);
     MatmulJob job("IterateAll", object, site);
+    job.startProduct();
     const BlockOrder order(object, false);
     const int64_t blockSize = output.isSequential ? int64_t(object.tiling.baseM) * object.tiling.baseN : 0;
     for (int64_t index = 0; index < order.count() && !(isForBoth && core->role.subBlock); ++index) {
@@ -255,6 +260,7 @@ void iterateBatches(MatmulObject& object, const MatmulOutput& output, const Batc
                      batches.ofA, batches.ofB);
     }
     MatmulJob job("IterateBatch", object, site);
+    job.startProduct();
     const BlockOrder order(object, false);
     const int64_t results = count / summed;
     for (int64_t at = 0; at < batches.rounds * results; ++at) {

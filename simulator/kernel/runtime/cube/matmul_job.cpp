@@ -9,8 +9,11 @@
 namespace opsmith::cube {
 namespace {
 
-// So that a deep product's factors stay in the processor's cache.
-constexpr int64_t DEPTH_AT_ONCE = 512;
+// A deep product is taken in parts, so that its factors stay in the processor's cache.
+int64_t depthAtOnce(const MatmulObject& object)
+{
+    return object.splitsDepth ? object.tiling.baseK : object.copyA || object.copyB ? object.k : 512;
+}
 
 // A vector core's own atomic mode does not reach the cube core.
 class AtomicMode {
@@ -26,6 +29,27 @@ private:
     Atomic before;
     DType typeBefore;
 };
+
+// Before ascend950 the only way between a unified buffer and the cube is through the workspace.
+bool goesThroughWorkspace(const Storage& storage)
+{
+    static const bool hasPath = hasInstruction("Fixpipe to the unified buffer", DType::uint8);
+    return !hasPath && !storage.isGlobal && storage.local.buffer != NO_BUFFER && spaceOf(storage.local) == Space::UB;
+}
+
+// How many strips of an operand stay in L1. A strip is one base block wide and as deep as the product.
+int64_t stripsInL1(const MatmulObject& object, Side side)
+{
+    const TCubeTiling& tiling = object.tiling;
+    const bool isLeft = side == Side::LEFT;
+    const MatmulOperand& operand = isLeft ? object.a : object.b;
+    if (operand.layout == LayoutMode::NONE)
+        return (isLeft ? tiling.depthA1 : tiling.depthB1) / divideUp(object.k, tiling.baseK);
+    // A batch has no depths, and takes as much as fits.
+    const int64_t lines =
+        isLeft ? std::min<int64_t>(tiling.baseM, object.m) : std::min<int64_t>(tiling.baseN, object.n);
+    return setup.capacity[int(Space::L1)] / 2 / packedSize(operand.type, lines * object.k);
+}
 
 // What one vector core gets of a result that goes to both.
 ResultBlock ownHalf(const ResultBlock& block, bool halvesColumns)
@@ -55,6 +79,13 @@ Call MatmulJob::step(Pipe pipe)
 }
 
 Call MatmulJob::stepFor(const Storage& source) { return step(source.isGlobal ? MTE2 : MTE1); }
+
+void MatmulJob::startProduct()
+{
+    for (std::deque<HeldFactor>& held : unit().results[&object].held) held.clear();
+    if (goesThroughWorkspace(object.a.storage)) core->work.bytesOut += packedSize(object.a.type, object.m * object.k);
+    if (goesThroughWorkspace(object.b.storage)) core->work.bytesOut += packedSize(object.b.type, object.k * object.n);
+}
 
 Matrix MatmulJob::startOf(const BlockRanges& block, const BatchPlaces& places)
 {
@@ -98,18 +129,35 @@ Matrix MatmulJob::factorFromCallback(Side side, Range lines, Range depth)
     return factor;
 }
 
+// It is loaded, unless L1 still holds it.
+const Matrix& MatmulJob::factor(Side side, Range lines, Range depth, BatchPlace place)
+{
+    const bool isLeft = side == Side::LEFT;
+    std::deque<HeldFactor>& held = unit().results[&object].held[int(side)];
+    if (isLeft ? object.copyA : object.copyB) {
+        held = {{0, 0, 0, factorFromCallback(side, lines, depth)}};
+        return held.back().factor;
+    }
+    const size_t room = stripsInL1(object, side) * divideUp(object.k, depthAtOnce(object));
+    while (held.size() > room) held.pop_front();
+    for (const HeldFactor& it : held) {
+        if (it.batchOffset == place.offset && it.firstLine == lines.first && it.firstDepth == depth.first)
+            return it.factor;
+    }
+    const MatmulOperand& operand = isLeft ? object.a : object.b;
+    if (goesThroughWorkspace(operand.storage))
+        core->work.bytesIn += packedSize(operand.type, lines.count * depth.count);
+    held.push_back({place.offset, lines.first, depth.first,
+                    readFactor(stepFor(operand.storage), object, side, lines, depth, place)});
+    return held.back().factor;
+}
+
 void MatmulJob::addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places)
 {
-    const int64_t stride = object.copyA || object.copyB ? block.depth.count : DEPTH_AT_ONCE;
-    for (int64_t done = 0; done < block.depth.count; done += stride) {
+    for (int64_t done = 0, stride = depthAtOnce(object); done < block.depth.count; done += stride) {
         const Range depth = {block.depth.first + done, std::min(stride, block.depth.count - done)};
-        const Matrix left =
-            object.copyA ? factorFromCallback(Side::LEFT, block.rows, depth)
-                         : readFactor(stepFor(object.a.storage), object, Side::LEFT, block.rows, depth, places.a);
-        const Matrix right =
-            object.copyB ? factorFromCallback(Side::RIGHT, block.columns, depth)
-                         : readFactor(stepFor(object.b.storage), object, Side::RIGHT, block.columns, depth, places.b);
-        accumulate(sums, left, right);
+        const Matrix& left = factor(Side::LEFT, block.rows, depth, places.a);
+        accumulate(sums, left, factor(Side::RIGHT, block.columns, depth, places.b));
     }
     const int64_t baseK = object.tiling.baseK;
     for (int64_t done = 0; done < block.depth.count; done += baseK)
@@ -144,8 +192,7 @@ void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, Batc
                      "memory, or call it from the vector core",
                      name);
     }
-    static const bool hasPathToVectorCores = hasInstruction("Fixpipe to the unified buffer", DType::uint8);
-    const bool isHalved = isToVectorCore && object.isShared && hasPathToVectorCores;
+    const bool isHalved = isToVectorCore && object.isShared && !goesThroughWorkspace(to);
     ResultBlock half;
     if (isHalved) half = ownHalf(whole, object.policy == MatmulObject::HALF_OF_COLUMNS);
     const ResultBlock& block = isHalved ? half : whole;
@@ -166,6 +213,8 @@ void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, Batc
     const Layout layout = resultLayout(object, result, block.row, block.column, output.isSequential, place);
     writeMatrix(call, to, layout, result);
     countCopy(call, result);
+    if (!goesThroughWorkspace(to)) return;
+    core->work.bytesOut += result.data.size(), core->work.bytesIn += result.data.size();
 }
 
 }  // namespace opsmith::cube

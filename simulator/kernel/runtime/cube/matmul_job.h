@@ -22,6 +22,8 @@ class MatmulJob {
 public:
     MatmulJob(const char* name, const MatmulObject& object, Site site);
 
+    // Before the first block of a product. What L1 holds of the last product is of no more use.
+    void startProduct();
     // The bias, or zeros.
     Matrix startOf(const BlockRanges& block, const BatchPlaces& places = {});
     void addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places = {});
@@ -31,6 +33,7 @@ public:
 
 private:
     Call stepFor(const Storage& source);
+    const Matrix& factor(Side side, Range lines, Range depth, BatchPlace place);
     Matrix factorFromCallback(Side side, Range lines, Range depth);
     void storeByCallback(const ResultBlock& block, const MatmulOutput& output, const Layout& layout);
 

@@ -3,6 +3,7 @@
 #include "machine/buffers.h"
 #include "machine/copy.h"
 #include "machine/elementwise.h"
+#include "machine/order.h"
 
 namespace opsmith::cube {
 namespace {
@@ -254,9 +255,16 @@ void writeMatrix(const Call& call, const Storage& to, const Layout& layout, cons
             writeRun(run.bytes(), matrix, row, column, count);
             store(call, to.global + layout.offset + offset, run.bytes(), packedSize(matrix.type, count));
         });
-    } else if (const Bytes bytes = accessMatrix(call, to.local, layout, matrix, Use::WRITE)) {
-        packMatrix(bytes, layout, matrix);
+        return;
     }
+    PendingOverwrite overwrite;
+    const Bytes bytes = accessMatrix(call, to.local, layout, matrix, Use::WRITE);
+    if (overwrite.isFound()) {
+        Matrix before(matrix.type, matrix.rows, matrix.columns);
+        if (bytes) unpackMatrix(call, before, bytes, layout);
+        overwrite.report(bytes && before.data == matrix.data);
+    }
+    if (bytes) packMatrix(bytes, layout, matrix);
 }
 
 }  // namespace opsmith::cube

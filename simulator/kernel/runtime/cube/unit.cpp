@@ -49,6 +49,12 @@ Bytes sparseIndicesOf(const Call& call, const View& operand, int64_t size)
     return beside(call, unit().sparseIndices, "sparse indices", operand, BYTES_FOR_EACH_INDEX, size);
 }
 
+void refuseForm(const char* form, Site site)
+{
+    fault("not_modelled", siteId(site), "%s is not modelled; docs/cube.md lists what is", form);
+    stopCore();
+}
+
 bool runsOnCube(const char* name, Site site)
 {
     if (!core->role.isCube) skipOnThisCore(name, siteId(site));

@@ -20,9 +20,17 @@ struct ResultBlock {
     Matrix sums;
 };
 
+// A part of A or B that a Matmul object has loaded into L1.
+struct HeldFactor {
+    int64_t batchOffset, firstLine, firstDepth;
+    Matrix factor;
+};
+
 struct MatmulResults {
     std::deque<ResultBlock> waiting;
     ResultBlock taken;  // the latest, which enPartialSum may still add to
+    bool areInWorkspace = false;  // Iterate<false> has left them there, block after block
+    std::deque<HeldFactor> held[2];  // of A and of B, the oldest first
 };
 
 struct Unit {

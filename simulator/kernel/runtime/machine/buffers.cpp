@@ -43,7 +43,8 @@ void reportOverflow(Space space)
     for (size_t first = 0, next; first < buffers.size() && list.size() < 3000; first = next) {
         const Buffer& buffer = buffers[first];
         next = first + 1;
-        while (next < buffers.size() && buffers[next].site == buffer.site && buffers[next].bytes == buffer.bytes)
+        while (next < buffers.size() && buffers[next].site == buffer.site && buffers[next].bytes == buffer.bytes &&
+               buffers[next].space == buffer.space)
             ++next;
         if (buffer.retired || !buffer.site || buffer.space != space) continue;
         list +=
@@ -190,6 +191,7 @@ View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
     }
     if (index < 0) {
         index = addBuffer(space, offset, padded, siteId(site), nameAt(siteId(site)));
+        core->buffers[index].isPlaced = true;
         claim(space, offset + padded, siteId(site));
     }
     return {viewOf(index).address, uint32_t(bytes), index};

@@ -167,7 +167,16 @@ void copyBetween(const Call& call, const View& to, const View& from, const Rows&
     const int alignment = spaceOf(to) == Space::BIAS ? 64 : spaceOf(to) == Space::FIXPIPE ? 128 : BLOCK_BYTES;
     const Bytes source = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
     if (!source) return;
+    std::optional<PendingOverwrite> overwrite;
+    if (spaceOf(to) == Space::L1) overwrite.emplace();
     const Bytes target = access(call, to, {0, rows.bytes, rows.count, rows.toPitch}, Use::WRITE, alignment);
+    if (overwrite && overwrite->isFound()) {
+        int64_t same = 0;
+        while (same < rows.count &&
+               !memcmp(target.data + same * rows.toPitch, source.data + same * rows.fromPitch, rows.bytes))
+            ++same;
+        overwrite->report(same == rows.count);
+    }
     if (target && rows.count == 1 && source.data != target.data)
         checkApart(call, target, rows.bytes, source, rows.bytes);
     for (int64_t index = 0; target && index < rows.count; ++index) {

@@ -32,6 +32,7 @@ struct Buffer {
     SiteId site;  // of InitBuffer; NO_SITE for a buffer that the kernel did not declare
     Place place;
     State state = FIXED;
+    bool isPlaced = false;  // the kernel gave its address, so nothing is reserved
     bool retired = false;  // by Reset
     bool holdsEvent = false;
     bool awaitsFlag = false;  // EnQue has set one, which DeQue waits for

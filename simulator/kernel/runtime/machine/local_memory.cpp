@@ -121,9 +121,28 @@ int64_t roomIn(const View& view)
     memory.poisoned = end;
 }
 
+// The cube pads to whole fractals. Kernels that place their tensors by hand often leave that out of a size.
+static bool isPaddingInFreeMemory(const Buffer& buffer, int64_t low, int64_t high)
+{
+    const int64_t end = buffer.start + buffer.bytes, reached = buffer.start + high;
+    if (!buffer.isPlaced || buffer.space == Space::UB || low < 0 || high >= 2 * buffer.bytes) return false;
+    auto isReached = [&](const Buffer& other) {
+        return other.site && other.space == buffer.space && other.start < reached && other.start + other.bytes > end;
+    };
+    return reached <= setup.capacity[int(buffer.space)] &&
+           std::none_of(core->buffers.begin(), core->buffers.end(), isReached);
+}
+
 // False if the span lies so far outside its buffer that the call cannot be simulated.
 [[gnu::cold]] static bool reportBounds(const Call& call, const Buffer& buffer, int64_t low, int64_t high, Use use)
 {
+    if (isPaddingInFreeMemory(buffer, low, high)) {
+        fault("beyond_tensor_size", call.site,
+              "%s uses {n:%ld} B of %s, whose size is {n:%ld} B; no other tensor lies there, but count whole fractals "
+              "in the size",
+              call.name, high, nameOf(buffer.place), buffer.bytes);
+        return true;
+    }
     fault("outside_buffer", call.site, "%s %s bytes {n:%ld} to {n:%ld} of %s, which holds {n:%ld} B; %s", call.name,
           use == Use::READ ? "reads" : "writes", low, high, nameOf(buffer.place), buffer.bytes,
           "check the offset and count against the buffer's size");

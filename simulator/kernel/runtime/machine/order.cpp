@@ -69,8 +69,28 @@ static void reportUnorderedCores(const Call& call, Use use, const Access& earlie
           nameOfCore(earlier.core).c_str(), earlier.use == Use::READ ? "reading" : "writing", earlier.site);
 }
 
+static PendingOverwrite* pendingOverwrite = nullptr;
+
+PendingOverwrite::PendingOverwrite() { pendingOverwrite = this; }
+PendingOverwrite::~PendingOverwrite() { pendingOverwrite = nullptr; }
+
+void PendingOverwrite::report(bool storesSameValues)
+{
+    pendingOverwrite = nullptr;
+    const auto& [call, earlier, place, offset] = *found;
+    if (!storesSameValues) return resolveUnordered(call, Use::WRITE, earlier, place, offset);
+    fault("same_values_stored", call.site,
+          "%s writes %s at byte {n:%ld}, while pipe %s of %s may still be writing it at {at:%u}; both store the same "
+          "values in this run, so their order makes no difference",
+          call.name, nameOf(place), offset, PIPE_NAMES[earlier.pipe], nameOfCore(earlier.core).c_str(), earlier.site);
+}
+
 void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset)
 {
+    if (pendingOverwrite && use == Use::WRITE && earlier.use == Use::WRITE) {
+        if (!pendingOverwrite->found) pendingOverwrite->found = {call, earlier, place, offset};
+        return;
+    }
     const Pipe first = earlier.pipe, second = call.pipe;
     const bool isScalar = first == SCALAR || second == SCALAR;
     if (earlier.core != uint16_t(core->index)) return reportUnorderedCores(call, use, earlier, place, offset);

@@ -1,5 +1,7 @@
 // What orders one pipe after another, and the races where nothing does.
 #pragma once
+#include <optional>
+
 #include "core.h"
 #include "opsmith/abi/order.h"
 
@@ -29,6 +31,25 @@ inline bool isOrdered(const Access& earlier, Pipe pipe)
 
 // Two accesses of one core with nothing between them: a race, unless the compiler's auto-sync orders them.
 void resolveUnordered(const Call& call, Use use, const Access& earlier, Place place, int64_t offset);
+
+// While one lives, a store over an unordered store waits for its verdict, since equal values do no harm in any order.
+class PendingOverwrite {
+public:
+    PendingOverwrite();
+    ~PendingOverwrite();
+    bool isFound() const { return found.has_value(); }
+    void report(bool storesSameValues);
+
+private:
+    friend void resolveUnordered(const Call&, Use, const Access&, Place, int64_t);
+    struct Found {
+        Call call;
+        Access earlier;
+        Place place;
+        int64_t offset;
+    };
+    std::optional<Found> found;
+};
 
 void reportRaisedFlags();
 void reportLockedMutexes();

@@ -53,13 +53,13 @@ STEPS = {
     "MTE1_M": "FLAG(MTE1_M)",
     "multiply": "Mmad(c, a, b, table, sum);",
     "MTE2_FIX": "FLAG(MTE2_FIX)",
-    "load words": "DataCopy(words, l1Words, DataCopyParams(1, 256 / WORD_UNIT, 0, 0));",
+    "load words": "DataCopy(words, l1Words, DataCopyParams(1, 2, 0, 0));",
     "FIX": "SetFixPipeConfig(words); PipeBarrier<PIPE_FIX>();",
     "M_FIX": "FLAG(M_FIX)",
     "store": "DataCopy(yGm, c, toRows);",
     "end": "",
 }
-UNITS = {"ascend910b": (64, 128), "ascend950": (32, 64)}
+BIAS_UNITS = {"ascend910b": 64, "ascend950": 32}
 # The steps that are replaced, the rule, the step that it is found at, and words of the message.
 BUGS = [
     ({"L1": "pipe.InitBuffer(inL1, 1 << 20);"}, "memory_overflow", "L1", "L1"),
@@ -74,6 +74,30 @@ BUGS = [
     ({"L0C": "pipe.InitBuffer(inC, 2048);"}, "outside_buffer", "multiply", "inC"),
     ({"table": "pipe.InitBuffer(inTable, 64);"}, "outside_buffer", "load bias", "inTable"),
     ({"words": "pipe.InitBuffer(inWords, 128);"}, "outside_buffer", "load words", "inWords"),
+    (
+        {"multiply": "Mmad(LocalTensor<int32_t>(TPosition::CO1, 8192, 768), a, b, table, sum);"},
+        "beyond_tensor_size",
+        "multiply",
+        "whole fractals",
+    ),
+    (
+        {"multiply": "Mmad(LocalTensor<int32_t>(TPosition::CO1, 0, 768), a, b, table, sum);"},
+        "outside_buffer",
+        "multiply",
+        "3,072 B",
+    ),
+    (
+        {"load b": "LoadData(b, l1[1024], two); LoadData(b, l1, two);"},
+        "missing_pipe_barrier",
+        "load b",
+        "MTE1",
+    ),
+    (
+        {"load a": "LoadData(a, l1, two); LoadData(a, l1, two);"},
+        "same_values_stored",
+        "load a",
+        "inA",
+    ),
     ({"load a": "LoadData(a[32], l1, one);"}, "misaligned", "load a", "512"),
     ({"copy a": ""}, "junk_in_output", "load a", "inL1"),
     ({"load a": "LoadData(a, l1, one);"}, "junk_in_output", "multiply", "inA"),
@@ -101,7 +125,12 @@ BUGS = [
     ),
     ({"multiply": "Mmad(c, b, a, table, sum);"}, "wrong_position", "multiply", "in L0A"),
     ({"multiply": "Mmad(inC.Get<float>(), a, b, sum);"}, "unsupported_dtype", "multiply", "int32"),
-    ({"end": "Duplicate(l1Bias, 0, 8);"}, "wrong_core", "end", "Duplicate"),
+    (
+        {"end": "Duplicate(LocalTensor<int32_t>(TPosition::VECCALC, 0, 8), 0, 8);"},
+        "wrong_core",
+        "end",
+        "Duplicate",
+    ),
 ]
 TWINS = [
     {},
@@ -125,7 +154,7 @@ WORDS = np.full(32, np.float32(0.25).view(np.uint32), np.uint64)
 
 def run_case(folder, chip, case):
     """One kernel holds every case, and the size of x picks one."""
-    lines = ["constexpr int BIAS_UNIT = {}, WORD_UNIT = {};".format(*UNITS[chip])]
+    lines = [f"constexpr int BIAS_UNIT = {BIAS_UNITS[chip]};"]
     for step, legal in STEPS.items():
         lines += [
             f"if (bug == {index}) {{ {it[step]} }} else // {step} of case {index}"
@@ -143,7 +172,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("cube")
 
 
-@pytest.mark.parametrize("chip", UNITS)
+@pytest.mark.parametrize("chip", BIAS_UNITS)
 @pytest.mark.parametrize(("case", "rule", "step", "words"), BUGS)
 def test_a_planted_bug_is_found_at_its_line(folder, chip, case, rule, step, words):
     result = run_case(folder, chip, case)
@@ -154,11 +183,11 @@ def test_a_planted_bug_is_found_at_its_line(folder, chip, case, rule, step, word
     assert any(words in it.message for it in there), "\n".join(map(str, found))
 
 
-@pytest.mark.parametrize("chip", UNITS)
+@pytest.mark.parametrize("chip", BIAS_UNITS)
 @pytest.mark.parametrize("case", TWINS)
 def test_a_legal_twin_is_clean_and_exact(folder, chip, case):
     result = run_case(folder, chip, case)
     expected = (A.astype(np.int32) @ B.T + BIAS) / 4
     assert np.array_equal(clean_output(result).reshape(32, 32), expected)
     assert result.warnings == []
-    assert result.report.cube_calls >= 1
+    assert result.cube_calls >= 1

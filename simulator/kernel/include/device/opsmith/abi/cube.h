@@ -42,6 +42,9 @@ constexpr Layout byBands(int64_t offset, int64_t width, int64_t bandStride)
     return {offset, width, BLOCK_BYTES, bandStride, FRACTAL_BYTES};
 }
 
+// For a form that only the values of its arguments tell from those that are modelled. The core stops.
+[[noreturn]] void refuseForm(const char* form, Site site);
+
 // Copies into L1, L0A and L0B.
 
 struct MatrixCopy {
@@ -93,6 +96,7 @@ struct Registers {
     uint64_t quantWord = 0;
     View quantWords;
     int64_t matrices = 1, fromMatrixStride = 0, toMatrixStride = 0;
+    uint64_t groupsConfig = 0;  // for the C API's copies from ND to Nz
 };
 Registers& registers();
 

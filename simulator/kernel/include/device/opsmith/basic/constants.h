@@ -47,6 +47,13 @@ constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4, VDEQ_TENSOR_SIZE = 16;
 constexpr size_t RESERVED_WORKSPACE = (__NPU_ARCH__ < 2201 ? 2 : 16) << 20;
 constexpr int32_t K_MAX_DIM = 8;
 
+#if OPSMITH_HAS_CUBE
+// Before ascend950 the end of L1 is kept for a Matmul object's messages.
+constexpr uint32_t TOTAL_L1_SIZE = (512 << 10) - (OPSMITH_ARCH_3510 ? 0 : 128);
+constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10;
+constexpr uint32_t TOTAL_L0C_SIZE = (OPSMITH_ARCH_3510 ? 256 : 128) << 10;
+constexpr int32_t CUBE_MAX_SIZE = BLOCK_CUBE * BLOCK_CUBE;
+#endif
 #if __NPU_ARCH__ > 3000
 constexpr uint32_t VECTOR_REG_WIDTH = 256;
 #endif

@@ -137,6 +137,10 @@ enum class RoundMode : uint8_t {
 
 template <typename T, typename U>
 struct IsSameType : std::is_same<T, U> {};
+template <typename T, typename U>
+constexpr bool IsSameTypeV = std::is_same<T, U>::value;
+template <typename T, typename... Choices>
+constexpr bool IsTypeOneOfV = (IsSameTypeV<T, Choices> || ...);
 template <bool condition, typename T, typename U>
 struct Conditional : std::conditional<condition, T, U> {};
 using TrueType = std::true_type;

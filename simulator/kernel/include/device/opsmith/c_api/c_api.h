@@ -8,6 +8,9 @@
 #include "opsmith/c_api/system.h"
 #include "opsmith/c_api/vector.h"
 
+#if OPSMITH_HAS_CUBE
+#include "opsmith/c_api/cube.h"
+#endif
 #if OPSMITH_ARCH_3510
 #include "opsmith/c_api/registers.h"
 #endif

@@ -4,14 +4,9 @@
 
 #if OPSMITH_HAS_CUBE
 #include "opsmith/cube/matmul_config.h"
+#include "opsmith/cube/matmul_helpers.h"
 
 namespace AscendC {
-
-template <typename T>
-constexpr T CeilAlign(T count, T unit)
-{
-    return (count + unit - 1) / unit * unit;
-}
 
 #define OPSMITH_MATMUL_PARAMETERS                                                                     \
     class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,                         \
@@ -256,6 +251,13 @@ public:
         opsmith::cube::takeBatches(this->object, to.view, {ofA, ofB}, site);
     }
     void WaitIterateBatch() { this->End(); }
+    template <bool sync = true, typename... Arguments>
+    auto GetBatchC(const Arguments&... arguments)
+    {
+        return GetBatchTensorC<sync>(arguments...);
+    }
+    void AsyncGetTensorC(const LocalTensor<Result>& to, OPSMITH_SITE) { this->GetTensorC(to, 0, true, site); }
+    void WaitGetTensorC() { this->End(); }
 };
 
 template <OPSMITH_MATMUL_PARAMETERS>

@@ -1,7 +1,7 @@
 // Padding rows, and moving a tensor from one layout to another.
 #pragma once
 #include "opsmith/abi/arrange.h"
-#include "opsmith/basic/std.h"
+#include "opsmith/basic/layout.h"
 #include "opsmith/library/forms.h"
 
 namespace AscendC {
@@ -38,39 +38,6 @@ OPSMITH_WORK_FORMS(UnPad, (typename T), (OPSMITH_DST_A, const UnPadParams& param
                        opsmith::arrange::transpose(request, dst.view, opsmith::packed(a), type, &tiling.param0))
 OPSMITH_TRANSPOSE(Transpose)
 OPSMITH_TRANSPOSE(ConfusionTranspose)
-
-// As much of a layout as TransData needs.
-template <typename... Sizes>
-using Shape = Std::tuple<Sizes...>;
-template <typename... Steps>
-using Stride = Std::tuple<Steps...>;
-template <typename... Sizes>
-constexpr Shape<Sizes...> MakeShape(const Sizes&... sizes)
-{
-    return {sizes...};
-}
-template <typename... Steps>
-constexpr Stride<Steps...> MakeStride(const Steps&... steps)
-{
-    return {steps...};
-}
-
-template <typename Sizes, typename Steps>
-class Layout {
-public:
-    constexpr Layout(const Sizes& shape = {}, const Steps& stride = {}) : shape(shape), stride(stride) {}
-    constexpr const Sizes& GetShape() const { return shape; }
-    constexpr const Steps& GetStride() const { return stride; }
-
-private:
-    Sizes shape;
-    Steps stride;
-};
-template <typename Sizes, typename Steps>
-constexpr Layout<Sizes, Steps> MakeLayout(const Sizes& shape, const Steps& stride)
-{
-    return {shape, stride};
-}
 
 template <typename From, typename To>
 struct TransDataParams {
