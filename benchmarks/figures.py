@@ -31,6 +31,7 @@ def commands(clones: Path | None) -> list[list[str]]:
         ["benchmarks/kernels.py"],
         ["benchmarks/registers.py"],
         ["benchmarks/repeated_calls.py"],
+        ["benchmarks/cube.py"],
         ["benchmarks/importing.py", *repositories],
         ["benchmarks/onnx_models.py"],
         ["examples/llm/smollm2.py"],

@@ -1,0 +1,260 @@
+"""Cube and vector cores together: by cross-core flags, and through the Matmul object."""
+
+import re
+
+import numpy as np
+import pytest
+
+from support.cube import CHIPS, ONLY_950, Case, in_groups, run_case, runs_of
+
+START = """
+KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+constexpr TPosition GM = TPosition::GM;
+using A = MatmulType<GM, CubeFormat::ND, half>;
+using Turned = MatmulType<GM, CubeFormat::ND, half, true>;
+using C = MatmulType<GM, CubeFormat::ND, float>;
+// `depth` base blocks of each operand fit in L1.
+auto tilingOf = [](int m, int n, int k, int depth = 1) {
+    TCubeTiling t;
+    t.M = t.singleCoreM = m, t.N = t.singleCoreN = n, t.Ka = t.Kb = t.singleCoreK = k;
+    t.baseM = t.baseN = t.baseK = 32, t.depthA1 = t.depthB1 = depth, t.stepKa = t.stepKb = t.stepM = t.stepN = 1;
+    t.isBias = 1;
+    return t;
+};
+#define CLIENT REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &t); if (core) return;
+#define OPERANDS mm.SetTensorA(IN(half, 0)); mm.SetTensorB(IN(half, 1));
+const LocalTensor<float> tile(TPosition::VECCALC, 0, 1024);
+// Each block's product of 32 cubed, left in L0C.
+const LocalTensor<float> sums(TPosition::CO1, 0, 1024);
+auto multiply = [&](GlobalTensor<half> left, GlobalTensor<half> right) {
+    const LocalTensor<half> l1(TPosition::A1, 0, 2048), a(TPosition::A2, 0, 1024), b(TPosition::B2, 0, 1024);
+    DataCopy(l1, left[core * 1024], 1024); DataCopy(l1[1024], right, 1024); FLAG(MTE2_MTE1)
+    for (int band = 0; band < 2; ++band) {
+        const bool isNz = __NPU_ARCH__ == 3510;
+        LoadData(a[band * (isNz ? 256 : 512)], l1, LoadData2DParams(band, 2, 2, 0, isNz, false, 0));
+    }
+    LoadData(b, l1[1024], LoadData2DParams(0, 4, 1, 0, 0, false, 0)); FLAG(MTE1_M)
+    Mmad(sums, a, b, {32, 32, 32, 0, false, true}); FLAG(M_FIX)
+};
+auto storeDoubled = [&](GlobalTensor<float> to, int count) {
+    Muls(tile, tile, 2.0f, count); FLAG(V_MTE3)
+    DataCopy(to, tile, count); FLAG(MTE3_MTE2)
+};
+"""
+RANDOM = np.random.default_rng(17)
+BLOCKS = 3
+LEFT, RIGHT = RANDOM.integers(-4, 5, (BLOCKS, 32, 32)), RANDOM.integers(-4, 5, (32, 32))
+FRACTALS = np.float16([in_groups(it, 16) for it in LEFT]), np.float16(in_groups(RIGHT, 16))
+DOUBLED = np.float32(2 * LEFT @ RIGHT.T)
+
+
+def relay(cube_end, vector_start, share="core"):
+    """Through the workspace. Each vector core doubles one half of a block's product."""
+    code = f"""
+        if ASCEND_IS_AIC {{
+            multiply(IN(half, 0), IN(half, 1));
+            Fixpipe(WORK(float)[core * 1024], sums, FixpipeParamsV220(32, 32, 32, 32, false));
+            {cube_end}
+        }} else {{
+            {vector_start}
+            DataCopy(tile, WORK(float)[({share}) * 512], 512); FLAG(MTE2_V)
+            storeDoubled(OUT(float)[({share}) * 512], 512);
+        }}"""
+    return Case(code, FRACTALS, DOUBLED)
+
+
+SET, WAIT = "CrossCoreSetFlag<2, PIPE_FIX>(3);", "CrossCoreWaitFlag(3);"
+FLAGS = {
+    "mode 2": relay(SET, WAIT),
+    "mode 0": relay(
+        f"CrossCoreSetFlag<0, PIPE_FIX>(1); CrossCoreWaitFlag(1); {SET}", WAIT, "5 - core"
+    ),
+    "mode 1": relay(
+        SET, f"{WAIT} CrossCoreSetFlag<1, PIPE_MTE3>(4); CrossCoreWaitFlag(4);", "core ^ 1"
+    ),
+    "SyncAll": relay("SyncAll<false>();", "SyncAll<false>();", "5 - core"),
+    "mode 4": Case(
+        """
+        if ASCEND_IS_AIC {
+            multiply(IN(half, 0), IN(half, 1));
+            FixpipeParamsArch3510<CO2Layout::ROW_MAJOR> halves(32, 32, 32, 32);
+            halves.dualDstCtl = 1;
+            Fixpipe<float, float, Impl::CFG_ROW_MAJOR_UB>(tile, sums, halves);
+            CrossCoreSetFlag<4, PIPE_FIX>(2); CrossCoreSetFlag<4, PIPE_FIX>(18);
+        } else {
+            CrossCoreWaitFlag<4, PIPE_V>(2);
+            storeDoubled(OUT(float)[core * 512], 512);
+        }""",
+        FRACTALS,
+        DOUBLED,
+        ONLY_950,
+    ),
+}
+RACES = {
+    "no flag": relay("", ""),
+    "the wrong pipe": relay("CrossCoreSetFlag<2, PIPE_M>(3);", WAIT),
+    "another block's result": relay(SET, WAIT, "5 - core"),
+}
+DEADLOCK = relay("CrossCoreWaitFlag(6); // cube waits", "CrossCoreWaitFlag(7); // vector waits")
+
+M, N, K = 80, 72, 100
+A, B, BIAS = (RANDOM.integers(-4, 5, shape) for shape in ((M, K), (K, N), N))
+HALVES, PRODUCT = (np.float16(A), np.float16(B)), np.float32(A @ B)
+STACKS = RANDOM.integers(-4, 5, (4, 20, 40)), RANDOM.integers(-4, 5, (2, 40, 24))
+SQUARE = A[:64, :64], B[:64, :64]
+
+
+def matmul(types, calls, operands=HALVES, expected=PRODUCT, tiling=f"{M}, {N}, {K}"):
+    return Case(f"Matmul<{types}> mm; auto t = tilingOf({tiling}); {calls}", operands, expected)
+
+
+def on_cube(depth, order):
+    code = f"""if ASCEND_IS_AIV return;
+        MatmulImpl<A, A, C> mm;
+        auto t = tilingOf({M}, {N}, {K}, {depth});
+        t.iterateOrder = {order};
+        mm.Init(&t, &pipe); OPERANDS mm.IterateAll(OUT(float)); mm.End();"""
+    return Case(code, HALVES, PRODUCT)
+
+
+BY_TILES = """CLIENT OPERANDS {start}
+    for (int i = 0; {goes_on}; ++i) {{
+        mm.GetTensorC<{waits}>(tile, 0, {waits}); storeDoubled(OUT(float)[i * 1024], 1024);
+    }}"""
+TILES = np.float32(2 * SQUARE[0] @ SQUARE[1]).reshape(2, 32, 2, 32).transpose(2, 0, 1, 3)
+MATMULS = {
+    "a bias": matmul(
+        "A, A, C, C",
+        "CLIENT OPERANDS mm.SetBias(IN(float, 2)); mm.IterateAll(OUT(float));",
+        (*HALVES, np.float32(BIAS)),
+        np.float32(PRODUCT + BIAS),
+    ),
+    "transposed": matmul(
+        "Turned, Turned, C",
+        """CLIENT mm.SetTensorA(IN(half, 0), true); mm.SetTensorB(IN(half, 1), true);
+        while (mm.Iterate()) mm.GetTensorC(OUT(float));""",
+        tuple(it.T for it in HALVES),
+    ),
+    "shares and tails": matmul(
+        "A, A, C",
+        f"""REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &t);
+        mm.SetTail(core ? {M} - 48 : 48); mm.SetTensorA(IN(half, 0)[core * 48 * {K}]); mm.SetTensorB(IN(half, 1));
+        mm.IterateAll(OUT(float)[core * 48 * {N}]);""",
+    ),
+    "added to the output": matmul(
+        "A, A, C",
+        "CLIENT OPERANDS mm.IterateAll(OUT(float)); mm.IterateAll(OUT(float), 1);",
+        expected=2 * PRODUCT,
+    ),
+    "int8, scaled": matmul(
+        "MatmulType<GM, CubeFormat::ND, int8_t>, MatmulType<GM, CubeFormat::ND, int8_t>, A",
+        """CLIENT mm.SetTensorA(IN(int8_t, 0)); mm.SetTensorB(IN(int8_t, 1));
+        mm.SetQuantScalar(0x3E800000); mm.IterateAll(OUT(half));""",
+        (np.int8(A), np.int8(B)),
+        np.float16(PRODUCT / 4),
+    ),
+    "Nz": matmul(
+        ", ".join(f"MatmulType<GM, CubeFormat::NZ, {it}>" for it in ("half", "half", "float")),
+        "CLIENT OPERANDS mm.IterateAll(OUT(float));",
+        tuple(np.float16(in_groups(it, 16)) for it in SQUARE),
+        np.float32(in_groups(SQUARE[0] @ SQUARE[1], 16)),
+        "64, 64, 64",
+    ),
+    **{
+        name: matmul(
+            "A, A, MatmulType<TPosition::VECIN, CubeFormat::ND, float>",
+            BY_TILES.format(start=start, goes_on=goes_on, waits=waits),
+            tuple(map(np.float16, SQUARE)),
+            TILES,
+            "64, 64, 64, 4",
+        )
+        for name, start, goes_on, waits in (
+            ("by tiles", "", "mm.Iterate()", "true"),
+            ("ahead", "mm.SetWorkspace(WORK(float)); mm.Iterate<false>();", "i < 4", "false"),
+        )
+    },
+    "a batch": matmul(
+        ", ".join(
+            f"MatmulType<GM, CubeFormat::ND, {it}, false, LayoutMode::NORMAL>"
+            for it in ("half", "half", "float")
+        ),
+        "CLIENT OPERANDS mm.IterateBatch(OUT(float), 4, 2, false);",
+        tuple(map(np.float16, STACKS)),
+        np.float32(STACKS[0] @ STACKS[1].repeat(2, axis=0)),
+        "20, 24, 40",
+    ),
+    "nothing fits": on_cube(2, 0),
+    "one strip fits, M first": on_cube(4, 0),
+    "one strip fits, N first": on_cube(4, 1),
+    "all fits": on_cube(12, 0),
+}
+MISUSES = {
+    "matmul_not_ready": matmul("A, A, C", "CLIENT mm.IterateAll(OUT(float));"),
+    "invalid_tiling": matmul(
+        "A, A, C", "t.baseK = 2048; CLIENT OPERANDS mm.IterateAll(OUT(float));"
+    ),
+    "unordered_pipes": matmul(
+        "A, A, C",
+        "CLIENT OPERANDS mm.IterateAll<false>(OUT(float)); DataCopy(tile, OUT(float), 64);",
+    ),
+}
+CASES = FLAGS | RACES | MATMULS | MISUSES | {"deadlock": DEADLOCK}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("mixed")
+
+
+@pytest.mark.parametrize(("chip", "name"), runs_of(FLAGS))
+def test_flags_hand_a_product_to_the_vector_cores(folder, chip, name):
+    report = run_case(folder, START, CASES, chip, name, BLOCKS)
+    CASES[name].check(report)
+    assert (report.cores, report.cube_calls) == (3 * BLOCKS, BLOCKS)
+
+
+@pytest.mark.parametrize(("chip", "name"), runs_of(RACES))
+def test_a_result_that_no_flag_covers_is_a_race(folder, chip, name):
+    report = run_case(folder, START, CASES, chip, name, BLOCKS)
+    assert any(it.rule == "unordered_cores" and "cube core" in it.message for it in report.faults)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_deadlock_names_each_waiting_core_and_its_line(folder, chip):
+    report = run_case(folder, START, CASES, chip, "deadlock", BLOCKS)
+    lines = (folder / chip / "op_kernel/probe.cpp").read_text().split("\n")
+    fault = next(it for it in report.faults if it.rule == "sync_never_met")
+    waiting = re.findall(r"(\w+) core 0 to (\d) at \S+:(\d+)", fault.message)
+    assert {(kind, last) for kind, last, _ in waiting} == {("cube", "2"), ("vector", "5")}
+    assert all(lines[int(line) - 1].endswith(f"// {kind} waits") for kind, _, line in waiting)
+
+
+@pytest.mark.parametrize(("chip", "name"), runs_of(MATMULS))
+def test_the_matmul_object_gives_numpys_product(folder, chip, name):
+    CASES[name].check(run_case(folder, START, CASES, chip, name))
+
+
+@pytest.mark.parametrize(("chip", "rule"), runs_of(MISUSES))
+def test_a_misused_matmul_object_is_a_fault(folder, chip, rule):
+    assert rule in {it.rule for it in run_case(folder, START, CASES, chip, rule).faults}
+
+
+@pytest.mark.parametrize(
+    ("name", "loads_of_a", "loads_of_b"),
+    [
+        ("nothing fits", 3, 3),
+        ("one strip fits, M first", 3, 1),
+        ("one strip fits, N first", 1, 3),
+        ("all fits", 1, 1),
+    ],
+)
+def test_an_operand_is_loaded_again_unless_l1_holds_it(folder, name, loads_of_a, loads_of_b):
+    report = run_case(folder, START, CASES, "ascend910b", name)
+    choosing = 3  # each core reads the byte that picks the case
+    assert report.bytes_in == 2 * (loads_of_a * A.size + loads_of_b * B.size) + choosing
+    assert (report.bytes_out, report.cube_calls) == (PRODUCT.nbytes, 3 * 3 * 4)
+
+
+@pytest.mark.parametrize(("chip", "stores"), [("ascend910b", 2), ("ascend950", 1)])
+def test_a_tile_passes_through_the_workspace_on_the_older_chip(folder, chip, stores):
+    assert run_case(folder, START, CASES, chip, "by tiles").bytes_out == stores * TILES.nbytes
