@@ -161,6 +161,7 @@ RULES: dict[str, Callable[..., HostExpr]] = {
     "arange": _arange,
     "array": _array,
     "conv": _direct("Convolved"),
+    "conv_transpose": _direct("Deconvolved"),
     "max_pool": _direct("Pooled"),
     "avg_pool": _avg_pool,
     "ravel_index": lambda to, indices, _shape: to.call("Part", indices, 0, -1),

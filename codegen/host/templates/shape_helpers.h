@@ -363,6 +363,19 @@ Dims Convolved(
     return Replaced(result, 1, {filter[0]});
 }
 
+Dims Deconvolved(const Dims& x, const Dims& filter, const Dims& sizes, const Dims& strides, const Dims& pads,
+    const Dims& dilations, int64_t groups)
+{
+    const Dims counts = WindowCounts(sizes, Known(Part(filter, 2)), strides, pads, dilations, false);
+    Check(x.size() == counts.size() + 2, "x and the sizes have different numbers of axes");
+    for (size_t i = 0; i < counts.size(); ++i) {
+        Check(counts[i] >= x[i + 2], "x is not what a convolution makes of these sizes");
+    }
+    Check(groups > 0 && filter[0] % groups <= 0, "the filters do not divide into the groups");
+    Agree(x[1], filter[0], "the filter does not suit the channels");
+    return Join({x[0], filter[1] == UNKNOWN ? UNKNOWN : filter[1] * groups}, sizes);
+}
+
 // Pads that give each axis size / stride windows. An odd one goes after, unless `lower`.
 Dims SamePads(const Dims& sizes, const Dims& kernel, const Dims& strides, const Dims& dilations, bool lower)
 {

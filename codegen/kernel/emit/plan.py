@@ -205,8 +205,10 @@ class PlanWriter:
     def _shortcuts(self) -> Iterable[Statement]:
         if self.demands.joins and self._flow.stages:
             yield Statement("", self._host.call("SkipMoves", self._host.plan, type=""), ";")
-        if any(stage.anchor is Anchor.PRODUCT for stage in self._flow.stages):
-            yield Statement("", self._host.call("ArrangeProducts", self._host.plan, type=""), ";")
+        anchors = {stage.anchor for stage in self._flow.stages}
+        for function in (WRITERS[it].last_step for it in Anchor if it in anchors):
+            if function:
+                yield Statement("", self._host.call(function, self._host.plan, type=""), ";")
 
     def _demands(
         self, steps: Sequence[Statement | Block], delivered: Sequence[Delivery]

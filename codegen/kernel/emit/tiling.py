@@ -26,7 +26,7 @@ _PLANNER = (  # each after those that it uses
     *("views.h", "tasks.h", "drafts.h", "tile_sizes.h"),
     *("map_tasks.h", "reduction_tasks.h"),
     "movement.h",
-    *("factors.h", "product_tasks.h", "epilogues.h"),
+    *("factors.h", "convolution.h", "product_tasks.h", "epilogues.h", "attention_tasks.h"),
     "schedule.h",
 )
 _MOST_NUMBERS = 1280  # so that the tiling data, which the kernel copies to its stack, stays small

@@ -29,10 +29,11 @@ class Anchor(Enum):
     MAP = auto()
     REDUCTION = auto()
     PRODUCT = auto()
+    ATTENTION = auto()
 
     @property
     def is_on_cube(self) -> bool:
-        return self is Anchor.PRODUCT
+        return self in (Anchor.PRODUCT, Anchor.ATTENTION)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,8 @@ class Stage:
 
     @property
     def anchor(self) -> Anchor:
-        if self.results[0].op == "product":
-            return Anchor.PRODUCT
+        if self.results[0].op in ("product", "attention"):
+            return Anchor[self.results[0].op.upper()]
         return Anchor.REDUCTION if self.totals else Anchor.MAP
 
     def is_load(self, node: Node) -> bool:

@@ -18,6 +18,9 @@ class TilingExprBuilder(HostExprBuilder):
             return a
         return b if a is false or b is true else self.exprs.choice(a, true, b)
 
+    def equals(self, a: HostExpr, b: int) -> HostExpr:
+        return self.exprs.operator(HostOp.EQUAL, "bool", a, self.expr(b))
+
     def implies(self, condition: HostExpr, consequence: HostExpr) -> HostExpr:
         if condition is self.exprs.true:
             return consequence

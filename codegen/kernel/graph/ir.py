@@ -6,6 +6,7 @@ Values are the language's elementwise nodes, `scalar` and `choose`, over these:
     full_like(shape, value)             a value, broadcast
     reduce(combiner, terms, axes)       keeps its dimensions; the axes count from the end
     product(left, right, axes, shape)   the cube's sums, as products.py says
+    attention(...)                      two such products around a softmax, as attention.py says
 
 Ranks and axes come with the call, so a view is not strides but how the host finds them:
 
@@ -135,7 +136,7 @@ class Graph:
                 return host.expr(args[1])
             case "full_like":
                 return host.expr(args[0])
-            case "product":
+            case "product" | "attention":
                 return host.expr(args[-1])
             case "reduce":
                 return kept_shape(host, self._shapes[args[1]], args[2])

@@ -16,8 +16,17 @@ from opsmith.registry.compute import Value
 Move: TypeAlias = tuple[Value, ...]
 
 # These may copy through the workspace, so they take the plan first. Each has its most jobs.
-COPYING = {"Regrouped": 1, "TiledTo": 1, "Blocked": 6, "Unblocked": 1, "AddProduct": 2}
-UNBOUNDED = ("RepeatedBy", "PaddedWith", "Joined", "Piled")
+COPYING = {
+    "Regrouped": 1,
+    "TiledTo": 1,
+    "Blocked": 6,
+    "Unblocked": 1,
+    "Filters": 1,
+    "TurnedFilters": 1,
+    "AddProduct": 2,
+    "AddAttention": 3,
+}
+UNBOUNDED = ("RepeatedBy", "PaddedWith", "Joined", "Piled", "Patches", "SpreadPatches")
 
 
 def _axes_of(host: TilingExprBuilder, shape: HostExpr) -> HostExpr:

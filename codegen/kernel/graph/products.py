@@ -1,4 +1,4 @@
-"""Matrix products, as sums over the last axes of two factors that broadcast together.
+"""Matrix products and convolutions, as sums over the last axes of two factors that broadcast together.
 
     product(left, right, axes, shape)       on the cube; the factors are loads
 
@@ -6,10 +6,14 @@ Where the cube lacks the dtype, the same factors are multiplied and reduced on t
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.host.shapes.plain import INT
+from opsmith.codegen.host.shapes.translate import listed_arguments
 from opsmith.codegen.kernel.graph import placing
+from opsmith.codegen.kernel.graph.attention import attended
 from opsmith.codegen.kernel.graph.ir import Graph
 from opsmith.codegen.kernel.graph.narrowing import narrowed
 from opsmith.codegen.kernel.graph.placing import Shaped
@@ -21,7 +25,7 @@ from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import holds
 
-PRODUCTS = ("matmul",)
+PRODUCTS = ("matmul", "conv", "conv_transpose")
 _FLOAT8 = ("float8_e4m3fn", "float8_e5m2")  # which the cube multiplies by each other too
 _FLOATS = (*_FLOAT8, "hifloat8", "float16", "bfloat16", "float32")  # the quickest first
 
@@ -60,21 +64,48 @@ class Products:
         operands = [narrowed(graph, it) for it in node.args[:2]]
         dtypes = self._cube.for_factors(node.dtype, *(it.dtype for it in operands))
         pairs = zip(operands, dtypes or [it.dtype for it in operands], strict=True)
-        left, right, axes = self._of_matrices(*(self._stored(*it) for it in pairs))
+        a, b = (self._converted(*it) for it in pairs)
+        if dtypes and node.op == "matmul" and (mixed := self._attended(a, b)):
+            return placing.plain(graph, self._rounded(mixed, node))
+        factors = self._of_matrices if node.op == "matmul" else partial(self._of_images, node)
+        left, right, axes = factors(self._stored(a), self._stored(b))
         if dtypes is None:
             return self._on_vectors(node, left, right, axes)
-        shape, sums = self._host.expr(node), INT32 if node.dtype.is_integer else FLOAT
-        product = graph.node("product", sums, left, right, axes, shape)
+        shape, dtype = self._host.expr(node), INT32 if node.dtype.is_integer else FLOAT
+        product = graph.node("product", dtype, left, right, axes, shape)
         graph.names.setdefault(product, "sums")
-        return placing.plain(
-            graph, self._rounded(graph.load(graph.stored(product), shape, sums), node)
-        )
+        sums = graph.load(graph.stored(product), shape, dtype)
+        return placing.plain(graph, self._rounded(sums, node))
 
-    def _stored(self, operand: Node, dtype: DType) -> Node:
-        """A load of an operand in a dtype that holds it."""
-        graph, shaped = self._graph, self._shaped(operand)
-        shaped = shaped._replace(value=graph.converted(shaped.value, dtype))
-        return graph.load(placing.view_of(graph, shaped), shaped.shape, dtype)
+    def _converted(self, operand: Node, dtype: DType) -> Shaped:
+        shaped = self._shaped(operand)
+        return shaped._replace(value=self._graph.converted(shaped.value, dtype))
+
+    def _stored(self, shaped: Shaped) -> Node:
+        graph = self._graph
+        return graph.load(placing.view_of(graph, shaped), shaped.shape, shaped.value.dtype)
+
+    def _attended(self, weights: Shaped, values: Shaped) -> Node | None:
+        if weights.shape is not self._graph.shape(weights.value):
+            return None
+        return attended(self._graph, weights.value, self._stored(values))
+
+    def _of_images(self, node: Node, x: Node, filter: Node) -> tuple[Node, Node, HostExpr]:
+        graph, host = self._graph, self._host
+        *_, strides, pads, dilations, groups = listed_arguments(node)
+        kernel, functions = graph.shape(filter), ("Patches", "Filters")
+        if node.op == "conv_transpose":
+            kernel = host.call("TurnedShape", kernel, groups)
+            functions = "SpreadPatches", "TurnedFilters"
+        left = host.call("PatchShape", node, kernel, groups)
+        right = host.call("FilterShape", kernel, groups)
+        steps = strides, pads, dilations
+        patches = graph.call(functions[0], x.dtype, host.plan, x.args[0], left, *steps)
+        filters = graph.call(functions[1], filter.dtype, host.plan, filter.args[0], right)
+        depth = host.call(
+            "FromEnd", host.call("Range", 1, host.call("Count", x.args[1], type=INT)), x.args[1]
+        )
+        return graph.load(patches, left, x.dtype), graph.load(filters, right, filter.dtype), depth
 
     def _of_matrices(self, a: Node, b: Node) -> tuple[Node, Node, HostExpr]:
         graph, host = self._graph, self._host

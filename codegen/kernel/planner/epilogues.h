@@ -54,7 +54,7 @@ bool Follow(Task& map, const Task& task)
 }
 
 // The dtype in which the cube could store what a map makes of its sums.
-Element ResultOf(const Task& map) { return map.stage.number == 0 ? Element::SUM : map.known.cube.result; }
+Element ResultOf(const Task& map) { return map.stage.number == 0 ? Element::SUM : map.known.cube.narrowed; }
 
 // The axis of the columns, along which every store is dense and one factor stays the same. -1 if there is none.
 int64_t ColumnAxis(const Task& task)
@@ -241,7 +241,6 @@ void ArrangeProducts(Plan& plan)
     JoinMaps(plan, DraftProduct, JoinEpilogue);
     for (size_t at = 0; at < plan.tasks.size(); ++at) {
         if (plan.tasks[at].draft != DraftProduct) {
-            plan.tasks[at].known.cube.result = Element::NONE;  // a finish that stays a map
             continue;
         }
         const size_t count = plan.tasks.size();

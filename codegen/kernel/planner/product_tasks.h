@@ -86,13 +86,11 @@ void ReadFromSlot(Draft& draft, size_t load, int64_t pitch)
 }
 
 // The tallest tile that fits, of at most `rows` and in steps of `step`.
-bool FitRows(Draft& draft, const Machine& machine, int64_t rows, int64_t step, int64_t width)
+bool FitRows(Draft& draft, const Machine& machine, int64_t rows, int64_t step, int64_t width, int64_t buffers)
 {
-    for (const int64_t buffers : {2, 1}) {
-        for (int64_t tiles = 1; tiles <= DivideUp(rows, step); ++tiles) {
-            if (LayOut(draft, machine, RoundUp(DivideUp(rows, tiles), step), width, MAX_TILE, buffers)) {
-                return true;
-            }
+    for (int64_t tiles = 1; tiles <= DivideUp(rows, step); ++tiles) {
+        if (LayOut(draft, machine, RoundUp(DivideUp(rows, tiles), step), width, MAX_TILE, buffers)) {
+            return true;
         }
     }
     return false;
@@ -116,7 +114,8 @@ Draft DraftProduct(const Task& task, const Machine& machine)
             ReadFromSlot(draft, i, job.cube.blockColumns);
         }
     }
-    Check(FitRows(draft, machine, DivideUp(rows, machine.blockCores), 1, columns),
+    const int64_t share = DivideUp(rows, machine.blockCores);
+    Check(FitRows(draft, machine, share, 1, columns, 2) || FitRows(draft, machine, share, 1, columns, 1),
           "the smallest tile does not fit in the unified buffer");
     const int64_t slots = DivideUp(job.cores, machine.blockCores) * HANDOVER_SLOTS;
     draft.scratchBytes = slots * job.cube.blockRows * job.cube.blockColumns * 4;
@@ -149,7 +148,7 @@ void AddFinish(Plan& plan, int64_t stage, int64_t workBits, const Dims& shape, c
     const size_t before = plan.tasks.size();
     AddMap(plan, stage, workBits, shape, loads, stores);
     if (plan.tasks.size() > before) {
-        plan.tasks.back().known.cube.result = static_cast<Element>(result);
+        plan.tasks.back().known.cube.narrowed = static_cast<Element>(result);
         plan.tasks.back().known.cube.bias = static_cast<Element>(bias);
     }
 }

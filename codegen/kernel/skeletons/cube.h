@@ -4,6 +4,9 @@ constexpr uint32_t FRACTAL_ROWS = 16;  // each of one block
 template <typename T>
 constexpr uint32_t C0 = BLOCK_BYTES / sizeof(T);
 
+template <typename T>
+using SumOf = Std::conditional_t<IsSameType<T, int8_t>::value || IsSameType<T, int32_t>::value, int32_t, float>;
+
 // The cube transposes squares, which for 8-bit elements are two fractals.
 template <typename T>
 constexpr uint32_t SQUARE = sizeof(T) == 1 ? 2 * FRACTAL_ROWS : FRACTAL_ROWS;
@@ -193,22 +196,21 @@ private:
 };
 
 // Sums one block at a time in L0C: Start, then Add for each part of the depth, then Store.
-template <typename Sum>
 class Cube {
 public:
     __aicore__ inline Cube(TPipe& pipe, const CubeJob& job)
         : job_(job), left_(pipe, job, job.blockRows), right_(pipe, job, job.blockColumns)
     {
-        const uint32_t bytes = job.blockRows * job.blockColumns * sizeof(Sum);
+        const uint32_t bytes = job.blockRows * job.blockColumns * sizeof(float);
         if (job.usesUnitFlag) {
             TBuf<TPosition::CO1> buffer;
             pipe.InitBuffer(buffer, bytes);
-            sums_ = buffer.template Get<Sum>();
+            sums_ = buffer.Get<float>();
         } else {
             pipe.InitBuffer(sumQueue_, 2, bytes);
         }
         if (job.bias != Element::NONE) {
-            const uint32_t biasBytes = RoundUp(job.blockColumns * sizeof(Sum), 4 * BLOCK_BYTES);
+            const uint32_t biasBytes = RoundUp(job.blockColumns * sizeof(float), 4 * BLOCK_BYTES);
             pipe.InitBuffer(biasQueue_, 1, biasBytes);
             pipe.InitBuffer(tableQueue_, 1, biasBytes);
         }
@@ -218,7 +220,7 @@ public:
     {
         isStarted_ = false;
         if (!job_.usesUnitFlag) {
-            sums_ = sumQueue_.template AllocTensor<Sum>();
+            sums_ = sumQueue_.AllocTensor<float>();
         }
     }
 
@@ -226,11 +228,11 @@ public:
     template <typename T>
     __aicore__ inline void LoadBias(const GlobalTensor<T>& src, uint32_t columns)
     {
-        LocalTensor<T> l1 = biasQueue_.template AllocTensor<T>();
+        LocalTensor<T> l1 = biasQueue_.AllocTensor<T>();
         DataCopy(l1, src, Nd2NzParams(1, 1, columns, 0, columns, 1, 1, 0));
         biasQueue_.EnQue(l1);
-        l1 = biasQueue_.template DeQue<T>();
-        bias_ = tableQueue_.template AllocTensor<Sum>();
+        l1 = biasQueue_.DeQue<T>();
+        bias_ = tableQueue_.AllocTensor<float>();
         const uint32_t pairs = RoundUp(columns * sizeof(T), 2 * BLOCK_BYTES) / (2 * BLOCK_BYTES);
 #if HAS_NZ_LEFT
         DataCopy(bias_, l1, DataCopyParams(1, 2 * pairs, 0, 0));
@@ -239,7 +241,7 @@ public:
 #endif
         biasQueue_.FreeTensor(l1);
         tableQueue_.EnQue(bias_);
-        bias_ = tableQueue_.template DeQue<Sum>();
+        bias_ = tableQueue_.DeQue<float>();
     }
 
     template <typename Left, typename Right>
@@ -255,14 +257,14 @@ public:
         paddedRows_ = left.PaddedRows<Left>();
         for (int64_t fetched = 0; fetched < depth; fetched += l1Depth) {
             const uint32_t held = Least(l1Depth, depth - fetched);
-            left_.template Fetch<Left>(left, fetched, held);
-            right_.template Fetch<Right>(right, fetched, held);
+            left_.Fetch<Left>(left, fetched, held);
+            right_.Fetch<Right>(right, fetched, held);
             for (uint32_t done = 0; done < held; done += l0Depth) {
                 params.k = Least(l0Depth, held - done);
                 const bool ends = isLast && fetched + done + params.k == depth;
                 params.unitFlag = !job_.usesUnitFlag ? 0 : ends ? PASSES_ON : HOLDS;
-                LocalTensor<Left> a = left_.template Cut<Left>(left, done, params.k);
-                LocalTensor<Right> b = right_.template Cut<Right>(right, done, params.k);
+                LocalTensor<Left> a = left_.Cut<Left>(left, done, params.k);
+                LocalTensor<Right> b = right_.Cut<Right>(right, done, params.k);
                 Accumulate(a, b, params);
                 left_.Release(a);
                 right_.Release(b);
@@ -284,16 +286,16 @@ public:
         params.nSize = columns;
         params.srcStride = paddedRows_;
         params.dstStride = rows == 1 ? columns : rowStride;
-        params.quantPre = IsSameType<T, Sum>::value    ? QuantMode_t::NoQuant
-                          : IsSameType<T, half>::value ? QuantMode_t::F322F16
-                                                       : QuantMode_t::F322BF16;
+        params.quantPre = IsSameType<T, SumOf<T>>::value ? QuantMode_t::NoQuant
+                          : IsSameType<T, half>::value   ? QuantMode_t::F322F16
+                                                         : QuantMode_t::F322BF16;
         if (job_.usesUnitFlag) {
             params.unitFlag = PASSES_ON;
-            Fixpipe(dst, sums_, params);
+            Fixpipe(dst, sums_.ReinterpretCast<SumOf<T>>(), params);
         } else {
             sumQueue_.EnQue(sums_);
-            sums_ = sumQueue_.template DeQue<Sum>();
-            Fixpipe(dst, sums_, params);
+            sums_ = sumQueue_.DeQue<float>();
+            Fixpipe(dst, sums_.ReinterpretCast<SumOf<T>>(), params);
             sumQueue_.FreeTensor(sums_);
         }
     }
@@ -309,11 +311,12 @@ private:
         const bool takesBias = !isStarted_ && job_.bias != Element::NONE;
         params.cmatrixInitVal = !isStarted_ && !takesBias;
         isStarted_ = true;
+        const LocalTensor<SumOf<Left>> sums = sums_.ReinterpretCast<SumOf<Left>>();
         if (takesBias) {
-            Mmad(sums_, a, b, bias_, params);
+            Mmad(sums, a, b, bias_.ReinterpretCast<SumOf<Left>>(), params);
             tableQueue_.FreeTensor(bias_);
         } else {
-            Mmad(sums_, a, b, params);
+            Mmad(sums, a, b, params);
         }
         if (params.m / FRACTAL_ROWS * (params.n / FRACTAL_ROWS) < 10) {
             PipeBarrier<PIPE_M>();  // a larger one ends before the next can reach its sums
@@ -326,8 +329,8 @@ private:
     TQue<TPosition::CO1, 1> sumQueue_;
     TQue<TPosition::C1, 1> biasQueue_;
     TQue<TPosition::C2, 1> tableQueue_;
-    LocalTensor<Sum> sums_;
-    LocalTensor<Sum> bias_;
+    LocalTensor<float> sums_;  // or int32
+    LocalTensor<float> bias_;
     uint32_t paddedRows_ = 0;
     bool isStarted_ = false;
 };

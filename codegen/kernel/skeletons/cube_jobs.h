@@ -19,6 +19,8 @@ struct CubeJob {
     uint16_t l1Bytes;  // of the depth, that a buffer of L1 holds for each row or column
     uint16_t l0Bytes;
     uint16_t valueColumns;  // in attention, those of the result that a core sums at once
+    uint16_t mixedRows;  // and the rows of them that a vector core takes at once
+    Element narrowed;  // the dtype to which the vector cores convert the sums, if they do nothing else
     bool usesUnitFlag;  // L0C has room for only one block, so each fractal leaves as soon as it is summed
     bool isSwapped;  // it sums the transposed product, so that the rows which it stores are dense
     Element result;  // NONE if the vector cores store the results

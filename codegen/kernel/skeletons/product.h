@@ -1,6 +1,6 @@
 #if HAS_CUBE
 // A cube core's part of a product. It stores each block itself, or hands it to its vector cores.
-template <typename Left, typename Right, typename Sum>
+template <typename Left, typename Right>
 class Multiplier {
 public:
     __aicore__ inline explicit Multiplier(const Walk& walk)
@@ -26,6 +26,7 @@ public:
     }
 
 private:
+    using Sum = SumOf<Left>;
     static constexpr bool IS_FLOAT = IsSameType<Sum, float>::value;
 
     // A convolution has more axes of depth, with a tap for each place in its window.
@@ -45,7 +46,7 @@ private:
             const Panel left = PanelOf(walk_, factors, block_, job_.rank - 2, depthAxis, block_.rows, job_.cube.left);
             const Panel right =
                 PanelOf(walk_, factors + 1, block_, job_.rank - 1, depthAxis, block_.columns, job_.cube.right);
-            cube_.template Add<Left, Right>(left, right, walk_.Size(depthAxis), tap == taps - 1);
+            cube_.Add<Left, Right>(left, right, walk_.Size(depthAxis), tap == taps - 1);
         }
     }
 
@@ -99,18 +100,18 @@ private:
 
     const Walk& walk_;
     const Job& job_;
-    Cube<Sum> cube_;
+    Cube cube_;
     Blocks blocks_;
     Tile block_;
 };
 
-template <typename Left, typename Right, typename Sum>
+template <typename Left, typename Right>
 __aicore__ inline void Multiply(const Walk& walk)
 {
     if (!IsSameType<Left, Right>::value && walk.job.cube.isSwapped) {
-        Multiplier<Right, Left, Sum>(walk).Run();
+        Multiplier<Right, Left>(walk).Run();
     } else {
-        Multiplier<Left, Right, Sum>(walk).Run();
+        Multiplier<Left, Right>(walk).Run();
     }
 }
 #endif

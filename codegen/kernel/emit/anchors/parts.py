@@ -30,3 +30,4 @@ class AnchorWriter(NamedTuple):
     code: Callable[[Coder], StageCode]
     task: Callable[[TaskParts], HostExpr]  # a call of its Add... function in planner/
     skeletons: tuple[str, ...]  # files of skeletons/, each after those that it uses
+    last_step: str = ""  # a function of planner/ that gets the plan once it has every task

@@ -7,8 +7,7 @@ from opsmith.codegen.kernel.emit.stages import Coder, StageCode
 
 
 def _code(coder: Coder) -> StageCode:
-    product = coder.stage.results[0]
-    types = ", ".join(element_type(it.dtype) for it in (*product.args[:2], product))
+    types = ", ".join(element_type(it.dtype) for it in coder.stage.results[0].args[:2])
     return coder.finished("", "", None)._replace(on_cube=f"Multiply<{types}>(walk);")
 
 
@@ -20,4 +19,4 @@ def _task(parts: TaskParts) -> HostExpr:
     return host.call("AddProduct", host.plan, *args, type="")
 
 
-WRITER = AnchorWriter(_code, _task, ("cube.h", "product.h"))
+WRITER = AnchorWriter(_code, _task, ("cube.h", "product.h"), "ArrangeProducts")
