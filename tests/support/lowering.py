@@ -28,6 +28,11 @@ def mild(dtype, shape, random):
     return opsmith.convert(random.uniform(-3, 3, shape), dtype)
 
 
+def whole(dtype, shape, random):
+    """Small whole numbers, whose sums are exact in any order."""
+    return opsmith.convert(random.integers(-3, 4, shape), dtype)
+
+
 def wild(dtype, shape, random):
     """A third each of ordinary values, edge values and random bit patterns."""
     dtype, count = parse_dtype(dtype), int(np.prod(shape))

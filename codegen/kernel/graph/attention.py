@@ -150,7 +150,7 @@ def _is_for_rows(graph: Graph, mask: Node) -> bool:
 
 
 def _gate(graph: Graph, mask: Node, values: Node) -> Node:
-    """A mask for rows of weights, as one for rows of their product. A vector drops its last axis."""
+    """A mask for rows of weights, as one for rows of their product, which a vector flattens."""
     host, shape = graph.host, graph.shape(mask)
     rank = host.call("Count", graph.shape(values), type=INT)
     own = host.exprs.choice(host.equals(rank, 1), host.call("Part", shape, 0, -1), shape)

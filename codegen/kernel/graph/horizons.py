@@ -33,7 +33,8 @@ class _Sum(NamedTuple):
     less: tuple[HostExpr, ...] = ()
 
     def plus(self, other: "_Sum") -> "_Sum":
-        return _Sum(*(a + b for a, b in zip(self, other, strict=True)))  # type: ignore[operator]
+        views = self.added + other.added, self.taken + other.taken
+        return _Sum(*views, self.more + other.more, self.less + other.less)
 
     def negated(self) -> "_Sum":
         return _Sum(self.taken, self.added, self.less, self.more)

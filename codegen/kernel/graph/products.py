@@ -1,4 +1,4 @@
-"""Matrix products and convolutions, as sums over the last axes of two factors that broadcast together.
+"""Products and convolutions, as sums over the last axes of two factors that broadcast together.
 
     product(left, right, axes, shape)       on the cube; the factors are loads
 

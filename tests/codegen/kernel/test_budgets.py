@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import opsmith
-from support.lowering import differences, mild
+from support.lowering import differences, mild, whole
 
 OPS = opsmith.load(Path(__file__).parents[3] / "examples/llm")
 CHIPS = ("ascend950", "ascend910b")
@@ -79,3 +79,30 @@ def test_cores_get_at_least_4_kb_and_large_tensors_get_them_all(profile, chip):
     assert report.cores > 1
     every = opsmith.Device(chip).chip.kernel_cores
     assert profile("Add", chip, (1 << 21,), (1 << 21,)).cores == every
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_large_product_uses_the_cube_cores_and_rereads_little(tmp_path, chip):
+    device, random = opsmith.Device(chip, OPS, auto_sync=False), np.random.default_rng(0)
+    a, b = (whole("float16", (2048, 2048), random) for _ in "ab")
+    opsmith.generate(OPS["MatMulV3"], tmp_path, ops=OPS)
+    report = device.profile(tmp_path, a, b, out_dtypes=["float16"])
+    assert report.faults == report.warnings == []
+    expected = np.asarray(a, np.float32) @ np.asarray(b, np.float32)
+    assert np.array_equal(report.outputs[0], expected.astype(np.float16))
+    assert report.cores >= 0.8 * device.chip.ai_cores
+    assert report.vector_calls == 0
+    assert report.bytes_in <= 16 * 2 * (2 * 2048 * 2048)
+
+
+def test_an_int8_product_scales_each_block_as_it_comes(tmp_path):
+    op, random = OPS["Int8Matmul"], np.random.default_rng(0)
+    device = opsmith.Device("ascend910b", OPS, auto_sync=False)
+    x, weight = whole("int8", (3000, 40), random), whole("int8", (40, 1030), random)
+    scales = [mild("float32", (size,), random) for size in (3000, 1030)]
+    inputs = x, weight.to_format("FRACTAL_NZ"), *scales, mild("float16", (1030,), random)
+    opsmith.generate(op, tmp_path, ops=OPS)
+    report = device.profile(tmp_path, *inputs)
+    assert report.faults == report.warnings == []
+    assert not differences(report.outputs[0], device.run(op, *inputs)).any()
+    assert report.workspace - device.chip.system_workspace < 0.6 * 4 * 3000 * 1030

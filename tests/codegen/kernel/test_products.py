@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import opsmith
-from support.lowering import declare, lowered, problems
+from support.lowering import declare, lowered, problems, whole
 
 CUBE_CHIPS = ("ascend950", "ascend910b")
 _INPUTS = {
@@ -31,10 +31,6 @@ _SHAPES = [
 ]
 
 
-def whole(random, dtype, shape):
-    return opsmith.convert(random.integers(-3, 4, shape), dtype)
-
-
 def transposable(text):
     for side, flag in (("L", "turns_left"), ("R", "turns_right")):
         for name in "abfgij":
@@ -55,7 +51,7 @@ def check(request, tmp_path_factory):
     def run(left, right, bias=None, **attrs):
         shapes = left, right, bias, left, right, left, right
         pairs = zip(_INPUTS.values(), shapes, strict=True)
-        inputs = [None if it is None else whole(random, dtype, it) for dtype, it in pairs]
+        inputs = [None if it is None else whole(dtype, it, random) for dtype, it in pairs]
         return problems(device, folder / "project", op, inputs, attrs, exact=False)
 
     return run
