@@ -25,6 +25,7 @@ KERNEL_SECONDS = 20  # the default time limit of a launch, before the allowance 
 REPOSITORY_FOLDERS = 50_000  # searched for a header or a source that a project needs
 COMPILE_SECONDS = 120
 KERNEL_JOBS = 64  # of one call of a generated kernel: stages, list members and parts that are moved
+KERNEL_LIST = 512  # numbers in a list that such a call turns into a tensor
 KERNEL_RANK = 8  # axes of such a job, once neighbours are merged
 DEVICE_BLOCKS = 4_096  # from aclrtMalloc, at one time
 PROGRAM_FILES = 50_000  # in a folder that `exec` copies

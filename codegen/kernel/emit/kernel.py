@@ -79,6 +79,7 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
         "walk.h": True,
         "registers.h": any(it.vector_functions for it in _formulas(lowering)),
         "packed.h": has_packed,
+        "lookups.h": demands.looks_up,
         "outputs.h": True,
         "rearrange.h": not demands.is_flat,
         "staged.h": not demands.is_flat,
@@ -90,6 +91,7 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
     }
     options = {"HAS_LISTS": has_lists, "HAS_PACKED": has_packed, "HAS_JOBS": demands.jobs > 1}
     options |= {} if lowering.uses_cube else {"HAS_CUBE": False}
+    options["HAS_LOOKUPS"] = demands.looks_up
     body = support.skeletons([it for it in parts if parts[it]], users, lowering.chips, options)
     name = namespace(lowering)
     code = f"namespace {name} {{\nusing namespace AscendC;\n\n{body}\n}} // namespace {name}"
@@ -99,7 +101,7 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
 def launch(lowering: Lowering, demands: Demands) -> str:
     """A kernel whose cores wait for each other must be started as a mixed one."""
     target, chips = lowering.target, lowering.chips
-    meets = demands.jobs > 1 or Anchor.REDUCTION in _anchors(lowering)
+    meets = demands.jobs > 1 or not _anchors(lowering) <= {Anchor.MAP}
     typed = [chip for chip in chips if chip.split_cores]
     lines = [f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{'MIX_AIV_1_0' if meets else 'AIV_ONLY'});"]
     if len(typed) < len(chips):

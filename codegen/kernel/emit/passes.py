@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from opsmith.codegen.kernel.graph.fuse import Extent, Stage
+from opsmith.codegen.kernel.graph.fuse import Anchor, Extent, Stage
 from opsmith.codegen.kernel.graph.ir import ordered
 from opsmith.codegen.kernel.select.graph import operands_of
 from opsmith.registry.compute import Node
 
 _SPREAD_BITS = 32  # a narrower value is made from its operands, so that every row starts on a block
+_CORE_TILES = {Anchor.SCAN: 1, Anchor.SCATTER: 2, Anchor.RANK: 6}  # that each skeleton takes
 
 
 class Pass(NamedTuple):
@@ -20,14 +21,16 @@ class Passes:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        terms = [total.args[1] for total in stage.totals]
-        self.spreads = [it for it in self.inputs([*terms, *stage.stores]) if not stage.is_load(it)]
+        terms = [it for node in (*stage.totals, *stage.cores) for it in operands_of(node)]
+        inputs = self.inputs([*terms, *stage.stores])
+        self.spreads = [it for it in inputs if not stage.is_load(it) and it not in stage.cores]
         self.passes = [
             Pass(*([it for it in nodes if stage.passes[it] == end] for nodes in self._kinds))
-            for end in range(1, max(map(stage.passes.__getitem__, stage.totals)) + 1)
+            for end in range(1, max(map(stage.passes.__getitem__, stage.totals), default=0) + 1)
         ]
-        self.values = list(dict.fromkeys([*stage.totals, *self.spreads]))
-        self.first_spread = max(len(it.totals) for it in self.passes)  # the terms come before
+        self.values = list(dict.fromkeys([*stage.totals, *stage.cores, *self.spreads]))
+        term_tiles = [_CORE_TILES.get(stage.anchor, 0), *(len(it.totals) for it in self.passes)]
+        self.first_spread = max(term_tiles)
         self.tiles = self.first_spread + len(self.spreads)
         self.element_bytes = max(value.dtype.bits for value in self.values) // 8
 
@@ -36,7 +39,7 @@ class Passes:
         return self._stage.totals, self.spreads
 
     def inputs(self, roots: list[Node]) -> list[Node]:
-        """The loads and the spread values from which tiles are computed."""
+        """The loads, the core and the spread values from which tiles are computed."""
         return list(filter(self._is_input, ordered(roots, self._is_input)))
 
     def totals_under(self, roots: list[Node]) -> list[Node]:
@@ -47,4 +50,4 @@ class Passes:
         stage = self._stage
         is_row = stage.extents[node] is Extent.ROW
         is_wide = _SPREAD_BITS <= node.dtype.bits <= 2 * _SPREAD_BITS or not operands_of(node)
-        return stage.is_load(node) or (is_row and is_wide)
+        return stage.is_load(node) or node in stage.cores or (is_row and is_wide)

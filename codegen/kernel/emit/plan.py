@@ -14,7 +14,7 @@ from opsmith.codegen.kernel.graph.conditions import Conditions
 from opsmith.codegen.kernel.graph.flow import Flow
 from opsmith.codegen.kernel.graph.fuse import Anchor, Stage
 from opsmith.codegen.kernel.graph.ir import Delivery, Size
-from opsmith.codegen.kernel.graph.moves import COPYING, UNBOUNDED
+from opsmith.codegen.kernel.graph.moves import COPYING, GATHERS, UNBOUNDED
 from opsmith.registry.common.limits import KERNEL_JOBS
 from opsmith.registry.compute import Node, Value, is_tensor
 
@@ -32,6 +32,8 @@ class Demands(NamedTuple):
     is_flat: bool  # every tensor has one shape
     joins: bool
     cuts_axes: bool  # a job may have more axes than a tensor
+    looks_up: bool  # some view has indices, or is a list in the tiling data
+    listed: int  # the numbers in such lists
 
 
 def stage_labels(number: int) -> tuple[str, str, str]:
@@ -203,6 +205,9 @@ class PlanWriter:
             yield Statement("CheckLayouts(", host.exprs.listed("", shapes), ");")
 
     def _shortcuts(self) -> Iterable[Statement]:
+        scatters = any(stage.anchor is Anchor.SCATTER for stage in self._flow.stages)
+        if scatters and any(map(self._is_in_place, self._flow.deliveries)):
+            yield Statement("", self._host.call("ScatterInPlace", self._host.plan, type=""), ";")
         if self.demands.joins and self._flow.stages:
             yield Statement("", self._host.call("SkipMoves", self._host.plan, type=""), ";")
         anchors = {stage.anchor for stage in self._flow.stages}
@@ -217,17 +222,22 @@ class PlanWriter:
         functions = {view.function for view in self._views.values()}
         moves = min(sum(map(_most_moves, steps)), KERNEL_JOBS)
         repeats = [KERNEL_JOBS if stage.loop else 1 for stage in flow.stages]
-        sizes = [len(it.loads) + len(it.results) + len(it.totals) for it in flow.stages]
+        sizes = [len(it.loads + it.totals + 2 * it.cores) + len(it.results) for it in flow.stages]
+        scatters = any(stage.anchor is Anchor.SCATTER for stage in flow.stages)
+        gathers = not functions.isdisjoint(GATHERS)
+        lists = [view.args[-1] for view in self._views if view.args[:1] == ("Listed",)]
         jobs = min(moves + sum(repeats), KERNEL_JOBS)
         accesses = moves * _MOVE_ACCESSES + sum(map(int.__mul__, repeats, sizes))
         return Demands(
             jobs,
-            min(accesses, jobs * max([_MOVE_ACCESSES, *sizes])),
+            min(accesses, jobs * max([_MOVE_ACCESSES, *sizes])) * (2 if gathers else 1),
             max([1, *(len(stage.loads) for stage in flow.stages)]),
             moves > 0,
             _is_flat(flow, every_tensor=True) and not delivered,
-            not functions.isdisjoint(("Joined", "Piled", "PaddedWith")),
-            not functions.isdisjoint(("TiledTo", "RepeatedBy", "Blocked", "Unblocked")),
+            scatters or not functions.isdisjoint(("Joined", "Piled", "PaddedWith", "Windowed")),
+            not functions.isdisjoint(("TiledTo", "RepeatedBy", "Blocked", "Unblocked", "Windowed")),
+            scatters or gathers or bool(lists),
+            sum(lists),
         )
 
 
@@ -256,6 +266,8 @@ def _most_moves(step: Statement | Block) -> int:
         inner = sum(map(within, expr.args))
         if expr.function in ("Joined", "Piled") and expr.args[1].op is HostOp.OPAQUE:
             return inner + len(expr.args[1].args)
+        if expr.function == "AddRanking":  # each store may be transposed
+            return inner + len(expr.args[-2].args)
         if expr.function in UNBOUNDED or (inner and expr.op is HostOp.EACH):
             return KERNEL_JOBS
         return inner + {**COPYING, "Deliver": 1}.get(expr.function, 0)

@@ -14,6 +14,7 @@ from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
 from opsmith.codegen.kernel.emit.fields import Field
 from opsmith.codegen.kernel.emit.kernel import Group, namespace
 from opsmith.codegen.kernel.emit.plan import Demands, PlanWriter, stage_labels
+from opsmith.codegen.kernel.emit.registers.calls import has_registers
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.graph.flow import Check
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
@@ -26,6 +27,7 @@ _PLANNER = (  # each after those that it uses
     *("views.h", "tasks.h", "drafts.h", "tile_sizes.h"),
     *("map_tasks.h", "reduction_tasks.h"),
     "movement.h",
+    *("gathers.h", "scan_tasks.h", "ranking_tasks.h", "scatter_tasks.h", "window_tasks.h"),
     *("factors.h", "convolution.h", "product_tasks.h", "epilogues.h", "attention_tasks.h"),
     "schedule.h",
 )
@@ -60,7 +62,7 @@ def struct(lowering: Lowering, demands: Demands) -> spelling.Section:
         namespace=namespace(lowering),
         demands=demands,
         rank=rank,
-        numbers=min((demands.jobs + demands.accesses) * rank, _MOST_NUMBERS),
+        numbers=min((demands.jobs + demands.accesses) * rank, _MOST_NUMBERS) + demands.listed,
         workspace=len(lowering.target.parameters),
         jobs=support.specialised(jobs, (), {"HAS_PRODUCTS": lowering.uses_cube}),
         fields=_fields(lowering),
@@ -209,6 +211,8 @@ def _schedule_arguments(lowering: Lowering) -> HostExpr:
     if lowering.uses_cube:
         has_cube = where(support.CHIP_FEATURES["HAS_CUBE"])
         machine = host.call("WithCube", context, machine, has_cube, type="Machine")
+    if merged_demands(lowering).looks_up and any(map(has_registers, chips)):
+        machine = host.call("WithThreads", context, machine, where(has_registers), type="Machine")
     host.names[machine] = "machine"
     return host.exprs.make("context, {}, {}, *tiling", "", host.plan, machine)
 

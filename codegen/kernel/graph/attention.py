@@ -11,6 +11,7 @@ from opsmith.codegen.host.shapes.plain import INT
 from opsmith.codegen.kernel.graph import horizons
 from opsmith.codegen.kernel.graph.conditions import Conditions
 from opsmith.codegen.kernel.graph.ir import Graph, formula_of, ordered
+from opsmith.codegen.kernel.graph.lookups import in_memory
 from opsmith.codegen.kernel.select.graph import operands_of
 from opsmith.codegen.kernel.select.vectors import FLOAT
 from opsmith.registry.compute import PRIMITIVES, Node, is_tensor
@@ -128,7 +129,8 @@ def _replaced(graph: Graph, value: Node, old: Node, new: Node) -> Node:
         if node is old:
             continue
         if _is_leaf(node):
-            copies[node] = graph.load(graph.stored(node), graph.shape(node), node.dtype)
+            view = in_memory(graph, graph.stored(node))
+            copies[node] = graph.load(view, graph.shape(node), node.dtype)
         else:
             args = (copies[it] if is_tensor(it) else it for it in node.args)
             copies[node] = horizons.simplified(graph, graph.node(node.op, node.dtype, *args))

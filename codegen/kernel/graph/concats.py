@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.host.shapes.plain import DIMS_LIST, INT
-from opsmith.codegen.kernel.graph.ir import Graph, formula_of
+from opsmith.codegen.kernel.graph.ir import Graph, formula_of, is_anchor
 from opsmith.codegen.kernel.graph.placing import copied
 from opsmith.registry.compute import Node, Value
 
@@ -68,7 +68,7 @@ class Concats:
         loads = [it for it in nodes if it.op == "load"]
         return (
             len(loads) <= _MOST_LOADS
-            and all(it.op not in ("reduce", "choose") for it in nodes)
+            and not any(it.op == "choose" or is_anchor(it) for it in nodes)
             and all(it.dtype.bits >= 8 for it in (value, *loads))
             and self._graph.loop(value) is None
         )

@@ -12,6 +12,7 @@ from opsmith.codegen.kernel.graph.fuse import fuse
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.codegen.kernel.graph.index import Indexer
 from opsmith.codegen.kernel.graph.ir import Graph
+from opsmith.codegen.kernel.graph.known_sizes import is_hidden, read_sizes_from_outputs
 from opsmith.codegen.kernel.graph.ports import Ports
 from opsmith.codegen.kernel.graph.presence import signature_program
 from opsmith.codegen.kernel.graph.products import CubeDtypes
@@ -31,6 +32,7 @@ class Flow:
     def __init__(self, host: TilingExprBuilder, signature: Signature, cube: CubeDtypes) -> None:
         self.host, self.graph, self.cube = host, Graph(host), cube
         self.program = signature_program(host.target.op, signature)
+        read_sizes_from_outputs(host, self.program)
         self.ports = Ports(self.graph, self.program, signature)
         self._indexer = Indexer(self.graph, self.ports, self.program, cube)
         results = zip(host.target.outputs, self.program.outputs, strict=True)
@@ -86,9 +88,11 @@ class Flow:
         )
 
     def _requirements(self) -> Iterator[Check]:
+        """Those that the tiling function can test. The simulator still checks the rest."""
         for message, condition in self.program.requirements:
-            with suppress(Unprintable):  # the simulator still checks it
-                yield Check(self.host.expr(condition), message)
+            with suppress(Unprintable):
+                if not is_hidden(self.host, condition):
+                    yield Check(self.host.expr(condition), message)
 
     def _refusals(self) -> Iterator[Check]:
         roots = list(nodes_in(self.program.outputs))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.graph.conditions import Conditions
-from opsmith.codegen.kernel.graph.ir import Graph, ordered
+from opsmith.codegen.kernel.graph.ir import CORES, Graph, is_anchor, ordered
 from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
 from opsmith.registry.compute import Node
 
@@ -19,7 +19,7 @@ class Extent(IntEnum):
     """How many elements a value has in a stage."""
 
     SCALAR = 0
-    ROW = 1  # one for each row
+    ROW = 1  # one for each row, or the ranks that are kept of it
     TILE = 2
 
 
@@ -28,6 +28,10 @@ class Anchor(Enum):
 
     MAP = auto()
     REDUCTION = auto()
+    SCAN = auto()  # these four are each named after their core
+    RANK = auto()
+    WINDOW = auto()
+    SCATTER = auto()
     PRODUCT = auto()
     ATTENTION = auto()
 
@@ -38,7 +42,10 @@ class Anchor(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A map, or with `axes` a reduction: passes that fold rows, and formulas before and after."""
+    """A map, or with `axes` a reduction: passes that fold rows, and formulas before and after.
+
+    It may have one core. A scan or a rank runs along `axes`, after those passes.
+    """
 
     results: tuple[Node, ...]
     cuts: frozenset[Node]  # values that an earlier stage stores, and that this one loads
@@ -51,6 +58,8 @@ class Stage:
     def anchor(self) -> Anchor:
         if self.results[0].op in ("product", "attention"):
             return Anchor[self.results[0].op.upper()]
+        if self.cores:
+            return Anchor[self.cores[-1].op.upper()]
         return Anchor.REDUCTION if self.totals else Anchor.MAP
 
     def is_load(self, node: Node) -> bool:
@@ -62,7 +71,13 @@ class Stage:
 
     @cached_property
     def loads(self) -> list[Node]:
-        return [node for node in self.nodes if self.is_load(node)]
+        """Those that come as tiles. A scatter's base and indices do not."""
+        roots = self.cores[-1].args[1:2] if self.anchor is Anchor.SCATTER else self.results
+        return list(filter(self.is_load, ordered(roots, self.is_load)))
+
+    @cached_property
+    def cores(self) -> list[Node]:
+        return [node for node in self.nodes if node.op in CORES and node not in self.cuts]
 
     @cached_property
     def totals(self) -> list[Node]:
@@ -72,9 +87,9 @@ class Stage:
     def extents(self) -> dict[Node, Extent]:
         extents: dict[Node, Extent] = {}
         for node in self.nodes:
-            if self.is_load(node) or node.op == "full_like":
+            if self.is_load(node) or node.op in ("full_like", "scan"):
                 extents[node] = Extent.TILE
-            elif node.op == "reduce":
+            elif node.op in ("reduce", "rank"):
                 extents[node] = Extent.ROW
             else:
                 extents[node] = max(
@@ -103,7 +118,7 @@ class Stage:
     @cached_property
     def inputs(self) -> set[Node]:
         """The results of other stages that it reads."""
-        views = [load.args[0] for load in self.loads if load not in self.cuts]
+        views = [it.args[0] for it in self.nodes if it.op == "load" and it not in self.cuts]
         found = ordered(views, lambda it: it.op == "stored")
         cut = (load for load in self.loads if load in self.cuts)
         return {*cut, *(node.args[0] for node in found if node.op == "stored")}
@@ -136,7 +151,7 @@ class _Cutter:
             return
         self._placed.add(value)
         stage = self._stage(value, frozenset())
-        while cuts := self._misfits(stage) or self._surplus(stage):
+        while cuts := self._strays(stage) or self._misfits(stage) or self._surplus(stage):
             stage = self._stage(value, stage.cuts | cuts)
         for load in stage.loads:
             if load in stage.cuts:
@@ -146,11 +161,39 @@ class _Cutter:
     def _stage(self, value: Node, cuts: frozenset[Node]) -> Stage:
         graph, condition = self._graph, self._conditions.of(value)
         stage = Stage((value,), cuts, graph.shape(value), None, condition, graph.loop(value))
-        if not stage.totals:
+        if stage.anchor in (Anchor.SCAN, Anchor.RANK):
+            _, terms, axes, *_ = stage.cores[-1].args
+            domain = graph.shape(terms) if stage.anchor is Anchor.RANK else stage.domain
+            return Stage((value,), cuts, domain, axes, condition, stage.loop)
+        if stage.anchor is not Anchor.REDUCTION:
             return stage
         _, terms, axes = stage.totals[-1].args
         domain = graph.shape(terms) if stage.row_stores else stage.domain
         return Stage((value,), cuts, domain, axes, condition, stage.loop)
+
+    def _joins(self, stage: Stage, core: Node) -> bool:
+        """Whether the stage can run a core, and the formulas that follow it."""
+        graph, (value,) = self._graph, stage.results
+        after = ordered([value], lambda it: it is core or stage.is_load(it))
+        is_alone = value.dtype.bits >= 8 and all(
+            stage.extents[it] is not Extent.TILE and it.op != "reduce" for it in after
+        )
+        return (
+            core is stage.cores[-1]
+            and core not in ordered(stage.totals, stage.is_load)
+            and Conditions(graph.host, [value], stage.is_load).of(core) is graph.host.exprs.true
+            and graph.loop(core) is stage.loop
+            and (core.op != "rank" or is_alone)
+        )
+
+    def _strays(self, stage: Stage) -> set[Node]:
+        """The values to store first: the last that are made only of cores that do not join."""
+        strays = {core for core in stage.cores if not self._joins(stage, core)}
+        for node in stage.nodes if strays else ():
+            if not (stage.is_load(node) or is_anchor(node) or node.op == "full_like"):
+                tensors = [it for it in operands_of(node) if stage.extents[it] > Extent.SCALAR]
+                strays |= {node} if tensors and strays.issuperset(tensors) else set()
+        return _last_storable(stage, strays)
 
     def _fits(self, stage: Stage, total: Node) -> bool:
         graph, (_, terms, axes) = self._graph, total.args
@@ -167,16 +210,11 @@ class _Cutter:
         for node in stage.nodes:
             if node in stage.totals:
                 is_misfit[node] = not self._fits(stage, node)
+            elif node in stage.cores:
+                is_misfit[node] = False
             elif stage.extents[node] is Extent.ROW:
                 is_misfit[node] = all(is_misfit.get(it, True) for it in operands_of(node))
-
-        def is_cut(node: Node) -> bool:
-            can_be_stored = node not in stage.results and node.dtype.bits >= 8
-            return is_misfit.get(node, False) and can_be_stored
-
-        return set(
-            filter(is_cut, ordered(stage.results, lambda it: stage.is_load(it) or is_cut(it)))
-        )
+        return _last_storable(stage, {node for node in is_misfit if is_misfit[node]})
 
     def _surplus(self, stage: Stage) -> set[Node]:
         """With too many loads for one stage, the first value that has half of them."""
@@ -193,6 +231,12 @@ class _Cutter:
         return {node}
 
 
+def _last_storable(stage: Stage, nodes: set[Node]) -> set[Node]:
+    """Those of the nodes that the results reach first, and that could be stored on their own."""
+    storable = {it for it in nodes if it not in stage.results and it.dtype.bits >= 8}
+    return storable & set(ordered(stage.results, lambda it: stage.is_load(it) or it in storable))
+
+
 def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, Stage]]:
     """Pairs of stages that read or fold the same tensors, and can be walked together."""
     covers = graph.host.covers
@@ -205,9 +249,11 @@ def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, S
                 earlier.condition is later.condition
                 and not (earlier.anchor.is_on_cube or later.anchor.is_on_cube)
                 and earlier.loop is later.loop
+                and earlier.cores == later.cores
+                and (not earlier.cores or earlier.domain is later.domain)
                 and (earlier.axes is later.axes or None in (earlier.axes, later.axes))
             )
-            is_shared = not set(earlier.loads).isdisjoint(later.loads)
+            is_shared = bool(earlier.cores) or not set(earlier.loads).isdisjoint(later.loads)
             size = len({*earlier.loads, *later.loads, *earlier.results, *later.results})
             if not (is_alike and is_shared and size <= _MOST_MERGED_TENSORS):
                 continue
@@ -216,5 +262,6 @@ def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, S
                 results, cuts = earlier.results + later.results, earlier.cuts | later.cuts
                 axes = earlier.axes or later.axes
                 merged = Stage(results, cuts, wider.domain, axes, wider.condition, wider.loop)
-                if cuts.isdisjoint(results) and (merged.totals or axes is None):
+                is_walked = merged.totals or merged.cores or axes is None
+                if cuts.isdisjoint(results) and is_walked and merged.cores == earlier.cores:
                     yield first, second, merged

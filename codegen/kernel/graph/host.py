@@ -4,6 +4,7 @@ from opsmith.codegen.cpp.expressions import HostExpr, HostOp
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter, Target
+from opsmith.registry.compute import Node
 
 
 class TilingExprBuilder(HostExprBuilder):
@@ -11,6 +12,10 @@ class TilingExprBuilder(HostExprBuilder):
         super().__init__(target, in_tiling=True)
         self.plan = self.exprs.make(self.scope.declare("plan"), "Plan")
         self.row = self.scope.declare("row")
+
+    def define(self, value: Node, expr: HostExpr) -> None:
+        """Says how to get a plain value, unless that is settled."""
+        self._done.setdefault(value, expr)
 
     def either(self, a: HostExpr, b: HostExpr) -> HostExpr:
         true, false = self.exprs.true, self.exprs.false

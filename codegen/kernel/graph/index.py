@@ -9,14 +9,14 @@ from opsmith.codegen.host.shapes.members import is_derived
 from opsmith.codegen.host.shapes.plain import DIMS, INT
 from opsmith.codegen.host.shapes.translate import listed_arguments, undecided_kind
 from opsmith.codegen.kernel.errors import Unlowerable
-from opsmith.codegen.kernel.graph import placing
+from opsmith.codegen.kernel.graph import lookups, placing, sorts, windows
 from opsmith.codegen.kernel.graph.concats import Concats
 from opsmith.codegen.kernel.graph.ir import Delivery, Graph, formula_of
 from opsmith.codegen.kernel.graph.moves import MOVES
 from opsmith.codegen.kernel.graph.placing import Shaped
 from opsmith.codegen.kernel.graph.ports import Ports
 from opsmith.codegen.kernel.graph.products import PRODUCTS, CubeDtypes, Products
-from opsmith.codegen.kernel.graph.reductions import REDUCTIONS, reduced
+from opsmith.codegen.kernel.graph.reductions import REDUCTIONS, SCANS, from_end, reduced, scanned
 from opsmith.codegen.kernel.select.graph import is_reshape, operands_of, tensors_of
 from opsmith.codegen.kernel.select.vectors import (
     BOOL,
@@ -29,8 +29,16 @@ from opsmith.codegen.kernel.select.vectors import (
 )
 from opsmith.codegen.target import Parameter
 from opsmith.registry.compute import PRIMITIVES, Node, Program, Value, is_tensor
-from opsmith.registry.compute.ir import is_known
 from opsmith.registry.datatypes.dtypes import DType
+
+_LOWERINGS: dict[str, Callable[[Graph, lookups.Operands, Node], Shaped]] = {
+    "take": lookups.take,
+    "take_along_axis": lookups.take_along_axis,
+    "put_along_axis": lookups.put_along_axis,
+    "ravel_index": lookups.ravel_index,
+    "max_pool": windows.max_pool,
+    "avg_pool": windows.avg_pool,
+}
 
 
 class Indexer:
@@ -133,6 +141,9 @@ class Indexer:
             "pad": self._pad,
             **dict.fromkeys(("concat", "stack"), self._joined),
             **dict.fromkeys(("tril", "triu"), self._triangle),
+            **dict.fromkeys(
+                SCANS, lambda it: scanned(graph, op, self._value(it.args[0]), it.args[1])
+            ),
         }
         if op in makers:
             return placing.plain(graph, makers[op](node))
@@ -143,6 +154,10 @@ class Indexer:
             return self._member(node)
         if is_reshape(node):
             return self._reshaped(node)
+        if ranks := sorts.lowered(graph, self._value, node):
+            return placing.plain(graph, ranks)
+        if op in _LOWERINGS:
+            return _LOWERINGS[op](graph, self._value, node)
         if op in MOVES:
             value, shape = self._value(node.args[0]), host.expr(node)
             move = MOVES[op](host, shape, graph.shape(value), *listed_arguments(node)[1:])
@@ -207,13 +222,10 @@ class Indexer:
         terms, (_, axes, keepdims) = self._value(node.args[0]), listed_arguments(node)
         if axes is not None and host.expr(axes).type != DIMS:
             axes = (axes,)
-        if axes is None:
-            from_end = host.call("EveryAxis")
-        elif isinstance(axes, tuple) and is_known(axes) and all(axis < 0 for axis in axes):
-            from_end = host.expr(axes)
-        else:
-            from_end = host.call("FromEnd", axes, graph.shape(terms))
-        total = reduced(graph, node.op, terms, from_end)
+        folded = (
+            host.call("EveryAxis") if axes is None else from_end(graph, axes, graph.shape(terms))
+        )
+        total = reduced(graph, node.op, terms, folded)
         if keepdims is True:
             return placing.plain(graph, total)
         return Shaped(total, host.expr(node), dropped=axes if keepdims is False else None)
@@ -289,7 +301,7 @@ class Indexer:
         graph, (values, dtype) = self._graph, node.args
         if not isinstance(values, tuple):
             if self._host.expr(node).args:
-                raise Unlowerable("array is lowered only for a list that is written out")
+                return lookups.array(graph, self._host.expr(values), dtype)
             return graph.node("scalar", dtype, values)
         if not values:
             return graph.widened(graph.node("scalar", dtype, 0), self._host.expr(node))

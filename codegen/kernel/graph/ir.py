@@ -8,6 +8,13 @@ Values are the language's elementwise nodes, `scalar` and `choose`, over these:
     product(left, right, axes, shape)   the cube's sums, as products.py says
     attention(...)                      two such products around a softmax, as attention.py says
 
+A stage may also have one *core*, whose first four arguments are alike:
+
+    scan(combiner, terms, axes, shape)
+    rank(payloads, keys, axes, shape, first)    sorted keys from `first` on, with payload(rank)
+    window(combiner, terms, None, shape)        the terms have the axes of planner/window_tasks.h
+    scatter(reduction, updates, axis, shape, base, indices)
+
 Ranks and axes come with the call, so a view is not strides but how the host finds them:
 
     call(function, *arguments)          one of planner/views.h and planner/movement.h
@@ -22,11 +29,15 @@ from typing import NamedTuple
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
+from opsmith.codegen.kernel.select.expansions import expand
 from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
+from opsmith.codegen.kernel.select.vectors import FLOAT, INT32
 from opsmith.codegen.target import Parameter
 from opsmith.registry.compute import Node, Value
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.datatypes.dtypes import DType
+
+CORES = ("scan", "rank", "window", "scatter")
 
 
 class Size(NamedTuple):
@@ -61,6 +72,10 @@ class Graph:
         node: Node = self.builder.apply(name, *args)
         return self.reinterpreted(*node.args) if node.op == "view" else node
 
+    def formula(self, text: str, **names: Value) -> Node:
+        """A value from lines of the language."""
+        return expand(self.builder, text, FLOAT, names)
+
     def converted(self, value: Node, dtype: DType) -> Node:
         if value.dtype is dtype:
             return value
@@ -75,6 +90,11 @@ class Graph:
 
     def scalar(self, value: HostExpr, dtype: DType) -> Node:
         return self.node("scalar", dtype, self.node("host", "int", value))
+
+    def number(self, value: HostExpr) -> Node:
+        """A count as an int32. Unlike a scalar, it may differ between the members of a list."""
+        none = self.host.expr(())
+        return self.load(self.call("Positions", INT32, none, none, value), none, INT32)
 
     def call(self, function: str, dtype: DType, *args: Value) -> Node:
         return self.node("call", dtype, function, *args)
@@ -140,6 +160,8 @@ class Graph:
                 return host.expr(args[-1])
             case "reduce":
                 return kept_shape(host, self._shapes[args[1]], args[2])
+        if node.op in CORES:
+            return host.expr(args[3])
         shapes = [self._shapes[operand] for operand in operands_of(node)]
         if node.op == "choose":
             return host.exprs.choice(host.expr(args[0]), *shapes)
@@ -164,6 +186,11 @@ def ordered(roots: Iterable[Node], is_leaf: Callable[[Node], bool]) -> list[Node
             pending.append((node, True))
             pending += [(operand, False) for operand in reversed(operands_of(node))]
     return list(found)
+
+
+def is_anchor(node: Node) -> bool:
+    """Whether an element of it depends on other elements, so that no view can pass through it."""
+    return node.op == "reduce" or node.op in CORES
 
 
 def formula_of(value: Node) -> list[Node]:

@@ -21,11 +21,18 @@ COPYING = {
     "TiledTo": 1,
     "Blocked": 6,
     "Unblocked": 1,
+    "Windowed": 14,
+    "PickedFrom": 2,
+    "PickedAlong": 2,
+    "InMemory": 1,
+    "Listed": 1,
     "Filters": 1,
     "TurnedFilters": 1,
+    "AddScatter": 2,
     "AddProduct": 2,
     "AddAttention": 3,
 }
+GATHERS = ("PickedFrom", "PickedAlong")
 UNBOUNDED = ("RepeatedBy", "PaddedWith", "Joined", "Piled", "Patches", "SpreadPatches")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr
-from opsmith.codegen.kernel.graph.ir import Graph, formula_of
+from opsmith.codegen.kernel.graph.ir import Graph, formula_of, is_anchor
 from opsmith.codegen.kernel.graph.moves import COPYING, UNBOUNDED
 from opsmith.registry.compute import Node, Value, is_tensor
 
@@ -42,7 +42,7 @@ def moved(graph: Graph, value: Node, shape: HostExpr, function: str, *args: Valu
     """A value after the host function has moved it. Totals are stored first, not made again."""
     nodes, own = formula_of(value), graph.shape(value)
     most = 1 if function in (*UNBOUNDED, "TiledTo") else _MOST_LOADS
-    if any(it.op == "reduce" for it in nodes) or sum(it.op == "load" for it in nodes) > most:
+    if any(map(is_anchor, nodes)) or sum(it.op == "load" for it in nodes) > most:
         nodes = [graph.load(graph.stored(value), own, value.dtype)]
     loads = {
         it: graph.load(

@@ -15,6 +15,7 @@ from opsmith.codegen.host.shapes.translate import listed_arguments
 from opsmith.codegen.kernel.graph import placing
 from opsmith.codegen.kernel.graph.attention import attended
 from opsmith.codegen.kernel.graph.ir import Graph
+from opsmith.codegen.kernel.graph.lookups import in_memory
 from opsmith.codegen.kernel.graph.narrowing import narrowed
 from opsmith.codegen.kernel.graph.placing import Shaped
 from opsmith.codegen.kernel.graph.reductions import reduced
@@ -83,7 +84,8 @@ class Products:
 
     def _stored(self, shaped: Shaped) -> Node:
         graph = self._graph
-        return graph.load(placing.view_of(graph, shaped), shaped.shape, shaped.value.dtype)
+        view = in_memory(graph, placing.view_of(graph, shaped))
+        return graph.load(view, shaped.shape, shaped.value.dtype)
 
     def _attended(self, weights: Shaped, values: Shaped) -> Node | None:
         if weights.shape is not self._graph.shape(weights.value):

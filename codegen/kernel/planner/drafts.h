@@ -73,12 +73,14 @@ void RouteLoad(const Task& task, const View& view, Access& access)
     const int64_t down = At(task.shape, -2) == 1 ? 0 : std::abs(At(view.strides, -2));
     const int64_t across = At(task.shape, -1) == 1 ? 0 : std::abs(At(view.strides, -1));
     const bool isRepeated = At(view.strides, -2) == 0;
+    access.isIndexed = IsInMemory(view) && !view.extras.empty();
     if (!IsInMemory(view)) {
-        const bool isZeros = view.memory.source == Source::ZEROS;
-        access.route = isZeros                                   ? Route::ZEROS
-                       : view.memory.source == Source::POSITIONS ? Route::POSITIONS
-                                                                 : Route::NONE;
-    } else if (At(view.strides, -1) == 1 && !isRepeated && IsOnBytes(task, view)) {
+        const Source source = view.memory.source;
+        access.route = source == Source::ZEROS       ? Route::ZEROS
+                       : source == Source::POSITIONS ? Route::POSITIONS
+                       : source == Source::LISTED    ? Route::LISTED
+                                                     : Route::NONE;
+    } else if (access.isIndexed || (At(view.strides, -1) == 1 && !isRepeated && IsOnBytes(task, view))) {
         access.route = Route::DIRECT;
     } else {
         const bool isTransposed = down != 0 && (across == 0 || down < across) && view.bits >= 8;

@@ -5,11 +5,7 @@ Dims UsersOf(const Plan& plan, const View& temporary, size_t except)
 {
     Dims users;
     for (size_t at = 0; at < plan.tasks.size(); ++at) {
-        for (const View& view : plan.tasks[at].views) {
-            if (at != except && SharesMemory(view, temporary)) {
-                users.push_back(at);
-            }
-        }
+        users.insert(users.end(), at == except ? 0 : UsesIn(plan.tasks[at], temporary), static_cast<int64_t>(at));
     }
     return users;
 }
@@ -22,6 +18,9 @@ bool IsUndelivered(const Plan& plan, const View& view)
 // Gives a map the shape of the task whose sums it reads, if it reads each of them once. Their load gets Source::CUBE.
 bool Follow(Task& map, const Task& task)
 {
+    if (std::any_of(map.views.begin(), map.views.end(), [](const View& it) { return !it.indices.empty(); })) {
+        return false;
+    }
     const View& sums = task.views[task.loads];
     size_t load = 0;
     while (!SharesMemory(map.views[load], sums)) {

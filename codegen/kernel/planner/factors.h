@@ -13,11 +13,3 @@ View AsRight(const View& b, const Dims& shape)
 {
     return WithShape(b.shape.size() == 1 ? b : Permuted(b, Swapped(Range(0, Count(b.shape)), -2, -1)), shape);
 }
-
-// A dense copy.
-View Packed(Plan& plan, const View& view)
-{
-    const View copy = Temporary(plan, view.shape, view.bits);
-    AddMove(plan, view, copy);
-    return copy;
-}

@@ -12,7 +12,7 @@ Task OrderMap(Task task)
     }
     Dims axes = MergeAxes(task);
     bool isDense = !axes.empty();
-    for (size_t i = task.loads; i < task.views.size(); ++i) {
+    for (size_t i = task.loads; IsStore(task, i); ++i) {
         isDense = isDense && task.views[i].strides[axes.back()] <= 1;
     }
     const int64_t across = isDense ? TakeLast(axes) : -1;

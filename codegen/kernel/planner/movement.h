@@ -7,7 +7,7 @@ bool IsWhole(const View& view)
 {
     Dims strides;
     const bool isFlat = FindStrides(view, {view.memory.size}, strides) && (strides[0] == 1 || view.memory.size == 1);
-    return isFlat && view.offset == 0;
+    return isFlat && view.offset == 0 && view.indices.empty();
 }
 
 bool IsWholeTemporary(const View& view)
@@ -26,16 +26,19 @@ void Deliver(Plan& plan, const View& view, const View& output)
     }
 }
 
+// A dense copy.
+View Packed(Plan& plan, const View& view)
+{
+    const View copy = Temporary(plan, view.shape, view.bits);
+    AddMove(plan, view, copy);
+    return copy;
+}
+
 // A reshape, through the workspace if no strides express it.
 View Regrouped(Plan& plan, const View& view, const Dims& shape)
 {
     Dims strides;
-    if (FindStrides(view, shape, strides)) {
-        return WithShape(view, shape);
-    }
-    const View copy = Temporary(plan, view.shape, view.bits);
-    AddMove(plan, view, copy);
-    return WithShape(copy, shape);
+    return WithShape(FindStrides(view, shape, strides) ? view : Packed(plan, view), shape);
 }
 
 View TiledTo(Plan& plan, const View& view, const Dims& shape)
@@ -198,13 +201,13 @@ void SkipMoves(Plan& plan)
             move.views[1].memory.source != Source::WORKSPACE) {
             continue;
         }
-        int64_t uses = plan.homes[move.views[0].memory.tensor].memory.source == Source::WORKSPACE ? 0 : 1;
+        const bool isDelivered = plan.homes[move.views[0].memory.tensor].memory.source != Source::WORKSPACE;
+        const int64_t uses = UsesOf(plan, move.views[0]) + (isDelivered ? 1 : 0);
         View* store = nullptr;
         for (Task& task : plan.tasks) {
             for (View& view : task.views) {
                 const bool isSame = SharesMemory(view, move.views[0]);
                 const bool isMapped = task.draft == DraftMap && task.stores == 1 && &view == &task.views.back();
-                uses += isSame ? 1 : 0;
                 store = isSame && isMapped && Product(view.shape) == view.memory.size ? &view : store;
             }
         }

@@ -1,21 +1,43 @@
 // Tasks for the skeleton Reduction.
 
-// A tile has the last axis that is kept and the last that is reduced, in the order that they have in memory.
-Draft StartReduction(Task task, const Machine& machine)
-{
+// A task whose axes are merged, and those of them that have more than one element.
+struct Folding {
+    Task task;
     Dims kept;
     Dims reduced;
-    for (const int64_t axis : MergeAxes(task)) {
-        (task.isReduced[axis] ? reduced : kept).push_back(axis);
+};
+
+Folding FoldingOf(const Task& task)
+{
+    Folding folding = {task, {}, {}};
+    for (const int64_t axis : MergeAxes(folding.task)) {
+        (task.isReduced[axis] ? folding.reduced : folding.kept).push_back(axis);
     }
-    const int64_t lastKept = TakeLast(kept);
-    const int64_t lastReduced = TakeLast(reduced);
-    const bool foldsColumns = lastKept > lastReduced;
+    return folding;
+}
+
+// Whether memory has the last axis that is kept after the last that is reduced.
+bool FoldsColumns(const Folding& folding)
+{
+    return !folding.kept.empty() && (folding.reduced.empty() || folding.kept.back() > folding.reduced.back());
+}
+
+// A tile has those two axes.
+Draft StartRows(Folding folding, const Machine& machine, bool foldsColumns)
+{
+    const int64_t lastKept = TakeLast(folding.kept);
+    const int64_t lastReduced = TakeLast(folding.reduced);
     const Dims tile = foldsColumns ? Dims{lastReduced, lastKept} : Dims{lastKept, lastReduced};
-    Draft draft = StartDraft(WithAxes(task, Join(Join(kept, reduced), tile)), machine);
+    Draft draft = StartDraft(WithAxes(folding.task, Join(Join(folding.kept, folding.reduced), tile)), machine);
     draft.job.foldsColumns = foldsColumns;
-    draft.job.keptAxes = kept.size();
+    draft.job.keptAxes = folding.kept.size();
     return draft;
+}
+
+Draft StartReduction(const Task& task, const Machine& machine)
+{
+    const Folding folding = FoldingOf(task);
+    return StartRows(folding, machine, FoldsColumns(folding));
 }
 
 // Keeps one row, or a core's part of it, in the buffers through every pass, with smaller pieces for the formulas.
@@ -44,9 +66,8 @@ void FitReduction(Draft& draft, const Machine& machine, int64_t share)
     }
 }
 
-Draft DraftReduction(const Task& task, const Machine& machine)
+Draft SizeReduction(Draft draft, const Machine& machine, bool sharesRows)
 {
-    Draft draft = StartReduction(task, machine);
     Job& job = draft.job;
     const Dims shape = draft.task.shape;
     const int64_t kept = job.foldsColumns ? -1 : -2;
@@ -56,7 +77,7 @@ Draft DraftReduction(const Task& task, const Machine& machine)
     const int64_t cores = CoresFor(draft, machine, CORE_BYTES);
     const int64_t groups = outerKept * (job.foldsColumns ? DivideUp(At(shape, -1), 64) : At(shape, -2));
     // With too few rows for the cores, several share each. They meet in the workspace, so each needs more work.
-    int64_t parts = machine.hasSyncAll ? std::max<int64_t>(CoresFor(draft, machine, 4 * CORE_BYTES) / groups, 1) : 1;
+    int64_t parts = sharesRows ? std::max<int64_t>(CoresFor(draft, machine, 4 * CORE_BYTES) / groups, 1) : 1;
     const int64_t cuts = DivideUp(parts, outerFolded);
     const int64_t step = job.foldsColumns ? 1 : GRANULE;
     const int64_t share = std::min(RoundUp(DivideUp(At(shape, folded), cuts), step), At(shape, folded));
@@ -75,9 +96,14 @@ Draft DraftReduction(const Task& task, const Machine& machine)
     return draft;
 }
 
+Draft DraftReduction(const Task& task, const Machine& machine)
+{
+    return SizeReduction(StartReduction(task, machine), machine, machine.hasSyncAll);
+}
+
 // `axes` count from the end. `terms` has the shape of what each reduction reduces.
-void AddReduction(Plan& plan, const Stage& stage, const Dims& shape, const Dims& axes, const Views& loads,
-                  const Views& stores, const Views& rowStores, const std::vector<Dims>& terms)
+Task ReductionTask(const Stage& stage, const Dims& shape, const Dims& axes, const Views& loads, const Views& stores,
+                   const Views& rowStores, const std::vector<Dims>& terms)
 {
     Task task = {DraftReduction, stage, shape, {}, loads, loads.size(), stores.size(), rowStores.size(), Job()};
     for (int64_t axis = -Count(shape); axis < 0; ++axis) {
@@ -92,5 +118,11 @@ void AddReduction(Plan& plan, const Stage& stage, const Dims& shape, const Dims&
         }
         task.views.push_back(Dense(Source::POSITIONS, 0, covered, 32));
     }
-    AddTask(plan, task);
+    return task;
+}
+
+void AddReduction(Plan& plan, const Stage& stage, const Dims& shape, const Dims& axes, const Views& loads,
+                  const Views& stores, const Views& rowStores, const std::vector<Dims>& terms)
+{
+    AddTask(plan, ReductionTask(stage, shape, axes, loads, stores, rowStores, terms));
 }

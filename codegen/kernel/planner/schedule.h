@@ -87,7 +87,7 @@ void WriteJobs(const std::vector<Draft>& drafts, TilingData& tiling)
     size_t accesses = 0;
     size_t numbers = 0;
     const auto append = [&](const Dims& dims) {
-        Check(Count(dims) <= MAX_RANK && numbers + dims.size() <= MAX_NUMBERS, problem);
+        Check(numbers + dims.size() <= MAX_NUMBERS, problem);
         std::copy(dims.begin(), dims.end(), tiling.numbers + numbers);
         numbers += dims.size();
         return numbers - dims.size();
@@ -95,6 +95,7 @@ void WriteJobs(const std::vector<Draft>& drafts, TilingData& tiling)
     for (const Draft& draft : drafts) {
         const Task& task = draft.task;
         Check(tiling.jobCount < MAX_JOBS && accesses + task.views.size() <= MAX_ACCESSES, problem);
+        Check(Count(task.shape) <= MAX_RANK, problem);
         Job& job = tiling.jobs[tiling.jobCount++] = draft.job;
         job.stage = task.stage.number;
         job.rank = task.shape.size();
@@ -105,7 +106,7 @@ void WriteJobs(const std::vector<Draft>& drafts, TilingData& tiling)
         job.accesses = accesses;
         for (size_t i = 0; i < task.views.size(); ++i) {
             tiling.accesses[accesses] = draft.accesses[i];
-            tiling.accesses[accesses++].strides = append(task.views[i].strides);
+            tiling.accesses[accesses++].strides = append(Join(task.views[i].strides, task.views[i].extras));
         }
     }
 }
@@ -114,7 +115,8 @@ void WriteJobs(const std::vector<Draft>& drafts, TilingData& tiling)
 std::vector<Draft> DraftJobs(const Plan& plan, const Machine& machine)
 {
     std::vector<Draft> drafts;
-    for (Task task : plan.tasks) {
+    for (const Task& planned : plan.tasks) {
+        Task task = WithIndicesApart(planned);
         for (View& view : task.views) {
             view.memory = view.memory.source == Source::WORKSPACE ? plan.homes[view.memory.tensor].memory : view.memory;
         }
@@ -175,6 +177,7 @@ Machine MachineOf(const gert::TilingContext* context, int64_t reservedBytes, boo
             static_cast<int64_t>(cacheBytes),
             hasCopyPad,
             hasSyncAll,
+            false,
             1,
             0,
             0,

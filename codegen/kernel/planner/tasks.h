@@ -6,6 +6,7 @@ struct Machine {
     int64_t cacheBytes;
     bool hasCopyPad;
     bool hasSyncAll;
+    bool hasThreads;
     int64_t blockCores;  // vector cores to a block: 2 in a kernel that also runs on the cube cores
     int64_t l1Bytes;  // this and the rest are the cube's, in such a kernel
     int64_t l0Bytes;
@@ -73,13 +74,49 @@ bool IsStore(const Task& task, size_t view)
     return task.loads <= view && view < task.loads + task.stores + task.rowStores;
 }
 
+// Whether its strides alone say where in global memory each element lies.
 bool IsInMemory(const View& view)
 {
-    return view.memory.source == Source::PORT || view.memory.source == Source::WORKSPACE;
+    return (view.memory.source == Source::PORT || view.memory.source == Source::WORKSPACE) && view.indices.empty();
 }
 
 bool SharesMemory(const View& a, const View& b)
 {
     const bool isSame = a.memory.source == b.memory.source && a.memory.owner == b.memory.owner;
-    return IsInMemory(a) && isSame && a.memory.member == b.memory.member;
+    const bool isStored = a.memory.source == Source::PORT || a.memory.source == Source::WORKSPACE;
+    return isStored && isSame && a.memory.member == b.memory.member;
+}
+
+// How often a task reads or writes a view's tensor, also as indices.
+int64_t UsesIn(const Task& task, const View& tensor)
+{
+    int64_t uses = 0;
+    for (const View& view : task.views) {
+        uses += SharesMemory(view, tensor) ? 1 : 0;
+        uses += !view.indices.empty() && SharesMemory(view.indices[0], tensor) ? 1 : 0;
+    }
+    return uses;
+}
+
+int64_t UsesOf(const Plan& plan, const View& tensor)
+{
+    int64_t uses = 0;
+    for (const Task& task : plan.tasks) {
+        uses += UsesIn(task, tensor);
+    }
+    return uses;
+}
+
+// Makes each view's indices a view of the task, after all others. Their place is added to that view's extras.
+Task WithIndicesApart(Task task)
+{
+    for (size_t i = 0; i < task.views.size(); ++i) {
+        Views indices;
+        indices.swap(task.views[i].indices);
+        if (!indices.empty()) {
+            task.views[i].extras.push_back(Count(task.views));
+            task.views.push_back(indices[0]);
+        }
+    }
+    return task;
 }

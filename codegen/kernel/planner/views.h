@@ -1,6 +1,6 @@
 // Tensors as the tiling function sees them, and the data movement that only changes strides.
 
-enum class Source { ABSENT, PORT, WORKSPACE, POSITIONS, ZEROS, CUBE };
+enum class Source { ABSENT, PORT, WORKSPACE, POSITIONS, ZEROS, LISTED, CUBE };
 
 struct Memory {
     Source source;
@@ -17,6 +17,8 @@ struct View {
     int64_t offset;
     Dims shape;
     Dims strides;
+    std::vector<View> indices;  // none, or one of its shape, whose values pick along one more axis
+    Dims extras;  // with indices, that axis's stride and size; if LISTED, the numbers
 };
 
 using Views = std::vector<View>;
@@ -32,7 +34,7 @@ Dims DenseStrides(const Dims& shape)
 
 View Dense(Source source, int64_t tensor, const Dims& shape, int64_t bits)
 {
-    return {{source, tensor, -1, tensor, Product(shape)}, bits, 0, shape, DenseStrides(shape)};
+    return {{source, tensor, -1, tensor, Product(shape)}, bits, 0, shape, DenseStrides(shape), {}, {}};
 }
 
 View Absent() { return Dense(Source::ABSENT, 0, {}, 8); }
@@ -68,7 +70,7 @@ View Positions(const Dims& shape, const Dims& strides, int64_t first)
         reach += shape[axis] * std::abs(strides[axis]);
     }
     Check(reach < 0x7F000000, "a kernel counts positions only up to 2,130,706,431");
-    return {{Source::POSITIONS, 0, -1, 0, 0}, 32, first, shape, strides};
+    return {{Source::POSITIONS, 0, -1, 0, 0}, 32, first, shape, strides, {}, {}};
 }
 
 // Each element's place among those that it is reduced with.
@@ -102,6 +104,9 @@ View BroadcastTo(View view, const Dims& shape)
         view.strides[axis] = view.shape[axis] == 1 ? 0 : view.strides[axis];
     }
     view.shape = shape;
+    for (View& indices : view.indices) {
+        indices = BroadcastTo(indices, shape);
+    }
     return view;
 }
 
@@ -109,6 +114,9 @@ View BroadcastTo(View view, const Dims& shape)
 bool FindStrides(const View& view, const Dims& shape, Dims& strides)
 {
     Check(Product(shape) == Product(view.shape), "a reshape changes the number of elements");
+    if (!view.indices.empty() && !FindStrides(view.indices[0], shape, strides)) {
+        return false;
+    }
     strides = DenseStrides(shape);
     int64_t next = Count(view.shape) - 1;
     int64_t run = 1;  // elements that are evenly spaced and not yet given to an axis
@@ -134,13 +142,17 @@ View WithShape(const View& view, const Dims& shape)
 {
     Dims strides;
     Check(FindStrides(view, shape, strides), "no strides give this shape");
-    return {view.memory, view.bits, view.offset, shape, strides};
+    const Views indices = view.indices.empty() ? Views() : Views{WithShape(view.indices[0], shape)};
+    return {view.memory, view.bits, view.offset, shape, strides, indices, view.extras};
 }
 
 View Permuted(View view, const Dims& axes)
 {
     view.shape = Transposed(view.shape, axes);
     view.strides = Transposed(view.strides, axes);
+    for (View& indices : view.indices) {
+        indices = Permuted(indices, axes);
+    }
     return view;
 }
 
@@ -149,6 +161,9 @@ View Stepped(View view, int64_t axis, int64_t first, int64_t count, int64_t step
     view.offset += count == 0 ? 0 : first * view.strides[axis];
     view.shape[axis] = count;
     view.strides[axis] *= count > 1 ? step : 1;
+    for (View& indices : view.indices) {
+        indices = Stepped(indices, axis, first, count, step);
+    }
     return view;
 }
 

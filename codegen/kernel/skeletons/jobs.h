@@ -6,9 +6,13 @@ enum class Route : uint8_t {
     BY_COLUMNS,  // its columns are staged, then transposed
     POSITIONS,  // nothing is read: each element is its own offset
     ZEROS,
+    LISTED,  // its elements are in the tiling data
     PATCHED,  // its rows share bytes with others, which are read first and stored again
     TINY,  // it is smaller than any copy that the chip can make
 };
+
+// What a scatter does with an update.
+enum class Put : uint8_t { NONE, ADD, MUL, MAX, MIN };
 
 // A tensor as one job sees it. Offsets and strides count elements.
 struct Access {
@@ -20,6 +24,7 @@ struct Access {
     uint8_t bits;
     Route route;
     bool isSparse;  // its elements lie so far apart that each is staged in a block of its own
+    bool isIndexed;  // its strides are followed by the stride and size of one more axis, and the access of its indices
     bool skipsL2;
     bool isHandedOver;  // by the cube, in a slot of the workspace
 };
@@ -41,6 +46,8 @@ struct Job {
     uint32_t tableBytes;
     uint32_t outputBytes;
     uint32_t workBytes;
+    uint32_t firstRank;  // these two say what a sort stores of each row
+    uint32_t ranks;
     uint16_t shape;  // where it starts in `numbers`
     uint16_t accesses;  // where they start: loads, stores, row stores, then what each reduction covers
     uint16_t stage;
@@ -54,5 +61,7 @@ struct Job {
     uint8_t keptAxes;  // in a reduction, the axes in front that are not reduced
     uint8_t buffers;  // of each queue; with 2, one tile moves while another is computed
     bool foldsColumns;  // a reduction runs down a tile's columns, and not along its rows
+    Put put;
+    bool usesThreads;  // for a scatter
     bool waits;  // for every core to finish the jobs before it
 };

@@ -37,6 +37,20 @@ public:
         queue_.FreeTensor(buffer_);
     }
 
+    __aicore__ inline void Send(const Access& access, int64_t start, const Bytes& src, const Runs& runs)
+    {
+#if !HAS_COPY_PAD
+        if (access.route == Route::TINY) {
+            StoreTiny(walk_.Memory(access), start, src, runs);
+            return;
+        }
+#endif
+        CopyOut(walk_.Memory(access), start, src, runs, spare_);
+    }
+
+    // For tiles whose rows lie closer than the job's.
+    __aicore__ inline void SetPitch(uint32_t pitch) { pitch_ = pitch; }
+
 private:
     __aicore__ inline void Write(const Access& access, const Window& window)
     {
@@ -48,18 +62,9 @@ private:
             return;
         }
 #endif
-        Send(access, window.offset * access.bits / 8, buffer_[access.place], walk_.RowsOf(window, access.bits));
-    }
-
-    __aicore__ inline void Send(const Access& access, int64_t start, const Bytes& src, const Runs& runs)
-    {
-#if !HAS_COPY_PAD
-        if (access.route == Route::TINY) {
-            StoreTiny(walk_.Memory(access), start, src, runs);
-            return;
-        }
-#endif
-        CopyOut(walk_.Memory(access), start, src, runs, spare_);
+        Runs rows = walk_.RowsOf(window, access.bits);
+        rows.pitch = pitch_ * access.bits / 8;
+        Send(access, window.offset * access.bits / 8, buffer_[access.place], rows);
     }
 
 #if HAS_PACKED
@@ -87,6 +92,7 @@ private:
 
     const Walk& walk_;
     Bytes spare_;
+    uint32_t pitch_ = walk_.job.pitch;
     TQue<TPosition::VECOUT, 1> queue_;
     Bytes buffer_;
 };

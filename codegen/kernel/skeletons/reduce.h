@@ -175,7 +175,7 @@ public:
 
     __aicore__ inline uint32_t RowCount() const { return RoundUp(groupRows_, GRANULE); }
 
-private:
+protected:
     // A core has whole units, or else some of the steps of one. An idle one still has to meet the others in Merge.
     __aicore__ inline void Share()
     {

@@ -68,6 +68,15 @@ private:
             ramp.rowStep = window.rowStride;
             ramp.columnStep = window.columnStride;
             FillRamp(dst.ReinterpretCast<int32_t>(), ramp, 1);
+#if HAS_LOOKUPS
+        } else if (access.route == Route::LISTED) {
+            const uint32_t words = access.bits / 32;
+            for (uint32_t at = 0; at < columns * words; ++at) {
+                const int64_t number = walk_.Extras(access)[window.offset + at / words];
+                dst.ReinterpretCast<uint32_t>().SetValue(at, static_cast<uint32_t>(number >> at % words * 32));
+            }
+            Await<HardEvent::S_V>();
+#endif
         } else {
             Bytes raw = staging_.AllocTensor<uint8_t>();
             Stage(raw, access, window, ramp);

@@ -98,6 +98,14 @@ struct Walk {
         return window;
     }
 
+#if HAS_LOOKUPS
+    // The numbers that follow an access's strides.
+    __aicore__ inline const int64_t* Extras(const Access& access) const
+    {
+        return tiling.numbers + access.strides + job.rank;
+    }
+#endif
+
     __aicore__ inline Runs RowsOf(const Window& window, uint32_t bits) const
     {
         const uint32_t bytes = BytesOf(window.columns, bits);
@@ -161,6 +169,10 @@ __aicore__ inline void StartAnother(TPipe& pipe, const Job& job)
 }
 #endif
 
+#if HAS_LOOKUPS
+__aicore__ inline void GatherTile(const Bytes& dst, const Walk& walk, const Access& access, const Tile& tile);
+#endif
+
 // One queue carries a tile of every input whose rows are copied as they are.
 class DirectInputs {
 public:
@@ -175,11 +187,18 @@ public:
         buffer_ = queue_.AllocTensor<uint8_t>();
         for (uint32_t load = 0; load < walk_.job.loads; ++load) {
             const Access& access = walk_.AccessAt(load);
-            if (access.route == Route::DIRECT && (wanted >> load & 1) != 0) {
-                const Window window = walk_.Locate(access, tile);
-                const Runs rows = walk_.RowsOf(window, access.bits);
-                CopyIn(buffer_[access.place], walk_.Memory(access), window.offset * access.bits / 8, rows);
+            if (access.route != Route::DIRECT || (wanted >> load & 1) == 0) {
+                continue;
             }
+#if HAS_LOOKUPS
+            if (access.isIndexed) {
+                GatherTile(buffer_[access.place], walk_, access, tile);
+                continue;
+            }
+#endif
+            const Window window = walk_.Locate(access, tile);
+            const Runs rows = walk_.RowsOf(window, access.bits);
+            CopyIn(buffer_[access.place], walk_.Memory(access), window.offset * access.bits / 8, rows);
         }
         queue_.EnQue(buffer_);
         buffer_ = queue_.DeQue<uint8_t>();

@@ -106,3 +106,27 @@ def test_an_int8_product_scales_each_block_as_it_comes(tmp_path):
     assert report.faults == report.warnings == []
     assert not differences(report.outputs[0], device.run(op, *inputs)).any()
     assert report.workspace - device.chip.system_workspace < 0.6 * 4 * 3000 * 1030
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_an_embedding_reads_only_the_rows_that_it_gives(profile, chip):
+    ids = np.random.default_rng(0).integers(0, 5000, 4096, np.int32)
+    report = profile("GatherV2", chip, (5000, 4096), ids, np.int32([0]))
+    assert max(report.bytes_in, report.bytes_out) <= 1.1 * 2 * 4096 * 4096
+
+
+@pytest.mark.parametrize(
+    ("name", "chip", "k"),
+    [("TopKV2", "ascend950", [np.int32([8])]), *(("MoeGating", chip, []) for chip in CHIPS)],
+)
+def test_the_top_8_of_256_read_their_input_once(profile, name, chip, k):
+    logits = np.random.default_rng(0).integers(-40, 40, (4096, 256)).astype(np.float16) / 8
+    report = profile(name, chip, logits, *k)
+    assert (report.bytes_in, report.bytes_out) == (logits.nbytes, 4096 * 8 * (2 + 4))
+    assert report.scalar_accesses == 0
+
+
+def test_a_scatter_in_place_moves_only_its_updates(profile):
+    rows = np.int32([[7], [4000], [7]])
+    report = profile("ScatterNdUpdate", "ascend910b", (4096, 128), rows, (3, 128))
+    assert report.bytes_in + report.bytes_out <= 3 * 2 * 3 * 128

@@ -39,6 +39,7 @@ class RowCoder:
         self, verb: str, outputs: Sequence[tuple[Node, Buffer]], names: Sequence[str] = ()
     ) -> Call:
         buffers = dict(numbered("Input", self._stage.loads))
+        buffers |= numbered("Whole", self._stage.cores)
         buffers |= numbered("Whole", self.passes.spreads, self.passes.first_spread)
         inputs = [(it, buffers[it]) for it in self.passes.inputs([node for node, _ in outputs])]
         return self._coder.call(verb, outputs, inputs, "Count", names)
@@ -48,14 +49,17 @@ class RowCoder:
         inputs = [(it, self._value(it)) for it in totals]
         return self._coder.call("compute", outputs, inputs, "RowCount")
 
-    def finished(self, skeleton: str, body: Sequence[Step]) -> StageCode:
-        passes, is_native = self.passes, spelling.literal(self._coder.is_native)
+    def finished(self, skeleton: str, body: Sequence[Step], turns_tiles: bool = False) -> StageCode:
+        """Only a stage that is not native gets a buffer to transpose in."""
+        passes, is_native = self.passes, self._coder.is_native and not turns_tiles
         sizes = (
             f"/* tiles */ {passes.tiles}, /* values */ {len(passes.values)}, "
-            f"/* elementBytes */ {passes.element_bytes}, /* isNative */ {is_native}"
+            f"/* elementBytes */ {passes.element_bytes}, "
+            f"/* isNative */ {spelling.literal(is_native)}"
         )
         loop = Loop("rows.NextRows()", tuple(body))
-        return self._coder.finished(f"{skeleton} rows(walk, {sizes});", "rows", loop)
+        code = self._coder.finished(f"{skeleton} rows(walk, {sizes});", "rows", loop)
+        return code._replace(is_native=is_native)
 
     def _pass(self, current: Pass) -> Iterable[Step]:
         coder, passes = self._coder, self.passes
@@ -90,7 +94,9 @@ def needs(parts: TaskParts) -> HostExpr:
         "values": host.expr(len(passes.values)),
         "elementBytes": parts.size("ElementBytes", passes.element_bytes),
         "isNative": parts.size("IsNative", 0),
-        "passes": host.expr(len(passes.passes) + (1 if parts.stage.stores else 0)),
+        "passes": host.expr(
+            len(passes.passes) + (1 if parts.stage.stores or parts.stage.cores else 0)
+        ),
     }
     form = ", ".join(f"/* {name} */ {{}}" for name in fields)
     return host.exprs.make("Stage{{" + form + "}}", "Stage", *fields.values())
