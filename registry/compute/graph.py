@@ -43,11 +43,16 @@ class ProgramGraph:
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = values  # of inputs, flat
         self._nodes: dict[Any, Node] = {}
+        self._earlier = 0
         self.unset_tests: set[Node] = set()  # each says whether an attribute is None
+
+    def begin_program(self) -> None:
+        """The nodes so far stay in use, and no longer count toward the limit."""
+        self._earlier = len(self._nodes)
 
     def node(self, op: str, args: Sequence[Value], type: DType | str, **more: Any) -> Node:
         """A new node, or the existing one with the same operation and arguments."""
-        if len(self._nodes) > _MAX_NODES:
+        if len(self._nodes) - self._earlier > _MAX_NODES:
             raise InputError(f"over its lists, this is past the limit of {_MAX_NODES} operations")
         key = op, type, identity(tuple(args))
         return self._nodes.setdefault(key, Node(op, tuple(args), type, **more))

@@ -89,12 +89,18 @@ def is_known(value: Value) -> bool:
 def walk(value: Value) -> tuple[Node, ...]:
     """Every node that a value depends on, each after its arguments."""
     ordered: dict[Node, None] = {}
-    pending = [(node, False) for node in reversed(list(nodes_in(value)))]
+    pending: list[tuple[Node | None, Iterator[Value]]] = [(None, iter((value,)))]
     while pending:
-        node, ready = pending.pop()
-        if ready:
-            ordered[node] = None
-        elif node not in ordered:
-            pending.append((node, True))
-            pending.extend((arg, False) for arg in reversed(list(nodes_in(node.args))))
+        node, args = pending[-1]
+        for arg in args:
+            if isinstance(arg, tuple):
+                pending.append((None, iter(arg)))
+                break
+            if isinstance(arg, Node) and arg not in ordered:
+                pending.append((arg, iter(arg.args)))
+                break
+        else:
+            pending.pop()
+            if node:
+                ordered[node] = None
     return tuple(ordered)

@@ -6,6 +6,7 @@ prepares a call (all known).
 
 import ctypes
 from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 from opsmith.registry.common.errors import (
@@ -27,11 +28,12 @@ from opsmith.registry.compute.ir import (
     nodes_in,
     walk,
 )
+from opsmith.registry.compute.reuse import Reuse
 from opsmith.registry.compute.syntax import Expr, Parsed, parse, split_lines
 from opsmith.registry.compute.values import Mistyped, describe, dtypes_in, is_plain, is_tensor_list
 from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
-from opsmith.registry.model.definition import AttrValue, Port, Signature, Snippet
+from opsmith.registry.model.definition import AttrValue, Port, Signature, Slot, Snippet
 from opsmith.registry.operator import Operator
 
 
@@ -79,12 +81,23 @@ def specialise(
     DefinitionError for a type error, InputError for shapes and attributes that do not fit, and
     DependsOnCall if a dtype needs what was not given.
     """
-    compute, _ = parse_operator(op, inputs, outputs)
-    interpreter = _start(op, inputs, outputs, signature, present, attrs, shapes, values)
-    requirements = _requirements(op, inputs, outputs, interpreter, origin_formats or {})
+    is_symbolic = all(it is None for it in (attrs, shapes, values, origin_formats))
+    reuse = _reuse(op, tuple(inputs), tuple(outputs)) if is_symbolic else None
+    compute, requires = parse_operator(op, inputs, outputs)
+    builder = (
+        reuse.builder if reuse else Builder({} if values is None else values, strict=attrs is None)
+    )
+    interpreter = _start(builder, op, inputs, outputs, signature, present, attrs, shapes)
+    requirements = _requirements(op, requires, interpreter, origin_formats or {}, reuse)
     if op.compute is None:
         return Program(requirements=requirements, unsupported="it has no compute")
-    interpreter.run(compute)
+    if reuse:
+        interpreter.made = reuse.made
+        for name, expr in compute.assignments:
+            evaluate = partial(interpreter.evaluate, expr)
+            interpreter.names[name] = reuse.result(expr, interpreter, evaluate)
+    else:
+        interpreter.run(compute)
     assigned = dict(compute.assignments)
     results = tuple(
         _output(interpreter, port, slot.dtype, assigned.get(port.name))
@@ -107,6 +120,11 @@ def specialise(
     return Program(nodes, results, names, requirements, places=_places(nodes, interpreter.made))
 
 
+@lru_cache(maxsize=4)
+def _reuse(op: Operator, inputs: tuple[Port, ...], outputs: tuple[Port, ...]) -> Reuse:
+    return Reuse(Builder({}, strict=True))
+
+
 def _places(nodes: Sequence[Node], made: Mapping[Node, Expr]) -> dict[Node, tuple[int, int]]:
     """What a library function is made of is placed at its call."""
     places = {node: (made[node].line, made[node].offset) for node in nodes if node in made}
@@ -124,7 +142,8 @@ def computed_dtypes(
     present: Sequence[bool],
 ) -> dict[str, DType]:
     """The dtype that `compute:` gives each output, whether or not the signature agrees."""
-    interpreter = _start(op, inputs, outputs, signature, present, None, None, None)
+    builder = Builder({}, strict=True)
+    interpreter = _start(builder, op, inputs, outputs, signature, present, None, None)
     interpreter.run(parse_operator(op, inputs, outputs)[0])
     results = {port.name: dtypes_in(interpreter.names.get(port.name)) for port in outputs}
     return {name: dtypes[0] for name, dtypes in results.items() if dtypes}
@@ -137,6 +156,7 @@ def _misplaces_format(node: Node) -> bool:
 
 
 def _start(
+    builder: Builder,
     op: Operator,
     inputs: Sequence[Port],
     outputs: Sequence[Port],
@@ -144,9 +164,8 @@ def _start(
     present: Sequence[bool],
     attrs: Mapping[str, AttrValue] | None,
     shapes: Sequence[Any] | None,
-    values: Mapping[str, Sequence[Any]] | None,
 ) -> Interpreter:
-    builder = Builder({} if values is None else values, strict=attrs is None)
+    builder.begin_program()
     # Reversed, so that a name that is both an input and an output has the input's slot.
     slots = dict(
         reversed([(p.name, s) for p, s in zip((*inputs, *outputs), signature, strict=True)])
@@ -180,31 +199,57 @@ def _start(
     return Interpreter(builder, names, slots)
 
 
-def _requirements(
+def conditions(op: Operator, inputs: Sequence[Port], outputs: Sequence[Port]) -> list[Expr]:
+    """The lines of `require:`, without their messages."""
+    return [_test_and_message(it)[0] for it in parse_operator(op, inputs, outputs)[1]]
+
+
+def condition_interpreter(
     op: Operator,
     inputs: Sequence[Port],
     outputs: Sequence[Port],
+    signature: Signature,
+    present: Sequence[bool],
+    attrs: Mapping[str, AttrValue],
+    shapes: Sequence[Any] | None,
+) -> Interpreter:
+    """Evaluates any part of those lines for one call."""
+    builder = Builder({}, strict=False)
+    first = _start(builder, op, inputs, outputs, signature, present, attrs, shapes)
+    return Interpreter(builder, first.names, first.slots, _origin_formats(first.slots))
+
+
+def _test_and_message(parsed: Parsed) -> tuple[Expr, str | None]:
+    test = parsed.result
+    assert test is not None
+    if test.op == "list" and len(test.args) == 2 and isinstance(test.args[1].value, str):
+        return test.args[0], test.args[1].value
+    return test, None
+
+
+def _origin_formats(slots: Mapping[str, Slot]) -> dict[str, str]:
+    """Those of tensors that have no label of their own."""
+    return {name: slot.format if slot.format in UNBLOCKED else ND for name, slot in slots.items()}
+
+
+def _requirements(
+    op: Operator,
+    requires: Sequence[Parsed],
     interpreter: Interpreter,
     origin_formats: Mapping[str, str],
+    reuse: Reuse | None,
 ) -> tuple[Requirement, ...]:
-    builder, slots = interpreter.builder, interpreter.slots
-    origins = {
-        name: origin_formats.get(name, slot.format if slot.format in UNBLOCKED else ND)
-        for name, slot in slots.items()
-    }
+    origins = {**_origin_formats(interpreter.slots), **origin_formats}
     open_ones = []
     problems: list[Problem] = []
-    for snippet, parsed in zip(op.require, parse_operator(op, inputs, outputs)[1], strict=True):
-        assert parsed.result is not None
-        test, text = parsed.result, f"`{' '.join(snippet.text.split())}` must hold"
-        if test.op == "list" and len(test.args) == 2 and isinstance(test.args[1].value, str):
-            test, text = test.args[0], test.args[1].value
-        inner = Interpreter(builder, dict(interpreter.names), slots, origins)
-        condition = inner.run(parsed._replace(result=test))
-        usable = is_plain(condition) and plain.type_of(condition) in ("bool", "int")
-        if not usable and not isinstance(condition, Failed):
-            wrong = Mistyped(f"require takes a plain condition, not {describe(condition)}")
-            condition = Failed(((wrong, test),))
+    for snippet, parsed in zip(op.require, requires, strict=True):
+        test, message = _test_and_message(parsed)
+        text = f"`{' '.join(snippet.text.split())}` must hold" if message is None else message
+        evaluate = partial(_condition, parsed._replace(result=test), interpreter, origins)
+        if reuse and not parsed.assignments:
+            condition = reuse.result(test, interpreter, evaluate)
+        else:
+            condition = evaluate()
         if isinstance(condition, Failed):
             if all(isinstance(error, Absent) for error, _ in condition.causes):
                 continue
@@ -213,14 +258,29 @@ def _requirements(
                 raise InputError(f"{text}, but {error}") if isinstance(error, InputError) else error
             problems += error.problems
         elif isinstance(condition, Node):
-            for unset in inner.needs_set:
-                condition = inner.builder.apply("logical_or", unset, condition)
-            open_ones.append(Requirement(text, _with_float32_limits(builder, condition)))
+            open_ones.append(Requirement(text, condition))
         elif not condition:
             raise InputError(text)
     if problems:
         raise DefinitionError(*problems)
     return tuple(open_ones)
+
+
+def _condition(parsed: Parsed, outer: Interpreter, origins: Mapping[str, str]) -> Value:
+    assert parsed.result is not None
+    builder = outer.builder
+    inner = Interpreter(builder, dict(outer.names), outer.slots, origins)
+    condition = inner.run(parsed)
+    if isinstance(condition, Failed):
+        return condition
+    if not (is_plain(condition) and plain.type_of(condition) in ("bool", "int")):
+        wrong = Mistyped(f"require takes a plain condition, not {describe(condition)}")
+        return Failed(((wrong, parsed.result),))
+    if not isinstance(condition, Node):
+        return condition
+    for unset in inner.needs_set:
+        condition = builder.apply("logical_or", unset, condition)
+    return _with_float32_limits(builder, condition)
 
 
 def _with_float32_limits(builder: Builder, condition: Node) -> Node:

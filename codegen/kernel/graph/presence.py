@@ -4,7 +4,7 @@ A precompiled kernel serves calls with and without them, so presence is a condit
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.target import symbolic_program
@@ -12,7 +12,7 @@ from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
-from opsmith.registry.compute.ir import Requirement, walk
+from opsmith.registry.compute.ir import Requirement, nodes_in, walk
 from opsmith.registry.compute.table import PRIMITIVES
 from opsmith.registry.model.definition import Signature
 from opsmith.registry.operator import Operator
@@ -24,7 +24,10 @@ def signature_program(op: Operator, signature: Signature) -> Program:
     optional = [p.name for p in op.inputs if p.kind == "optional" and p.name in op.compute.text]
     if len(optional) > OPTIONAL_INPUTS:
         raise Unlowerable(f"its compute: reads more than {OPTIONAL_INPUTS} optional inputs")
-    program = _Merger(op, signature, Builder({}, strict=False), {}).program(optional, ())
+    required = " ".join(snippet.text for snippet in op.require)
+    checked = [p.name for p in op.inputs if p.kind == "optional" and p.name in required]
+    optional = list(dict.fromkeys(optional + checked))[:OPTIONAL_INPUTS]
+    program = _Merger(op, signature, Builder({}, strict=False)).program(optional, ())
     if program.unsupported:
         raise Unlowerable(f"its compute: is unsupported there ({program.unsupported})")
     return program
@@ -35,15 +38,17 @@ class _Merger:
     op: Operator
     signature: Signature
     builder: Builder
-    merged: dict[tuple[Node, Node, Node], Node]
+    merged: dict[tuple[Node, Node, Node], Node] = field(default_factory=dict)
+    own: dict[Node, Node] = field(default_factory=dict)  # this builder's copy of each node
+    sources: dict[Node, frozenset[Node]] = field(default_factory=dict)
 
     def program(self, undecided: Sequence[str], absent: tuple[str, ...]) -> Program:
         if not undecided:
-            return self._specialised(absent)
+            return self._adopted(self._specialised(absent))
         name, *rest = undecided
         test = self.builder.node("present", (name,), "bool")
-        given = self._adopted(self.program(rest, absent))
-        missing = self._adopted(self.program(rest, (*absent, name)))
+        given = self.program(rest, absent)
+        missing = self.program(rest, (*absent, name))
         if missing.unsupported:
             demand = Requirement(missing.unsupported, test)
             return replace(given, requirements=(demand, *given.requirements))
@@ -75,7 +80,7 @@ class _Merger:
 
     def _adopted(self, program: Program) -> Program:
         """The program with this builder's nodes, so that equal expressions are one object."""
-        own: dict[Node, Node] = {}
+        own = self.own
 
         def adopt(value: Value) -> Value:
             if isinstance(value, tuple):
@@ -84,8 +89,9 @@ class _Merger:
             return own[value] if isinstance(value, Node) else value
 
         for it in walk((program.outputs, program.requirements)):
-            args = adopt(it.args)
-            own[it] = self.builder.node(it.op, args, it.type, shape=it.shape, is_list=it.is_list)
+            if it not in own:
+                more = {"shape": it.shape, "is_list": it.is_list}
+                own[it] = self.builder.node(it.op, adopt(it.args), it.type, **more)
         return replace(
             program,
             nodes=adopt(program.nodes),
@@ -109,7 +115,7 @@ class _Merger:
         if not (is_tensor(a) and is_tensor(b)):
             raise Unlowerable("an output is assigned only when an optional input is given")
         if (test, a, b) not in self.merged:
-            if _differ_in_operands_only(a, b) and b not in walk(a) and a not in walk(b):
+            if _differ_in_operands_only(a, b) and b not in self._read(a) and a not in self._read(b):
                 pairs = zip(a.args, b.args, strict=True)
                 args = [self._either(test, p, q) if is_tensor(p) else p for p, q in pairs]
                 node = self.builder.node(a.op, args, a.type, is_list=a.is_list)
@@ -117,6 +123,18 @@ class _Merger:
                 node = self.builder.choose(test, a, b)
             self.merged[test, a, b] = node
         return self.merged[test, a, b]
+
+    def _read(self, tensor: Node) -> frozenset[Node]:
+        """The tensors that one is computed from."""
+        pending = [tensor]
+        while tensor not in self.sources:
+            operands = [it for it in nodes_in(pending[-1].args) if is_tensor(it)]
+            if fresh := [it for it in operands if it not in self.sources]:
+                pending += fresh
+            else:
+                earlier = (self.sources[it] for it in operands)
+                self.sources[pending.pop()] = frozenset(operands).union(*earlier)
+        return self.sources[tensor]
 
 
 def _differ_in_operands_only(a: Node, b: Node) -> bool:
