@@ -9,12 +9,13 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from opsmith.registry.common.errors import Error
 from opsmith.registry.compute import specialise
 from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.dispatch.mending import Guess, Mender
 from opsmith.registry.dispatch.output_rules import selected_dtype
 from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Port, Signature, Slot
 from opsmith.registry.operator import Operator
@@ -22,6 +23,7 @@ from opsmith.registry.operator import Operator
 Dims: TypeAlias = tuple[int, ...]
 
 LIST_LENGTH = 2  # of a dynamic input
+_TRIES_BEFORE_MENDING = 100
 
 
 class InputGuess(NamedTuple):
@@ -38,6 +40,26 @@ class Recipe:
     probe: Dims  # the first input's shape, with which to try the recipe
     relations: tuple[Relation | None, ...]  # None leaves an input out
     attrs: Mapping[str, Any]  # without those that select a signature
+    is_mended: bool = False  # `require:` corrects what it gives, for each signature and shape
+
+    def call(
+        self, op: Operator, config: ChipConfig, signature: Signature, shape: Dims, /, **attrs: Any
+    ) -> tuple[list[InputGuess | None], dict[str, Any]]:
+        """The inputs and attributes that go with the first input's shape and these attributes."""
+        inputs = [relation(shape) if relation else None for relation in self.relations]
+        fixed = {**signature_attrs(op, config, signature), **attrs}
+        if not self.is_mended:
+            return inputs, {**self.attrs, **fixed}
+        named = dict(zip((port.name for port in config.inputs), inputs, strict=True))
+        kept = {config.inputs[0].name, *fixed}
+        kept |= {name for name, it in named.items() if it and it.values is not None}
+        guess = Guess(
+            {name: it and it.shape for name, it in named.items()}, {**self.attrs, **fixed}
+        )
+        shapes, values = Mender(op, config, signature, kept).mended(guess)
+        pairs = zip(inputs, shapes.values(), strict=True)
+        mended = [it._replace(shape=new) if it and new is not None else None for it, new in pairs]
+        return mended, dict(values)
 
 
 def _shaped(shape_of: Callable[[Dims], Dims], **bounds: float) -> Relation:
@@ -93,14 +115,32 @@ def recipes(
     }
     lead = next((port for port in config.inputs if not search.is_read(port)), None)
     count = len(config.inputs)
+    can_mend = op.require and count and all(port.kind != "dynamic" for port in config.inputs)
     for probe in search.probes:
         options: list[Sequence[Any]] = [
             search.relations(port, slot, probe, is_lead=port is lead)
             for port, slot in zip(config.inputs, signature, strict=False)
         ]
         options += free.values()
-        for chosen in itertools.islice(search.combinations(options), search.tries):
-            yield Recipe(probe, chosen[:count], dict(zip(free, chosen[count:], strict=True)))
+        plain = (
+            Recipe(probe, chosen[:count], dict(zip(free, chosen[count:], strict=True)))
+            for chosen in itertools.islice(search.combinations(options), search.tries)
+        )
+        yield from _with_mended(plain) if can_mend else plain
+
+
+def _with_mended(plain: Iterator[Recipe]) -> Iterator[Recipe]:
+    """Adds the first recipe as `require:` mends it, before any that leaves out more inputs."""
+    first = next(plain)
+    yield first
+    waiting = []
+    for recipe in itertools.islice(plain, _TRIES_BEFORE_MENDING):
+        if recipe.relations.count(None) > first.relations.count(None):
+            waiting.append(recipe)
+            break
+        yield recipe
+    yield from (replace(first, is_mended=True), *waiting)
+    yield from plain
 
 
 def signature_attrs(op: Operator, config: ChipConfig, signature: Signature) -> dict[str, Any]:
@@ -263,6 +303,7 @@ class Sample(NamedTuple):
     values: Mapping[str, Dims]  # of the inputs that the host reads
     shapes: tuple[Any, ...]  # for each port: Dims, a list of them, or None if it is absent
     is_checked: bool = True  # False if no guess was accepted, or there is no compute: to ask
+    recipe: Recipe | None = None
 
 
 def samples(op: Operator, values_read: Iterable[str]) -> list[Sample]:
@@ -295,17 +336,18 @@ def samples(op: Operator, values_read: Iterable[str]) -> list[Sample]:
 def _guesses(
     op: Operator, chip: ChipConfig, signature: Signature, search: Search
 ) -> Iterator[Sample]:
-    fixed = signature_attrs(op, chip, signature)
-    for recipe in recipes(op, chip, signature, search):
-        attrs = {**recipe.attrs, **fixed}
-        values, shapes = {}, []
-        for port, relation in zip(chip.inputs, recipe.relations, strict=True):
-            guess = relation(recipe.probe) if relation else None
-            shapes.append(_for_port(port, guess.shape if guess else None))
-            if guess and guess.values is not None:
-                values[port.name] = guess.values
-        in_order = {attr.name: attrs[attr.name] for attr in op.attrs}
-        yield Sample(chip, signature, in_order, values, tuple(shapes))
+    return (_sample(op, chip, signature, it) for it in recipes(op, chip, signature, search))
+
+
+def _sample(op: Operator, chip: ChipConfig, signature: Signature, recipe: Recipe) -> Sample:
+    inputs, attrs = recipe.call(op, chip, signature, recipe.probe)
+    values, shapes = {}, []
+    for port, guess in zip(chip.inputs, inputs, strict=True):
+        shapes.append(_for_port(port, guess.shape if guess else None))
+        if guess and guess.values is not None:
+            values[port.name] = guess.values
+    in_order = {attr.name: attrs.get(attr.name, attr.default) for attr in op.attrs}
+    return Sample(chip, signature, in_order, values, tuple(shapes), recipe=recipe)
 
 
 def _adapted(
@@ -317,6 +359,8 @@ def _adapted(
     attrs = {**other.attrs, **fallbacks, **signature_attrs(op, chip, signature)}
     sample = other._replace(chip=chip, signature=signature, attrs=attrs)
     may_refuse = op.require or (op.compute and "unsupported" in op.compute.text)
+    if other.recipe and other.recipe.is_mended:
+        sample = _sample(op, chip, signature, other.recipe)
     return _completed(op, sample) if may_refuse else sample
 
 

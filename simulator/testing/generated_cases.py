@@ -18,7 +18,6 @@ from opsmith.registry.dispatch.samples import (
     InputGuess,
     Recipe,
     recipes,
-    signature_attrs,
 )
 from opsmith.registry.model.definition import Attr, Port, Signature, Slot
 from opsmith.registry.operator import Operator
@@ -46,20 +45,34 @@ Probe = Callable[[Case], Case]
 
 
 def generated_cases(
-    op: Operator, chip: Chip, chip_name: str, probe: Probe, names: Collection[str] = ()
+    op: Operator,
+    chip: Chip,
+    chip_name: str,
+    probe: Probe,
+    names: Collection[str] = (),
+    meaning: Operator | None = None,
 ) -> Iterator[Case]:
     """With `names`, only the signatures that those cases belong to are worked out in full."""
     config = chip_config(op, chip)
-    maker = _Maker(op, chip, chip_name, probe)
+    maker = _Maker(op, chip, chip_name, probe, meaning)
     for signature in dict.fromkeys(config.signatures):
         is_wanted = not names or any(name.startswith(_name(signature, "")) for name in names)
         yield from itertools.islice(maker.for_signature(signature), None if is_wanted else 1)
 
 
 class _Maker:
-    def __init__(self, op: Operator, chip: Chip, chip_name: str, probe: Probe) -> None:
+    def __init__(
+        self,
+        op: Operator,
+        chip: Chip,
+        chip_name: str,
+        probe: Probe,
+        meaning: Operator | None = None,
+    ) -> None:
         self._op, self._chip, self._chip_name, self._probe = op, chip, chip_name, probe
         self._config = chip_config(op, chip)
+        # A project's own definition has no `require:`, but the built-in of its name may.
+        self._rules = meaning if meaning and _names(meaning) == _names(op) else op
         self._worked: dict[bool, list[Recipe]] = {True: [], False: []}
         self._failed_searches = 0
 
@@ -85,7 +98,7 @@ class _Maker:
     def _recipe(self, signature: Signature, *, optionals: bool) -> Recipe:
         """The first recipe that runs. Those of earlier signatures are tried first."""
         worked = self._worked[optionals]
-        fresh = recipes(self._op, self._config, signature, CaseSearch(optionals))
+        fresh = recipes(self._rules, self._config, signature, CaseSearch(optionals))
         if self._failed_searches >= 3:  # a full search is slow, and signatures are mostly alike
             fresh = itertools.islice(fresh, 20)
         convolving = conv_recipes(self._op, self._config, signature, optionals=optionals)
@@ -112,12 +125,13 @@ class _Maker:
     def _case(
         self, signature: Signature, kind: str, recipe: Recipe, shape: Shape, /, **attrs: Any
     ) -> Case:
+        guesses, values = recipe.call(self._rules, self._config, signature, shape, **attrs)
         return Case(
             _name(signature, kind),
             self._op,
             self._chip_name,
-            _inputs(recipe, self._config.inputs, signature, shape),
-            {**recipe.attrs, **signature_attrs(self._op, self._config, signature), **attrs},
+            _inputs(guesses, self._config.inputs, signature),
+            values,
             tuple(slot.dtype for slot in signature[len(self._config.inputs) :]),
         )
 
@@ -154,7 +168,7 @@ class _Maker:
             return
         for kind, (first, others) in _BROADCASTS.items():
             case = self._case(signature, kind, recipe, first)
-            smaller = _inputs(recipe, self._config.inputs, signature, others)
+            smaller = self._case(signature, kind, recipe, others).inputs
             inputs = (smaller[i] if i in alike[1:] else it for i, it in enumerate(case.inputs))
             yield dataclasses.replace(case, inputs=tuple(inputs))
 
@@ -183,11 +197,11 @@ class _Maker:
 
 
 def _inputs(
-    recipe: Recipe, ports: Sequence[Port], signature: Signature, shape: Shape
+    guesses: Sequence[InputGuess | None], ports: Sequence[Port], signature: Signature
 ) -> tuple[InputSpec, ...]:
     specs: list[InputSpec] = []
-    for port, slot, relation in zip(ports, signature, recipe.relations, strict=False):
-        spec = _tensor(slot, relation(shape)) if relation else None
+    for port, slot, guess in zip(ports, signature, guesses, strict=False):
+        spec = _tensor(slot, guess) if guess else None
         specs.append((spec,) * LIST_LENGTH if spec and port.kind == "dynamic" else spec)
     return tuple(specs)
 
@@ -205,6 +219,10 @@ def _tensor(slot: Slot, guess: InputGuess) -> CaseTensor:
     except InputError:  # a wrong rank, which is refused again when the tensor is made
         blocked = ()
     return CaseTensor(slot.dtype, blocked, slot.format, shape, plain, **fields)
+
+
+def _names(op: Operator) -> list[str]:
+    return [it.name for side in (op.inputs, op.outputs, op.attrs) for it in side]
 
 
 def _name(signature: Signature, kind: str) -> str:
@@ -230,4 +248,8 @@ def _special(spec: InputSpec, kind: str) -> InputSpec:
 
 def _other_values(attr: Attr, used: Any) -> list[Any]:
     others = _OTHER_VALUES.get(attr.type, ())
-    return [value for value in attr.choices or others if value != used][: 8 if attr.choices else 2]
+    values = [value for value in attr.choices or others if value != used][
+        : 8 if attr.choices else 2
+    ]
+    is_count = attr.required and attr.type == "int" and not attr.choices and used == 1
+    return [*values, 2] if is_count else values

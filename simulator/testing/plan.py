@@ -28,8 +28,8 @@ def plan_generated(
             target = runner.device(name).chip
             if len(operators) > 1 and not (target.is_reference or op.chip(target.family)):
                 continue
-            if runner.meaning(op) or runner.setup.kernel:
-                yield from generated_cases(op, target, name, runner.probe, names)
+            if (meaning := runner.meaning(op)) or runner.setup.kernel:
+                yield from generated_cases(op, target, name, runner.probe, names, meaning)
             else:
                 yield Case("all", op, name, skip=NO_MEANING)
 

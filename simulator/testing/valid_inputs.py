@@ -1,10 +1,12 @@
-"""Keeping a made case's integers valid: indices within their axis, and no divisor of zero."""
+"""Keeping a made case's integers valid, such as indices within their axis and nonzero divisors."""
 
 import math
+import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any, Literal
 
 from opsmith.registry.compute import PRIMITIVES, Node, Program, is_tensor, walk
@@ -17,14 +19,16 @@ _SHIFTS = ("left_shift", "right_shift")
 _GUARDS = ("maximum", "minimum", "mod", "fmod", "argsort", "argmax", "argmin")
 _INDEX_NAME = re.compile(r"index|indices|idx|(^|_)(ids?|labels?|targets?)$", re.IGNORECASE)
 _FEW_INDICES = 5  # on each axis
+_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
+_FLOAT32_BITS = {"low": 0x3B000000, "high": 0x3D000000}  # from 2^-9 to 2^-5
 
 
 @dataclass(frozen=True)
 class _Need:
     """What the values of one input must be."""
 
-    role: Literal["index", "divisor", "shift"]
-    limit: float = math.inf  # which an index or a shift is under
+    role: Literal["index", "divisor", "shift", "permutation", "counts", "float32"]
+    limit: float = math.inf  # which an index or a shift is under, and which counts add up to
     distinct_axis: int | None = None
     is_computed: bool = False  # the formula changes the values before it uses them so
 
@@ -61,6 +65,14 @@ def _meeting(need: _Need | None, share: float, spec: CaseTensor) -> CaseTensor:
         return spec
     if need.role == "divisor":  # a positive one keeps `b + 1` from zero too
         return replace(spec, is_divisor=True, low=1 if need.is_computed else spec.low)
+    if need.role == "float32":
+        return replace(spec, special=None, **_FLOAT32_BITS)
+    size = math.prod(spec.shape)
+    if need.role == "permutation":
+        return replace(spec, values=tuple(random.Random(size).sample(range(size), size)))
+    if need.role == "counts":
+        ends = [int(need.limit) * at * at // max(size * size, 1) for at in range(size + 1)]
+        return replace(spec, values=tuple(end - start for start, end in pairwise(ends)))
     high = int(max(need.limit - 1, 0) * (share if need.role == "index" else 1))
     extras = (high,) if need.distinct_axis is None else ()
     return replace(
@@ -90,9 +102,41 @@ def _needs(program: Program) -> dict[str, _Need]:
         for source in _integer_sources(operand):
             axis = need.distinct_axis if source.shape == operand.shape else None
             found = replace(need, distinct_axis=axis, is_computed=is_computed)
+            if need.distinct_axis is not None and _fills_by_moving(source, operand, need.limit):
+                found = _Need("permutation")
             known = needs.get(source.args[0], found)
             needs[source.args[0]] = min(known, found, key=lambda it: it.limit)
     return needs
+
+
+def _fills_by_moving(source: Node, indices: Node, limit: float) -> bool:
+    """Whether an input's elements, in another shape, are a plain scatter's index of each place."""
+    sizes = {math.prod(it.shape or ()) for it in (source, indices)}
+    return source.shape != indices.shape and sizes == {limit}
+
+
+def _counted(places: Node, ends: Node) -> tuple[Node, _Need] | None:
+    """In `arange(rows) < cumsum(counts)`, the counts share out the rows."""
+    while places.op != "arange" and _only_moves(places):
+        places = places.args[0]
+    while ends.op not in ("sum", "cumsum") and _only_moves(ends):
+        ends = ends.args[0]
+    if places.op != "arange" or ends.op not in ("sum", "cumsum"):
+        return None
+    counts = ends.args[0].args[0] if ends.args[0].op == "cast" else ends.args[0]
+    is_list = counts.op == "input" and len(counts.shape or ()) == 1
+    return (counts, _Need("counts", math.prod(places.shape or ()))) if is_list else None
+
+
+def _float32_bits(bits: Node) -> tuple[Node, _Need] | None:
+    """An input that holds the bits of a float32, as a scale that is packed for the fixpipe does."""
+    while bits.op == "bitwise_and" or _only_moves(bits):
+        bits = bits.args[0] if isinstance(bits.args[0], Node) else bits.args[1]
+    return (bits, _Need("float32")) if bits.op == "input" and bits.dtype.bits == 64 else None
+
+
+def _only_moves(node: Node) -> bool:
+    return node.op in PRIMITIVES and not _changes_values(node) and isinstance(node.args[0], Node)
 
 
 def _changes_values(node: Node) -> bool:
@@ -115,6 +159,10 @@ def _need(node: Node) -> tuple[Node, _Need] | None:
             return divisor, _Need("divisor")
         case op, (_, Node() as count) if op in _SHIFTS:
             return count, _Need("shift", node.dtype.bits)
+        case op, (Node() as left, Node() as right) if op in _ORDERINGS:
+            return _counted(left, right) or _counted(right, left)
+        case "view", (bits, *_) if node.dtype.name == "float32":
+            return _float32_bits(bits)
     return None
 
 
