@@ -89,13 +89,25 @@ def names_a_path(op: str) -> bool:
     return op.lower().endswith(YAML_SUFFIXES) or "/" in op or os.sep in op or op in (".", "..")
 
 
+def is_folder_of_operators(op: str, ops: "Registry") -> bool:
+    """Whether a bare word means the folder or file of that name, and not an operator."""
+    from opsmith.registry.catalog.loading import read_paths
+
+    if ops.claims(op) or not os.path.exists(op):
+        return False
+    if op not in ops:
+        return True
+    loaded = read_paths([op])  # it may only be a project that was generated from the built-in
+    return bool(loaded.operators or loaded.errors)
+
+
 def select(
     op: str, paths: Sequence[Path] = (), plugins: Iterable[Path] = ()
 ) -> "tuple[Registry, list[Operator]]":
     """The registry, and what OP means: a name, or every operator in a YAML file or folder."""
     if not names_a_path(op):
         ops = load_registry(paths, plugins)
-        if op in ops or not os.path.exists(op):
+        if not is_folder_of_operators(op, ops):
             return ops, [ops[op]]
     ops = load_registry([Path(op), *paths], plugins)
     root = Path(op).resolve()
@@ -149,7 +161,7 @@ def _with_known_attrs(op: "Operator", ops: "Registry") -> "Operator":
     C++ declares an attribute such as `dst_type` as a plain Int. Only the YAML says that it selects
     an output's dtype.
     """
-    known = ops.get(op.name)
+    known = ops.counterpart(op)
     if known and all(known.to_dict()[key] == op.to_dict()[key] for key in ("outputs", "attrs")):
         return dataclasses.replace(op, attrs=known.attrs)
     return op

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,10 +14,13 @@ from opsmith.registry.common.errors import DefinitionError, Problem, Unsupported
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.declaration.declare import parse_operators
 from opsmith.registry.declaration.profile import Profile
+from opsmith.registry.model.definition import snake_case
 from opsmith.registry.operator import Operator
 
 Implementation = Callable[..., Any]
 _Function = TypeVar("_Function", bound=Implementation)
+# Users could give these families' names to operators and folders of their own before they came.
+_LATER_FAMILIES = ("llm",)
 
 
 class _UnknownOperator(UnsupportedError, KeyError):
@@ -28,17 +31,23 @@ class _UnknownOperator(UnsupportedError, KeyError):
 
 @cache
 def _built_in_files() -> dict[str, Path]:
-    """Each built-in's file, found without parsing any, so that one look-up parses one file."""
-    files = {}
-    for path in sorted(Path(opdefs.__file__).parent.glob("ops/*/*.yaml")):
-        if name := re.search(rb"^op: (\w+)", path.read_bytes(), re.MULTILINE):
-            files[name[1].decode()] = path
-    return files
+    """By the operator's name in snake case, so that one look-up reads one file."""
+    return {path.stem: path for path in Path(opdefs.__file__).parent.glob("ops/*/*.yaml")}
 
 
 @cache
-def _built_in(name: str) -> Operator:
-    path = _built_in_files()[name]
+def _name_in(path: Path) -> str:
+    found = re.search(rb"^op: (\w+)", path.read_bytes(), re.MULTILINE)
+    return found[1].decode() if found else ""
+
+
+def _built_in_file(name: object) -> Path | None:
+    path = _built_in_files().get(snake_case(name)) if isinstance(name, str) else None
+    return path if path and _name_in(path) == name else None
+
+
+@cache
+def _built_in(path: Path) -> Operator:
     return parse_operators(path.read_text(encoding="utf-8"), str(path))[0]
 
 
@@ -51,13 +60,16 @@ class Registry(Mapping[str, Operator]):
         self._users: dict[str, list[Operator]] = {}
         for op in operators:
             self._users.setdefault(op.name, []).append(op)
-        self._names = sorted(self._users.keys() | _built_in_files().keys())
         self._implementations: dict[str, Implementation] = {}
         self.chips = ChipCatalog(profiles or {})
 
     # Compare by identity, not by contents as a Mapping does, so that a registry can key a cache.
     __eq__ = object.__eq__
     __hash__ = object.__hash__
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted({*self._users, *map(_name_in, _built_in_files().values())})
 
     def __repr__(self) -> str:
         return f"<Registry of {len(self)} operators>"
@@ -69,7 +81,7 @@ class Registry(Mapping[str, Operator]):
         return iter(self._names)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._users or name in _built_in_files()
+        return name in self._users or _built_in_file(name) is not None
 
     def __getitem__(self, name: str) -> Operator:
         if name in self._users:
@@ -77,8 +89,8 @@ class Registry(Mapping[str, Operator]):
             if others:
                 raise DefinitionError(defined_twice(others[0], first))
             return first
-        if name in _built_in_files():
-            return _built_in(name)
+        if path := _built_in_file(name):
+            return _built_in(path)
         hint = suggestion(name, self._names) or ";"
         raise _UnknownOperator(
             f"unknown operator '{name}'{hint} `opsmith list` shows this registry, "
@@ -91,7 +103,19 @@ class Registry(Mapping[str, Operator]):
 
     def definitions(self) -> list[Operator]:
         """Every operator by name, those defined twice included."""
-        return [op for name in self._names for op in self._users.get(name) or [_built_in(name)]]
+        return [op for name in self._names for op in self._users.get(name) or [self[name]]]
+
+    def claims(self, name: str) -> bool:
+        """Whether the name alone means this registry's operator, whatever else has that name."""
+        path = _built_in_file(name)
+        return name in self._users or (path is not None and path.parent.name not in _LATER_FAMILIES)
+
+    def counterpart(self, op: Operator) -> Operator | None:
+        """The operator that gives a meaning to a project's own definition of the same name."""
+        other = self.get(op.name)
+        if other is None or self.claims(op.name):
+            return other
+        return other if _interface(other) == _interface(op) else None
 
     def chip(self, name: StrPath) -> Chip:
         """The chip that a family, a SoC or a platform .ini names."""
@@ -114,6 +138,10 @@ class Registry(Mapping[str, Operator]):
 
     def implementation(self, name: str) -> Implementation | None:
         return self._implementations.get(name)
+
+
+def _interface(op: Operator) -> list[list[str]]:
+    return [[it.name for it in side] for side in (op.inputs, op.outputs, op.attrs)]
 
 
 def defined_twice(op: Operator, first: Operator) -> Problem:

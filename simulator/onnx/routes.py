@@ -131,7 +131,7 @@ class Router:
         """
         has_meaning = self._users[name][0].compute or self.device.ops.implementation(name)
         is_in_composition = (
-            name in host().ops and node.domain == ONNX_DOMAIN and node.op_type in COMPOSITIONS
+            host().ops.claims(name) and node.domain == ONNX_DOMAIN and node.op_type in COMPOSITIONS
         )
         return name in dict(built_in) or (is_in_composition and not has_meaning)
 

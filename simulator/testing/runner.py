@@ -73,8 +73,7 @@ class CaseRunner:
         """The operator that defines the result: `op`, or for a kernel the one of the same name."""
         if op.compute or self.ops.implementation(op.name):
             return op
-        if self.setup.kernel and op.name in self.ops:
-            other = self.ops[op.name]
+        if self.setup.kernel and (other := self.ops.counterpart(op)):
             ports = [(len(it.inputs), len(it.outputs)) for it in (op, other)]
             names = [{attr.name for attr in it.attrs} for it in (op, other)]
             if other.compute and ports[0] == ports[1] and names[0] <= names[1]:

@@ -10,7 +10,13 @@ import opsmith
 OPS = opsmith.load()
 DEVICE = opsmith.Device("ascend950")
 # Whatever their value, the result is one that the operator allows.
-WITHOUT_EFFECT = {("ScatterNdUpdate", "use_locking"), ("TopKV2", "sorted")}
+WITHOUT_EFFECT = {
+    ("AddLayerNorm", "additional_output"),
+    ("GroupNorm", "is_training"),
+    ("ScatterNdUpdate", "use_locking"),
+    ("TopKV2", "sorted"),
+    ("WeightQuantBatchMatmulV2", "inner_precise"),
+}
 
 
 def ones(*shape, format="ND"):

@@ -1,15 +1,23 @@
 """The library's declarations: against CANN's own, and against what the manual says of them."""
 
 import json
+import os
+import re
 from pathlib import Path
 
 import pytest
 
+import opsmith
 from opsmith.registry.compute import check_operator
+from opsmith.registry.model.definition import snake_case
 from support.library import FAMILIES, OPS, family
 
 LIBRARY = [name for each in FAMILIES for name in family(each)]
 MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
+
+
+# The reference data has ops-math and ops-nn, and these are in ops-transformer.
+OF_TRANSFORMER = [name for name in LIBRARY if re.search("Moe|Rotary|Rope", name)]
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +35,24 @@ def vendor(shared):
 
 
 @pytest.mark.conformance
-@pytest.mark.parametrize("name", LIBRARY)
+@pytest.mark.parametrize("name", [name for name in LIBRARY if name not in OF_TRANSFORMER])
 def test_is_what_cann_declares(name, vendor):
-    ours, theirs = OPS[name].to_dict(), vendor[name]
+    assert_declares(name, vendor[name])
+
+
+@pytest.mark.conformance
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", OF_TRANSFORMER)
+def test_is_what_ops_transformer_declares(name):
+    clone = Path(os.environ.get("OPSMITH_CANN_REPOS", "no clones"), "ops-transformer")
+    if not clone.is_dir():
+        pytest.skip("$OPSMITH_CANN_REPOS has no clone of ops-transformer")
+    (definition,) = clone.glob(f"*/{snake_case(name)}/op_host/*_def.cpp")
+    assert_declares(name, opsmith.import_file(definition)[0].to_dict())
+
+
+def assert_declares(name, theirs):
+    ours = OPS[name].to_dict()
     assert ours["attrs"] == theirs["attrs"]
     for chip, expected in theirs["chips"].items():
         actual = ours["chips"][chip]
@@ -48,6 +71,11 @@ def test_is_described_and_type_checks_on_every_row(name):
     assert op.description.endswith(".")
     assert op.compute is not None
     assert check_operator(op) == []
+
+
+def test_each_file_is_named_for_its_operator():
+    files = Path(opsmith.opdefs.__file__).parent.glob("ops/*/*.yaml")
+    assert sorted(path.stem for path in files) == sorted(map(snake_case, OPS))
 
 
 def test_no_chip_without_bfloat16_declares_it():

@@ -14,7 +14,9 @@ from support.library import (
     assert_same,
     cases,
     edges,
+    finite_values,
     is_integer,
+    largest,
     numpy_type,
     rounded,
     sample,
@@ -23,16 +25,6 @@ from support.library import (
 TORCH_NAMES = {"int8": "qint8", "uint8": "quint8", "int32": "qint32"}
 TO_WHOLE = {"round": round, "floor": math.floor, "ceil": math.ceil, "trunc": math.trunc}
 single = np.float32
-
-
-def finite_values(dtype):
-    codes = np.arange(16 if "float4" in dtype else 256, dtype=np.uint8)
-    values = codes.view(numpy_type(dtype)).astype(np.float32)
-    return np.unique(values[np.isfinite(values)]).astype(float)
-
-
-def largest(dtype):
-    return ml_dtypes.iinfo(numpy_type(dtype)).max if is_integer(dtype) else finite_values(dtype)[-1]
 
 
 def quantised(values, dtype, mode="round"):

@@ -43,7 +43,7 @@ def test_search_and_filters_work_in_a_browser(cli, tmp_path):
         if any("hifloat8" in slot for row in chip["signatures"] for slot in row[:count]):
             takers.add(name)
     assert "Cast" in shown(index, "chip=ascend950&dtype=hifloat8&side=input", tmp_path) == takers
-    assert shown(index, "q=Add_Rms", tmp_path) == {"AddRmsNorm"}
+    assert shown(index, "q=Inplace_Add_Rms", tmp_path) == {"InplaceAddRmsNorm"}
     assert (tmp_path / "site/ops/Cast.html").read_text().count("&check;") > 159
 
 

@@ -12,7 +12,17 @@ import opsmith
 OPS = opsmith.load()
 CHIPS = ("ascend950", "ascend910b", "ascend310p")  # ascend910_93 has the rows of ascend910b
 DEVICES = {chip: opsmith.Device(chip, OPS) for chip in (*CHIPS, "reference")}
-FAMILIES = ("unary", "binary", "activation", "norm", "reduce", "quantise", "matrix", "movement")
+FAMILIES = (
+    "unary",
+    "binary",
+    "activation",
+    "norm",
+    "reduce",
+    "quantise",
+    "matrix",
+    "movement",
+    "llm",
+)
 FLOATS = ("float16", "bfloat16", "float32", "float64")
 INTEGERS = tuple(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
 
@@ -70,6 +80,16 @@ def numpy_type(dtype):
 
 def is_integer(dtype):
     return "int" in dtype
+
+
+def finite_values(dtype):
+    codes = np.arange(16 if "float4" in dtype else 256, dtype=np.uint8)
+    values = codes.view(numpy_type(dtype)).astype(np.float32)
+    return np.unique(values[np.isfinite(values)]).astype(float)
+
+
+def largest(dtype):
+    return ml_dtypes.iinfo(numpy_type(dtype)).max if is_integer(dtype) else finite_values(dtype)[-1]
 
 
 def rounded(values, dtype):
@@ -130,6 +150,12 @@ def sample(dtype, shape, seed=0, spread=3):
     return rounded(np.abs(values) if dtype.startswith("uint") else values, dtype)
 
 
+def given(case, *shapes):
+    """A sample for each input, in its dtype; None for one that is left out."""
+    pairs = enumerate(zip(case.dtypes, shapes, strict=False))
+    return [None if shape is None else sample(dtype, shape, seed) for seed, (dtype, shape) in pairs]
+
+
 def edges(dtype):
     """The values at which implementations go wrong."""
     if dtype == "bool":
@@ -170,3 +196,34 @@ def assert_close(actual, expected, dtype, steps=2, atol=0.0):
     step, tiny = (2**-52, 0) if dtype == "float64" else (2**-23, 2**-126)
     tiny = 2**-24 if dtype == "float16" else tiny
     np.testing.assert_allclose(actual, expected, rtol=rounding + steps * step, atol=atol + tiny)
+
+
+def assert_outputs(case, outputs, expected, atol=4e-6):
+    """Each output against its value in float64."""
+    outputs = outputs if isinstance(outputs, list) else [outputs]
+    for actual, wanted, dtype in zip(outputs, expected, case.dtypes[-len(outputs) :], strict=True):
+        assert_close(actual, wanted, dtype, steps=16, atol=atol)
+
+
+def assert_quantised(actual, exact, dtype, mode="rint"):
+    """Each element is a saturated rounding of a number within float32's error of `exact`."""
+    table = np.arange(-largest(dtype) - 1, largest(dtype) + 1.0) if is_integer(dtype) else None
+    table = finite_values(dtype) if table is None else table
+
+    def level(values):
+        values = np.clip(values, table[0], table[-1])
+        below = table[np.searchsorted(table, values, "right") - 1]
+        above = table[np.searchsorted(table, values, "left")]
+        goes_up = {"floor": False, "ceil": True, "trunc": values < 0}
+        return np.where(goes_up.get(mode, above - values < values - below), above, below)
+
+    assert actual.shape == exact.shape
+    slack = 2e-5 * np.abs(exact) + 1e-6 * np.abs(exact).max(initial=1)
+    np.testing.assert_array_less(level(exact - slack), actual.astype(float) + 1e-9)
+    np.testing.assert_array_less(actual.astype(float) - 1e-9, level(exact + slack))
+
+
+def derivative(function, x):
+    """The gradient of a function with one real result, by a complex step in each element."""
+    steps = np.eye(x.size).reshape(x.size, *x.shape) * 1e-30j
+    return np.reshape([function(x + step).imag * 1e30 for step in steps], x.shape)

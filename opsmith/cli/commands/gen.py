@@ -87,7 +87,7 @@ def command(
     ops, chosen = select(op, ops_paths)
     if removed:
         _remove(removed, [it.name for it in chosen], out, check)
-    is_one = len(chosen) == 1 and (op in ops or not Path(op).is_dir())
+    is_one = len(chosen) == 1 and (op == chosen[0].name or not Path(op).is_dir())
     # A file that is there is handed over first, or its edits would stop the run.
     present = [file for file in ejected if find_file(file, out).exists()]
     layout = layout or recorded_layout(out, [] if is_one else chosen)

@@ -80,7 +80,8 @@ def command(op: str | None, chip: str | None, cases: Path | None, **given: Any) 
         ops, operators = options.select_for_kernel(
             op, kernel, given["kernel_options"], paths, given["plugins"]
         )
-        paths = (*paths, Path(op)) if op and op not in ops and Path(op).exists() else paths
+        if op and options.is_folder_of_operators(op, ops):
+            paths = (*paths, Path(op))
     else:
         ops = options.load_registry(paths, given["plugins"])
         operators = ops.user_definitions() or ops.definitions()

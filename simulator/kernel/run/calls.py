@@ -225,7 +225,7 @@ def _fallback_shapes(ops: Registry, host: Host, inputs: Sequence[Input]) -> Shap
 
 
 def _known_shapes(ops: Registry, call: Call, inputs: Sequence[Input]) -> Shapes | None:
-    op = call.op if call.op.compute else ops.get(call.op.name)
+    op = call.op if call.op.compute else ops.counterpart(call.op)
     if op is None or op.compute is None or len(op.outputs) != len(call.outputs):
         return None
     with suppress(Error):
