@@ -346,7 +346,7 @@ def _sample(op: Operator, chip: ChipConfig, signature: Signature, recipe: Recipe
         shapes.append(_for_port(port, guess.shape if guess else None))
         if guess and guess.values is not None:
             values[port.name] = guess.values
-    in_order = {attr.name: attrs.get(attr.name, attr.default) for attr in op.attrs}
+    in_order = {attr.name: attrs[attr.name] for attr in op.attrs}
     return Sample(chip, signature, in_order, values, tuple(shapes), recipe=recipe)
 
 

@@ -20,7 +20,7 @@ _GUARDS = ("maximum", "minimum", "mod", "fmod", "argsort", "argmax", "argmin")
 _INDEX_NAME = re.compile(r"index|indices|idx|(^|_)(ids?|labels?|targets?)$", re.IGNORECASE)
 _FEW_INDICES = 5  # on each axis
 _ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
-_FLOAT32_BITS = {"low": 0x3B000000, "high": 0x3D000000}  # from 2^-9 to 2^-5
+_FLOAT32_BITS = 0x3B000000, 0x3D000000  # from 2^-9 to 2^-5
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _meeting(need: _Need | None, share: float, spec: CaseTensor) -> CaseTensor:
     if need.role == "divisor":  # a positive one keeps `b + 1` from zero too
         return replace(spec, is_divisor=True, low=1 if need.is_computed else spec.low)
     if need.role == "float32":
-        return replace(spec, special=None, **_FLOAT32_BITS)
+        return replace(spec, low=_FLOAT32_BITS[0], high=_FLOAT32_BITS[1], special=None)
     size = math.prod(spec.shape)
     if need.role == "permutation":
         return replace(spec, values=tuple(random.Random(size).sample(range(size), size)))
