@@ -44,6 +44,7 @@ groups:
     CrossCoreWaitFlag:
     IBSet:
     IBWait:
+    GroupBarrier:
     WaitPreBlock:
     NotifyNextBlock:
     DataCacheCleanAndInvalid:

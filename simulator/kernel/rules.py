@@ -47,7 +47,7 @@ _FAULTS = {
         invalid_tiling
     """,
     "crash": """
-        crash trap
+        crash trap host_access
     """,
     "timeout": """
         timeout

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -69,9 +70,19 @@ def command(
     ) as program:
         if debugs:
             raise click.exceptions.Exit(program.debug(arguments))
-        run = program.run(arguments, captures=as_json)
+        run = program.run(arguments, captures=as_json or not _is_inherited())
     if as_json:
         click.echo(json.dumps({"version": 1, **run.to_dict()}))
+    else:
+        click.echo(run.stdout, nl=False)
     for line in run.report.lines():
         click.echo(line, err=True)
     raise click.exceptions.Exit(run.exit)
+
+
+def _is_inherited() -> bool:
+    """Whether a child's output goes where ours does. In a notebook it would not."""
+    try:
+        return sys.stdout.fileno() == 1
+    except (AttributeError, OSError, ValueError):
+        return False

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ from typing import Any
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
 from opsmith.simulator.kernel.build.compiler import find_compiler
+from opsmith.simulator.kernel.build.vendor import find_vendor
 from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.program.arguments import SOURCE_SUFFIXES
 from opsmith.simulator.kernel.program.folder import FolderBuild
@@ -22,6 +24,10 @@ from opsmith.simulator.kernel.program.objects import compile_source, link_progra
 from opsmith.simulator.kernel.program.toolkit import Toolkit
 from opsmith.simulator.kernel.run.child import ending_cause
 
+_NEEDS_PACKAGE = re.compile(
+    r"\b(?:aclnn|acl_op|acl_rt_compile|torch|hccl)[\w/]*\.h'?(?:: No such| file not)"
+)
+_NEEDS_OTHER_FILES = re.compile(r"no source file defines it|aclrtlaunch_\w+\.h")
 _KILLED = 128  # a shell's exit code for a signal is this and its number
 
 
@@ -86,7 +92,9 @@ def make_toolkit(
     if chip.is_reference or not chip.ub_size:
         raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
     folder = folder.resolve()
-    return Toolkit(folder, chip, options, folder, tuple(options.compiler_flags()), timeout, debugs)
+    vendor = find_vendor(options.vendor, folder)
+    flags = (*options.compiler_flags(), *(f"-I{it}" for it in vendor.include_dirs))
+    return Toolkit(folder, chip, options, folder, flags, timeout, debugs)
 
 
 @contextmanager
@@ -103,15 +111,32 @@ def built_program(
     compiler = find_compiler()
     with tempfile.TemporaryDirectory(prefix="opsmith-") as scratch:
         toolkit = make_toolkit(Path(scratch, "toolkit"), chip, options, timeout, debugs)
-        if path.is_dir():
-            executable = FolderBuild(path, compiler, toolkit).build(target)
-        else:
-            toolkit = dataclasses.replace(toolkit, root=path.parent)
-            executable = Path(scratch, "bin", path.stem)
-            executable.parent.mkdir()
-            product = compile_source(compiler, toolkit, os.path.join(".", path.name))
-            link_program(compiler, toolkit, [product], [], executable)
+        try:
+            if path.is_dir():
+                executable = FolderBuild(path, compiler, toolkit).build(target)
+            else:
+                toolkit = dataclasses.replace(toolkit, root=path.parent)
+                executable = Path(scratch, "bin", path.stem)
+                executable.parent.mkdir()
+                product = compile_source(compiler, toolkit, os.path.join(".", path.name))
+                link_program(compiler, toolkit, [product], [], executable)
+        except KernelError as error:
+            message = "\n".join([error.args[0], *_advice(error.args[0], path)])
+            raise KernelError(message, error.faults) from None
         yield Program(path, executable, toolkit)
+
+
+def _advice(failure: str, path: Path) -> Iterator[str]:
+    if _NEEDS_PACKAGE.search(failure):
+        yield (
+            "it needs a part of CANN beyond direct launches; for an operator with an OpDef, "
+            "use `opsmith run --kernel` or `opsmith test --kernel`"
+        )
+    elif path.is_file() and _NEEDS_OTHER_FILES.search(failure):
+        if (path.parent / "CMakeLists.txt").is_file():
+            yield f"to build the program's other files too, name its folder, {path.parent}"
+        else:
+            yield "a program of several files needs a CMakeLists.txt, and one of them a main"
 
 
 def _check_path(path: Path, target: str | None) -> None:

@@ -58,8 +58,10 @@ class FolderBuild:
             "CMAKE_PROJECT_INCLUDE_BEFORE": toolkit.folder / "cmake" / "ASCConfig.cmake",
             "CMAKE_ASC_ARCHITECTURES": architecture,
             "NPU_ARCH": architecture,
-            "SOC_VERSION": toolkit.chip.soc,
-            "ASCEND_CANN_PACKAGE_PATH": toolkit.folder,
+            # What the run.sh of a project in the style of Ascend/samples would pass.
+            **dict.fromkeys(("SOC_VERSION", "ASCEND_PRODUCT_TYPE"), toolkit.chip.soc),
+            **dict.fromkeys(("RUN_MODE", "ASCEND_RUN_MODE"), "npu"),
+            **dict.fromkeys(("ASCEND_CANN_PACKAGE_PATH", "ASCEND_INSTALL_PATH"), toolkit.folder),
             "tikicpulib_DIR": toolkit.folder / "tools/tikicpulib/lib/cmake",
             **self._variables,
         }

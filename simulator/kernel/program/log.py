@@ -19,7 +19,13 @@ from opsmith.simulator.kernel.program.toolkit import Toolkit
 from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run.child import Outcome, ending_cause, innermost_line
-from opsmith.simulator.kernel.run.findings import Finding, logged_findings
+from opsmith.simulator.kernel.run.findings import (
+    UNSET_CONSEQUENCE,
+    Finding,
+    logged_findings,
+    scalar_junk_findings,
+    unset_findings,
+)
 
 _Events = defaultdict[str, list[list[str]]]
 
@@ -44,10 +50,15 @@ def read_log(log: bytes, program: Path, root: Path, toolkit: Toolkit, entry: str
     built = KernelProgram(program, root, ScalarChecks([], [], []))
     sources = Sources(built, Outcome(files, "", None), (entry, 0), 0)
     reports = []
+    reads: defaultdict[str, _Events] = defaultdict(lambda: defaultdict(list))
     for events in (host, *launches):
+        # A doubtful read is logged only the first time, which may be in an earlier launch.
+        kernel_reads = reads[events["launch"][0][0] if events["launch"] else ""]
+        for topic in ("junk", "unset"):
+            kernel_reads[topic] += events[topic]
         report = make_report(
             Outcome(events, "", _ending(events, program, sources)),
-            _findings(events),
+            [*_reads_that_mattered(events, kernel_reads, program), *_findings(events)],
             sources,
             toolkit.options.allow,
         )
@@ -81,6 +92,18 @@ def _findings(events: _Events) -> Iterator[Finding]:
     for found in logged_findings(Outcome(events, "", None)):
         # What no store reached has no line of its own.
         yield found._replace(site=found.site or _kernel_site(events))
+
+
+def _reads_that_mattered(events: _Events, reads: _Events, program: Path) -> Iterator[Finding]:
+    """runtime/acl/twin.cpp says which changed the result. Any may be the cause of a crash."""
+    effects = dict(events["changed"])
+    if events["signal"] and not events["ended"]:
+        effects = {topic: "how the kernel ends" for (topic,) in events["doubt"]}
+    outcome = Outcome(reads, "", None)
+    if "junk" in effects:
+        yield from scalar_junk_findings(outcome, f"; that junk changes {effects['junk']}")
+    if "unset" in effects:
+        yield from unset_findings(outcome, program, UNSET_CONSEQUENCE)
 
 
 def _kernel_site(events: _Events) -> int:

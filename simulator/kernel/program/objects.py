@@ -20,7 +20,13 @@ from opsmith.simulator.kernel.build.device_code import (
 from opsmith.simulator.kernel.build.runtime import runtime_objects
 from opsmith.simulator.kernel.program.rewrite import Rewriter
 from opsmith.simulator.kernel.program.toolkit import Toolkit
-from opsmith.simulator.kernel.run.setup import POISON, SECONDS_PER_MIB, chip_setup, setup_text
+from opsmith.simulator.kernel.run.setup import (
+    OTHER_POISON,
+    POISON,
+    SECONDS_PER_MIB,
+    chip_setup,
+    setup_text,
+)
 
 _UNSTATED_MEMORY = 65_536 * limits.MIB
 _HOST_LIBRARY = re.compile(
@@ -48,6 +54,8 @@ def compile_source(
 ) -> Path:
     """The object of a source that may hold kernels and launches. `flags` are -I, -D and -U."""
     rewriter = Rewriter(auto_sync, adds_launchers)
+    if adds_launchers:  # it is device code alone
+        flags = ["-includeopsmith/dtype_macros.h", *flags]
     own = [*([f"-std=gnu++{standard}"] if standard else []), *(["-g2"] if toolkit.debugs else [])]
     dialect = Dialect("program", STAND_IN_FOLDER / "acl" / "program.h", tuple(own), rewriter.notes)
     rewriting = digest(it.read_bytes() for it in sorted(Path(__file__).parent.glob("*.py")))
@@ -96,6 +104,7 @@ def _setup_lines(toolkit: Toolkit, notes: Sequence[dict[str, Any]]) -> Iterator[
     chip, auto_sync = toolkit.chip, toolkit.options.auto_sync
     yield "auto_sync", all(it["auto_sync"] for it in notes) if auto_sync is None else auto_sync
     yield "poison", POISON
+    yield "other_poison", OTHER_POISON
     yield "soc", chip.soc
     yield "device_bytes", chip.memory_size or _UNSTATED_MEMORY
     yield "block_bytes", limits.TENSOR_BYTES - limits.MIB  # the runtime maps a little more

@@ -19,6 +19,7 @@ _SCALAR = re.compile(
 )
 _SCOPED_NAME = re.compile(r"(?:\w+\s*)?(?:::\s*(?:template\s+)?\w+\s*)*\Z")
 _STYLE = re.compile(r"\b(?:LocalTensor|asc_copy_)")
+_WORKSPACE_USE = re.compile(r"\b(?:GetUserWorkspace|SetSysWork[sS]pace\w*)\s*\(\s*(\w+)\s*\)")
 _LONGEST_NAME = 400
 
 
@@ -63,10 +64,13 @@ class Rewriter:
 
 def _wrap_body(source: SourceText, kernel: Kernel) -> None:
     named = [it for it in kernel.parameters if it.name]
-    workspace = next((it for it in named if it.is_marked_workspace), None) or next(
-        (it for it in reversed(named) if "workspace" in it.name.lower()), None
+    workspace = _workspace(named, source.code[slice(*kernel.body)])
+    captures = ", ".join(
+        f"{it.name}..."
+        if it.is_pack
+        else f'{it.name} = opsmith::acl::passed("{it.name}", {it.name})'
+        for it in named
     )
-    captures = ", ".join(it.name + ("..." if it.is_pack else "") for it in named)
     described = ", ".join(
         f'{{"{it.name}", {it.name}, {str(it is workspace).lower()}}}'
         for it in named
@@ -78,6 +82,17 @@ def _wrap_body(source: SourceText, kernel: Kernel) -> None:
     start = f'{function}("{kernel.name}", {site}, {cores}, {{{described}}}'
     source.insert(kernel.body[0] + 1, f" {start}, [{captures}]() mutable {{")
     source.insert(kernel.body[1], "}); ")
+
+
+def _workspace(parameters: list[Parameter], body: str) -> Parameter | None:
+    """The one that is marked as the workspace, or used as it, or else named like it."""
+    used = _WORKSPACE_USE.findall(body)
+    candidates = (
+        *(it for it in parameters if it.is_marked_workspace),
+        *(it for it in parameters if it.name in used),
+        *(it for it in reversed(parameters) if "workspace" in it.name.lower().replace("_", "")),
+    )
+    return next(iter(candidates), None)
 
 
 def _add_launcher(source: SourceText, kernel: Kernel) -> str:

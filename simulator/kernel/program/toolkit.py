@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import platform
 import shlex
 import sys
 from dataclasses import dataclass
@@ -20,19 +21,24 @@ _LIBRARIES = """
     acl_rt acl_mdl acl_prof ascendcl ascendc_runtime runtime runtime_camodel npu_drv_camodel
     ascend_hal tiling_api register platform graph graph_base exe_graph metadef ge_common_base
     unified_dlog ascendalog alog slog c_sec error_manager profapi msprofiler mmpa ascend_dump
-    nnopbase opp_registry
+    nnopbase opp_registry pem_davinci
 """
+_SYSTEM = f"{platform.machine()}-linux"
 # Where projects look for CANN's CMake files.
 _PACKAGE_FILES = (
     "lib64/cmake/ASCConfig.cmake",
     "tools/tikicpulib/lib/cmake/tikicpulib-config.cmake",
     *(
         f"{top}/tikcpp/ascendc_kernel_cmake/{name}.cmake"
-        for top in ("compiler", "tools")
+        for top in ("compiler", "tools", _SYSTEM)
         for name in ("ASCConfig", "FindASC", "ascendc")
     ),
 )
-_COMPILERS = ("bin/bisheng", "bin/ccec", "compiler/ccec_compiler/bin/bisheng")
+_COMPILERS = tuple(
+    f"{top}bin/{name}"
+    for top in ("", "compiler/ccec_compiler/", f"{_SYSTEM}/ccec_compiler/")
+    for name in ("bisheng", "ccec")
+)
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,8 @@ class Toolkit:
             **dict.fromkeys(_COMPILERS, driver),
             **dict.fromkeys(("set_env.sh", "bin/setenv.bash"), "\n".join(exports) + "\n"),
             **{f"cmake/{it.name}": it.read_bytes() for it in package.glob("*.cmake")},
-            "cmake/chip.cmake": f"set(OPSMITH_ARCHITECTURE dav-{self.chip.npu_arch})\n",
+            "cmake/chip.cmake": f"set(OPSMITH_ARCHITECTURE dav-{self.chip.npu_arch})\n"
+            f"set(OPSMITH_SOC [==[{self.chip.soc}]==])\n",
             **{name: _forwarder(name) for name in _PACKAGE_FILES},
             **{
                 f"lib64/lib{name}{suffix}": LIBRARY_MARK + b"[]"

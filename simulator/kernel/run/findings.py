@@ -1,9 +1,13 @@
 """The broken rules in a run's log."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from opsmith.simulator.kernel.build.scalar_checks import SourceFinding
-from opsmith.simulator.kernel.run.child import Outcome
+from opsmith.simulator.kernel.run.child import Outcome, innermost_line
+
+_UNSET = "a member, a local variable or a field of the tiling data is read here, and was never set"
+UNSET_CONSEQUENCE = "; the result depends on what it happens to hold, so give it a value"
 
 
 class Finding(NamedTuple):
@@ -23,6 +27,15 @@ def logged_findings(outcome: Outcome) -> list[Finding]:
     return [
         Finding(rule, int(site), int(core) if int(core) >= 0 else None, message)
         for rule, site, core, message in outcome.events["fault"]
+    ]
+
+
+def unset_findings(outcome: Outcome, program: Path, consequence: str = "") -> list[Finding]:
+    return [
+        Finding(
+            "unset_variable", innermost_line(program, frames) or 0, int(core), _UNSET + consequence
+        )
+        for core, *frames in outcome.events["unset"]
     ]
 
 

@@ -5,17 +5,11 @@ real data that looks the same. So the kernel is run again with zeros in their pl
 fault only if that changes anything.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from opsmith.simulator.kernel.rules import WARNING_RULES
-from opsmith.simulator.kernel.run.child import innermost_line
-from opsmith.simulator.kernel.run.findings import Finding, source_finding
+from opsmith.simulator.kernel.run.findings import UNSET_CONSEQUENCE, source_finding, unset_findings
 from opsmith.simulator.kernel.run.kernel import KernelRun
-
-_MESSAGE = (
-    "a member, a local variable or a field of the tiling data is read here, and was never set"
-)
-_CONSEQUENCE = "; the result depends on what it happens to hold, so give it a value"
 
 
 def with_unset_reads(run: KernelRun, run_zeroed: Callable[[], KernelRun]) -> KernelRun:
@@ -27,9 +21,12 @@ def with_unset_reads(run: KernelRun, run_zeroed: Callable[[], KernelRun]) -> Ker
     zeroed = run_zeroed()
     if _effects(zeroed) == _effects(run):
         return run
-    reads = [*_reads_at_run_time(run), *map(source_finding, checks.unset_reads)]
+    reads = [
+        *unset_findings(run.outcome, run.program.path),
+        *map(source_finding, checks.unset_reads),
+    ]
     reads = reads or [*map(source_finding, checks.doubtful_reads)]
-    found = [read._replace(message=read.message + _CONSEQUENCE) for read in reads]
+    found = [read._replace(message=read.message + UNSET_CONSEQUENCE) for read in reads]
     # What the pattern went on to cause would only bury its cause.
     return zeroed._replace(findings=[*found, *zeroed.findings])
 
@@ -37,10 +34,3 @@ def with_unset_reads(run: KernelRun, run_zeroed: Callable[[], KernelRun]) -> Ker
 def _effects(run: KernelRun) -> object:
     ending = run.outcome.fault and run.outcome.fault.kind
     return [it.tobytes() for it in run.outputs], {it.rule for it in run.findings}, ending
-
-
-def _reads_at_run_time(run: KernelRun) -> Iterator[Finding]:
-    for core, *frames in run.outcome.events["unset"]:
-        yield Finding(
-            "unset_variable", innermost_line(run.program.path, frames) or 0, int(core), _MESSAGE
-        )

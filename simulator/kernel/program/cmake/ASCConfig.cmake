@@ -22,10 +22,19 @@ foreach(_opsmith_language ASC CXX)
         "${CMAKE_${_opsmith_language}_CREATE_SHARED_LIBRARY}")
 endforeach()
 
-foreach(_opsmith_target host_intf_pub tikicpulib::${SOC_VERSION})
-    if(NOT TARGET ${_opsmith_target})
-        add_library(${_opsmith_target} INTERFACE IMPORTED GLOBAL)
-    endif()
+if(NOT TARGET host_intf_pub)
+    add_library(host_intf_pub INTERFACE IMPORTED GLOBAL)
+endif()
+
+# What links to one of these takes its path for the vendor's CPU mode.
+foreach(_opsmith_soc ${OPSMITH_SOC} ${SOC_VERSION} ${ASCEND_PRODUCT_TYPE})
+    string(TOLOWER ${_opsmith_soc} _opsmith_lower)
+    foreach(_opsmith_target tikicpulib::${_opsmith_soc} tikicpulib::${_opsmith_lower})
+        if(NOT TARGET ${_opsmith_target})
+            add_library(${_opsmith_target} INTERFACE IMPORTED GLOBAL)
+            target_compile_definitions(${_opsmith_target} INTERFACE ASCENDC_CPU_DEBUG=1 __CCE_KT_TEST__=1)
+        endif()
+    endforeach()
 endforeach()
 
 # A library of kernels, with a header aclrtlaunch_<kernel>.h for each.
@@ -46,6 +55,12 @@ function(ascendc_library target type)
     add_library(${target} ${type} ${sources})
     target_compile_options(${target} PRIVATE -xasc "--opsmith-launchers=${headers}")
     target_include_directories(${target} INTERFACE "${headers}")
+    # Ninja would compile the library's users before those headers are there.
+    add_custom_target(${target}_launchers)
+    add_dependencies(${target}_launchers ${target})
+    add_library(opsmith::${target} INTERFACE IMPORTED GLOBAL)
+    add_dependencies(opsmith::${target} ${target}_launchers)
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES opsmith::${target})
 endfunction()
 
 function(ascendc_compile_definitions target scope)

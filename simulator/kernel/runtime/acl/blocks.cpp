@@ -13,8 +13,6 @@ constexpr size_t HOST_ALIGNMENT = 64;
 auto& hostBlocks = *new std::map<const uint8_t*, size_t>;
 int64_t allocated = 0;
 
-bool isDeviceAddress(const void* address) { return uintptr_t(address) - GLOBAL_START < GLOBAL_END - GLOBAL_START; }
-
 aclError allocate(const HostCall& call, void** pointer, size_t size, bool isShared)
 {
     if (!pointer) return call.refuse("invalid_argument", "is given a null pointer for its result");
@@ -75,13 +73,6 @@ bool isInside(const HostCall& call, const char* verb, const void* pointer, size_
 Bytes bytesAt(const Block& block, const void* address)
 {
     return block.region->bytes + (static_cast<const uint8_t*>(address) - block.region->bytes.data);
-}
-
-void reportJunkRead(const Block& block, const void* from, int64_t count)
-{
-    const int64_t offset = static_cast<const uint8_t*>(from) - block.region->bytes.data;
-    const int size = offset % block.elementBytes || count % block.elementBytes ? 1 : block.elementBytes;
-    reportJunk(*block.region, offset, count / size, 8 * size);
 }
 
 // A ticket of 0 is the host's own.
@@ -168,12 +159,20 @@ std::map<const uint8_t*, Block>& blocks()
 Block* blockOf(const void* address)
 {
     const Region* region = regionOf(address);
-    return region ? &blocks().at(region->bytes.data) : nullptr;
+    const auto found = blocks().find(region ? region->bytes.data : nullptr);
+    return found == blocks().end() ? nullptr : &found->second;
 }
 
 void nameBlock(Block& block, const char* parameter)
 {
     block.region->bytes.place = placeCalled(text("'%s' (allocated at {at:%u})", parameter, block.site));
+}
+
+void reportJunkRead(const Block& block, const void* from, int64_t count)
+{
+    const int64_t offset = static_cast<const uint8_t*>(from) - block.region->bytes.data;
+    const int size = offset % block.elementBytes || count % block.elementBytes ? 1 : block.elementBytes;
+    reportJunk(*block.region, offset, count / size, 8 * size);
 }
 
 int64_t allocatedBytes() { return allocated; }

@@ -98,6 +98,16 @@ size_t aclDataTypeSize(aclDataType type)
     return type >= 0 && type < DTYPE_CODES ? divideUp(DTYPES[type].bits, 8) : 0;
 }
 
+aclError aclrtGetVersion(int32_t* major, int32_t* minor, int32_t* patch)
+{
+    OPSMITH_HOST_CALL;
+    return answer(call, major, 1) || answer(call, minor, 0) ? ACL_ERROR_INVALID_PARAM : answer(call, patch, 0);
+}
+
+// A launch has the time limit of `opsmith exec`.
+aclError aclrtSetOpExecuteTimeOut(uint32_t) { return ACL_SUCCESS; }
+aclError aclrtSetOpWaitTimeout(uint32_t) { return ACL_SUCCESS; }
+
 aclError aclrtSetDevice(int32_t device)
 {
     OPSMITH_HOST_CALL;

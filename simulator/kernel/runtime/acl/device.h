@@ -56,6 +56,15 @@ std::map<const uint8_t*, Block>& blocks();
 Block* blockOf(const void* address);
 // Messages then call the block by the kernel's name for it.
 void nameBlock(Block& block, const char* parameter);
+// The host is given these bytes of the block.
+void reportJunkRead(const Block& block, const void* from, int64_t count);
 int64_t allocatedBytes();
+
+inline bool isDeviceAddress(const void* address)
+{
+    return uintptr_t(address) - GLOBAL_START < GLOBAL_END - GLOBAL_START;
+}
+// The PointerCheck between launches.
+void checkHostPointer(uint8_t* address, int64_t size, Use use, SiteId site);
 
 }  // namespace opsmith::acl

@@ -8,7 +8,9 @@
 
 #include "device.h"
 #include "machine/cube_code.h"
+#include "machine/scalar.h"
 #include "machine/scheduler.h"
+#include "twin.h"
 
 namespace opsmith {
 namespace acl {
@@ -70,8 +72,10 @@ void trackStores(Ticket ticket, SiteId site, const std::function<void()>& launch
             region.storeSite = *before;
         }
         ++before;
-        // The host writes it with no call that could mark the bytes.
-        if (block.isShared) markDefined(region.bytes, region.size);
+        if (!block.isShared) continue;
+        // The host reads and writes it with no call that could look at the bytes.
+        if (address != workspace) reportJunkRead(block, address, region.size);
+        markDefined(region.bytes, region.size);
     }
 }
 
@@ -87,6 +91,7 @@ void run(const Kernel& kernel, const Grid& grid, Site site)
         setupNumber("launch_milliseconds") + setupNumber("milliseconds_per_mib") * (allocatedBytes() >> 20);
     logEvent("launch\t%s\t%u\t%ld\t%ld\n", kernel.name, siteId(kernel.site), grid.blockCount(), limit);
     setAlarm(limit);
+    checkPointer = checkScalarPointer;
     const KernelCode onCube = grid.threads ? nullptr : cubeCodeOf(kernel.bodyName);
     launch(grid.blockCount(), coresFor({kernel.cores.cubes, kernel.cores.vectors}, onCube), [&] {
         if (core->role.isCube) return onCube(kernel.body.closure);
@@ -94,6 +99,8 @@ void run(const Kernel& kernel, const Grid& grid, Site site)
         kernel.runThreads(grid.blocks, *grid.threads, grid.dynamicBytes, kernel.body, site);
     });
     setAlarm(0);
+    checkPointer = checkHostPointer;
+    compareWithTwins(blockOf(workspace));
     logEvent("ended\t1\n");
 }
 
@@ -135,6 +142,12 @@ void launchKernel(const Kernel& kernel, std::initializer_list<Parameter> paramet
 }  // namespace acl
 
 uint8_t* systemWorkspace() { return const_cast<uint8_t*>(acl::workspace); }
-uint8_t* userWorkspace() { return acl::workspace ? systemWorkspace() + setupNumber("system_workspace") : nullptr; }
+
+// In the vendor's CPU mode, to which GmAlloc belongs, the system keeps no part of it.
+uint8_t* userWorkspace()
+{
+    const acl::Block* block = acl::blockOf(acl::workspace);
+    return systemWorkspace() + (block && !block->isShared ? setupNumber("system_workspace") : 0);
+}
 
 }  // namespace opsmith

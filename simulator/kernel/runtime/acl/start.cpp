@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 
 #include "device.h"
+#include "machine/scalar.h"
 #include "opsmith/crash_handler.h"
+#include "twin.h"
 
 // program/objects.py links in the text for readSetup.
 extern "C" const char opsmithSetup[];
@@ -50,6 +52,8 @@ void start()
     readSetup(file);
     fclose(file);
     expectRegions(setupNumber("blocks") / 2);
+    expectDoubtfulReads();
+    checkPointer = checkHostPointer;
     for (const Fields& found : setupLines("finding"))
         logEvent("finding\t%s\t%s\t%s\t%s\n", found[0].c_str(), found[1].c_str(), found[2].c_str(), found[3].c_str());
     if (given) return void(prctl(PR_SET_PDEATHSIG, SIGKILL));

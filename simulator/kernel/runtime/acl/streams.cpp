@@ -81,6 +81,14 @@ aclError waitForStream(const HostCall& call, aclrtStream handle)
     return ACL_SUCCESS;
 }
 
+aclError waitForEvent(const HostCall& call, aclrtEvent handle)
+{
+    const Event* event = events.find(call, handle);
+    if (!event) return ACL_ERROR_INVALID_PARAM;
+    join(hostProgress, event->progress);
+    return ACL_SUCCESS;
+}
+
 }  // namespace
 
 aclError submit(const HostCall& call, aclrtStream handle, StreamWork work)
@@ -141,6 +149,21 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t)
     return waitForStream(call, stream);
 }
 
+// Work is always over, and a host that has seen so has waited for it.
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status)
+{
+    OPSMITH_HOST_CALL;
+    if (!status) return call.refuse("invalid_argument", "is given a null pointer for its result");
+    *status = ACL_STREAM_STATUS_COMPLETE;
+    return waitForStream(call, stream);
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t)
+{
+    OPSMITH_HOST_CALL;
+    return findStream(call, stream) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
+
 aclError aclrtSynchronizeDevice()
 {
     OPSMITH_HOST_CALL;
@@ -197,13 +220,18 @@ aclError aclrtStreamWaitEvent(aclrtStream streamHandle, aclrtEvent eventHandle)
     return ACL_SUCCESS;
 }
 
-aclError aclrtSynchronizeEvent(aclrtEvent handle)
+aclError aclrtSynchronizeEvent(aclrtEvent event)
 {
     OPSMITH_HOST_CALL;
-    const Event* event = events.find(call, handle);
-    if (!event) return ACL_ERROR_INVALID_PARAM;
-    join(hostProgress, event->progress);
-    return ACL_SUCCESS;
+    return waitForEvent(call, event);
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status)
+{
+    OPSMITH_HOST_CALL;
+    if (!status) return call.refuse("invalid_argument", "is given a null pointer for its result");
+    *status = ACL_EVENT_RECORDED_STATUS_COMPLETE;
+    return waitForEvent(call, event);
 }
 
 // How long the simulation took, which says nothing of a chip.

@@ -80,27 +80,28 @@ uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t 
     return old;
 }
 
-void raiseCoreFlag(const uint8_t* word, Site site)
+void raiseCoreFlag(const char* name, const uint8_t* word, Site site)
 {
-    if (core->role.isCube) return skipOnThisCore("IBSet", siteId(site));
-    const Call call = beginCall("IBSet", SCALAR, site);
+    if (core->role.isCube) return skipOnThisCore(name, siteId(site));
+    const Call call = beginCall(name, SCALAR, site);
     CoreTicks& flag = flagAt(call, word);
     checkCleared(call, word);
     if (flag) {
         waitUntil(
-            call.site, [&] { return !flag; }, [] { return "IBSet waits for ever: no IBWait takes its last flag"; });
+            call.site, [&] { return !flag; },
+            [&] { return text("%s waits for ever: no core takes its last flag", name); });
     }
     flag = releaseToCores(EVERY_PIPE);
 }
 
-void awaitCoreFlag(const uint8_t* word, Site site)
+void awaitCoreFlag(const char* name, const uint8_t* word, Site site)
 {
-    if (core->role.isCube) return skipOnThisCore("IBWait", siteId(site));
-    const Call call = beginCall("IBWait", SCALAR, site);
+    if (core->role.isCube) return skipOnThisCore(name, siteId(site));
+    const Call call = beginCall(name, SCALAR, site);
     CoreTicks& flag = flagAt(call, word);
     waitUntil(
         call.site, [&] { return bool(flag); },
-        [] { return "IBWait waits for ever: no core calls IBSet with this workspace, blockIdx and eventID"; });
+        [&] { return text("%s waits for ever: no core raises its flag; check the workspace and the indices", name); });
     acquireFromCores(EVERY_PIPE, flag);
     flag = nullptr;
 }

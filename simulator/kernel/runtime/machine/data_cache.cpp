@@ -2,6 +2,7 @@
 
 #include "opsmith/abi/buffers.h"
 #include "order.h"
+#include "polling.h"
 
 namespace opsmith {
 namespace {
@@ -157,12 +158,14 @@ void bypassCache(const Call& call, const Region& region, int64_t offset, int64_t
 
 void flushLine(const uint8_t* address)
 {
+    expectsPoll = true;
     auto found = lines.find(uintptr_t(address) & -LINE_BYTES);
     if (found != lines.end()) dropOwnCopy(found->second);
 }
 
 void flushCache()
 {
+    expectsPoll = true;
     for (auto entry = lines.begin(); entry != lines.end();) {
         dropOwnCopy(entry->second);
         entry = entry->second.empty() ? lines.erase(entry) : std::next(entry);

@@ -5,6 +5,7 @@
 #include "memory.h"
 #include "order.h"
 #include "overflow.h"
+#include "polling.h"
 #include "scheduler.h"
 
 namespace opsmith {
@@ -58,7 +59,7 @@ void reportOtherCore(const Call& call, Use use, const Access& earlier, const Reg
     const Access &reader = use == Use::READ ? now : earlier, &writer = use == Use::READ ? earlier : now;
     // A load of whole blocks hangs over into the next core's share of an in-place tensor, and ignores those lanes.
     if (region.role != Region::WORKSPACE && reader.pipe == MTE2 && high - low < BLOCK_BYTES) return;
-    if (!firstTime("unordered_cores", reader.site)) return;
+    if (isPolling(reader.site) || !firstTime("unordered_cores", reader.site)) return;
     logFault("unordered_cores", reader.site, reader.core,
              text("reads bytes {n:%ld} to {n:%ld} of %s, which %s writes at {at:%u}, with no SyncAll between%s", low,
                   high, nameOf(region.bytes.place), nameOfCore(writer.core).c_str(), writer.site,

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "doubts.h"
 #include "setup.h"
 
 namespace opsmith {
@@ -66,6 +67,7 @@ void moveJunk(const Call& call, const Bytes& to, const Bytes& from, int64_t size
 
 void noteScalarJunk(const Call& call, const Bytes& bytes, int64_t offsetInPlace)
 {
+    if (onJunkRead) onJunkRead();
     if (!firstTime("junk", call.site)) return;
     logEvent("junk\t%u\t%ld\t%s reads byte {n:%ld} of %s, where nothing was written\n", call.site, reportingCore,
              call.name, offsetInPlace, nameOf(bytes.place));

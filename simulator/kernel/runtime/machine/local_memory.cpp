@@ -5,6 +5,7 @@
 #include <set>
 
 #include "buffers.h"
+#include "doubts.h"
 #include "local_access.h"
 #include "scheduler.h"
 
@@ -21,6 +22,8 @@ void openLocalMemory()
     sharedFile = memfd_create("opsmith-local", MFD_CLOEXEC);
     if (sharedFile < 0 || ftruncate(sharedFile, LOCAL_END) != 0) outOfMemory();
 }
+
+int localMemoryFile() { return sharedFile; }
 
 static uint8_t* mapAt(uintptr_t address)
 {

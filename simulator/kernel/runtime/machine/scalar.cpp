@@ -4,6 +4,8 @@
 
 #include "buffers.h"
 #include "data_cache.h"
+#include "doubts.h"
+#include "polling.h"
 #include "scheduler.h"
 
 namespace opsmith {
@@ -26,6 +28,7 @@ static Bytes accessLocal(const Call& call, const View& view, int64_t offset, int
 
 static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size, Use use, bool isCached = true)
 {
+    if (use == Use::READ && (expectsPoll || !isCached)) notePoll(call, address, size, isCached);
     const GlobalRun run = access(call, address, size, use);
     if (run.size < size) return {};
     Region& region = *regionOf(address);
@@ -109,7 +112,7 @@ void checkScalarPointer(uint8_t* address, int64_t size, Use use, SiteId site)
 [[gnu::always_inline]] static inline void onPointer(const void* address, int64_t size, Use use,
                                                     const void* returnAddress)
 {
-    if (uintptr_t(address) - LOCAL_START >= GLOBAL_END - LOCAL_START || !core || size <= 0) return;
+    if (uintptr_t(address) - LOCAL_START >= GLOBAL_END - LOCAL_START || size <= 0) return;
     checkPointer(static_cast<uint8_t*>(const_cast<void*>(address)), size, use, siteOfReturn(returnAddress));
 }
 
@@ -141,8 +144,10 @@ template <int size>
         const Region* region = regionOf(address);
         if (!region || region->role != Region::ARGUMENTS) return;
     }
-    if (size <= sizeof UNSET && !memcmp(address, &UNSET, std::min<size_t>(size, sizeof UNSET)))
+    if (size <= sizeof UNSET && !memcmp(address, &UNSET, std::min<size_t>(size, sizeof UNSET))) {
         noteUnsetRead(siteOfReturn(returnAddress));
+        if (onUnsetRead && core) onUnsetRead(const_cast<void*>(address), size);
+    }
 }
 
 #define OPSMITH_HOOKS(size)                                                                             \

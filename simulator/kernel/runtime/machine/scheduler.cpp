@@ -10,6 +10,7 @@
 #include "buffers.h"
 #include "memory.h"
 #include "order.h"
+#include "polling.h"
 
 namespace opsmith {
 
@@ -23,6 +24,7 @@ constexpr size_t STACK_BYTES = 16 << 20, GUARD_BYTES = 1 << 16;
 struct Slot {
     enum State : uint8_t { IDLE, RUNNING, WAITING, FINISHED, STOPPED };
     State state = IDLE;
+    bool hasStarted = false;
     std::optional<Core> block;
     LocalMemory memories[SPACES];
     ucontext_t context;
@@ -110,6 +112,7 @@ void prepareCore(int32_t index, int32_t block)
     Slot& slot = slots[index];
     const int member = index % run.width(), vectors = run.cores.vectors;
     const bool isCube = member < run.cores.cubes;
+    slot.hasStarted = false;
     Core& fresh = slot.block.emplace();
     fresh.role = {isCube, block, isCube ? 0 : member - run.cores.cubes, isCube ? 1 : vectors};
     fresh.index = isCube ? run.blocks * vectors + block : block * vectors + fresh.role.subBlock;
@@ -138,6 +141,7 @@ void startCore(Slot& slot)
     slot.context.uc_stack.ss_size = STACK_BYTES;
     slot.context.uc_link = &scheduler;
     makecontext(&slot.context, runBlock, 0);
+    slot.hasStarted = true;
     resume(slot);
 }
 
@@ -234,6 +238,30 @@ void waitUntil(SiteId site, const std::function<bool()>& isReady, const std::fun
     slot.explain = &explain;
     slot.waitSite = site;
     swapcontext(&slot.context, &scheduler);
+}
+
+void giveWay()
+{
+    waitUntil(NO_SITE, [] { return true; }, {});
+}
+
+CoreTicks workOfOtherCores()
+{
+    Ticks ended;
+    std::fill_n(ended.of, PIPES, ~Tick(0));
+    auto ticks = std::make_shared<std::map<int32_t, Ticks>>();
+    for (int32_t index = 0; index < run.started * run.cores.vectors; ++index) (*ticks)[index] = ended;
+    for (int32_t block = 0; block < run.started * run.cores.cubes; ++block)
+        (*ticks)[run.blocks * run.cores.vectors + block] = ended;
+    for (Slot& slot : slots) {
+        if (slot.state == Slot::WAITING) (*ticks)[slot.block->index] = slot.block->released = slot.block->issued;
+    }
+    // This core is no other, and the rest of its block may have yet to start.
+    for (int member = 0, first = core->slot - core->slot % run.width(); member < run.width(); ++member) {
+        const Slot& slot = slots[first + member];
+        if (slot.state == Slot::RUNNING || !slot.hasStarted) ticks->erase(slot.block->index);
+    }
+    return ticks;
 }
 
 std::string nameOfCore(int64_t index)

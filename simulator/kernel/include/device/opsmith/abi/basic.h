@@ -135,8 +135,8 @@ void requantize(const Operand& target, const Operand& source, bool byLane, bool 
 enum class Update : uint8_t { ADD, MAX, MIN, EXCHANGE, COMPARE_EXCHANGE };
 // Gives the value that was there.
 uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t value, uint64_t expected, Site site);
-void raiseCoreFlag(const uint8_t* word, Site site);
-void awaitCoreFlag(const uint8_t* word, Site site);
+void raiseCoreFlag(const char* name, const uint8_t* word, Site site);
+void awaitCoreFlag(const char* name, const uint8_t* word, Site site);
 // SyncAll through a block of global memory for each core.
 void syncThroughMemory(const uint8_t* flags, const View& work, int usedCores, Site site);
 void awaitTurn(Site site);

@@ -2,6 +2,7 @@
 #pragma once
 #include "kernel_operator.h"
 #include "opsmith/acl/launch.h"
+#include "opsmith/secure_c.h"
 
 #define ICPU_RUN_KF(kernel, blocks, ...) (opsmith::acl::configure({blocks}), kernel(__VA_ARGS__))
 #define ICPU_SET_TILING_KEY(key) (opsmith::acl::tilingKey = (key))

@@ -1,7 +1,7 @@
 // What program/rewrite.py makes of a launch, and of the kernel that it starts:
 //
 //   add<<<8, 0, stream>>>(x, n)          (configure({8, 0, stream}), add(x, n))
-//   __global__ void add(T* x, int n)     void add(T* x, int n) { start(..., {x, n}, [=] { the body }); }
+//   __global__ void add(T* x, int n)     void add(T* x, int n) { start(..., {x, n}, [x, n] { the body }); }
 #pragma once
 #include <initializer_list>
 #include <type_traits>
@@ -46,6 +46,19 @@ struct Parameter {
     const uint8_t* pointer = nullptr;
     int elementBytes = 1;
 };
+
+// A pointer into the host's memory becomes one to nothing, so that only its use is a fault.
+const void* seenFromDevice(const char* parameter, const void* pointer);
+
+template <typename T>
+T passed(const char* parameter, const T& value)
+{
+    if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>) {
+        return (T)seenFromDevice(parameter, (const void*)value);
+    } else {
+        return value;
+    }
+}
 
 using ThreadRunner = void (*)(simt::Dim3 grid, simt::Dim3 threads, int64_t dynamicBytes, simt::Task task, Site site);
 

@@ -32,6 +32,9 @@
 #include "opsmith/acl/launch.h"
 #include "opsmith/c_api/arrays.h"
 
+// As in CANN, a file that has host code too may give DT_FLOAT and its kin a meaning of its own.
+#include "opsmith/no_dtype_macros.h"
+
 // program/rewrite.py reads these markers, and removes them.
 #undef __aicore__
 #undef __kfc_workspace__

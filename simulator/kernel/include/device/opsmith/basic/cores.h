@@ -44,14 +44,44 @@ template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t core, int32_t event,
            OPSMITH_SITE)
 {
-    opsmith::basic::raiseCoreFlag(opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
+    opsmith::basic::raiseCoreFlag("IBSet", opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
 }
 template <bool isAIVOnly = true>
 void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t core, int32_t event,
             OPSMITH_SITE)
 {
-    opsmith::basic::awaitCoreFlag(opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
+    opsmith::basic::awaitCoreFlag("IBWait", opsmith::coreFlagIn(workspace, core, event, isAIVOnly), site);
 }
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+// Each core that waits has 512 B of the workspace, with a word for each core that arrives.
+template <PipeMode mode>
+class GroupBarrier {
+public:
+    GroupBarrier(uint8_t* workspace, uint32_t arriving, uint32_t waiting)
+        : workspace(workspace), arriving(arriving), waiting(waiting)
+    {
+    }
+    void Arrive(uint32_t index, OPSMITH_SITE)
+    {
+        for (uint32_t other = 0; other < waiting; ++other)
+            opsmith::basic::raiseCoreFlag("GroupBarrier's Arrive", flag(index, other), site);
+    }
+    void Wait(uint32_t index, OPSMITH_SITE)
+    {
+        for (uint32_t other = 0; other < arriving; ++other)
+            opsmith::basic::awaitCoreFlag("GroupBarrier's Wait", flag(other, index), site);
+    }
+    uint64_t GetWorkspaceLen() const { return (arriving > waiting ? arriving : waiting) * SHARE; }
+
+private:
+    static constexpr uint64_t SHARE = 512;
+    const uint8_t* flag(uint32_t from, uint32_t to) const { return workspace + to * SHARE + from * sizeof(int32_t); }
+
+    uint8_t* workspace;
+    uint32_t arriving, waiting;
+};
 
 // The ids that SyncAll uses.
 constexpr uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13, SYNC_AIV_ONLY_ALL = 14;

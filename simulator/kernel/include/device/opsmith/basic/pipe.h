@@ -53,9 +53,23 @@ constexpr Pipe consumerOf(TPosition from, TPosition to)
         default: return CUBE;
     }
 }
+// What EXTERN_IMPL_BUFPOOL keeps: the memory, and the two numbers that the user's InitBuffer counts up.
+struct UserPool : Pool {
+    uint32_t address;
+    uint8_t handles;
+
+    void adopt(const Pool& memory, int32_t bufferIds)
+    {
+        *this = {memory, uint32_t(memory.start), 0}, maxBuffers = bufferIds;
+    }
+    Pool& movedTo(uint32_t offset) { return cursor = offset, *this; }
+};
+
 }  // namespace opsmith
 
 namespace AscendC {
+
+using TBufHandle = uint8_t*;
 
 enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
 
@@ -74,6 +88,16 @@ class TQueBind {
 
 public:
     opsmith::Queue queue = {opsmith::producerOf(from, to), opsmith::consumerOf(from, to), depth};
+
+    // For a pool of the user's own, which places the buffers one after another.
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { queue.count = 0; }
+    template <typename Pool>
+    void InitBufHandle(Pool* owner, uint32_t, TBufHandle, uint32_t address, uint32_t bytes, OPSMITH_SITE)
+    {
+        const int placed = queue.count;
+        opsmith::initQueue(owner->pool.movedTo(address), queue, 1, bytes, site);
+        queue.first -= placed, queue.count += placed;
+    }
 
     template <typename T>
     OPSMITH_HOT LocalTensor<T> AllocTensor(OPSMITH_SITE)
@@ -141,6 +165,14 @@ class TBuf {
 
 public:
     int32_t buffer = opsmith::NO_BUFFER;
+
+    // For a pool of the user's own.
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
+    template <typename Pool>
+    void InitBufHandle(Pool* owner, uint32_t, TBufHandle, uint32_t address, uint32_t bytes, OPSMITH_SITE)
+    {
+        buffer = opsmith::allocateBuffers(owner->pool.movedTo(address), 1, bytes, site);
+    }
 
     template <typename T>
     LocalTensor<T> Get(OPSMITH_SITE) const
@@ -219,8 +251,8 @@ public:
         part.adopt(opsmith::allocatePool(poolAt(Part::POSITION), bytes, site));
         return true;
     }
-    template <typename Part>
-    bool InitBufPool(Part& part, uint32_t bytes, const BufferSource& shared, OPSMITH_SITE)
+    template <typename Part, typename Shared>
+    auto InitBufPool(Part& part, uint32_t bytes, const Shared& shared, OPSMITH_SITE) -> decltype(shared.pool, true)
     {
         part.adopt(opsmith::sharePool(shared.pool, bytes, site));
         return true;
@@ -261,6 +293,20 @@ public:
         pool.maxBuffers = bufferIds;
     }
 };
+
+// The members of a pool whose InitBuffer is the user's own.
+#define EXTERN_IMPL_BUFPOOL(Class, position, bufferIds)                         \
+public:                                                                        \
+    static constexpr AscendC::TPosition POSITION = position;                   \
+    void adopt(const opsmith::Pool& memory) { pool.adopt(memory, bufferIds); } \
+    void Init() {}                                                             \
+    void Reset() { opsmith::resetPool(pool), pool.adopt(pool, bufferIds); }    \
+    AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }              \
+    uint32_t GetCurAddr() { return pool.address; }                             \
+    void SetCurAddr(uint32_t address) { pool.address = address; }              \
+    uint8_t GetCurBufSize() { return pool.handles; }                           \
+    void SetCurBufSize(uint8_t count) { pool.handles = count; }                \
+    opsmith::UserPool pool = {}
 
 class TPipe : public BufferSource {
 public:
