@@ -21,9 +21,16 @@ _ARRAY = re.compile(
     rf"(?P<type>[\w\s:<>,]+?)\b(?P<name>\w+)(?P<extents>(?:\s*\[[^\[\];]*\])*){_EXTRAS}(?=;)",
     re.MULTILINE,
 )
+# The first of several, as in `__ubuf__ float a[N], b[N];`.
+_ARRAY_OF_LIST = re.compile(
+    rf"(?P<type>{_SHARED}[\w\s:<>,]+?)\b(?P<first>\w+(?:\s*\[[^\[\];]*\])+)\s*,(?=\s*\w+\s*\[)"
+)
 _CLANG_VECTOR = re.compile(r"(typedef (\w+) \w+ __attribute__\(\()ext_vector_type\((\d+)\)")
 _LINE_MARKER = re.compile(r'(^# \d+ ".*\n)', re.MULTILINE)
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
+_BRACE = re.compile(
+    rf"""{_STRING}|'(?:[^'\\\n]|\\.)'|(?P<scope>\bnamespace\b[^;{{]*{{|\bextern\s*"C\+*"\s*{{)|[{{}}]"""
+)
 _VOLATILE = re.compile(rf"({_STRING})|\bvolatile\b")
 
 
@@ -36,6 +43,8 @@ def with_thread_declarations(source: str) -> str:
     if uses_threads(source):
         source = _CLANG_VECTOR.sub(r"\1vector_size(sizeof(\2) * \3)", _without_volatile(source))
     if "opsmith_shared" in source:
+        while _ARRAY_OF_LIST.search(source):
+            source = _ARRAY_OF_LIST.sub(r"\g<type>\g<first>; \g<type>", source)
         while outer := next(filter(_is_outside_functions, _ARRAY.finditer(source)), None):
             source = _with_outer_array(source, outer)
         source = re.sub(_SHARED, "", _ARRAY.sub(_inner_array, source))
@@ -55,7 +64,13 @@ def _inner_array(array: re.Match[str]) -> str:
 
 
 def _is_outside_functions(array: re.Match[str]) -> bool:
-    return array["before"].endswith("\n")  # it is not indented
+    are_namespaces: list[bool] = []
+    for brace in _BRACE.finditer(array.string, 0, array.start()):
+        if brace[0] == "}":
+            del are_namespaces[-1:]
+        elif brace[0].endswith("{"):
+            are_namespaces.append(bool(brace["scope"]))
+    return all(are_namespaces)
 
 
 def _with_outer_array(source: str, array: re.Match[str]) -> str:
