@@ -139,7 +139,7 @@ def _major_version(command: tuple[str, ...]) -> int:
 @cache
 def headers_version(side: str) -> str:
     folders = (HOME / "include" / name for name in _SIDES[side])
-    rewriters = ("cube_code", "entry", "for_gcc", "scalar_checks")
+    rewriters = ("cube_code", "entry", "for_gcc", "scalar_checks", "threads", "vector_functions")
     files = [HOME / "build" / f"{it}.py" for it in rewriters]
     files += sorted(it for top in folders for it in top.rglob("*.h"))
     return digest([repr(_tables(side)).encode(), *(it.read_bytes() for it in files)])
