@@ -295,7 +295,7 @@ public:
 };
 
 // The members of a pool whose InitBuffer is the user's own.
-#define EXTERN_IMPL_BUFPOOL(Class, position, bufferIds)                         \
+#define EXTERN_IMPL_BUFPOOL(Class, position, bufferIds)                        \
 public:                                                                        \
     static constexpr AscendC::TPosition POSITION = position;                   \
     void adopt(const opsmith::Pool& memory) { pool.adopt(memory, bufferIds); } \
