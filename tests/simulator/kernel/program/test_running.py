@@ -58,6 +58,10 @@ def test_a_mistake_is_found_at_its_line(program, case):
     assert (run.exit, run.report.faults[0].file) == (1, str(SOURCE))
 
 
+def test_the_rules_of_programs_have_cases():
+    assert {"host_access", "missing_stream_sync"} <= {rule for rule, _ in MISTAKES.values()}
+
+
 def test_json_is_alone_on_stdout(cli):
     result = cli(*EXEC, "--json", "--", "two_launches")
     printed = json.loads(result.stdout)
