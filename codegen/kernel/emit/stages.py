@@ -138,7 +138,7 @@ class Coder:
                 combiner = Combiner(f"Float{call}", 0, None)
             else:
                 given = {graph.node("input", dtype, side): side for side in "ab"}
-                result = graph.apply(name, *given)
+                result = graph.node(name, dtype, *given)
                 self.flow.blame(result, total)
                 title = f"{dtype.name.title()}{_TOTALS[name].title()}"
                 formula = self._written(
