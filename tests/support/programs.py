@@ -1,4 +1,4 @@
-"""Random programs that compose views, formulas and reductions, several to a kernel.
+"""Random programs that compose views, formulas, reductions and other anchors, several to a kernel.
 
 A program is grown a step at a time. numpy tries each step on every set of shapes, and only a step
 that is valid on them all is kept, so one build serves them all.
@@ -7,6 +7,7 @@ that is valid on them all is kept, so one build serves them all.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 import opsmith
 from support.lowering import declare, problems
@@ -16,6 +17,15 @@ _INPUTS = {"a": "pqr", "b": "qr", "c": "p1r", "d": "r", "e": "pqr", "f": "sp1q"}
 _SIZES = (1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 31, 33, 64, 67)
 _LONG_SIZES = (257, 1001, 4099, 9001)
 _MOST_ELEMENTS = 600_000
+
+
+def _pooled(x, kernel, strides, pads, dilations):
+    padded = np.pad(x, [(0, 0), (0, 0), pads])
+    windows = sliding_window_view(padded, (kernel[0] - 1) * dilations[0] + 1, 2)
+    return windows[:, :, :: strides[0], 0]
+
+
+# Stand-ins that give the language's shapes.
 _NUMPY = {
     **vars(np),
     "concat": np.concatenate,
@@ -28,7 +38,18 @@ _NUMPY = {
     "pad": lambda x, widths, mode, constant_values=0, *, axis: np.pad(
         x, [widths if at == axis[0] % x.ndim else (0, 0) for at in range(x.ndim)], mode
     ),
-    **{name: name for name in DTYPES},
+    "int32": lambda x: x.astype(np.int32),
+    "take": lambda x, indices, axis, mode: np.take(np.sort(x, axis), indices, axis, mode="wrap"),
+    "put_along_axis": lambda x, indices, values, axis, _: x + np.take_along_axis(x, indices, axis),
+    "cummax": np.maximum.accumulate,
+    "cummin": np.minimum.accumulate,
+    "cumsum": np.maximum.accumulate,
+    "cumprod": np.maximum.accumulate,
+    "sort": lambda x, axis, _: np.sort(x, axis),
+    "topk": lambda x, k, axis, _: [np.take(np.sort(x, axis), range(k), axis)] * 2,
+    "max_pool": _pooled,
+    "avg_pool": lambda x, kernel, strides, pads: _pooled(x, kernel, strides, pads, [1]),
+    **{name: name for name in DTYPES if name != "int32"},
 }
 
 
@@ -51,7 +72,7 @@ def random_shapes(random, count):
     return sets
 
 
-def random_program(random, dtype, shape_sets):
+def random_program(random, dtype, shape_sets, sorts):
     values = [
         Value(name, tuple(np.zeros(shapes[at], np.int8) for shapes in shape_sets))
         for at, name in enumerate(_INPUTS)
@@ -59,7 +80,7 @@ def random_program(random, dtype, shape_sets):
     value, steps = values[random.integers(len(values))], random.integers(2, 6)
     while steps:
         other = values[random.integers(len(values))]
-        step = _step(random, dtype, value, other)
+        step = _step(random, dtype, value, other, sorts)
         if step and (samples := _tried(step[0], value, other)):
             text = step[0].replace("X", value.text).replace("Y", other.text)
             value = Value(f"({text})", samples, step[1] and value.is_exact and other.is_exact)
@@ -83,7 +104,7 @@ def _tried(text, value, other):
     )
 
 
-def _step(random, dtype, value, other):
+def _step(random, dtype, value, other, sorts):
     """An expression of X and Y, and whether it keeps whole numbers whole."""
 
     def pick(*choices):
@@ -119,28 +140,50 @@ def _step(random, dtype, value, other):
         f"{pick('sum', 'sum', 'max', 'min')}(X, axis={axes}, keepdims={keeps})",
         f"X - {pick('sum', 'max')}({pick('X', 'X * sign(Y)')}, axis={axes}, keepdims=True)",
     ]
+    window = f"[{pick(1, 2, 3)}], [{pick(1, 2)}], [{pick(0, 1)}, {pick(0, 1)}]"
+    anchors = [
+        pick(f"cummax(X, {axis})", f"cummin(X, {axis})"),
+        f"take(X, arange({pick(1, 5, 40)}) * 3 - 7, {axis}, mode='{pick('clip', 'wrap', 'zero')}')",
+        f"maximum(max_pool(X, {window}, [{pick(1, 2)}]), -9)",
+    ]
     if value.is_exact and other.is_exact:
+        places = f"(int32({pick('X', 'X - Y', 'X[..., :1] + X * 0')}) % X.shape[{axis}])"
+        how, descending = pick("none", "add", "max", "min"), pick(True, False)
+        anchors += [
+            pick(f"cumsum(sign(X), {axis})", f"cumprod(sign(X * 2 + 1), {axis})"),
+            f"take(X, int32(Y[..., :3]), {axis}, mode='{pick('clip', 'wrap', 'zero')}')",
+            f"take_along_axis(X, {places}, {axis})",
+            f"put_along_axis(X, int32(X) % X.shape[{axis}], sign(X) - 2, {axis}, '{how}')",
+        ]
+        orders = [
+            f"sort(X, {axis}, {descending})[..., {span}]",
+            f"cast(topk(X, {pick(1, 2, 5)}, {axis}, {descending})[{pick(0, 1)}], {dtype})",
+            f"cast(argsort(X, {axis})[..., {span}] & 63, {dtype})",
+        ]
+        anchors += orders if sorts else []
         formulas.append("where(X > Y, X, Y + 1)")
         reductions += [
             f"cast(arg{pick('max', 'min')}(X, axis={pick(axis, None)}, keepdims={keeps}), {dtype})",
             f"prod(sign(X * 2 + 1), axis={axes}, keepdims={keeps})",
             f"cast({pick('any', 'all')}(X > 2, axis={axes}, keepdims={keeps}), {dtype})",
         ]
-    elif "sign" in (text := pick(*views, *formulas, *reductions)):
+    elif "sign" in (text := pick(*views, *formulas, *reductions, *anchors)):
         return None
     else:
         return text, False
     if dtype == "float32" and is_float and random.random() < 0.12:
         name = pick("mean", "var", "std", "logsumexp")
-        return pick(f"{name}(X, axis={axes}, keepdims={keeps})", f"softmax(X, {axis})"), False
-    return pick(*pick(views, views, formulas, reductions)), True
+        rounded = f"{name}(X, axis={axes}, keepdims={keeps})", f"softmax(X, {axis})"
+        return pick(*rounded, f"avg_pool(X, {window.replace('[1],', '[2],', 1)})"), False
+    return pick(*pick(views, views, formulas, reductions, anchors, anchors)), True
 
 
 def check_kernel(folder, chip, seed, programs, shape_sets=3):
     """What goes wrong in one kernel of random programs."""
     random = np.random.default_rng(seed)
     dtype, sets = DTYPES[seed % len(DTYPES)], random_shapes(random, shape_sets)
-    texts = [random_program(random, dtype, sets) for _ in range(programs)]
+    sorts = "Sort" in opsmith.Device(chip).chip.instructions
+    texts = [random_program(random, dtype, sets, sorts) for _ in range(programs)]
     # With the ranks required, `gen` soon gives up its search for an example call.
     ranks = " and ".join(f"{name}.ndim == {len(axes)}" for name, axes in _INPUTS.items())
     inputs, formulas = dict.fromkeys(_INPUTS, dtype), [(dtype, it) for it in texts]

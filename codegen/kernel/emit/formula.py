@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
-from opsmith.codegen.kernel.emit import support
 from opsmith.codegen.kernel.emit.allocate import Buffers, Variable, schedule
 from opsmith.codegen.kernel.emit.fields import Field, Fields
 from opsmith.codegen.kernel.emit.listing import Listing
@@ -105,11 +104,7 @@ class FormulaWriter:
 
 
 def _check_type(chip: Chip, dtype: DType) -> None:
-    if dtype.kind == "complex":
-        exists = support.declares_complex(chip, dtype)
-    else:
-        exists = dtype in chip.dtypes and (dtype.ascend_c is not None or dtype is MASK)
-    if not exists:
+    if dtype not in chip.dtypes or (dtype.ascend_c is None and dtype is not MASK):
         raise Unlowerable(f"a kernel for the chip has no type for {dtype}")
 
 

@@ -149,7 +149,7 @@ def _macros(lowering: Lowering, case: LoweredCase) -> dict[str, Mapping[DType, s
 
 def _type(buffer: Buffer, macros: Mapping[str, Mapping[DType, str]]) -> str:
     name = element_type(buffer.dtype)
-    if buffer.dtype in (BOOL, MASK):
+    if buffer.dtype in (BOOL, MASK) or buffer.dtype.kind == "complex":
         return name
     return macros.get(buffer.method, {}).get(buffer.dtype, name)
 

@@ -28,6 +28,7 @@ CHIP_FEATURES: dict[str, Callable[[Chip], bool]] = {
     "HAS_L2_HINT": lambda chip: chip.split_cores,
     "HAS_REGISTERS": has_registers,
     "HAS_THREADS": has_registers,  # the two came with one architecture
+    "HAS_COMPLEX": lambda chip: declares_complex(chip, DTYPES["complex64"]),
     "HAS_RADIAN_REDUCTION": _having(SinCos="float32"),
     "HAS_CUBE": _having(Mmad="float16"),
     "HAS_NZ_LEFT": lambda chip: chip.left_is_nz,

@@ -50,6 +50,7 @@ _ANY = {
     "isfinite": "abs(widen(x)) < inf if x.dtype.kind == 'float' else x == x",
     "reciprocal": "1 / x",
     "bitwise_xor": _XOR,
+    "imag": "full_like(x, 0)",
 }
 _BOOL = {
     **dict.fromkeys(("add", "maximum", "fmax"), "x1 | x2"),

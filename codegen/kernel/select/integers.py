@@ -119,6 +119,8 @@ def expansion(unit: VectorUnit, name: str, dtype: DType, second: int | None) -> 
     if name == "power":
         return _power(second)
     if dtype.kind == "uint" and dtype.bits > 8 and not unit.has("Max", dtype):
+        if name in ("equal", "not_equal") and dtype.bits == 16:
+            return f"{name}(view(x1, signed), view(x2, signed))"
         if name in ORDERINGS:
             return f"{_FLIPPED}{name}(a, b)"
         if name in ("maximum", "minimum"):

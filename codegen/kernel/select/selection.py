@@ -10,6 +10,7 @@ from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.errors import Unlowerable
 from opsmith.codegen.kernel.select import (
     arithmetic,
+    complexes,
     doubles,
     expansions,
     functions,
@@ -200,6 +201,9 @@ class Selector:
         unit, name = self._unit, node.op
         if dtype.is_integer:
             return integers.expansion(unit, name, dtype, self._second_integer(node))
+        if dtype.kind == "complex":
+            is_native = unit.has(arithmetic.BASIC_CALLS.get(name, ""), dtype)
+            return None if is_native else complexes.EXPANSIONS.get(name)
         if dtype is not FLOAT:
             return doubles.EXPANSIONS.get(name) if dtype is DOUBLE else None
         if name == "power" and literal(self._selected[node.args[1]]) == 2:
@@ -247,8 +251,13 @@ class Selector:
         if dtype is DOUBLE and not isinstance(value, Node):
             (code,) = struct.unpack("q", struct.pack("d", value))
             return make("view", (make("scalar", (code,), INT64), dtype), dtype)
+        if dtype is DOUBLE and value.type == "int":
+            whole = make("scalar", (value,), INT64)
+            return make("convert", (whole, dtype, None, False, False), dtype)
         if dtype is DOUBLE and not (value.op == "attr" and value.type == "float"):
-            raise Unlowerable("a float64 scalar of a kernel is a constant or a float attribute")
+            raise Unlowerable(
+                "a float64 scalar of a kernel is a constant, an integer or an attribute"
+            )
         clamps = saturates(self._chip, dtype)
         return make(
             "convert", (make("scalar", (value,), FLOAT), dtype, None, clamps, clamps), dtype

@@ -89,6 +89,10 @@ rest = x - rint(x * 2.0**-64) * 2.0**64
 low = view(convert(where(rest == 2.0**63, -rest, rest), int64, rounding, True), dtype)
 where(abs(x) != inf, low, convert(x, dtype, rounding, True))
 """
+_WRAPPED_THROUGH_64 = """
+limit = convert(convert(x, int64, 'trunc', True), dtype, None, True)
+where(abs(x) != inf, convert(convert(x, int64, rounding), dtype), limit)
+"""
 _CLAMPED_UINT64 = """
 low = convert(where(x >= 2.0**63, x - 2.0**64, maximum(x, 0)), int64, rounding, True)
 view(where(x >= 2.0**64, -1, low), uint64)
@@ -143,8 +147,10 @@ def expansion(
 
 
 def _from_float64(target: DType, rounding: str, saturate: bool, nan_to_zero: bool) -> str | None:
+    if target.is_integer and not saturate:
+        return _WRAPPED_64 if target.bits == 64 else _WRAPPED_THROUGH_64
     if target.is_integer:
-        is_simple = saturate and rounding in ("floor", "ceil", "rint")
+        is_simple = rounding in ("floor", "ceil", "rint")
         return f"convert({rounding}(x), dtype, 'trunc', True)" if is_simple else None
     if target is DOUBLE or rounding == "hybrid":
         return None

@@ -50,7 +50,7 @@ def invoke(*arguments):
         ("ascend950", "complex64", "tan(a)", "no Tan for complex64"),
         ("ascend950", "int32", "a * int(a)", "lacks value_depend"),
         ("ascend310p", "float16", "convert(widen(a), float16)", "saturates float16"),
-        ("ascend910b", "complex64", "a + a", "no Add for complex64"),
+        ("ascend310p", "float32", "sort(a)", "no Sort for float32"),
         ("kirin9030", "float32", "a + a", "no profile of kirin9030"),
     ],
 )

@@ -1,5 +1,14 @@
 // Functions that generated formulas call. codegen/cpp/helpers.py reads this file.
 
+#if !HAS_COMPLEX
+// This chip has no complex types. Their bits are only moved, and taken apart as words.
+using complex32 = uint32_t;
+#endif
+
+#if !HAS_COMPLEX
+using complex64 = uint64_t;
+#endif
+
 // A mask has a bit for each of `count` elements. Every chip has logic on 16 bits.
 __aicore__ inline void MaskAnd(const Bytes& dst, const Bytes& a, const Bytes& b, uint32_t count)
 {

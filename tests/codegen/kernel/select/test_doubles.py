@@ -10,4 +10,6 @@ def test_every_result_is_rounded_once(tmp_path):
     inputs = {name: wild("float64", (1000,), random) for name in "ab"}
     formulas = [("float64", it) for it in ("a - b", "a * b", "a / b", "ceil(a)", "maximum(a, b)")]
     formulas += [("float32", "convert(a, float32)"), ("float16", "convert(a, float16, 'floor')")]
+    formulas += [("int64", "convert(a, int64)"), ("int16", "convert(a, int16, 'floor')")]
+    formulas += [("float64", it) for it in ("fmax(a, b) * len(a)", "fmin(a, imag(b) + 1)")]
     assert inexact(launched(tmp_path, "ascend950", inputs, formulas)) == []
