@@ -25,7 +25,7 @@ lint: $(VENV)/.development
 	@$(MAKE) --no-print-directory check-cpp
 
 # The stand-in headers, the runtime and the skeletons. `make format-cpp` mends what this finds.
-CPP = $(shell find simulator/kernel codegen/kernel/skeletons codegen/kernel/planner \( -name '*.h' -o -name '*.cpp' \))
+CPP = $(shell find simulator/kernel codegen/kernel/skeletons codegen/kernel/planner codegen/pytorch \( -name '*.h' -o -name '*.cpp' \))
 check-cpp:
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)
 

@@ -20,6 +20,8 @@ from opsmith.codegen.project import readme
 from opsmith.codegen.project.build_files import standalone_build
 from opsmith.codegen.project.holding import settle
 from opsmith.codegen.project.operator_files import OperatorFiles, operator_files
+from opsmith.codegen.pytorch.operator_files import settle_torch, torch_files
+from opsmith.codegen.pytorch.shared_files import DEFAULT_PACKAGE, check_package, shared_files
 from opsmith.codegen.target import LAYOUTS, Layout, Target, make_target
 from opsmith.registry.catalog.registry import Registry, defined_twice
 from opsmith.registry.chips.names import CANN_CHIPS
@@ -54,12 +56,14 @@ def generate(
     *,
     check: bool = False,
     stubs: bool = True,
+    package: str | None = None,
 ) -> GenerateResult:
     """Write the CANN project of one operator or several into the folder `out`.
 
     A standalone project holds any number of operators. In-tree, `out` is the operator's own folder,
-    and each operator of a list gets one under it. `chips` narrows the declared chips, and `ops`
-    brings users' chip profiles. With `check`, nothing is written.
+    and each operator of a list gets one under it. The torch layout is a Python package, which
+    `package` names. `chips` narrows the declared chips, and `ops` brings users' chip profiles.
+    With `check`, nothing is written.
 
     Raises InputError, before it changes anything, if a file was edited or is not opsmith's, or if
     a kernel with an ejected file no longer fits the declaration. Without `stubs`, a row that is not
@@ -69,14 +73,23 @@ def generate(
         raise InputError(f"unknown layout '{layout}'{suggestion(layout, LAYOUTS)}")
     folder, chosen = Path(out), LAYOUTS[LAYOUTS.index(layout)]
     registry = Registry() if ops is None else ops
-    generated = [operator_files(it) for it in _targets(_listed(op), chosen, chips, registry)]
+    package = _package(package, chosen, folder)
+    targets = _targets(_listed(op), chosen, chips, registry)
+    generated = [torch_files(it, package) if package else operator_files(it) for it in targets]
+    if not any(it.files for it in generated):
+        notes = (note for it in generated for note in it.notes)
+        raise UnsupportedError(
+            "\n".join(["nothing was written, since there is no kernel:", *notes])
+        )
     if not stubs:
         _refuse_stubs(generated)
     projects = {folder: generated}
     if chosen == "in-tree" and not isinstance(op, Operator):
         projects = _folder_for_each(folder, generated)
     with nullcontext() if check else writer.locked(folder):
-        plans = [_plan(path, chosen, members) for path, members in projects.items()]
+        plans = [
+            _plan(path, chosen, package, members, registry) for path, members in projects.items()
+        ]
         return _carry_out(plans, check)
 
 
@@ -95,15 +108,31 @@ def remove_operators(names: Collection[str], folder: Path, *, check: bool) -> Ge
             if name not in before.operators:
                 hint = suggestion(name, before.operators)
                 raise InputError(f"{folder} holds no operator '{name}'{hint}")
-        after = Manifest(
-            before.layout,
-            {name: chips for name, chips in before.operators.items() if name not in names},
-            kernels={name: it for name, it in before.kernels.items() if name not in names},
+        after = _without(before, names)
+        shared = _shared_files(
+            after, _earlier_sections(folder, sorted(after.operators)), Registry()
         )
-        shared = _shared_files(after, _earlier_sections(folder, sorted(after.operators)))
         files: dict[str, list[File]] = {name: [] for name in names}
         files[""] = shared if after.operators else []
         return _carry_out([writer.make_plan(folder, before, after, files)], check)
+
+
+def _without(manifest: Manifest, names: Collection[str]) -> Manifest:
+    return dataclasses.replace(
+        manifest,
+        operators={name: it for name, it in manifest.operators.items() if name not in names},
+        kernels={name: it for name, it in manifest.kernels.items() if name not in names},
+    )
+
+
+def _package(given: str | None, layout: Layout, folder: Path) -> str:
+    if layout == "torch":
+        if given is None:
+            return read_manifest(folder).package or DEFAULT_PACKAGE
+        return check_package(given)
+    if given is not None:
+        raise InputError(f"a {layout} project has no package to name; choose the torch layout")
+    return ""
 
 
 def _carry_out(plans: Sequence[writer.WritePlan], check: bool) -> GenerateResult:
@@ -183,23 +212,25 @@ def _folder_for_each(
     return projects
 
 
-def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> writer.WritePlan:
+def _plan(
+    folder: Path, layout: Layout, package: str, generated: Sequence[OperatorFiles], ops: Registry
+) -> writer.WritePlan:
     before = read_manifest(folder)
     chips = {it.target.op.name: tuple(c.name for c in it.target.op.chips) for it in generated}
     others = sorted(before.operators.keys() - chips.keys())
-    if others and "in-tree" in (layout, before.layout):
-        raise InputError(
-            f"{folder} is the {before.layout} project of {', '.join(others)}; only a standalone "
-            "project can hold several operators, so choose another folder"
-        )
-    settled = {it.target.op.name: settle(it, folder, before) for it in generated}
-    generated = [it.operator for it in settled.values()]
+    _check_room(folder, before, layout, package, others)
+    left_out = [it for it in generated if not it.files]
+    hold = settle_torch if layout == "torch" else settle
+    settled = {it.target.op.name: hold(it, folder, before) for it in generated if it.files}
+    generated = [*(it.operator for it in settled.values()), *left_out]
     kernels = before.kernels | {name: it.contracts for name, it in settled.items()}
-    after = Manifest(layout, before.operators | chips, kernels=kernels)
+    after = Manifest(layout, before.operators | chips, kernels=kernels, package=package)
+    after = _without(after, [it.target.op.name for it in left_out])
     sections = _earlier_sections(folder, others) | {
-        it.target.op.name: it.readme for it in generated
+        name: it.operator.readme for name, it in settled.items()
     }
-    files = {"": _shared_files(after, sections)} | {it.target.op.name: it.files for it in generated}
+    files = {"": _shared_files(after, sections, ops)}
+    files |= {it.target.op.name: it.files for it in generated}
     plan = writer.make_plan(folder, before, after, files)
     held_conflicts = [conflict for it in settled.values() for conflict in it.conflicts]
     plan.conflicts = list(dict.fromkeys([*held_conflicts, *plan.conflicts]))
@@ -207,7 +238,24 @@ def _plan(folder: Path, layout: Layout, generated: Sequence[OperatorFiles]) -> w
     return plan
 
 
-def _shared_files(manifest: Manifest, sections: Mapping[str, str]) -> list[File]:
+def _check_room(
+    folder: Path, before: Manifest, layout: Layout, package: str, others: Sequence[str]
+) -> None:
+    """`others` are the folder's operators that this run leaves as they are."""
+    whose = f"{folder} is the {before.layout} project of {', '.join(others)}"
+    if others and "in-tree" in (layout, before.layout):
+        raise InputError(
+            f"{whose}; only a standalone project can hold several operators, "
+            "so choose another folder"
+        )
+    if others and (layout, package) != (before.layout, before.package):
+        change = "layout" if layout != before.layout else f"package from {before.package}"
+        raise InputError(f"{whose}; to change its {change}, generate all its operators at once")
+
+
+def _shared_files(manifest: Manifest, sections: Mapping[str, str], ops: Registry) -> list[File]:
+    if manifest.layout == "torch":
+        return shared_files(manifest, sections, ops)
     files = [readme.readme_file(manifest.layout, sections)]
     if manifest.layout == "standalone":
         files += standalone_build(chip for chips in manifest.operators.values() for chip in chips)

@@ -12,8 +12,8 @@ from opsmith.registry.datatypes.dtypes import DType
 from opsmith.registry.model.definition import Attr, ChipConfig, Port, Signature, snake_case
 from opsmith.registry.operator import Operator
 
-Layout = Literal["standalone", "in-tree"]
-LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree")
+Layout = Literal["standalone", "in-tree", "torch"]
+LAYOUTS: tuple[Layout, ...] = ("standalone", "in-tree", "torch")
 
 # Variables of the generated entry points, which ports and attributes must leave alone.
 _OWN_NAMES = ("workspace", "tiling", "tilingData", "context", "attrs", "op", "pipe")

@@ -1,6 +1,7 @@
 """Libraries of helper functions, from which a generated file takes only what it names."""
 
 import re
+from collections.abc import Container
 from functools import cache
 from typing import NamedTuple
 
@@ -16,12 +17,13 @@ class _Helper(NamedTuple):
     code: str
 
 
-def helpers_for(code: str, libraries: tuple[str, ...]) -> list[str]:
+def helpers_for(code: str, libraries: tuple[str, ...], provided: Container[str] = ()) -> list[str]:
     """The helpers that `code` needs, directly or not, in the libraries' order.
 
     A library's blocks are set apart by blank lines. Each defines one name, after those it uses.
     """
-    return _needed(code, [helper for library in libraries for helper in _read(library)])
+    helpers = (helper for library in libraries for helper in _read(library))
+    return _needed(code, [helper for helper in helpers if helper.name not in provided])
 
 
 def helpers_among(code: str, blocks: str) -> list[str]:

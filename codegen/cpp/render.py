@@ -12,7 +12,7 @@ from opsmith.codegen.cpp import spelling
 _FOLDERS = [
     Path(__file__).parents[1] / folder
     for folder in (
-        *(f"{part}/templates" for part in ("host", "kernel", "project", "testing")),
+        *(f"{part}/templates" for part in ("host", "kernel", "project", "pytorch", "testing")),
         *(
             f"kernel/{part}"
             for part in ("emit/templates", "select/templates", "skeletons", "planner")

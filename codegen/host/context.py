@@ -1,7 +1,7 @@
 """What host functions share: reading attributes and inputs, and the helpers that they call."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.helpers import helpers_for
@@ -114,8 +114,16 @@ def host_file(
     The `held` sections come first, and bring their own.
     """
     code = "\n".join(section.code for section in sections)
-    helpers = [] if is_stub else helpers_for(code, _LIBRARIES)
-    code += "".join(helpers)
-    standard = tuple(name for name, usage in _STANDARD_HEADERS.items() if re.search(usage, code))
+    head = spelling.Section("", _standard_headers(code)) if is_stub else helper_section(code)
+    return cpp_file(path, head, *held, *sections, is_stub=is_stub)
+
+
+def helper_section(code: str, provided: Container[str] = ()) -> spelling.Section:
+    """The helpers and standard headers that some code needs, other than those `provided`."""
+    helpers = helpers_for(code, _LIBRARIES, provided)
     head = in_namespace("", *map(spelling.Section, helpers)).code if helpers else ""
-    return cpp_file(path, spelling.Section(head, standard), *held, *sections, is_stub=is_stub)
+    return spelling.Section(head, _standard_headers(code + head))
+
+
+def _standard_headers(code: str) -> tuple[str, ...]:
+    return tuple(name for name, usage in _STANDARD_HEADERS.items() if re.search(usage, code))

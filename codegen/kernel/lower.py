@@ -37,6 +37,8 @@ def lower(target: Target, kept: Container[BuildKey] = ()) -> Lowered:
         support=kernel.skeletons(lowering, demands, stages.code),
         kernel=stages,
         launch=kernel.launch(lowering, demands),
+        namespace=kernel.namespace(lowering),
+        task_type=kernel.task_type(lowering, demands),
         condition=f"!defined({guards.stub_macro(lowering)})" if lowering.stubbed else "",
     )
     return Lowered(generated, lowering.stubbed, _limits(lowering))

@@ -64,6 +64,9 @@ class GeneratedKernel:
     # The entry point's statements, after `tilingData` is read. They see the target's parameters,
     # `workspace` and `tiling`.
     launch: str
+    # For another entry point: the namespace of `Process`, and the X of KERNEL_TYPE_X.
+    namespace: str
+    task_type: str
     # If some row is stubbed: an `#if` condition, true where the row being compiled is lowered.
     condition: str = ""
 

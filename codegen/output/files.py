@@ -10,6 +10,7 @@ BANNER = f"{MARK}; do not edit. To take this file over, use: opsmith gen --eject
 HANDOVER = "This file is yours: opsmith wrote it once and will not change it again."
 
 _COMMENT_LINES = {
+    ".asc": "// {}",
     ".cc": "// {}",
     ".cpp": "// {}",
     ".h": "// {}",
@@ -17,7 +18,9 @@ _COMMENT_LINES = {
     ".md": "<!-- {} -->",
     ".py": "# {}",
     ".sh": "# {}",
+    ".toml": "# {}",
     ".txt": "# {}",
+    ".typed": "# {}",
 }
 
 

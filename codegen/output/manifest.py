@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from opsmith.codegen.cpp import spelling
 from opsmith.codegen.output.files import MARK
 from opsmith.codegen.target import LAYOUTS, Layout
 from opsmith.registry.common.errors import InputError
@@ -41,6 +42,7 @@ class Manifest:
     files: dict[str, ManifestEntry] = field(default_factory=dict)
     # By operator and chip. The first release did not record them.
     kernels: dict[str, dict[str, KernelContract]] = field(default_factory=dict)
+    package: str = ""  # of the torch layout
 
     def text(self) -> str:
         """JSON with one line for each operator and file, so that merges are easy."""
@@ -52,10 +54,11 @@ class Manifest:
             name: {chip: contract._asdict() for chip, contract in contracts.items()}
             for name, contracts in self.kernels.items()
         }
+        package = f'  "package": {json.dumps(self.package)},\n' if self.package else ""
         return (
             f'{{"about": "{MARK}. Commit it with the files that it lists.",\n'
             f'  "version": {VERSION},\n'
-            f'  "layout": "{self.layout}",\n'
+            f'  "layout": "{self.layout}",\n{package}'
             f'  "operators": {_by_lines(self.operators)},\n'
             f'  "kernels": {_by_lines(kernels)},\n'
             f'  "files": {_by_lines(files)}\n}}\n'
@@ -113,7 +116,12 @@ def _parse(data: Any) -> Manifest:
         name: {chip: _contract(contract) for chip, contract in contracts.items()}
         for name, contracts in data.get("kernels", {}).items()
     }
-    return Manifest(LAYOUTS[LAYOUTS.index(data["layout"])], operators, files, kernels)
+    layout = LAYOUTS[LAYOUTS.index(data["layout"])]
+    package = data["package"] if layout == "torch" else ""
+    names = (package, *operators) if layout == "torch" else ()  # they are written into code
+    if not all(map(spelling.is_identifier, names)):
+        raise ValueError(names)
+    return Manifest(layout, operators, files, kernels, package)
 
 
 def _contract(data: Any) -> KernelContract:

@@ -88,7 +88,7 @@ def settle(fresh: OperatorFiles, folder: Path, before: Manifest) -> Settled:
         problems += [f"{folder / path} is missing; restore it" for path in stored.missing]
     if problems:
         return Settled(
-            fresh, contracts, (_refusal(name, cause, problems, [folder / it for it in others]),)
+            fresh, contracts, (held_refusal(name, cause, problems, [folder / it for it in others]),)
         )
     if edited := tuple(_edited(stored, folder)):
         return Settled(fresh, contracts, edited)
@@ -190,7 +190,7 @@ def _held(stored: _StoredKernel, target: Target) -> HeldKernel:
     return HeldKernel([file for file in files if file.path != host], tiling)
 
 
-def _refusal(name: str, cause: str, problems: list[str], others: list[Path]) -> str:
+def held_refusal(name: str, cause: str, problems: list[str], others: list[Path]) -> str:
     lines = [
         f"{name}: {cause}, so the kernel is held, and it no longer fits:",
         *(f"  {problem}" for problem in problems),

@@ -110,6 +110,23 @@ def select(
         if not is_folder_of_operators(op, ops):
             return ops, [ops[op]]
     ops = load_registry([Path(op), *paths], plugins)
+    return ops, _defined_under(op, ops)
+
+
+def select_several(
+    given: Sequence[str], paths: Sequence[Path] = ()
+) -> "tuple[Registry, list[Operator]]":
+    """The same for several OPs, which share one registry."""
+    if len(given) == 1:
+        return select(given[0], paths)
+    named = load_registry(paths, ())
+    files = [it for it in given if names_a_path(it) or (it not in named and os.path.exists(it))]
+    ops = load_registry([*map(Path, files), *paths], ())
+    groups = (_defined_under(it, ops) if it in files else [ops[it]] for it in given)
+    return ops, list({op.name: op for group in groups for op in group}.values())
+
+
+def _defined_under(op: str, ops: "Registry") -> "list[Operator]":
     root = Path(op).resolve()
     chosen = [
         each
@@ -118,7 +135,7 @@ def select(
     ]
     if not chosen:
         raise InputError(f"{op}: holds no operator; `opsmith new NAME` writes a starter")
-    return ops, chosen
+    return chosen
 
 
 def select_one(

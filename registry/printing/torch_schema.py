@@ -117,8 +117,11 @@ def torch_schema(op: Definition, inputs: Sequence[Port], outputs: Sequence[Port]
         tensors.append(TorchArgument(names[place], port, type, default, port.name in written))
     attrs = map(_attr_argument, names[len(inputs) :], op.attrs)
     results = (port for port in outputs if all(port.name != it.name for it in inputs))
-    name = _identifier(snake_case(op.name), ())
-    return TorchSchema(name, tuple(tensors), tuple(attrs), tuple(results))
+    return TorchSchema(torch_name(op.name), tuple(tensors), tuple(attrs), tuple(results))
+
+
+def torch_name(op_name: str) -> str:
+    return _identifier(snake_case(op_name), ())
 
 
 def torch_dtype_name(dtype: DType, holder: str) -> str:

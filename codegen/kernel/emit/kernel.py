@@ -98,10 +98,21 @@ def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Sect
     return spelling.Section(code, ('"kernel_operator_list_tensor_intf.h"',) if has_lists else ())
 
 
+def task_type(lowering: Lowering, demands: Demands) -> str:
+    """On the chips that have separate vector cores."""
+    if lowering.uses_cube:
+        return "MIX_AIC_1_2"
+    return "MIX_AIV_1_0" if _meets(lowering, demands) else "AIV_ONLY"
+
+
+def _meets(lowering: Lowering, demands: Demands) -> bool:
+    return demands.jobs > 1 or not _anchors(lowering) <= {Anchor.MAP}
+
+
 def launch(lowering: Lowering, demands: Demands) -> str:
     """A kernel whose cores wait for each other must be started as a mixed one."""
     target, chips = lowering.target, lowering.chips
-    meets = demands.jobs > 1 or not _anchors(lowering) <= {Anchor.MAP}
+    meets = _meets(lowering, demands)
     typed = [chip for chip in chips if chip.split_cores]
     lines = [f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{'MIX_AIV_1_0' if meets else 'AIV_ONLY'});"]
     if len(typed) < len(chips):

@@ -8,22 +8,34 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opsmith.cli.options import complete_chip, complete_operator, names_a_path, ops_option, select
+from opsmith.cli.options import (
+    complete_chip,
+    complete_operator,
+    names_a_path,
+    ops_option,
+    select,
+    select_several,
+)
 
 if TYPE_CHECKING:
     from opsmith.codegen.generate import GenerateResult
 
 
 @click.command()
-@click.argument("op", required=False, shell_complete=complete_operator)
+@click.argument("given", metavar="[OP]...", nargs=-1, shell_complete=complete_operator)
 @click.option(
     "-o", "--output", "out", type=click.Path(path_type=Path), help="The project's folder."
 )
 @click.option(
     "--layout",
-    type=click.Choice(["standalone", "in-tree"], case_sensitive=False),
-    help="A project of its own, or a folder of a CANN repository. "
+    type=click.Choice(["standalone", "in-tree", "torch"], case_sensitive=False),
+    help="A project of its own, a folder of a CANN repository, or a package for PyTorch. "
     "[default: what the folder has, else standalone]",
+)
+@click.option(
+    "--package",
+    metavar="NAME",
+    help="The torch layout's package. [default: what the folder has, else ascend_ops]",
 )
 @click.option(
     "--chip",
@@ -53,9 +65,10 @@ if TYPE_CHECKING:
 )
 @ops_option
 def command(
-    op: str | None,
+    given: tuple[str, ...],
     out: Path | None,
     layout: str | None,
+    package: str | None,
     chips: tuple[str, ...],
     check: bool,
     ejected: tuple[Path, ...],
@@ -63,10 +76,10 @@ def command(
     no_stubs: bool,
     ops_paths: tuple[Path, ...],
 ) -> None:
-    """Generate the CANN project of OP: an operator's name, a YAML file or a folder of them."""
+    """Generate the CANN project of each OP: an operator's name, a YAML file or a folder of them."""
     if check and ejected:
         raise click.UsageError("--check writes nothing, so it cannot go with --eject.")
-    if op is None and not removed:
+    if not given and not removed:
         if not ejected:
             raise click.UsageError("Missing argument 'OP'.")
         _eject(ejected, out)
@@ -74,7 +87,7 @@ def command(
     if out is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
 
-    if op is None:
+    if not given:
         _eject(ejected, out)
         _remove(removed, [], out, check)
         return
@@ -84,17 +97,19 @@ def command(
     from opsmith.codegen.output.eject import find_file
     from opsmith.codegen.output.manifest import recorded_layout
 
-    ops, chosen = select(op, ops_paths)
+    ops, chosen = select_several(given, ops_paths)
     if removed:
         _remove(removed, [it.name for it in chosen], out, check)
-    is_one = len(chosen) == 1 and (op == chosen[0].name or not Path(op).is_dir())
+    first = given[0]
+    is_one = len(given) == len(chosen) == 1 and (
+        first == chosen[0].name or not Path(first).is_dir()
+    )
     # A file that is there is handed over first, or its edits would stop the run.
     present = [file for file in ejected if find_file(file, out).exists()]
     layout = layout or recorded_layout(out, [] if is_one else chosen)
     _eject(present, out)
-    report = generate(
-        chosen[0] if is_one else chosen, out, layout, chips, ops, check=check, stubs=not no_stubs
-    )
+    op = chosen[0] if is_one else chosen
+    report = generate(op, out, layout, chips, ops, check=check, stubs=not no_stubs, package=package)
     _eject([file for file in ejected if file not in present], out)
     _show(report, out, check)
 

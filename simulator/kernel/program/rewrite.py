@@ -80,8 +80,10 @@ def _wrap_body(source: SourceText, kernel: Kernel) -> None:
     cores = f"{{{kernel.cores or '0, 0'}, {str(kernel.is_bare).lower()}}}"
     function = "opsmith::acl::start<g_coreType == AscendC::AIC>"
     start = f'{function}("{kernel.name}", {site}, {cores}, {{{described}}}'
-    source.insert(kernel.body[0] + 1, f" {start}, [{captures}]() mutable {{")
-    source.insert(kernel.body[1], "}); ")
+    # Without the attribute g++ 12 clears the closure's padding, and in long arrays the wrong bytes.
+    closure = f"[[gnu::uninitialized]] auto opsmithBody = [{captures}]() mutable"
+    source.insert(kernel.body[0] + 1, f" {closure} {{")
+    source.insert(kernel.body[1], f"}}; {start}, opsmithBody); ")
 
 
 def _workspace(parameters: list[Parameter], body: str) -> Parameter | None:

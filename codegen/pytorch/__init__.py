@@ -1,0 +1,1 @@
+"""The torch layout: a Python package whose operators launch their kernels directly."""

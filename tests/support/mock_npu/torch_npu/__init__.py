@@ -1,0 +1,1 @@
+"""Stands in for torch_npu, with as much of its headers as the binding uses."""
