@@ -236,10 +236,45 @@ instructions:
   ReduceAny: [float32, uint8]
   ReduceAll: [float32, uint8]
   ReduceSum.axis: float32
+# Sources, of which docs/timing.md has the full names: the platform files (ini), the appendices and
+# the tuning guide of asc-devkit (reference, guide), curves measured on one core of a 910B1 (mskpp),
+# and the cost model of pto-isa (pto). What none of them gives is assumed.
+clock_mhz: 1850  # ini
+memory_bandwidth: 1420  # ini: ddr_rate for each AI core and cycle
+costs:
+  launch_us: 1.7  # cann-samples: npu_execution
+  issue: 5  # guide: a cycle for each of the four that set and reset the mask, and one for the call
+  scalar_access: 9  # assumed: as a register's load on ascend950
+  vector_startup: 24  # pto: Add
+  two_sources: 2  # pto and mskpp: Add
+  bank_groups: 16  # ini
+  library_step: 1.5  # assumed: every second step reads two tensors
+  copy_startup: 24  # assumed: as vector_startup
+  l2_latency: 242  # mskpp: a load of 1 KiB
+  miss_latency: 150  # pto
+  load_rate: 45.6  # mskpp, as are the next three: the longest copy
+  store_rate: 63.9
+  cube_load_rate: 118.7
+  cube_store_rate: 114.2
+  l2_rate: 110  # ini
+  unaligned_slowdown: 1.43  # guide: down to 70% of the bandwidth
+  same_address_slowdown: 1.2  # guide: hardware constraints, 10 to 20%
+  cube_startup: 6  # pto
+  float_depth: 4  # reference, as are the next four
+  l0a_rate: 256
+  l0b_rate: 128
+  side_rate: 32
+  local_rate: 128
+  calls:  # reference; Div is from pto, and the three whole reductions are assumed to go by repeats
+    {Exp: 2, Ln: 2, Sqrt: 2, Div: 4, MulAddDst: 2, GatherMask: 2, Gather: 12.8, Gatherb: 3,
+     Sort: 32, MrgSort: 16, WholeReduceSum: 7, WholeReduceMax: 7, WholeReduceMin: 7,
+     ReduceSum: 7, ReduceMax: 7, ReduceMin: 7}
 socs:
   Ascend910B1: {}
-  Ascend910B2: {}
-  Ascend910B2C: {}
-  Ascend910B3: {ai_cores: 20, vector_cores: 40}
-  Ascend910B4-1: {ai_cores: 20, vector_cores: 40, l2_size: 176160768, memory_size: 34359738368}
-  Ascend910B4: {ai_cores: 20, vector_cores: 40, l2_size: 100663296, memory_size: 34359738368}
+  Ascend910B2: {clock_mhz: 1800, memory_bandwidth: 1380}
+  Ascend910B2C: {clock_mhz: 1800, memory_bandwidth: 1380}
+  Ascend910B3: {ai_cores: 20, vector_cores: 40, clock_mhz: 1800, memory_bandwidth: 1150}
+  Ascend910B4-1: {ai_cores: 20, vector_cores: 40, l2_size: 176160768, memory_size: 34359738368,
+                  clock_mhz: 1500, memory_bandwidth: 960}
+  Ascend910B4: {ai_cores: 20, vector_cores: 40, l2_size: 100663296, memory_size: 34359738368,
+                clock_mhz: 1500, memory_bandwidth: 960}

@@ -380,39 +380,100 @@ instructions:
   IsNan: floats
   IsInf: floats
   IsFinite: [floats, bfloat16]
+# The sources are named as in ascend910b.yaml. mskpp's curves for this chip look computed.
+clock_mhz: 1800  # ini
+# The README of asc-devkit's matmul_high_performance. Other SoCs have it in the ratio of ddr_rate.
+memory_bandwidth: 1600
+costs:
+  launch_us: 1.7  # cann-samples: npu_execution
+  issue: 5  # assumed: as on ascend910b
+  scalar_access: 9  # assumed: as access_latency
+  vector_startup: 60  # pto: a vector function of a load, an Add and a store
+  two_sources: 1.5  # reference: two loads or stores in a cycle
+  library_step: 0.5  # reference: two calls on registers in a cycle
+  copy_startup: 35  # assumed: as function_startup
+  l2_latency: 217  # mskpp: a load of 1 KiB
+  miss_latency: 150  # pto
+  load_rate: 60.9  # mskpp, as are the next three: the longest copy
+  store_rate: 47.4
+  cube_load_rate: 121.3
+  cube_store_rate: 93.4
+  l2_rate: 100  # ini
+  same_address_slowdown: 1.2  # assumed: as on ascend910b, since the guide warns of it here too
+  cube_startup: 6  # assumed: as on ascend910b
+  float_depth: 1  # reference, as are the next three
+  l0a_rate: 256
+  l0b_rate: 256
+  side_rate: 32
+  local_rate: 128  # mskpp
+  function_startup: 35  # pto, as are the latencies
+  register_latency: 7
+  slow_latency: 16
+  reduce_latency: 22
+  access_latency: 9
+  slow_lanes: 16  # reference
+  calls:  # reference: the calls on registers that they are made of; sorting is as on ascend910b
+    {Exp: 2, Ln: 2, Sqrt: 2, Div: 2, Reciprocal: 2, Rsqrt: 4, GatherMask: 5, Gather: 2, Gatherb: 2,
+     Scatter: 2, Sort: 32, MrgSort: 16}
 socs:
   Ascend950PR_9599: {}
-  Ascend950DT_950x: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 25769803776}
-  Ascend950DT_950y: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 17179869184}
-  Ascend950DT_9571: {ai_cores: 28, vector_cores: 56, memory_size: 154618822656}
-  Ascend950DT_9572: {ai_cores: 28, vector_cores: 56, memory_size: 103079215104}
-  Ascend950DT_9573: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 135291569824}
-  Ascend950DT_9574: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216}
-  Ascend950DT_9575: {ai_cores: 28, vector_cores: 56, memory_size: 103079215104}
-  Ascend950DT_9576: {ai_cores: 28, vector_cores: 56, memory_size: 68719476736}
-  Ascend950DT_9577: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216}
-  Ascend950DT_9578: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 60129542144}
-  Ascend950DT_9581: {ai_cores: 32, vector_cores: 64, memory_size: 154618822656}
-  Ascend950DT_9581x: {ai_cores: 32, vector_cores: 64, memory_size: 154618822656}
-  Ascend950DT_9582: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104}
-  Ascend950DT_9582x: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104}
-  Ascend950DT_9583: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 135291469824}
-  Ascend950DT_9584: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 90194313216}
-  Ascend950DT_9585: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104}
-  Ascend950DT_9586: {ai_cores: 32, vector_cores: 64, memory_size: 68719476736}
-  Ascend950DT_9587: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 90194313216}
-  Ascend950DT_9588: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 60129542144}
-  Ascend950DT_9591: {memory_size: 154618822656}
-  Ascend950DT_9592: {memory_size: 103079215104}
-  Ascend950DT_9595: {memory_size: 103079215104}
-  Ascend950DT_9596: {memory_size: 68719476736}
-  Ascend950DT_95A1: {memory_size: 154618822656}
-  Ascend950DT_95A2: {memory_size: 103079215104}
-  Ascend950PR_950z: {ai_cores: 4, vector_cores: 8, l2_size: 16777216, memory_size: 25769803776}
-  Ascend950PR_9579: {ai_cores: 28, vector_cores: 56}
-  Ascend950PR_957b: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 120259084288}
-  Ascend950PR_957bx: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 120259084288}
-  Ascend950PR_957c: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216}
-  Ascend950PR_957d: {ai_cores: 28, vector_cores: 56, l2_size: 100663296, memory_size: 103079215104}
-  Ascend950PR_9589: {ai_cores: 32, vector_cores: 64}
-  Ascend950PR_958b: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 120259084288}
+  Ascend950DT_950x: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 25769803776,
+                     clock_mhz: 1650, memory_bandwidth: 980}
+  Ascend950DT_950y: {ai_cores: 8, vector_cores: 16, l2_size: 33554432, memory_size: 17179869184,
+                     clock_mhz: 1650, memory_bandwidth: 720}
+  Ascend950DT_9571: {ai_cores: 28, vector_cores: 56, memory_size: 154618822656, clock_mhz: 1650,
+                     memory_bandwidth: 4130}
+  Ascend950DT_9572: {ai_cores: 28, vector_cores: 56, memory_size: 103079215104, clock_mhz: 1650,
+                     memory_bandwidth: 4130}
+  Ascend950DT_9573: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 135291569824,
+                     clock_mhz: 1650, memory_bandwidth: 3610}
+  Ascend950DT_9574: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216,
+                     clock_mhz: 1650, memory_bandwidth: 3610}
+  Ascend950DT_9575: {ai_cores: 28, vector_cores: 56, memory_size: 103079215104, clock_mhz: 1650,
+                     memory_bandwidth: 3150}
+  Ascend950DT_9576: {ai_cores: 28, vector_cores: 56, memory_size: 68719476736, clock_mhz: 1650,
+                     memory_bandwidth: 3150}
+  Ascend950DT_9577: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216,
+                     clock_mhz: 1650, memory_bandwidth: 2790}
+  Ascend950DT_9578: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 60129542144,
+                     clock_mhz: 1650, memory_bandwidth: 2790}
+  Ascend950DT_9581: {ai_cores: 32, vector_cores: 64, memory_size: 154618822656, clock_mhz: 1650,
+                     memory_bandwidth: 4130}
+  Ascend950DT_9581x: {ai_cores: 32, vector_cores: 64, memory_size: 154618822656, clock_mhz: 1650,
+                      memory_bandwidth: 4130}
+  Ascend950DT_9582: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104, clock_mhz: 1650,
+                     memory_bandwidth: 4130}
+  Ascend950DT_9582x: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104, clock_mhz: 1650,
+                      memory_bandwidth: 4130}
+  Ascend950DT_9583: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 135291469824,
+                     clock_mhz: 1650, memory_bandwidth: 3610}
+  Ascend950DT_9584: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 90194313216,
+                     clock_mhz: 1650, memory_bandwidth: 3610}
+  Ascend950DT_9585: {ai_cores: 32, vector_cores: 64, memory_size: 103079215104, clock_mhz: 1650,
+                     memory_bandwidth: 3150}
+  Ascend950DT_9586: {ai_cores: 32, vector_cores: 64, memory_size: 68719476736, clock_mhz: 1650,
+                     memory_bandwidth: 3150}
+  Ascend950DT_9587: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 90194313216,
+                     clock_mhz: 1650, memory_bandwidth: 2790}
+  Ascend950DT_9588: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 60129542144,
+                     clock_mhz: 1650, memory_bandwidth: 2790}
+  Ascend950DT_9591: {memory_size: 154618822656, memory_bandwidth: 4130}
+  Ascend950DT_9592: {memory_size: 103079215104, memory_bandwidth: 4130}
+  Ascend950DT_9595: {memory_size: 103079215104, memory_bandwidth: 3150}
+  Ascend950DT_9596: {memory_size: 68719476736, memory_bandwidth: 3150}
+  Ascend950DT_95A1: {memory_size: 154618822656, memory_bandwidth: 4130}
+  Ascend950DT_95A2: {memory_size: 103079215104, memory_bandwidth: 4130}
+  Ascend950PR_950z: {ai_cores: 4, vector_cores: 8, l2_size: 16777216, memory_size: 25769803776,
+                     clock_mhz: 1650, memory_bandwidth: 210}
+  Ascend950PR_9579: {ai_cores: 28, vector_cores: 56, clock_mhz: 1650}
+  Ascend950PR_957b: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 120259084288,
+                     clock_mhz: 1650, memory_bandwidth: 1390}
+  Ascend950PR_957bx: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 120259084288,
+                      clock_mhz: 1650, memory_bandwidth: 1390}
+  Ascend950PR_957c: {ai_cores: 28, vector_cores: 56, l2_size: 117440512, memory_size: 90194313216,
+                     clock_mhz: 1650, memory_bandwidth: 1390}
+  Ascend950PR_957d: {ai_cores: 28, vector_cores: 56, l2_size: 100663296, memory_size: 103079215104,
+                     clock_mhz: 1650, memory_bandwidth: 1190}
+  Ascend950PR_9589: {ai_cores: 32, vector_cores: 64, clock_mhz: 1650}
+  Ascend950PR_958b: {ai_cores: 32, vector_cores: 64, l2_size: 117440512, memory_size: 120259084288,
+                     clock_mhz: 1650, memory_bandwidth: 1390}

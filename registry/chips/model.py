@@ -52,6 +52,8 @@ class Chip:
     hf32_mantissa_bits: int = 10
     l2_size: int = 0  # the cache that all cores share
     memory_size: int = 0  # global memory; 0 where the vendor does not state it
+    clock_mhz: int = 0
+    memory_bandwidth: int = 0  # in GB/s
     event_ids: int = 8
     data_copy_pad: bool = True
     system_workspace: int = 0
@@ -68,6 +70,9 @@ class Chip:
     conversions: Mapping[tuple[DType, DType], tuple[str, ...]] = field(default_factory=dict)
     # Ascend C calls by name (Add, Muls), each with its dtypes.
     instructions: Mapping[str, frozenset[DType]] = field(default_factory=dict)
+    # What a kernel's time is estimated from, by the keys of CostsSpec. Empty if it cannot be.
+    costs: Mapping[str, float] = field(default_factory=dict)
+    call_costs: Mapping[str, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Chip {self.soc} of {self.family}>"

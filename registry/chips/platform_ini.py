@@ -58,6 +58,7 @@ def load_platform(
         vector_cores=vector_cores,
         split_cores=combine.lower() == "split" and vector_cores > 0,
         ub_size=ini.number("AICoreSpec", "ub_size", 32, 1 << 28),
+        clock_mhz=ini.number("AICoreSpec", "cube_freq", 0, 100_000, default=0) or base.clock_mhz,
     )
 
 

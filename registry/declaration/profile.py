@@ -12,6 +12,7 @@ from opsmith.registry.chips.cast_routes import route_files
 from opsmith.registry.chips.model import CAST_MODES, Chip, Overflow
 from opsmith.registry.common.errors import Location
 from opsmith.registry.datatypes.dtypes import DType
+from opsmith.registry.declaration.costs import REQUIRED_COSTS, CostsSpec
 from opsmith.registry.declaration.rows import Budget, Vocabulary
 from opsmith.registry.declaration.validation import (
     FORMAT_VERSION,
@@ -33,7 +34,7 @@ else:
 
 _DEFAULT = Chip("", "")
 # Keys that `declare_profile` converts. Any other that Chip has too is copied as it is.
-_CONVERTED_KEYS = {"dtypes", "overflow", "conversions", "instructions", "arch_aliases"}
+_CONVERTED_KEYS = {"dtypes", "overflow", "conversions", "instructions", "arch_aliases", "costs"}
 _COPIED_KEYS = {field.name for field in dataclasses.fields(Chip)} - _CONVERTED_KEYS
 
 Cores = Annotated[int, Field(ge=0, le=1024)]
@@ -55,6 +56,8 @@ class SocSpec(Spec):
     fixpipe_size: Bytes = 0
     l2_size: SharedBytes = 0
     memory_size: SharedBytes = Field(0, description="Global memory, in bytes.")
+    clock_mhz: Annotated[int, Field(ge=1, le=100_000)] = 1
+    memory_bandwidth: Annotated[int, Field(ge=1, le=1_000_000)] = Field(1, description="In GB/s.")
 
 
 class ProfileSpec(SocSpec):
@@ -97,6 +100,7 @@ class ProfileSpec(SocSpec):
         {}, description="The Cast instruction: source, target, rounding modes."
     )
     instructions: dict[str, Words] = Field({}, description="Each Ascend C call's dtypes.")
+    costs: CostsSpec | None = Field(None, description="For estimates of a kernel's time.")
     socs: dict[str, SocSpec] = Field({}, description="The first is the family's default.")
 
 
@@ -150,11 +154,25 @@ def declare_profile(
     chip = dataclasses.replace(
         base, family=family, soc=family, is_reference=spec.reference, **changes
     )
+    if "costs" in spec.model_fields_set:
+        chip = _with_costs(chip, spec.costs, document)
     socs = [
         dataclasses.replace(chip, soc=name, **soc.model_dump(exclude_unset=True))
         for name, soc in spec.socs.items()
     ]
     return Profile(tuple(socs) or (chip,), document.locate(("chip",)))
+
+
+def _with_costs(chip: Chip, spec: CostsSpec | None, document: Document) -> Chip:
+    if spec is None:
+        return dataclasses.replace(chip, costs={}, call_costs={})
+    given = {**chip.costs, **spec.model_dump(exclude={"calls"}, exclude_unset=True)}
+    if missing := [name for name in REQUIRED_COSTS if name not in given]:
+        document.report(("costs",), f"give {', '.join(missing)} too, or take them with `like`")
+    elif not (chip.clock_mhz and chip.memory_bandwidth):
+        document.report(("costs",), "costs need the chip's clock_mhz and memory_bandwidth too")
+    costs = spec.model_dump(exclude={"calls"}) | given
+    return dataclasses.replace(chip, costs=costs, call_costs={**chip.call_costs, **spec.calls})
 
 
 def _conversions(

@@ -112,20 +112,26 @@ def launch(
                 f"{tiling.block_dim:,}; call SetBlockDim with 1 to {limits.BLOCK_DIM:,}"
             )
         auto_sync = files.auto_sync(op, chip) if options.auto_sync is None else options.auto_sync
+        settled = replace(options, auto_sync=auto_sync)
 
         def attempt(zeroed: bool, written: Ports = ()) -> KernelRun:
             given = tiling if zeroed else host.with_unset_marked(tiling, specs)
             layout = MemoryLayout(host.call, host.inputs, specs, given, written)
+            if options.time_only:
+                layout.drop_results()
             program = build.kernel(host.call, tiling, zeroed)
-            return run_kernel(program, chip, layout, tiling.block_dim, auto_sync, timeout)
+            return run_kernel(program, chip, layout, tiling.block_dim, settled, timeout)
 
         written = specs
         misfits: list[Finding] = []
-        if any(port.output_shape_depend_on_compute for port in call.outputs):
-            written, misfits = written_specs(call, specs, attempt(zeroed=False))
-        run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
+        if options.time_only:
+            run = attempt(zeroed=True)
+        else:
+            if any(port.output_shape_depend_on_compute for port in call.outputs):
+                written, misfits = written_specs(call, specs, attempt(zeroed=False))
+            run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
-    report = make_report(run.outcome, _for_call(run.findings + misfits, call), lines, options.allow)
+    report = make_report(run.outcome, _for_call(run.findings + misfits, call), lines, chip, options)
     if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
         copied = calls.copied_shapes(ops, host, given, specs)
         report = replace(report, faults=[_with_shape_hint(it, copied) for it in report.faults])
@@ -134,7 +140,7 @@ def launch(
         op=op.name,
         chip=chip.soc,
         ub_size=chip.ub_size,
-        outputs=_by_port(host.call, written, run.outputs),
+        outputs=() if options.time_only else _by_port(host.call, written, run.outputs),
         block_dim=tiling.block_dim,
         tiling_key=tiling.key,
         workspace=tiling.workspace,

@@ -20,6 +20,12 @@ class KernelOptions:
     vendor: tuple[Path, ...] = ()  # checkouts of the vendor's libraries, or a CANN install
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[tuple[str, str | None], ...] = ()  # a value of None undefines the macro
+    time_only: bool = False  # launches are timed, and compute nothing
+    traces: bool = False  # an estimate keeps when each call starts and ends
+
+    def setup_lines(self) -> list[tuple[str, bool]]:
+        """What the runtime is told of these."""
+        return [("time_only", self.time_only), ("traces", self.traces)]
 
     def compiler_flags(self) -> list[str]:
         return [

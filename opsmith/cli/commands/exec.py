@@ -12,6 +12,7 @@ from opsmith.cli.options import (
     ops_option,
     overflow_option,
 )
+from opsmith.cli.timing import Timing, with_timing_options
 from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.program.execute import built_program, make_toolkit
 
@@ -22,6 +23,7 @@ from opsmith.simulator.kernel.program.execute import built_program, make_toolkit
 @chip_option
 @click.option("--target", metavar="NAME", help="Which program to run, where CMake builds several.")
 @with_kernel_options
+@with_timing_options
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86400, min_open=True),
@@ -42,6 +44,7 @@ def command(
     chip: str,
     target: str | None,
     kernel_options: KernelOptions,
+    timing: Timing,
     timeout: float | None,
     as_json: bool,
     debugs: bool,
@@ -55,6 +58,8 @@ def command(
     runs in the present folder. -D sets a variable that the CMake files use, or else a macro.
     """
     simulated = load_registry(ops_paths).chip(chip).with_overflow(overflow)
+    if timing.flag and (toolkit or debugs):
+        raise click.UsageError(f"{timing.flag} goes with neither --toolkit nor --gdb; drop one")
     if toolkit:
         if path or as_json or target:
             raise click.UsageError("--toolkit runs nothing; drop PATH, --target and --json")
@@ -65,8 +70,10 @@ def command(
         raise click.UsageError("Missing argument 'PATH'.")
     if debugs and as_json:
         raise click.UsageError("--gdb needs the terminal; drop --json")
+    timing.check(simulated, [path])
+    options = timing.applied_to(kernel_options)
     with built_program(
-        path, simulated, kernel_options, target=target, timeout=timeout, debugs=debugs
+        path, simulated, options, target=target, timeout=timeout, debugs=debugs
     ) as program:
         if debugs:
             raise click.exceptions.Exit(program.debug(arguments))
@@ -75,8 +82,9 @@ def command(
         click.echo(json.dumps({"version": 1, **run.to_dict()}))
     else:
         click.echo(run.stdout, nl=False)
-    for line in run.report.lines():
+    for line in (*run.report.timing_lines(), *run.report.lines()):
         click.echo(line, err=True)
+    timing.write(run.report.launches)
     raise click.exceptions.Exit(run.exit)
 
 

@@ -19,6 +19,7 @@ from opsmith.cli.options import (
     select_for_kernel,
     timeout_option,
 )
+from opsmith.cli.timing import Timing, with_timing_options
 from opsmith.registry.common.errors import Fault, InputError, KernelError
 from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.model.definition import Port
@@ -42,6 +43,7 @@ from opsmith.simulator.tensors.tensor_files import save_tensors, tensor_json, te
 @click.option("--out-shapes", help="With --kernel, in place of its InferShape: 2x3,2.")
 @kernel_option
 @with_kernel_options
+@with_timing_options
 @timeout_option
 @json_option
 @overflow_option
@@ -56,6 +58,7 @@ def command(
     out_shapes: str | None,
     kernel: Path | None,
     kernel_options: KernelOptions,
+    timing: Timing,
     timeout: float | None,
     as_json: bool,
     overflow: str | None,
@@ -79,8 +82,12 @@ def command(
         raise InputError(
             f"there are {len(others) + 1} operators here; name one, as in {operator.name}"
         )
-    if chip == "all" and (output or as_json):
-        flag = "-o" if output else "--json"
+    if timing.flag and not kernel:
+        raise click.UsageError(f"{timing.flag} times a kernel; give its project with --kernel")
+    if timing.time_only and output:
+        raise click.UsageError("--time-only computes no outputs; drop it, or drop -o")
+    if chip == "all" and (output or as_json or timing.files):
+        flag = "-o" if output else "--json" if as_json else timing.flag
         raise click.UsageError(f"{flag} holds one chip's outputs; drop it, or name a chip")
     sources = named_inputs(op, chip, kernel, *ops_paths, *plugins)
     faults: list[Fault] = []
@@ -96,6 +103,7 @@ def command(
         if kernel:
             from opsmith.simulator.kernel.launch import launch
 
+            timing.check(device.chip, [*given.files, *sources])
             shapes = [*map(read_shape, out_shapes.split(","))] if out_shapes else None
             run = launch(
                 device.chip,
@@ -107,9 +115,10 @@ def command(
                 out_dtypes=asked,
                 out_shapes=shapes,
                 timeout=timeout,
-                options=kernel_options,
+                options=timing.applied_to(kernel_options),
             )
             click.echo(str(run), err=True)
+            timing.write([run])
             launched = {"launch": run.to_dict()}
             result, faults = run.outputs, [*faults, *run.faults]
         else:

@@ -40,6 +40,18 @@ class ProgramReport:
         faults = ["error: the program faulted", *map(str, self.faults)] if self.faults else []
         return [*(f"warning: {it}" for it in self.warnings), *faults]
 
+    def timing_lines(self) -> list[str]:
+        """The longest launch of each kernel."""
+        by_kernel: dict[str, list[LaunchReport]] = {}
+        for launch in self.launches:
+            by_kernel.setdefault(launch.op, []).append(launch)
+        lines = []
+        for name, launches in by_kernel.items():
+            if explained := max(launches, key=lambda it: it.time_us or 0).timing_lines():
+                which = f", the longest of {len(launches):,} launches" if launches[1:] else ""
+                lines += [f"{name}{which}: {explained[0]}", *explained[1:]]
+        return lines
+
 
 def read_log(log: bytes, program: Path, root: Path, toolkit: Toolkit, entry: str) -> ProgramReport:
     """Files are named from `root`. `entry` is the one to blame for what has no line."""
@@ -60,7 +72,8 @@ def read_log(log: bytes, program: Path, root: Path, toolkit: Toolkit, entry: str
             Outcome(events, "", _ending(events, program, sources)),
             [*_reads_that_mattered(events, kernel_reads, program), *_findings(events)],
             sources,
-            toolkit.options.allow,
+            toolkit.chip,
+            toolkit.options,
         )
         for name, _, blocks, _ in events["launch"]:
             chip = toolkit.chip

@@ -105,6 +105,7 @@ def _setup_lines(toolkit: Toolkit, notes: Sequence[dict[str, Any]]) -> Iterator[
     yield "auto_sync", all(it["auto_sync"] for it in notes) if auto_sync is None else auto_sync
     yield "poison", POISON
     yield "other_poison", OTHER_POISON
+    yield from toolkit.options.setup_lines()
     yield "soc", chip.soc
     yield "device_bytes", chip.memory_size or _UNSTATED_MEMORY
     yield "block_bytes", limits.TENSOR_BYTES - limits.MIB  # the runtime maps a little more

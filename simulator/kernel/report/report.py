@@ -5,8 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import Fault
+from opsmith.simulator.kernel.options import KernelOptions
+from opsmith.simulator.kernel.report.estimate import Estimate, read_estimate
+from opsmith.simulator.kernel.report.explanation import explain
 from opsmith.simulator.kernel.report.sources import Sources
+from opsmith.simulator.kernel.report.time_only import needs_values, refuse_if_data_matter
 from opsmith.simulator.kernel.rules import is_warning
 from opsmith.simulator.kernel.run.child import Outcome
 from opsmith.simulator.kernel.run.findings import Finding
@@ -48,8 +53,18 @@ class LaunchReport:
     buffers: tuple[BufferUse, ...] = ()
     work: Mapping[int, CoreWork] = field(default_factory=dict)  # by core
     printed: str = ""
-    time_us: float | None = None
-    pipes: Mapping[str, float] = field(default_factory=dict)
+    estimate: Estimate | None = None
+    is_too_long_to_time: bool = False
+
+    @property
+    def time_us(self) -> float | None:
+        """An estimate. None on a chip without costs."""
+        return self.estimate.time_us if self.estimate else None
+
+    @property
+    def pipes(self) -> dict[str, float]:
+        """For how many microseconds each pipe of the slowest core is estimated to be busy."""
+        return {name: it.busy for name, it in self.estimate.pipes.items()} if self.estimate else {}
 
     @property
     def cores(self) -> int:
@@ -105,11 +120,19 @@ class LaunchReport:
             *_table(buffers),
             f"global memory: {self.bytes_in:,} B in, {self.bytes_out:,} B out",
             *_table(self._core_rows()),
+            *self.timing_lines(),
             *(f"warning: {warning}" for warning in self.warnings),
         ]
         if self.printed.strip():
             lines += ["the kernel printed:", self.printed.rstrip()]
         return "\n".join(lines)
+
+    def timing_lines(self) -> list[str]:
+        if self.is_too_long_to_time:
+            return [
+                "no estimated time: the launch has too many copies and waits; use a smaller one"
+            ]
+        return explain(self.estimate, self.bytes_in + self.bytes_out) if self.estimate else []
 
     def _core_rows(self) -> list[tuple[str, ...]]:
         """Neighbouring cores that did the same work share a row."""
@@ -129,10 +152,18 @@ class LaunchReport:
 
 
 def make_report(
-    outcome: Outcome, findings: Iterable[Finding], sources: Sources, allowed: Sequence[str]
+    outcome: Outcome,
+    findings: Iterable[Finding],
+    sources: Sources,
+    chip: Chip,
+    options: KernelOptions,
 ) -> LaunchReport:
     """The part of a report that comes from the run itself."""
+    allowed = options.allow
     found = sources.faults(findings)
+    if options.time_only:
+        refuse_if_data_matter(outcome, sources)
+        found = [it for it in found if not needs_values(it)]
     if ending := outcome.fault:
         file, line = (ending.file, ending.line) if ending.file else sources.place(0)
         found.append(dataclasses.replace(ending, file=file, line=line))
@@ -144,6 +175,8 @@ def make_report(
         buffers=_buffers(outcome, sources),
         work={core: CoreWork(*counts) for core, _, *counts in work},
         printed=outcome.printed,
+        estimate=read_estimate(outcome, sources, chip),
+        is_too_long_to_time=bool(outcome.events["untimed"]),
     )
 
 

@@ -8,7 +8,7 @@ from opsmith.registry.common.errors import Fault
 from opsmith.simulator.kernel.build.device_code import KernelProgram
 from opsmith.simulator.kernel.build.diagnostics import source_line
 from opsmith.simulator.kernel.rules import KIND_OF
-from opsmith.simulator.kernel.run.child import Outcome, innermost_line
+from opsmith.simulator.kernel.run.child import Outcome, user_lines
 from opsmith.simulator.kernel.run.findings import Finding
 
 # A site is a file's number and a line or, with the top bit set, an address in the program.
@@ -34,13 +34,17 @@ class Sources:
         if isinstance(site, tuple):
             return os.path.normpath(self._root / site[0]), site[1]
         if site & _IN_PROGRAM:
-            if site not in self._lines:
-                address = f"{site ^ _IN_PROGRAM:x}"
-                self._lines[site] = innermost_line(self._program, [address])
+            self.look_up([site])
             found = self._lines[site]
             return self.place(found) if found else self._entry
         file, line = divmod(site, 1 << _LINE_BITS)
         return (self._files[file], line) if file in self._files else self._entry
+
+    def look_up(self, sites: Iterable[int]) -> None:
+        """Prepares `place` for many sites, which is quicker than one at a time."""
+        wanted = [it for it in dict.fromkeys(sites) if it & _IN_PROGRAM and it not in self._lines]
+        addresses = [f"{site ^ _IN_PROGRAM:x}" for site in wanted]
+        self._lines.update(zip(wanted, user_lines(self._program, addresses), strict=True))
 
     def buffer_name(self, site: int) -> str:
         if site not in self._names:

@@ -1,6 +1,7 @@
 """A child process that runs the project's code, under a time limit."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -120,12 +121,21 @@ def ending_cause(number: int) -> str:
 
 def innermost_line(program: str | Path, frames: Sequence[str]) -> tuple[str, int] | None:
     """The first line in the user's code among these addresses, as the compiler named its file."""
+    return next(filter(None, user_lines(program, frames)), None)
+
+
+def user_lines(program: str | Path, addresses: Sequence[str]) -> list[tuple[str, int] | None]:
+    """The line in the user's code of each address, if it has one."""
+    lines: list[tuple[str, int] | None] = [None] * len(addresses)
     tool = shutil.which("addr2line")
-    if tool and frames:
-        # With -i, each line is followed by those of the callers that it is inlined in.
-        found = subprocess.run([tool, "-ie", program, *frames], capture_output=True, check=False)
-        for place in os.fsdecode(found.stdout).splitlines():
-            file, _, line = place.partition(" (discriminator")[0].rpartition(":")
-            if line.isdecimal() and int(line) and not file.startswith((*STAND_INS, "??")):
-                return file, int(line)
-    return None
+    if not (tool and addresses):
+        return lines
+    # Each address is followed by its line, and then by those of the callers that it is inlined in.
+    found = subprocess.run([tool, "-aie", program, *addresses], capture_output=True, check=False)
+    index = -1
+    for place in os.fsdecode(found.stdout).splitlines():
+        index += bool(re.fullmatch("0x[0-9a-f]+", place))
+        file, _, line = place.partition(" (discriminator")[0].rpartition(":")
+        if line.isdecimal() and int(line) and not file.startswith((*STAND_INS, "??")):
+            lines[index] = lines[index] or (file, int(line))
+    return lines

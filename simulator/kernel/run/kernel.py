@@ -8,6 +8,7 @@ import numpy as np
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
 from opsmith.simulator.kernel.build.device_code import KernelProgram
+from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.run.child import Outcome, run_child
 from opsmith.simulator.kernel.run.findings import (
     Finding,
@@ -39,7 +40,7 @@ def run_kernel(
     chip: Chip,
     layout: MemoryLayout,
     block_dim: int,
-    auto_sync: bool,
+    options: KernelOptions,
     timeout: float | None,
 ) -> KernelRun:
     seconds = timeout or limits.KERNEL_SECONDS + SECONDS_PER_MIB * (layout.size // limits.MIB)
@@ -48,12 +49,13 @@ def run_kernel(
         with Transfer(layout, poison) as transfer:
             settings = {
                 "block_dim": block_dim,
-                "auto_sync": auto_sync,
+                "auto_sync": bool(options.auto_sync),
                 "poison": poison,
                 "contents_file": transfer.child_reads,
                 "results_file": transfer.child_writes,
             }
-            given = chip_setup(chip) + setup_text([*settings.items(), *layout.setup_lines()])
+            lines = [*settings.items(), *options.setup_lines(), *layout.setup_lines()]
+            given = chip_setup(chip) + setup_text(lines)
             outcome = run_child(
                 [program.path],
                 program.root,

@@ -81,6 +81,13 @@ class MemoryLayout:
         """Without the system's workspace, which few kernels touch."""
         return sum(it.size for it in self.regions) - self._system.size
 
+    def drop_results(self) -> None:
+        """For a launch that computes nothing: no memory starts as junk, and none comes back."""
+        self.results = []
+        for region in self.regions:
+            if region.content is None:
+                region.content = _bytes(b"")
+
     def setup_lines(self) -> Iterator[Sequence[object]]:
         """What runtime/project/main.cpp reads."""
         for region in self.regions:

@@ -32,6 +32,8 @@ def _chip_lines(chip: Chip) -> Iterator[Sequence[object]]:
     yield "kernel_cores", max(chip.kernel_cores, 1)
     yield "saturates", chip.overflow == "saturate"
     yield "emulates_float64", chip.cast_routes is not None and not chip.cast_routes_inferred
+    for key, costs in (("cost", chip.costs), ("call_cost", chip.call_costs)):
+        yield from ((key, name, round(cost * 1e6)) for name, cost in costs.items())
     for name, dtypes in chip.instructions.items():
         if name.isprintable():
             yield "instruction", name, sum(1 << it.code for it in dtypes if it.code is not None)

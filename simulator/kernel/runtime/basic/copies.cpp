@@ -3,6 +3,7 @@
 
 #include "common.h"
 #include "machine/copy.h"
+#include "timing/calls.h"
 
 namespace opsmith::basic {
 namespace {
@@ -35,6 +36,21 @@ public:
             offset += axes[axis].stride;
         }
         return false;
+    }
+
+    // The runs as rows of elements of `size` bytes, all taken to be as far apart as the nearest.
+    Span asRows(int size) const
+    {
+        Span span = {0, size};
+        for (int axis = 0; axis < rank; ++axis) {
+            const auto [count, stride] = axes[axis];
+            if (span.rows == 1 && stride * size <= span.bytes) {
+                span.bytes += (count - 1) * stride * size;
+            } else {
+                span.rows *= count, span.pitch = span.pitch ? span.pitch : stride * size;
+            }
+        }
+        return span;
     }
 
 private:
@@ -160,6 +176,7 @@ void loadStrided(const View& to, const uint8_t* from, const StridedCopy& copy, S
         if (!offset) target = run;
         return bool(run);
     });
+    timing::globalCopy(call, from, read.asRows(size));
     if (!fits) return;
 
     Bytes source;
@@ -195,6 +212,8 @@ void copySlices(const View& local, uint8_t* global, const Slices& slices, bool i
                      near.size(), slices.local[0].burstBlocks, far.size(), slices.global[0].burstBlocks);
     }
     ++core->work.copies;
+    const int64_t pitch = far.size() > 1 ? (far[1] - far[0]) * size : 0;
+    timing::globalCopy(call, global, {far[0] * size, bytes, int64_t(far.size()), pitch});
     for (size_t i = 0; i < near.size(); ++i) {
         const Bytes burst = access(call, local, {near[i] * size, bytes}, isLoad ? Use::WRITE : Use::READ);
         if (!burst) return;
@@ -214,6 +233,11 @@ void copyColumns(const View& local, uint8_t* global, const Columns& columns, boo
     }
     if (!columns.rows || !count) return;
     ++core->work.copies;
+    for (int64_t matrix = 0; matrix < columns.matrices; ++matrix) {
+        timing::globalCopy(
+            call, global,
+            {matrix * columns.globalMatrixStride, columns.rowBytes, columns.rows, columns.globalRowStride});
+    }
     // A row is moved whole, through this.
     const Scratch staging(count * width);
     const Bytes row = staging.bytes();

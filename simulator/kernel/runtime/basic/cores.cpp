@@ -3,6 +3,8 @@
 #include "machine/order.h"
 #include "machine/scheduler.h"
 #include "machine/work_buffer.h"
+#include "timing/calls.h"
+#include "timing/time_only.h"
 
 namespace opsmith::basic {
 namespace {
@@ -12,7 +14,9 @@ struct Shared {
     // Whatever its address, an atomic tells a core all that earlier ones knew. That can hide a race, but invents none.
     CoreTicks atomics;
     std::map<const uint8_t*, CoreTicks> flags;  // null while lowered
+    std::map<const uint8_t*, Moment> raisedAt;
     int64_t turn = 0;
+    Moment passedAt = 0;
     std::map<int32_t, int64_t> turnsPassed;
     CoreTicks turns;
 };
@@ -38,6 +42,7 @@ void checkBounds(const Call& call, const uint8_t* words, int64_t size)
 void checkCleared(const Call& call, const uint8_t* word)
 {
     const Bytes bytes = regionOf(word)->bytes + (word - regionOf(word)->bytes.data);
+    if (setup.isTimeOnly) return;
     if (!hasJunk(bytes, 4) && !*bytes.as<int32_t>()) return;
     fault("flag_not_cleared", call.site,
           "%s needs its word of %s to start as 0, and nothing has made it so; clear it first", call.name,
@@ -67,11 +72,14 @@ uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t 
     known = releaseToCores(SCALAR);
     if (run.size < size) return 0;
     ++core->work.scalarAccesses;
+    Region& region = *regionOf(address);
+    timing::scalarAccess(call, region, address - region.bytes.data, size, Use::ACCUMULATE, false);
+    if (setup.isTimeOnly) timing::makeUp(call, run.bytes.data, size);
     core->work.bytesIn += size, core->work.bytesOut += size;
     uint64_t old = 0;
     memcpy(&old, run.bytes.data, size);
     if (update != Update::EXCHANGE && hasJunk(run.bytes, size))
-        noteScalarJunk(call, run.bytes, address - regionOf(address)->bytes.data);
+        noteScalarJunk(call, run.bytes, address - region.bytes.data);
     if (update < Update::EXCHANGE) {
         apply(call, PRIMITIVES[int(update)], {run.bytes, type}, {scalarOf(old, type), scalarOf(value, type)}, 1);
     } else if (update == Update::EXCHANGE || old == expected) {
@@ -92,6 +100,7 @@ void raiseCoreFlag(const char* name, const uint8_t* word, Site site)
             [&] { return text("%s waits for ever: no core takes its last flag", name); });
     }
     flag = releaseToCores(EVERY_PIPE);
+    shared().raisedAt[word] = timing::signal(EVERY_PIPE);
 }
 
 void awaitCoreFlag(const char* name, const uint8_t* word, Site site)
@@ -103,6 +112,7 @@ void awaitCoreFlag(const char* name, const uint8_t* word, Site site)
         call.site, [&] { return bool(flag); },
         [&] { return text("%s waits for ever: no core raises its flag; check the workspace and the indices", name); });
     acquireFromCores(EVERY_PIPE, flag);
+    timing::awaitSignal(SCALAR, shared().raisedAt[word]);
     flag = nullptr;
 }
 
@@ -132,6 +142,7 @@ void awaitTurn(Site site)
                         state.turn % vectorCores());
         });
     if (state.turns) acquireFromCores(EVERY_PIPE, state.turns);
+    timing::awaitSignal(SCALAR, state.passedAt);
 }
 
 void passTurn(Site site)
@@ -140,6 +151,7 @@ void passTurn(Site site)
     requireCall("WaitPreBlock", DType::int32, site);
     Shared& state = shared();
     barrier(EVERY_PIPE);
+    state.passedAt = timing::signal(EVERY_PIPE);
     ++state.turn, ++state.turnsPassed[core->index];
     state.turns = joined(state.turns, releaseToCores(EVERY_PIPE));
 }

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "common.h"
+#include "timing/time_only.h"
 
 namespace opsmith::basic {
 namespace {
@@ -69,6 +70,7 @@ void merge(const View& target, const Merge& merge, Site site)
     uint16_t* taken = core->registers.mergedCounts;
     std::fill_n(taken, MERGED_LISTS, 0);
     if (!countsWork(call, merge.type, repeats * pitch / size)) return;
+    if (setup.isTimeOnly && merge.stopsWhenExhausted) timing::refuseTimeOnly(call);
 
     Bytes from[MERGED_LISTS];
     for (int i = 0; i < lists; ++i) {

@@ -3,6 +3,7 @@
 #include "machine/elementwise.h"
 #include "machine/scheduler.h"
 #include "machine/support.h"
+#include "timing/calls.h"
 #include "unit.h"
 
 namespace opsmith::cube {
@@ -26,6 +27,20 @@ bool checkRoute(const Call& call, const Storage& to, const Storage& from, DType 
     return true;
 }
 
+void timeCopy(const Call& call, const Storage& to, const Storage& from, const MatrixCopy& copy)
+{
+    const Span span = spanOf(copy.from, copy.type, copy.rows, copy.columns);
+    if (!from.isGlobal) {
+        const int64_t bytes = copy.repeats * span.rows * span.bytes;
+        return timing::spend(call, timing::localCopyCycles(spaceOf(from.local), spaceOf(to.local), bytes));
+    }
+    if (span.rows == 1 || span.pitch == span.bytes)
+        return timing::globalCopy(call, from.global,
+                                  {span.offset, span.rows * span.bytes, copy.repeats, copy.fromStep});
+    for (int64_t index = 0; index < copy.repeats; ++index)
+        timing::globalCopy(call, from.global + index * copy.fromStep, span);
+}
+
 }  // namespace
 
 void copyMatrices(const Storage& to, const Storage& from, const MatrixCopy& copy, Site site)
@@ -36,14 +51,16 @@ void copyMatrices(const Storage& to, const Storage& from, const MatrixCopy& copy
     const Call call = beginCall(copy.name, from.isGlobal ? MTE2 : isFromVectorCore ? MTE3 : MTE1, site);
     if (!checkRoute(call, to, from, copy.type)) return;
     if (!isAtMost(call, "a size in bytes", copy.rows * packedSize(copy.type, copy.columns), mappedBytes())) stopCore();
-    for (int64_t index = 0; index < copy.repeats && copy.rows && copy.columns; ++index) {
+    if (!copy.repeats || !copy.rows || !copy.columns) return;
+    ++core->work.copies;
+    timeCopy(call, to, from, copy);
+    for (int64_t index = 0; index < copy.repeats && !setup.isTimeOnly; ++index) {
         Matrix matrix =
             readMatrix(call, from, shifted(copy.from, index * copy.fromStep), copy.type, copy.rows, copy.columns);
         if (copy.transposes) matrix = transposed(matrix);
         if (matrix.columns % copy.to.width)
             matrix = part(matrix, 0, 0, matrix.rows, fractalsIn(matrix.columns, copy.to.width) * copy.to.width);
         writeMatrix(call, to, shifted(copy.to, index * copy.toStep), matrix);
-        if (!index) countCopy(call, matrix);
     }
 }
 
@@ -55,6 +72,7 @@ void fill(const View& to, int64_t repeats, int64_t blocks, int64_t gap, uint64_t
     if (!isIn(call, to, "dst", {Space::L1, Space::L0A, Space::L0B}) || !repeats || !blocks) return;
     if (!isL1) requireInstruction(call, "Fill of L0", DType::uint8);
     const int64_t unit = isL1 ? BLOCK_BYTES : FRACTAL_BYTES, bytes = blocks * unit, pitch = bytes + gap * unit;
+    timing::spend(call, timing::localCopyCycles(Space::L1, spaceOf(to), repeats * bytes));
     const Bytes first = access(call, to, {0, bytes, repeats, pitch}, Use::WRITE, unit);
     for (int64_t index = 0; first && index < repeats; ++index) {
         fillLanes(first.data + index * pitch, reinterpret_cast<uint8_t*>(&value), size, bytes / size);
@@ -70,7 +88,8 @@ void widenBias(const View& to, const View& from, const MatrixCopy& copy, Site si
     requireInstruction(call, "DataCopy to the bias table", copy.type);
     const Matrix bias = readMatrix(call, from, copy.from, copy.type, copy.rows, copy.columns);
     writeMatrix(call, to, copy.to, converted(bias, DType::float32));
-    countCopy(call, bias);
+    ++core->work.copies;
+    timeCopy(call, to, from, copy);
 }
 
 void loadScales(const View& operand, const View& from, const MatrixCopy& copy, Site site)
@@ -78,6 +97,8 @@ void loadScales(const View& operand, const View& from, const MatrixCopy& copy, S
     if (!runsOnCube(copy.name, site) || !copy.rows || !copy.columns) return;
     const Call call = beginCall(copy.name, MTE1, site);
     if (!isIn(call, from, "srcMx", {Space::L1}) || !isIn(call, operand, "dst", {Space::L0A, Space::L0B})) return;
+    timing::spend(call, timing::localCopyCycles(Space::L1, Space::BIAS, copy.rows * copy.columns));
+    if (setup.isTimeOnly) return;
     const Matrix scales = readMatrix(call, from, copy.from, copy.type, copy.rows, copy.columns);
     if (const Bytes side = scalesOf(call, operand, (copy.rows - 1) * copy.to.rowStride + copy.columns))
         packMatrix(side, copy.to, scales);

@@ -5,6 +5,7 @@
 #include "machine/order.h"
 #include "machine/scheduler.h"
 #include "matmul_job.h"
+#include "timing/calls.h"
 
 namespace opsmith::cube {
 namespace {
@@ -104,7 +105,7 @@ private:
 ResultBlock compute(MatmulJob& job, const BlockRanges& block, const BatchPlaces& places = {})
 {
     ResultBlock result = {block.rows.first, block.columns.first, job.startOf(block, places)};
-    job.addProduct(result.sums, block, places);
+    result.computed = job.addProduct(result.sums, block, places);
     return result;
 }
 
@@ -146,7 +147,9 @@ void becomeClient()
 
 void awaitResults()
 {
-    if (!core->role.isCube) acquire(SCALAR, release(CUBE));
+    if (core->role.isCube) return;
+    orderAfter(SCALAR, CUBE);
+    timing::awaitSignal(SCALAR, timing::signal(FIXPIPE));
 }
 
 void initMatmul(MatmulObject& object, Site site)
@@ -188,7 +191,8 @@ bool iterate(MatmulObject& object, bool waits, bool addsToLast, Site site)
                   "start with Iterate(false), on one base block");
             stopCore();
         }
-        job.addProduct(results.emplace_back(ResultBlock{block.rows.first, block.columns.first, last.sums}).sums, block);
+        ResultBlock& added = results.emplace_back(ResultBlock{block.rows.first, block.columns.first, last.sums});
+        added.computed = job.addProduct(added.sums, block);
     }
     finish(object, waits);
     return true;
@@ -274,7 +278,7 @@ void iterateBatches(MatmulObject& object, const MatmulOutput& output, const Batc
         for (int64_t index = 0; index < order.count(); ++index) {
             ResultBlock block = compute(job, order[index], placesOf(result * summed));
             for (int64_t term = 1; term < summed; ++term)
-                job.addProduct(block.sums, order[index], placesOf(result * summed + term));
+                block.computed = job.addProduct(block.sums, order[index], placesOf(result * summed + term));
             job.store(block, {output.storage, output.atomic},
                       placeOfResult(object, result, results, round, output.isSequential));
         }
@@ -291,7 +295,9 @@ uint8_t* takeBatches(MatmulObject& object, const View& to, const Batches& batche
     if (to.buffer != NO_BUFFER) {
         const Call call = MatmulJob("GetBatchTensorC", object, site).step(MTE2);
         const int64_t count = placeOfResult(object, 0, results, 1, true).offset;
-        writeMatrix(call, to, byRows(0, count, 0), readRow(call, first, object.c.type, 0, count));
+        if (!setup.isTimeOnly)
+            writeMatrix(call, to, byRows(0, count, 0), readRow(call, first, object.c.type, 0, count));
+        timing::globalCopy({call.name, MTE2, call.site}, first, {0, count * size});
     }
     awaitResults();
     return first;

@@ -5,6 +5,7 @@
 #include "machine/elementwise.h"
 #include "machine/order.h"
 #include "machine/support.h"
+#include "timing/calls.h"
 
 namespace opsmith::cube {
 namespace {
@@ -30,27 +31,6 @@ private:
     DType typeBefore;
 };
 
-// Before ascend950 the only way between a unified buffer and the cube is through the workspace.
-bool goesThroughWorkspace(const Storage& storage)
-{
-    static const bool hasPath = hasInstruction("Fixpipe to the unified buffer", DType::uint8);
-    return !hasPath && !storage.isGlobal && storage.local.buffer != NO_BUFFER && spaceOf(storage.local) == Space::UB;
-}
-
-// How many strips of an operand stay in L1. A strip is one base block wide and as deep as the product.
-int64_t stripsInL1(const MatmulObject& object, Side side)
-{
-    const TCubeTiling& tiling = object.tiling;
-    const bool isLeft = side == Side::LEFT;
-    const MatmulOperand& operand = isLeft ? object.a : object.b;
-    if (operand.layout == LayoutMode::NONE)
-        return (isLeft ? tiling.depthA1 : tiling.depthB1) / divideUp(object.k, tiling.baseK);
-    // A batch has no depths, and takes as much as fits.
-    const int64_t lines =
-        isLeft ? std::min<int64_t>(tiling.baseM, object.m) : std::min<int64_t>(tiling.baseN, object.n);
-    return setup.capacity[int(Space::L1)] / 2 / packedSize(operand.type, lines * object.k);
-}
-
 // What one vector core gets of a result that goes to both.
 ResultBlock ownHalf(const ResultBlock& block, bool halvesColumns)
 {
@@ -66,14 +46,16 @@ ResultBlock ownHalf(const ResultBlock& block, bool halvesColumns)
 MatmulJob::MatmulJob(const char* name, const MatmulObject& object, Site site)
     : name(name), object(object), site(siteId(site))
 {
-    if (!core->role.isCube) acquire(CUBE, release(EVERY_PIPE));
+    if (core->role.isCube) return;
+    orderAfter(CUBE, EVERY_PIPE);
+    askCube(object);
 }
 
 Call MatmulJob::step(Pipe pipe)
 {
     if (!core->role.isCube) pipe = CUBE;
     if (pipe == CUBE || pipe == FIXPIPE) {
-        for (Pipe earlier : {MTE2, MTE1, CUBE, pipe}) acquire(pipe, release(earlier));
+        for (Pipe earlier : {MTE2, MTE1, CUBE, pipe}) orderAfter(pipe, earlier);
     }
     return beginCall(name, pipe, site);
 }
@@ -83,6 +65,7 @@ Call MatmulJob::stepFor(const Storage& source) { return step(source.isGlobal ? M
 void MatmulJob::startProduct()
 {
     for (std::deque<HeldFactor>& held : unit().results[&object].held) held.clear();
+    unit().results[&object].pipeline.startProduct();
     if (goesThroughWorkspace(object.a.storage)) core->work.bytesOut += packedSize(object.a.type, object.m * object.k);
     if (goesThroughWorkspace(object.b.storage)) core->work.bytesOut += packedSize(object.b.type, object.k * object.n);
 }
@@ -91,7 +74,7 @@ Matrix MatmulJob::startOf(const BlockRanges& block, const BatchPlaces& places)
 {
     const DType type = isInteger(object.a.type) ? DType::int32 : DType::float32;
     const MatmulOperand& bias = object.bias;
-    if (!bias.isSet || !object.tiling.isBias || block.depth.first)
+    if (!bias.isSet || !object.tiling.isBias || block.depth.first || setup.isTimeOnly)
         return Matrix(type, block.rows.count, block.columns.count);
     const Matrix row =
         readRow(stepFor(bias.storage), bias.storage, bias.type, places.bias + block.columns.first, block.columns.count);
@@ -116,10 +99,11 @@ Matrix MatmulJob::factorFromCallback(Side side, Range lines, Range depth)
     for (int64_t done = 0; done < depth.count; done += step) {
         const int count = std::min(step, depth.count - done), level = (depth.first + done) / tiling.baseK;
         const int rows = isLeft ? lines.count : count, columns = isLeft ? count : lines.count;
-        acquire(MTE2, release(EVERY_PIPE));
+        orderAfter(MTE2, EVERY_PIPE);
         (isLeft ? object.copyA : object.copyB)(
             object, {tile, operand.storage.global, isLeft ? line : level, isLeft ? level : line, rows, columns});
-        acquire(core->role.isCube ? MTE1 : CUBE, release(MTE2));
+        orderAfter(core->role.isCube ? MTE1 : CUBE, MTE2);
+        if (setup.isTimeOnly) continue;
         const int64_t height = operand.isTransposed ? columns : rows;
         const Matrix stored = readMatrix(stepFor(tile), tile, byGroups(0, width, fractalsIn(height) * FRACTAL_BYTES),
                                          operand.type, height, rows + columns - height);
@@ -152,16 +136,20 @@ const Matrix& MatmulJob::factor(Side side, Range lines, Range depth, BatchPlace 
     return held.back().factor;
 }
 
-void MatmulJob::addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places)
+Moment MatmulJob::addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places)
 {
     for (int64_t done = 0, stride = depthAtOnce(object); done < block.depth.count; done += stride) {
         const Range depth = {block.depth.first + done, std::min(stride, block.depth.count - done)};
+        if (setup.isTimeOnly) {
+            if (object.copyA) factorFromCallback(Side::LEFT, block.rows, depth);
+            if (object.copyB) factorFromCallback(Side::RIGHT, block.columns, depth);
+            continue;
+        }
         const Matrix& left = factor(Side::LEFT, block.rows, depth, places.a);
         accumulate(sums, left, factor(Side::RIGHT, block.columns, depth, places.b));
     }
-    const int64_t baseK = object.tiling.baseK;
-    for (int64_t done = 0; done < block.depth.count; done += baseK)
-        countProduct(step(CUBE), object.a.type, sums.rows, sums.columns, std::min(baseK, block.depth.count - done));
+    core->work.cubeCalls += divideUp(block.depth.count, object.tiling.baseK);
+    return unit().results[&object].pipeline.multiply(step(CUBE), object, block, places);
 }
 
 void MatmulJob::storeByCallback(const ResultBlock& block, const MatmulOutput& output, const Layout& layout)
@@ -169,10 +157,11 @@ void MatmulJob::storeByCallback(const ResultBlock& block, const MatmulOutput& ou
     const Matrix& sums = block.sums;
     const int64_t height = fractalsIn(sums.rows) * FRACTAL_ROWS, width = fractalsIn(sums.columns) * FRACTAL_ROWS;
     const View tile = viewAt(Space::L0C, 0, height * width * sizeof(float), Site::here());
-    acquire(CUBE, release(FIXPIPE));
+    orderAfter(CUBE, FIXPIPE);
     writeMatrix(step(CUBE), tile, byGroups(0, FRACTAL_ROWS, height * RESULT_ROW_BYTES, RESULT_ROW_BYTES),
                 part(sums, 0, 0, height, width));
     step(FIXPIPE);
+    core->timeline.await(FIXPIPE, block.computed);
     // For NZ, CANN gives the gap between two groups.
     const int64_t stride =
         object.c.format == CubeFormat::NZ
@@ -206,13 +195,16 @@ void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, Batc
     Conversion conversion = {block.sums.type, object.c.type, object.hasRelu, object.scaling, false, object.quantWord};
     if (conversion.target == DType::int32) conversion.scaling = Conversion::NONE;
     Matrix words;
-    if (conversion.scaling == Conversion::WORD_FOR_EACH_COLUMN)
+    if (conversion.scaling == Conversion::WORD_FOR_EACH_COLUMN && !setup.isTimeOnly)
         words = readRow(stepFor(object.quantWords), object.quantWords, DType::uint64, whole.column, block.sums.columns);
     const Call call = step(FIXPIPE);
-    Matrix result = convertResult(call, block.sums, conversion, words);
+    Matrix result = setup.isTimeOnly ? Matrix(object.c.type, block.sums.rows, block.sums.columns)
+                                     : convertResult(call, block.sums, conversion, words);
     const Layout layout = resultLayout(object, result, block.row, block.column, output.isSequential, place);
-    writeMatrix(call, to, layout, result);
-    countCopy(call, result);
+    if (!setup.isTimeOnly) writeMatrix(call, to, layout, result);
+    ++core->work.copies;
+    unit().results[&object].pipeline.store(call, object, whole.computed, to,
+                                           spanOf(layout, result.type, result.rows, result.columns));
     if (!goesThroughWorkspace(to)) return;
     core->work.bytesOut += result.data.size(), core->work.bytesIn += result.data.size();
 }

@@ -5,17 +5,6 @@
 
 namespace opsmith::cube {
 
-// A base block of C, and the part of the depth that goes into it.
-struct BlockRanges {
-    Range rows, columns, depth;
-};
-
-// Where one product of a batch has its matrices. That of the bias counts elements.
-struct BatchPlaces {
-    BatchPlace a, b;
-    int64_t bias = 0;
-};
-
 // On a cube core it loads on MTE2 or MTE1 and stores on FIX, as the vendor's object does.
 // On a vector core all of it is on M, which is idle there, and follows whatever the core has issued.
 class MatmulJob {
@@ -26,7 +15,8 @@ public:
     void startProduct();
     // The bias, or zeros.
     Matrix startOf(const BlockRanges& block, const BatchPlaces& places = {});
-    void addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places = {});
+    // Gives when it is done.
+    Moment addProduct(Matrix& sums, const BlockRanges& block, const BatchPlaces& places = {});
     void store(const ResultBlock& block, const MatmulOutput& output, BatchPlace place = {});
     // On this pipe, once the job's earlier steps are over.
     Call step(Pipe pipe);

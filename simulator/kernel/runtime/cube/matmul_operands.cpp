@@ -2,30 +2,49 @@
 
 #include "arithmetic.h"
 #include "machine/elementwise.h"
+#include "machine/support.h"
 
 namespace opsmith::cube {
 namespace {
 
 int64_t roundUp(int64_t count, int64_t unit) { return divideUp(count, unit) * unit; }
 
-// A matrix as it is stored. In a core's own memory only the core's share is there.
-Matrix readStored(const Call& call, const MatmulOperand& operand, Range rows, Range columns, int64_t height,
-                  int64_t width, BatchPlace place)
+// Whether each stored row is one row of A, or one column of B.
+bool isStoredByLines(const MatmulOperand& operand, Side side)
+{
+    const bool isTransposed = operand.isTransposed != (operand.format == CubeFormat::COLUMN_MAJOR);
+    return (side == Side::LEFT) != isTransposed || operand.format == CubeFormat::VECTOR;
+}
+
+bool isInFractals(const MatmulOperand& operand)
+{
+    const bool isInL1 = !operand.storage.isGlobal && spaceOf(operand.storage.local) == Space::L1;
+    return operand.format == CubeFormat::NZ || (isInL1 && operand.format != CubeFormat::VECTOR);
+}
+
+// In a core's own memory only the core's share is there. In fractals, the part starts with its first whole group.
+Layout storedLayout(const MatmulOperand& operand, Range rows, Range columns, int64_t height, int64_t width,
+                    BatchPlace place)
 {
     const DType type = operand.type;
     const int64_t start = packedSize(type, place.offset), group = blockWidth(type);
-    const bool isInL1 = !operand.storage.isGlobal && spaceOf(operand.storage.local) == Space::L1;
-    if (operand.format == CubeFormat::NZ || (isInL1 && operand.format != CubeFormat::VECTOR)) {
-        const int64_t stride = roundUp(height, FRACTAL_ROWS) * BLOCK_BYTES, skipped = columns.first % group;
-        const Layout layout =
-            byGroups(start + columns.first / group * stride + rows.first * BLOCK_BYTES, group, stride);
-        const Matrix read = readMatrix(call, operand.storage, layout, type, rows.count, skipped + columns.count);
-        return skipped ? part(read, 0, skipped, rows.count, columns.count) : read;
+    if (isInFractals(operand)) {
+        const int64_t stride = roundUp(height, FRACTAL_ROWS) * BLOCK_BYTES;
+        return byGroups(start + columns.first / group * stride + rows.first * BLOCK_BYTES, group, stride);
     }
     const int64_t pitch = place.pitch ? place.pitch : operand.storage.isGlobal ? width : roundUp(width, group);
     const int64_t offset = start + packedSize(type, rows.first * pitch + columns.first);
-    return readMatrix(call, operand.storage, byRows(offset, columns.count, packedSize(type, pitch)), type, rows.count,
-                      columns.count);
+    return byRows(offset, columns.count, packedSize(type, pitch));
+}
+
+// A matrix as it is stored.
+Matrix readStored(const Call& call, const MatmulOperand& operand, Range rows, Range columns, int64_t height,
+                  int64_t width, BatchPlace place)
+{
+    const int64_t skipped = isInFractals(operand) ? columns.first % blockWidth(operand.type) : 0;
+    const Layout layout = storedLayout(operand, rows, columns, height, width, place);
+    Matrix read = readMatrix(call, operand.storage, layout, operand.type, rows.count, skipped + columns.count);
+    return skipped ? part(read, 0, skipped, rows.count, columns.count) : std::move(read);
 }
 
 // Two scales of one line always lie together.
@@ -83,9 +102,7 @@ Matrix readFactor(const Call& call, const MatmulObject& object, Side side, Range
     };
     auto depthIn = [&](bool isWhole) { return isWhole ? (isLeft ? object.orgKa : object.orgKb) : object.k; };
     const bool isWhole = operand.storage.isGlobal && operand.layout == LayoutMode::NONE;
-    const bool isTransposed = operand.isTransposed != (operand.format == CubeFormat::COLUMN_MAJOR);
-    // Whether each stored row is one row of A, or one column of B.
-    bool isByLines = isLeft != isTransposed || operand.format == CubeFormat::VECTOR;
+    bool isByLines = isStoredByLines(operand, side);
     Matrix matrix;
     if (operand.isScalar) {
         matrix = Matrix(operand.type, lines.count, depth.count), isByLines = true;
@@ -102,6 +119,37 @@ Matrix readFactor(const Call& call, const MatmulObject& object, Side side, Range
     applyScales(factor, readScales(call, scales, isLeft != scales.isTransposed, lines, depth, linesIn(scalesAreWhole),
                                    depthIn(scalesAreWhole)));
     return isLeft ? factor : transposed(factor);
+}
+
+Span spanOfFactor(const MatmulObject& object, Side side, Range lines, Range depth, BatchPlace place)
+{
+    const bool isLeft = side == Side::LEFT;
+    const MatmulOperand& operand = isLeft ? object.a : object.b;
+    const bool isWhole = operand.layout == LayoutMode::NONE;
+    int64_t height = isWhole ? (isLeft ? object.orgM : object.orgN) : isLeft ? object.m : object.n;
+    int64_t width = isWhole ? (isLeft ? object.orgKa : object.orgKb) : object.k;
+    if (!isStoredByLines(operand, side)) std::swap(lines, depth), std::swap(height, width);
+    const Layout layout = storedLayout(operand, lines, depth, height, width, place);
+    return spanOf(layout, operand.type, lines.count, depth.count);
+}
+
+bool goesThroughWorkspace(const Storage& storage)
+{
+    static const bool hasPath = hasInstruction("Fixpipe to the unified buffer", DType::uint8);
+    return !hasPath && !storage.isGlobal && storage.local.buffer != NO_BUFFER && spaceOf(storage.local) == Space::UB;
+}
+
+int64_t stripsInL1(const MatmulObject& object, Side side)
+{
+    const TCubeTiling& tiling = object.tiling;
+    const bool isLeft = side == Side::LEFT;
+    const MatmulOperand& operand = isLeft ? object.a : object.b;
+    if (operand.layout == LayoutMode::NONE)
+        return (isLeft ? tiling.depthA1 : tiling.depthB1) / divideUp(object.k, tiling.baseK);
+    // A batch has no depths, and takes as much as fits.
+    const int64_t lines =
+        isLeft ? std::min<int64_t>(tiling.baseM, object.m) : std::min<int64_t>(tiling.baseN, object.n);
+    return setup.capacity[int(Space::L1)] / 2 / packedSize(operand.type, lines * object.k);
 }
 
 Matrix readRow(const Call& call, const Storage& from, DType type, int64_t first, int64_t count)

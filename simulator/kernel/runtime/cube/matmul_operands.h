@@ -19,8 +19,15 @@ enum class Side : uint8_t { LEFT, RIGHT };
 
 // As a factor, with its scales applied: `lines` by `depth` for A, and `depth` by `lines` for B.
 Matrix readFactor(const Call& call, const MatmulObject& object, Side side, Range lines, Range depth, BatchPlace place);
+// Where such a part is, in an operand in global memory.
+Span spanOfFactor(const MatmulObject& object, Side side, Range lines, Range depth, BatchPlace place);
 // One row, from element `first` on.
 Matrix readRow(const Call& call, const Storage& from, DType type, int64_t first, int64_t count);
+
+// Before ascend950 the only way between a unified buffer and the cube is through the workspace.
+bool goesThroughWorkspace(const Storage& storage);
+// How many strips of an operand stay in L1. A strip is one base block wide and as deep as the product.
+int64_t stripsInL1(const MatmulObject& object, Side side);
 
 // For a block of C that starts at (row, column). It pads `block` to what the format stores.
 Layout resultLayout(const MatmulObject& object, Matrix& block, int64_t row, int64_t column, bool isSequential,

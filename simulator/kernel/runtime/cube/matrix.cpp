@@ -227,6 +227,15 @@ void packMatrix(const Bytes& to, const Layout& layout, const Matrix& from)
     });
 }
 
+Span spanOf(const Layout& layout, DType type, int64_t rows, int64_t columns)
+{
+    const int64_t groups = fractalsIn(columns, layout.width), runBytes = packedSize(type, layout.width);
+    if (groups == 1) return {layout.offset, packedSize(type, columns), rows, layout.rowStride};
+    if (layout.groupStride == FRACTAL_ROWS * runBytes && rows > FRACTAL_ROWS)
+        return {layout.offset, groups * layout.groupStride, fractalsIn(rows), layout.bandStride};
+    return {layout.offset, rows * runBytes, groups, layout.groupStride};
+}
+
 Matrix readMatrix(const Call& call, const Storage& from, const Layout& layout, DType type, int64_t rows,
                   int64_t columns)
 {

@@ -50,6 +50,9 @@ Matrix part(const Matrix& matrix, int64_t row, int64_t column, int64_t rows, int
 // The origin of junk that a call makes up, as when it fills a fractal that it was given no data for.
 Origin paddingOrigin(const Call& call);
 
+// The runs of bytes that a matrix has in global memory.
+Span spanOf(const Layout& layout, DType type, int64_t rows, int64_t columns);
+
 // These check their accesses. What could not be read is junk.
 Matrix readMatrix(const Call& call, const Storage& from, const Layout& layout, DType type, int64_t rows,
                   int64_t columns);

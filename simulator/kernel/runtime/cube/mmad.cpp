@@ -4,6 +4,7 @@
 #include "machine/order.h"
 #include "machine/scheduler.h"
 #include "machine/support.h"
+#include "timing/calls.h"
 #include "unit.h"
 
 namespace opsmith::cube {
@@ -114,6 +115,28 @@ void writeWithShortGroup(const Call& call, const Storage& to, const Layout& layo
                 part(result, 0, groups * layout.width, result.rows, rest));
 }
 
+void moveResult(const Call& call, const Storage& to, const Layout& target, const Matrix& sums, const ResultCopy& copy,
+                const Matrix& words)
+{
+    Matrix result = convertResult(call, sums, copy.conversion, words);
+    if (copy.transposes) result = transposed(result);
+    if (!to.isGlobal && spaceOf(to.local) == Space::UB) {
+        writeToVectorCores(call, to.local, target, result, copy.recipient);
+    } else if (copy.packsLastGroup && result.columns % target.width) {
+        writeWithShortGroup(call, to, target, result);
+    } else {
+        writeMatrix(call, to, target, result);
+    }
+}
+
+void timeResult(const Call& call, const Storage& to, const Layout& target, const ResultCopy& copy)
+{
+    const int64_t rows = copy.transposes ? copy.columns : copy.rows, columns = copy.rows + copy.columns - rows;
+    const Span span = spanOf(target, copy.conversion.target, rows, columns);
+    if (to.isGlobal) return timing::globalCopy(call, to.global, span);
+    timing::spend(call, timing::localCopyCycles(Space::L0C, spaceOf(to.local), span.rows * span.bytes));
+}
+
 }  // namespace
 
 void multiply(const View& result, const View& left, const View& right, const View& bias, const Multiplication& product,
@@ -132,17 +155,21 @@ void multiply(const View& result, const View& left, const View& right, const Vie
     const Layout layout = byGroups(0, FRACTAL_ROWS, wholeFractals(rows) * RESULT_ROW_BYTES, RESULT_ROW_BYTES);
     access(call, result, {0, 0}, Use::READ, FRACTAL_ROWS * RESULT_ROW_BYTES);
     UnitFlagWait wait(call, product.unitFlag, result, {0, columns / FRACTAL_ROWS * layout.groupStride});
-    const DType type = product.resultType;
-    Matrix sums = product.start == Multiplication::FROM_ZERO ? Matrix(type, rows, columns)
-                  : product.start == Multiplication::FROM_BIAS
-                      ? readBias(call, bias, type, product.n, rows)
-                      : readMatrix(call, bias.address ? bias : result, layout, type, rows, columns);
-    const Matrix leftFactor = readLeft(call, left, product);
-    accumulate(sums, leftFactor, readRight(call, right, product));
-    writeMatrix(call, result, layout, sums);
+    if (!setup.isTimeOnly) {
+        const DType type = product.resultType;
+        Matrix sums = product.start == Multiplication::FROM_ZERO ? Matrix(type, rows, columns)
+                      : product.start == Multiplication::FROM_BIAS
+                          ? readBias(call, bias, type, product.n, rows)
+                          : readMatrix(call, bias.address ? bias : result, layout, type, rows, columns);
+        const Matrix leftFactor = readLeft(call, left, product);
+        accumulate(sums, leftFactor, readRight(call, right, product));
+        writeMatrix(call, result, layout, sums);
+    }
     wait.pass();
     if (product.m / FRACTAL_ROWS * (product.n / FRACTAL_ROWS) >= FRACTALS_WITHOUT_BARRIER) barrier(CUBE);
-    countProduct(call, product.leftType, product.m, product.n, product.k);
+    ++core->work.cubeCalls;
+    const int64_t depth = product.form == Multiplication::SPARSE ? product.k / 2 : product.k;
+    timing::spend(call, timing::productCycles(product.leftType, product.m, product.n, depth, registers().roundsToHf32));
 }
 
 void copyResults(const Storage& to, const View& from, const ResultCopy& copy, Site site)
@@ -158,25 +185,20 @@ void copyResults(const Storage& to, const View& from, const ResultCopy& copy, Si
 
     const Conversion& conversion = copy.conversion;
     Matrix words;
-    if (conversion.scaling == Conversion::WORD_FOR_EACH_COLUMN)
+    if (conversion.scaling == Conversion::WORD_FOR_EACH_COLUMN && !setup.isTimeOnly)
         words = readMatrix(call, conversion.words, byRows(0, copy.columns, 0), DType::uint64, 1, copy.columns);
     for (int64_t index = 0; index < copy.repeats; ++index) {
         Layout source = copy.from, target = copy.to;
         source.offset += index * copy.fromStep, target.offset += index * copy.toStep;
         const Span span = {source.offset, copy.rows * source.rowStride, fractalsIn(copy.columns), source.groupStride};
         UnitFlagWait wait(call, copy.unitFlag, from, span);
-        const Matrix sums = readMatrix(call, from, source, conversion.source, copy.rows, copy.columns);
-        Matrix result = convertResult(call, sums, conversion, words);
-        if (copy.transposes) result = transposed(result);
-        if (isToVectorCore) {
-            writeToVectorCores(call, to.local, target, result, copy.recipient);
-        } else if (copy.packsLastGroup && result.columns % target.width) {
-            writeWithShortGroup(call, to, target, result);
-        } else {
-            writeMatrix(call, to, target, result);
-        }
+        if (!setup.isTimeOnly)
+            moveResult(call, to, target, readMatrix(call, from, source, conversion.source, copy.rows, copy.columns),
+                       copy, words);
         wait.pass();
-        if (!index) countCopy(call, result);
+        // After the flags have passed, since the next Mmad follows this call fractal by fractal.
+        timeResult(call, to, target, copy);
+        core->work.copies += !index;
     }
 }
 

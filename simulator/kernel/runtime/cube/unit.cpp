@@ -123,7 +123,4 @@ void UnitFlagWait::pass()
     for (UnitFlag* flag : flags) *flag = flipped;
 }
 
-void countProduct(const Call&, DType, int64_t, int64_t, int64_t) { ++core->work.cubeCalls; }
-void countCopy(const Call&, const Matrix&) { ++core->work.copies; }
-
 }  // namespace opsmith::cube

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "matmul_time.h"
 #include "matrix.h"
 
 namespace opsmith::cube {
@@ -18,6 +19,7 @@ struct UnitFlag {
 struct ResultBlock {
     int64_t row = 0, column = 0;  // of its first element, within the core's share
     Matrix sums;
+    Moment computed = 0;
 };
 
 // A part of A or B that a Matmul object has loaded into L1.
@@ -31,6 +33,7 @@ struct MatmulResults {
     ResultBlock taken;  // the latest, which enPartialSum may still add to
     bool areInWorkspace = false;  // Iterate<false> has left them there, block after block
     std::deque<HeldFactor> held[2];  // of A and of B, the oldest first
+    MatmulPipeline pipeline;
 };
 
 struct Unit {
@@ -64,9 +67,5 @@ private:
     bool flips;
     std::vector<UnitFlag*> flags;
 };
-
-// The one place where a call's work is counted.
-void countProduct(const Call& call, DType type, int64_t m, int64_t n, int64_t k);
-void countCopy(const Call& call, const Matrix& matrix);
 
 }  // namespace opsmith::cube

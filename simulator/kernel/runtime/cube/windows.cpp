@@ -2,6 +2,7 @@
 #include "machine/buffers.h"
 #include "machine/elementwise.h"
 #include "machine/scheduler.h"
+#include "timing/calls.h"
 #include "unit.h"
 
 namespace opsmith::cube {
@@ -125,6 +126,9 @@ void loadWindows(const View& to, const View& from, const Windows& windows, Site 
     if (!size) return;
     if (!isAtMost(call, "a size in bytes", size, mappedBytes())) stopCore();
     access(call, from, {0, 0}, Use::READ);
+    ++core->work.copies;
+    timing::spend(call, timing::localCopyCycles(Space::L1, spaceOf(to), size));
+    if (setup.isTimeOnly) return;
 
     // The repeats lie side by side, as one matrix.
     const int64_t width = blockWidth(windows.type);
@@ -142,7 +146,6 @@ void loadWindows(const View& to, const View& from, const Windows& windows, Site 
     if (transposes) matrix = transposed(matrix);
     const Layout layout = targetLayout(spaceOf(to), matrix, transposes);
     writeMatrix(call, to, layout, part(matrix, 0, 0, matrix.rows, fractalsIn(matrix.columns, width) * width));
-    countCopy(call, matrix);
 }
 
 }  // namespace opsmith::cube

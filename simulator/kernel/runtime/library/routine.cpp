@@ -9,6 +9,7 @@
 #include "machine/repeats.h"
 #include "machine/scheduler.h"
 #include "machine/support.h"
+#include "steps.h"
 
 namespace opsmith::library {
 
@@ -36,8 +37,11 @@ Routine::Routine(const Request& request, DType type, int64_t rows, int64_t colum
 {
     const bool isOffered = requireInstruction(call, entry ? entry : request.name, type);
     const int64_t count = std::min<double>(double(rows) * columns, INT64_MAX / 2);
-    hasWork = resolveExtent(call, {Extent::COUNT, true, count}, std::max(bitsOf(type), 8)).count && rows > 0 &&
-              (isOffered || (bitsOf(type) >= 8 && kindOf(type) != Kind::COMPLEX));
+    // Most of them compute in float32.
+    const float pace = stepsOf(call.name) * timing::costs.libraryStep * (bitsOf(type) == 16 ? 2 : 1);
+    hasWork =
+        resolveExtent(call, {Extent::COUNT, true, count}, std::max(bitsOf(type), 8), 255, std::max(pace, 1.0f)).count &&
+        rows > 0 && !setup.isTimeOnly && (isOffered || (bitsOf(type) >= 8 && kindOf(type) != Kind::COMPLEX));
 }
 
 bool Routine::expect(bool holds, const char* takes, ...) const

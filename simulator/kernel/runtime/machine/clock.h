@@ -28,9 +28,13 @@ struct Ticks {
 using CoreTicks = std::shared_ptr<const std::map<int32_t, Ticks>>;
 CoreTicks joined(const CoreTicks& a, const CoreTicks& b);
 
+// A point in a launch's estimated time, which timing/graph.h works out afterwards. 0 is the start.
+using Moment = uint32_t;
+
 struct Clock {
     Ticks own;
     CoreTicks others;
+    Moment moment = 0;  // of the release that gave it
 
     void learn(const Clock& other)
     {

@@ -6,6 +6,7 @@
 #include "overlap.h"
 #include "scheduler.h"
 #include "support.h"
+#include "timing/calls.h"
 
 namespace opsmith {
 
@@ -164,9 +165,10 @@ void copyBetween(const Call& call, const View& to, const View& from, const Rows&
 {
     if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
     if (!checkRows(call, rows)) return;
+    timing::spend(call, timing::localCopyCycles(spaceOf(from), spaceOf(to), rows.count * rows.bytes));
     const int alignment = spaceOf(to) == Space::BIAS ? 64 : spaceOf(to) == Space::FIXPIPE ? 128 : BLOCK_BYTES;
     const Bytes source = access(call, from, {0, rows.bytes, rows.count, rows.fromPitch}, Use::READ);
-    if (!source) return;
+    if (!source && !setup.isTimeOnly) return;
     std::optional<PendingOverwrite> overwrite;
     if (spaceOf(to) == Space::L1) overwrite.emplace();
     const Bytes target = access(call, to, {0, rows.bytes, rows.count, rows.toPitch}, Use::WRITE, alignment);
@@ -215,7 +217,10 @@ void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, 
     if (!checkEnd(call, to, false) || !checkRows(call, rows)) return;
     checkPadding(call, padding, rows.type);
     forEachLoop(core->registers.loadLoops, [&](int64_t toOffset, int64_t fromOffset) {
-        return (padding.isCompact ? loadCompact : loadRows)(call, to, toOffset, from + fromOffset, rows, padding);
+        const auto copy = padding.isCompact ? loadCompact : loadRows;
+        if (!copy(call, to, toOffset, from + fromOffset, rows, padding) && !setup.isTimeOnly) return false;
+        timing::globalCopy(call, from, {fromOffset, rows.bytes, rows.count, rows.fromPitch});
+        return true;
     });
 }
 
@@ -235,7 +240,8 @@ void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site)
         for (int64_t index = 0; local && index < rows.count; ++index) {
             store(call, to + toOffset + index * rows.toPitch, local + index * rows.fromPitch, rows.bytes);
         }
-        return bool(local);
+        timing::globalCopy(call, to, {toOffset, rows.bytes, rows.count, rows.toPitch});
+        return local || setup.isTimeOnly;
     });
 }
 
@@ -265,10 +271,12 @@ void fillGlobal(uint8_t* to, int64_t count, uint64_t value, int size, Site site)
     if (core->role.isCube) return skipOnThisCore("Fill", siteId(site));
     if (count <= 0) return;
     barrier(EVERY_PIPE);
-    const GlobalRun run = access(beginCall("Fill", MTE3, site), to, count * size, Use::WRITE);
+    const Call call = beginCall("Fill", MTE3, site);
+    const GlobalRun run = access(call, to, count * size, Use::WRITE);
+    timing::globalCopy(call, to, {0, count * size});
     for (int64_t at = 0; at + size <= run.size; at += size) memcpy(run.bytes.data + at, &value, size);
     if (run.size) markDefined(run.bytes, run.size);
-    core->work.bytesOut += count * size;
+    if (!setup.isTimeOnly) core->work.bytesOut += count * size;
     barrier(EVERY_PIPE);
 }
 

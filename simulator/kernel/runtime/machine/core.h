@@ -6,6 +6,7 @@
 #include "junk.h"
 #include "opsmith/abi/buffers.h"
 #include "setup.h"
+#include "timing/timeline.h"
 
 namespace opsmith {
 
@@ -22,6 +23,7 @@ struct LocalMemory {
     int64_t allocated = 0;  // the end of its furthest buffer
     SiteId overflowSite = NO_SITE;  // of the first buffer that did not fit, until that is reported
     uintptr_t address = 0;
+    bool hasScalarStores = false;
     bool isAbsent = false;  // the other kind of core has it, and calls on it do nothing
 };
 
@@ -74,6 +76,8 @@ struct Core {
     SpecialRegisters registers;
     Staging<8> sumRegister, extremeRegister;
     Work work = {};
+    int32_t chipCore = 0;  // which of the chip's cores it is taken to run on
+    timing::Timeline timeline;
 
     std::vector<Buffer> buffers;
     std::vector<int32_t> taggedBuffers;
@@ -87,6 +91,7 @@ struct Core {
     // The latest signed 32-bit overflow in the kernel's own C++.
     SiteId wrappedSite = NO_SITE;
     int32_t wrappedValue = 0;
+    bool hasThreads = false;  // SIMT threads are running
     bool hasReadData = false;  // as a scalar
 
     Ticks issued, released;

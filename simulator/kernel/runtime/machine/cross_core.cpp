@@ -4,6 +4,7 @@
 #include "order.h"
 #include "scheduler.h"
 #include "support.h"
+#include "timing/calls.h"
 
 namespace opsmith {
 namespace {
@@ -26,6 +27,7 @@ struct Rounds {
     struct Round {
         int64_t arrived = 0;
         CoreTicks known;
+        Moment moment = 0;
     };
     std::deque<Round> open;
     int64_t closed = 0;
@@ -36,12 +38,13 @@ struct Rounds {
 struct Meeting {
     int64_t arrived = 0, round = 0;
     CoreTicks gathered, agreed;
+    Moment latest = 0, met = 0;
 };
 
 struct Flags {
     int64_t launch = 0;
     std::map<std::tuple<CrossCoreMode, int64_t, int>, Rounds> rounds;  // by mode, first sender and id
-    std::map<std::pair<int64_t, int>, std::deque<CoreTicks>> counters;  // by core and counter
+    std::map<std::pair<int64_t, int>, std::deque<Rounds::Round>> counters;  // by core and counter
     Meeting ofVectors, ofAll;
 };
 
@@ -114,10 +117,11 @@ void setCrossCoreFlag(CrossCoreMode mode, Pipe pipe, int id, Site site)
     if (index == rounds.open.size()) rounds.open.emplace_back();
     Rounds::Round& round = rounds.open[index];
     round.known = joined(round.known, releaseToCores(pipe));
+    round.moment = timing::laterOf(round.moment, timing::signal(pipe));
     if (++round.arrived < route.senders.count) return;
     for (int64_t receiver = 0; receiver < route.receivers.count; ++receiver) {
-        std::deque<CoreTicks>& counter = flags().counters[{route.receivers.first + receiver, route.counter}];
-        counter.push_back(round.known);
+        std::deque<Rounds::Round>& counter = flags().counters[{route.receivers.first + receiver, route.counter}];
+        counter.push_back(round);
         if (counter.size() <= MAX_COUNT) continue;
         // Another core may well be quick enough to keep the count low.
         const bool isOwn = route.receivers.first + receiver == core->index;
@@ -132,13 +136,14 @@ void setCrossCoreFlag(CrossCoreMode mode, Pipe pipe, int id, Site site)
 void waitCrossCoreFlag(CrossCoreMode mode, Pipe pipe, int id, Site site)
 {
     checkMode({"CrossCoreWaitFlag", pipe, siteId(site)}, mode);
-    std::deque<CoreTicks>& counter = flags().counters[{core->index, counterOf(mode, id, core->role.isCube)}];
+    std::deque<Rounds::Round>& counter = flags().counters[{core->index, counterOf(mode, id, core->role.isCube)}];
     if (counter.empty()) {
         waitUntil(
             siteId(site), [&] { return !counter.empty(); },
             [&] { return "CrossCoreWaitFlag waits for ever: " + progressOf(id); });
     }
-    acquireFromCores(pipe, counter.front());
+    acquireFromCores(pipe, counter.front().known);
+    timing::awaitSignal(pipe, counter.front().moment);
     counter.pop_front();
 }
 
@@ -151,7 +156,8 @@ void syncAll(int usedCores, bool isOfVectors, Site site)
     const int64_t round = meeting.round;
     const int64_t expected = usedCores ? usedCores : blockCount() * (cores.vectors + (isOfVectors ? 0 : cores.cubes));
     meeting.gathered = joined(meeting.gathered, releaseToCores(EVERY_PIPE));
-    if (++meeting.arrived == expected) meeting = {0, round + 1, nullptr, meeting.gathered};
+    meeting.latest = timing::laterOf(meeting.latest, timing::signal(EVERY_PIPE));
+    if (++meeting.arrived == expected) meeting = {0, round + 1, nullptr, meeting.gathered, 0, meeting.latest};
     waitUntil(
         siteId(site), [&] { return meeting.round > round; },
         [&] {
@@ -159,6 +165,7 @@ void syncAll(int usedCores, bool isOfVectors, Site site)
                         meeting.arrived, expected);
         });
     acquireFromCores(EVERY_PIPE, meeting.agreed);
+    timing::awaitSignal(SCALAR, meeting.met);
 }
 
 }  // namespace opsmith

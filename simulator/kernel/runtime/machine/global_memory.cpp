@@ -100,6 +100,7 @@ Region& addRegion(const std::string& name, Region::Role role, int64_t size)
 
 void makeJunk(Region& region)
 {
+    if (setup.isTimeOnly) return;
     madvise(region.bytes.junk, region.size, MADV_HUGEPAGE);
     memset(region.bytes.data, setup.poison, region.size);
     memset(region.bytes.junk, ALL_JUNK, region.size);
@@ -196,7 +197,7 @@ void forgetGlobalAccesses()
 {
     forgetCaches();
     for (const std::unique_ptr<Region>& region : regions) {
-        if (region) region->log.clear(), region->published.clear();
+        if (region) region->log.clear(), region->published.clear(), std::fill_n(region->bypassesL2, 2, false);
     }
 }
 

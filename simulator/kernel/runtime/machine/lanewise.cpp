@@ -33,7 +33,7 @@ template <int count>
 {
     LocalMemory& memory = core->memory(Space::UB);
     const int size = bitsOf(result.type) / 8;
-    if (!size || result.isStrided || memory.overflowSite) return false;
+    if (!size || result.isStrided || memory.overflowSite || setup.isTimeOnly) return false;
     const Buffer* const target = soundBuffer(memory, *result.view, lanes * size);
     if (!target) return false;
     uint8_t* const out = result.view->address;
@@ -80,7 +80,9 @@ template <int count>
                   : computeValues(formula, result.type, out + first * size, types, in, chunk);
     }
     resetMask();
-    countVectorCall(lanes);
+    const int widest = std::max(size, *std::max_element(sizes, sizes + count));
+    countVectorCall(call, lanes, divideUp(lanes * widest, REPEAT_BYTES), REPEAT_BYTES >> __builtin_ctz(widest),
+                    timing::paceOfSources(operands, count));
     return true;
 }
 
@@ -89,7 +91,7 @@ template <int count>
 {
     int widest = bitsOf(result.type);
     for (int i = 0; i < count; ++i) widest = std::max(widest, bitsOf(operands[i].type));
-    const Repeats repeats = resolveExtent(call, extent, widest);
+    const Repeats repeats = resolveExtent(call, extent, widest, 255, timing::paceOfOperands(result, operands, count));
     if (!repeats.count) return;
     Window windows[3];
     Elements sources[3];

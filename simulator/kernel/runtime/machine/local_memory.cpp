@@ -67,6 +67,7 @@ void resetMemory(LocalMemory& memory, int32_t slot, Space space)
     memory.log.clear();
     memory.poisoned = memory.allocated = 0;
     memory.overflowSite = NO_SITE;
+    memory.hasScalarStores = false;
 }
 
 uint8_t* pointerTo(const View& view)
@@ -198,12 +199,17 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     buffer.peak = std::max(buffer.peak, std::min(high - buffer.start, buffer.bytes));
     if (high > memory.poisoned) poisonUpTo(memory, high);
 
+    const bool isSkipped = setup.isTimeOnly && call.pipe != SCALAR && !core->hasThreads;
+    if (isSkipped && use != Use::READ && memory.hasScalarStores) memset(memory.bytes.junk + low, ALL_JUNK, high - low);
+    // Without data, order matters only for the waits that auto-sync adds.
+    if (isSkipped && (!setup.autoSync || buffer.space != Space::UB)) return {};
     const bool isOneRun =
-        span.rows == 1 || std::abs(span.pitch) <= span.bytes || (call.pipe == SCALAR && use == Use::READ);
+        span.rows == 1 || isSkipped || std::abs(span.pitch) <= span.bytes || (call.pipe == SCALAR && use == Use::READ);
     const int64_t runs = isOneRun ? 1 : span.rows, length = isOneRun ? high - low : span.bytes;
     for (int64_t run = 0, at = isOneRun ? low : start; length > 0 && run < runs; ++run, at += span.pitch) {
         logAccess(call, memory.log, buffer, at, at + length, use);
     }
+    if (isSkipped) return {};
     Bytes bytes = memory.bytes + start;
     bytes.place = buffer.place;
     return bytes;

@@ -22,7 +22,7 @@ struct Span {
     int64_t offset, bytes, rows = 1, pitch = 0;
 };
 
-// Gives the bytes at the span's offset.
+// Gives the bytes at the span's offset. A launch that is only timed gives them to no call but a scalar's or a thread's.
 Bytes access(const Call& call, const View& view, const Span& span, Use use, int alignment = BLOCK_BYTES);
 // The bytes from the start of a view to the end of its buffer.
 int64_t roomIn(const View& view);
@@ -47,6 +47,8 @@ struct Region {
     Bytes bytes;
     AccessLog log;
     bool isCached = false;  // some core has had a line of it in its data cache
+    bool bypassesL2[2] = {};  // for loads and for stores, by SetL2CacheHint
+    uint32_t traffic = 0;  // its number in timing/shared_memory.cpp
     std::map<int64_t, CoreTicks> published;  // by offset: what an atomic there tells the cores that read it
     // Which store to blame for bytes that were never written.
     SiteId storeSite = NO_SITE, droppingSite = NO_SITE;

@@ -1,6 +1,7 @@
 #include "order.h"
 
 #include "scheduler.h"
+#include "timing/calls.h"
 
 namespace opsmith {
 
@@ -25,7 +26,7 @@ CoreTicks joined(const CoreTicks& a, const CoreTicks& b)
     return both;
 }
 
-Clock release(Pipe from)
+static Clock knownAfter(Pipe from)
 {
     if (from == EVERY_PIPE) {
         Clock clock = {core->released = core->issued};
@@ -38,15 +39,34 @@ Clock release(Pipe from)
 }
 
 // When the scalar unit waits, so does everything that it has yet to issue.
-void acquire(Pipe to, const Clock& clock)
+static void learn(Pipe to, const Clock& clock)
 {
     if (to != SCALAR && to != EVERY_PIPE) return core->known[to].learn(clock);
     for (Clock& known : core->known) known.learn(clock);
 }
 
+Clock release(Pipe from)
+{
+    Clock clock = knownAfter(from);
+    clock.moment = from == EVERY_PIPE ? core->timeline.markAll() : core->timeline.mark(from);
+    return clock;
+}
+
+void acquire(Pipe to, const Clock& clock)
+{
+    learn(to, clock);
+    if (to == EVERY_PIPE) return core->timeline.await(SCALAR, clock.moment);
+    core->timeline.await(to, clock.moment, clock.own.of[to] == core->issued.of[to]);
+}
+
+void orderAfter(Pipe later, Pipe earlier) { learn(later, knownAfter(earlier)); }
+
+// Only copies are still under way when their pipe takes the next call.
+void barrier(Pipe pipe) { pipe == VECTOR || pipe == CUBE ? orderAfter(pipe, pipe) : acquire(pipe, release(pipe)); }
+
 CoreTicks releaseToCores(Pipe from)
 {
-    Clock clock = release(from);
+    Clock clock = knownAfter(from);
     auto ticks = clock.others ? std::make_shared<std::map<int32_t, Ticks>>(*clock.others)
                               : std::make_shared<std::map<int32_t, Ticks>>();
     (*ticks)[core->index].learn(clock.own);
@@ -56,7 +76,7 @@ CoreTicks releaseToCores(Pipe from)
 void acquireFromCores(Pipe to, const CoreTicks& ticks)
 {
     auto own = ticks->find(core->index);
-    acquire(to, {own == ticks->end() ? Ticks() : own->second, ticks});
+    learn(to, {own == ticks->end() ? Ticks() : own->second, ticks});
 }
 
 static void reportUnorderedCores(const Call& call, Use use, const Access& earlier, Place place, int64_t offset)
@@ -123,7 +143,9 @@ void pipeBarrier(Pipe pipe, Site site)
               "PipeBarrier does not take PIPE_S, which runs in order anyway; remove it");
         return;
     }
-    barrier(pipe);
+    if (pipe != EVERY_PIPE) return barrier(pipe);
+    orderAfter(pipe, pipe);
+    timing::fullBarrier({"PipeBarrier", pipe, siteId(site)});
 }
 
 int takeEvent(Pipe from, Pipe to, bool keep, Site site)

@@ -10,7 +10,9 @@ namespace opsmith {
 // What a flag that is set on `from` tells whoever waits for it.
 Clock release(Pipe from);
 void acquire(Pipe to, const Clock& clock);
-inline void barrier(Pipe pipe) { acquire(pipe, release(pipe)); }
+// The same order, which takes no time.
+void orderAfter(Pipe later, Pipe earlier);
+void barrier(Pipe pipe);
 
 // The same between cores.
 CoreTicks releaseToCores(Pipe from);

@@ -4,6 +4,8 @@
 
 #include "order.h"
 #include "scheduler.h"
+#include "timing/estimate.h"
+#include "timing/time_only.h"
 
 namespace opsmith {
 namespace {
@@ -34,6 +36,8 @@ void notePoll(const Call& call, const uint8_t* address, int64_t size, bool isCac
     expectsPoll = false;
     const bool spins = isSpinning(call.site, address);
     if (spins || !isCached) pollingSites.insert(call.site);
+    if (spins && setup.isTimeOnly) timing::refuseTimeOnly(call);
+    timing::hasPolls |= spins;
     if (spins) giveWay();
     const Region* region = regionOf(address);
     if (!region || address < region->bytes.data || !isPolling(call.site)) return;
@@ -42,6 +46,7 @@ void notePoll(const Call& call, const uint8_t* address, int64_t size, bool isCac
     region->log.findWrites(start, start + size, [&](const Access& earlier, int64_t, int64_t) {
         isRaised |= earlier.core != uint16_t(core->index) && !isOrdered(earlier, SCALAR);
     });
+    timing::hasPolls |= isRaised;
     if (isRaised) acquireFromCores(SCALAR, workOfOtherCores());
 }
 

@@ -3,6 +3,7 @@
 
 #include "overlap.h"
 #include "support.h"
+#include "timing/time_only.h"
 
 namespace opsmith {
 namespace {
@@ -111,6 +112,11 @@ uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice&
     const int64_t bitsPitch = choice.bitsRepeatStride * BLOCK_BYTES;
     const Bytes bits =
         choice.bits ? access(call, *choice.bits, {0, divideUp(lanes, 8), choice.repeats, bitsPitch}, Use::READ) : from;
+    if (setup.isTimeOnly) {
+        uint8_t some = 0;
+        if (choice.bits) timing::makeUp(call, &some, 1);
+        return core->registers.keptLanes = choice.bits ? some : choice.repeats * lanes / PERIODS[choice.pattern];
+    }
     if (!from || !bits) return 0;
 
     std::vector<uint32_t> kept;

@@ -3,6 +3,7 @@
 #include "order.h"
 #include "repeats.h"
 #include "support.h"
+#include "timing/time_only.h"
 #include "work_buffer.h"
 
 namespace opsmith {
@@ -227,6 +228,9 @@ uint64_t reductionRegister(const char* name, bool isSum, DType type, Site site)
     const Call call = beginCall(name, SCALAR, site);
     requireInstruction(call, type);
     const Bytes kept = (isSum ? core->sumRegister : core->extremeRegister).bytes();
+    // The scalar unit waits for the result.
+    core->timeline.await(SCALAR, core->timeline.mark(VECTOR));
+    if (setup.isTimeOnly) timing::makeUp(call, kept.data, sizeOf(type));
     if (hasJunk(kept, sizeOf(type))) noteScalarJunk(call, kept, 0);
     return *kept.as<uint64_t>();
 }

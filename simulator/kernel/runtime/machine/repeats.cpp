@@ -69,11 +69,11 @@ static Repeats resolve(const Call& call, const Extent& extent, int perRepeat, in
                                 : masked(call, mask, extent.repeats, perRepeat, maxRepeats);
 }
 
-Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, int64_t maxRepeats)
+Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, int64_t maxRepeats, float pace)
 {
     const int perRepeat = REPEAT_BYTES * 8 >> __builtin_ctz(std::max(widestBits, 8));
     const Repeats repeats = resolve(call, extent, perRepeat, maxRepeats);
-    if (repeats.count) countVectorCall(repeats.elements());
+    if (repeats.count) countVectorCall(call, repeats.elements(), repeats.count, perRepeat, pace);
     return repeats;
 }
 

@@ -3,6 +3,7 @@
 #include "elementwise.h"
 #include "memory.h"
 #include "opsmith/abi/vector.h"
+#include "timing/calls.h"
 
 namespace opsmith {
 
@@ -25,7 +26,8 @@ struct Repeats {
 };
 
 // A repeat has as many lanes as fit of the widest type. This also updates the mask register, and counts the call.
-Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, int64_t maxRepeats = 255);
+// `pace` is that of timing::vectorCall.
+Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, int64_t maxRepeats = 255, float pace = 1);
 
 // Its part for a call with a count, which leaves the mask register full and in its normal mode.
 inline void resetMask()
@@ -34,8 +36,10 @@ inline void resetMask()
     registers.mask[0] = registers.mask[1] = ~0ULL;
     registers.maskCounts = false;
 }
-inline void countVectorCall(int64_t elements)
+[[gnu::always_inline]] inline void countVectorCall(const Call& call, int64_t elements, int64_t repeats, int perRepeat,
+                                                   float pace)
 {
+    timing::vectorCall(call, repeats, perRepeat, pace);
     ++core->work.vectorCalls;
     core->work.vectorElements += elements;
 }

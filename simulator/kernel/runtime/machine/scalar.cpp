@@ -7,20 +7,27 @@
 #include "doubts.h"
 #include "polling.h"
 #include "scheduler.h"
+#include "timing/calls.h"
+#include "timing/time_only.h"
 
 namespace opsmith {
 
 PointerCheck checkPointer = checkScalarPointer;
+
+static constexpr char RAW_POINTER[] = "a raw pointer";
 
 static Bytes accessLocal(const Call& call, const View& view, int64_t offset, int64_t size, Use use)
 {
     ++core->work.scalarAccesses;
     const Bytes bytes = access(call, view, {offset, size}, use, 1);
     if (!bytes) return bytes;
+    timing::scalarAccess(call);
     core->hasReadData |= use == Use::READ;
     if (use == Use::WRITE) {
         markDefined(bytes, size);
+        core->memory(core->buffers[view.buffer].space).hasScalarStores = true;
     } else if (hasJunk(bytes, size)) {
+        if (setup.isTimeOnly) return timing::makeUp(call, bytes.data, size), bytes;
         noteScalarJunk(call, bytes, bytes.data - viewOf(view.buffer).address);
     }
     return bytes;
@@ -35,6 +42,9 @@ static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size
     if (region.role == Region::ARGUMENTS) return run.bytes;
     const int64_t offset = address - region.bytes.data;
     isCached ? accessCache(call, region, offset, size, use) : bypassCache(call, region, offset, size, use);
+    timing::scalarAccess(call, region, offset, size, use, isCached);
+    if (setup.isTimeOnly && use == Use::READ && timing::isUncomputed(region, call.name != RAW_POINTER))
+        timing::makeUp(call, run.bytes.data, size);
     core->hasReadData |= use == Use::READ;
     ++core->work.scalarAccesses;
     (use == Use::READ ? core->work.bytesIn : core->work.bytesOut) += size;
@@ -95,7 +105,7 @@ bool peek(void* value, const uint8_t* address, int size)
 
 void checkScalarPointer(uint8_t* address, int64_t size, Use use, SiteId site)
 {
-    const Call call = beginCall("a raw pointer", SCALAR, site);
+    const Call call = beginCall(RAW_POINTER, SCALAR, site);
     if (uintptr_t(address) < GLOBAL_START) {
         const View view = viewOfPointer(address);
         if (view.buffer == NO_BUFFER) return;  // a wild pointer, which the processor will stop

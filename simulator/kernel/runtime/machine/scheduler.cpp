@@ -11,6 +11,8 @@
 #include "memory.h"
 #include "order.h"
 #include "polling.h"
+#include "timing/estimate.h"
+#include "timing/time_only.h"
 
 namespace opsmith {
 
@@ -86,6 +88,7 @@ void endBlock(Slot& slot)
              work.bytesIn, work.bytesOut, work.copies, work.vectorCalls, work.vectorElements, work.cubeCalls,
              work.scalarAccesses);
     reportBuffers();
+    timing::finishCore(*core);
     if (slot.state == Slot::FINISHED) run.lastFinished = core->index;
     run.anyStopped |= slot.state == Slot::STOPPED;
     slot.state = Slot::IDLE;
@@ -117,6 +120,7 @@ void prepareCore(int32_t index, int32_t block)
     fresh.role = {isCube, block, isCube ? 0 : member - run.cores.cubes, isCube ? 1 : vectors};
     fresh.index = isCube ? run.blocks * vectors + block : block * vectors + fresh.role.subBlock;
     fresh.slot = index;
+    timing::startCore(fresh, member);
     for (int space = 0; space < SPACES; ++space) {
         fresh.memories[space] = &slot.memories[space];
         resetMemory(slot.memories[space], index, Space(space));
@@ -206,12 +210,11 @@ void reportDeadlock(const Slot& slot, const std::string& waiting)
     fault("sync_never_met", slot.waitSite, "%s. Waiting: %s", message.c_str(), waiting.c_str());
 }
 
-}  // namespace
-
-bool launch(int64_t blocks, BlockCores cores, const std::function<void()>& kernel)
+bool runBlocks(int64_t blocks, BlockCores cores, const std::function<void()>& kernel)
 {
     run = {blocks, cores, &kernel};
     ++launches;
+    timing::startLaunch(cores, run.blocksAtOnce());
     while (advance()) {
     }
     bool isComplete = !run.anyStopped;
@@ -224,6 +227,17 @@ bool launch(int64_t blocks, BlockCores cores, const std::function<void()>& kerne
         endBlock(slot);
         isComplete = false;
     }
+    return isComplete;
+}
+
+}  // namespace
+
+bool launch(int64_t blocks, BlockCores cores, const std::function<void()>& kernel)
+{
+    timing::startTimeOnly();
+    const bool isComplete = runBlocks(blocks, cores, kernel);
+    timing::checkIndependence([&] { runBlocks(blocks, cores, kernel); });
+    if (isComplete) timing::logEstimate();
     forgetGlobalAccesses();
     core = nullptr;
     reportingCore = NO_CORE;

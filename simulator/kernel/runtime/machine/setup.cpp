@@ -42,6 +42,7 @@ void readSetup(FILE* file)
     setup.cores = setupNumber("kernel_cores");
     setup.eventIds = setupNumber("event_ids");
     setup.autoSync = setupNumber("auto_sync");
+    setup.isTimeOnly = setupNumber("time_only");
     setup.ordersVectorCalls = setupNumber("orders_vector_calls");
     setup.saturates = setupNumber("saturates");
     setup.flushesSubnormals = setupNumber("flushes_subnormals");

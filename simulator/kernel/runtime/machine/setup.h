@@ -27,6 +27,7 @@ struct Setup {
     int64_t cores;  // that can run blocks at once
     int64_t eventIds;
     bool autoSync;
+    bool isTimeOnly;  // see timing/time_only.h
     bool ordersVectorCalls;
     bool saturates;
     bool flushesSubnormals;

@@ -1,6 +1,7 @@
 // The calls that reduce a register or move its lanes about.
 #include "function.h"
 #include "machine/reduce.h"
+#include "timing/time_only.h"
 
 namespace opsmith::reg {
 namespace {
@@ -70,6 +71,8 @@ void findExtremes(Primitive primitive, const Elements& lanes, const Selection& a
 void reduce(Name name, Primitive primitive, int groupBytes, Operand target, Operand source, Mask& mask, Site site)
 {
     Step step(name, source.type, site);
+    step.cost = {ARITHMETIC, 2, timing::costs.reduceLatency};
+    if (step.skips(target, {source}, &mask)) return;
     Room joined, masked, result;
     const Selection active = step.select(&mask, source);
     copyBytes(masked.bytes(), step.read(source, joined), bytesIn(source));
@@ -196,6 +199,7 @@ void squeeze(Name name, Operand target, Operand source, Mask& mask, bool storesC
     if (certain >= 0) taint(to + certain, bytesIn(target) - certain, active.firstDoubt());
     step.write(target, to);
     if (!storesCount) return;
+    if (setup.isTimeOnly) timing::refuseTimeOnly(step.call);
     if (squeezedForStore >= 0) {
         fault("unpaired_squeeze", step.call.site,
               "%s keeps a count while that of the one before is unused; call StoreUnAlign after each", name.spelling);

@@ -110,6 +110,26 @@ bool computeInPlace(Step& step, const Lanewise& instruction, FloatMode mode)
     return true;
 }
 
+StepCost costOf(Primitive primitive, Operand operand)
+{
+    using P = Primitive;
+    switch (primitive) {
+        case P::exp:
+        case P::log:
+        case P::log2:
+        case P::log10:
+        case P::sqrt:
+        case P::divide: return slowCost(lanesIn(operand));
+        case P::add:
+        case P::subtract:
+        case P::multiply:
+        case P::fma:
+        case P::abs:
+        case P::negative: return {ARITHMETIC, operand.count * (isInteger(operand.type) ? 2 : 1)};
+        default: return {ARITHMETIC, operand.count};
+    }
+}
+
 }  // namespace
 
 void lanewise(const Lanewise& instruction, Site site)
@@ -118,6 +138,11 @@ void lanewise(const Lanewise& instruction, Site site)
     const bool compares = givesBool(instruction.primitive);
     const Operand& shape = compares ? instruction.sources[0] : target;
     Step step(instruction.name, shape.type, site);
+    step.cost = costOf(instruction.primitive, shape);
+    const auto& [first, second, third] = instruction.sources;
+    const int count = instruction.sourceCount;
+    if (step.skips(target, {first, count > 1 ? second : Operand(), count > 2 ? third : Operand()}, instruction.mask))
+        return;
     const Selection active = step.select(instruction.mask, shape);
     Formula formula = {instruction.primitive, chipMode()};
     formula.mode.flushesSubnormals &= !instruction.modes.keepsSubnormals;
@@ -140,6 +165,7 @@ void lanewise(const Lanewise& instruction, Site site)
 void select(const char* name, Operand target, Operand chosen, Operand other, Mask& mask, Site site)
 {
     Step step(name, site);
+    if (step.skips(target, {chosen, other}, &mask)) return;
     Room room, result;
     copyBytes(result.bytes(), step.read(chosen, room), bytesIn(target));
     step.select(&mask, target).apply(result.bytes(), step.read(other, room));
@@ -209,6 +235,10 @@ void arange(Operand target, uint64_t start, bool decreases, Site site)
 void cast(const char* name, Operand target, Operand source, Conversion conversion, Mask& mask, Site site)
 {
     Step step(name, site);
+    // Only the casts between floats of 16 bits or more run at the full rate.
+    auto isWideFloat = [](DType type) { return !isInteger(type) && bitsOf(type) >= 16; };
+    step.cost.slots = isWideFloat(source.type) && isWideFloat(target.type) ? 1 : 2;
+    if (step.skips(target, {source}, &mask)) return;
     // Elements of 4 bits go in pairs, so a lane then has two of each dtype.
     const int perLane = std::min(bitsOf(source.type), bitsOf(target.type)) < 8 ? 2 : 1;
     const int fromSize = packedSize(source.type, perLane), toSize = packedSize(target.type, perLane);
@@ -248,7 +278,8 @@ void expOfDifference(Name name, Operand target, Operand a, Operand b, int slot, 
 {
     Step step(name, a.type, site);
     const int size = sizeOf(a.type), width = sizeOf(target.type), lanes = VECTOR_BYTES / width;
-    if (size > width) return;
+    step.cost = slowCost(lanes);
+    if (size > width || step.skips(target, {a, b}, &mask)) return;
     const int offset = checkedSlot(step, slot, width / size) * size;
     Room rooms[2], difference, result;
     const Elements exponents =

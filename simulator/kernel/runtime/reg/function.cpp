@@ -4,11 +4,13 @@
 #include "machine/buffers.h"
 #include "machine/scalar.h"
 #include "machine/scheduler.h"
+#include "timing/calls.h"
 
 namespace opsmith::reg {
 
 std::vector<HeldTail> heldTails;
 int squeezedForStore;
+FunctionTime functionTime;
 
 namespace {
 
@@ -30,6 +32,8 @@ uint32_t latestOfSide[SIDES];
 uint32_t barriers[SIDES][SIDES];  // the latest number before a LocalMemBar from one side to another
 ByteNumbers latestAtByte[SIDES];
 bool isRace[256];  // by Origin
+Call runningFunction;
+uint64_t functionStart;
 
 const Made& madeAs(uint32_t number) { return madeInFunction[number - latestBeforeFunction - 1]; }
 
@@ -112,7 +116,9 @@ void checkPointerInFunction(uint8_t* address, int64_t size, Use use, SiteId site
 VectorFunction::VectorFunction(Site site)
 {
     if (core->registers.openVectorFunctions++) return;
-    beginCall("a vector function", VECTOR, site);
+    runningFunction = beginCall("a vector function", VECTOR, site);
+    functionTime.drain();
+    functionStart = functionTime.end;
     ++core->work.vectorCalls;
     startOrder();
     openSweeps = 0;
@@ -125,6 +131,7 @@ VectorFunction::~VectorFunction()
 {
     if (--core->registers.openVectorFunctions) return;
     checkPointer = checkScalarPointer;
+    timing::spend(runningFunction, timing::costs.functionStartup + (functionTime.end - functionStart) / 2);
     for (; openSweeps; openSweeps &= openSweeps - 1) report(sweeps[__builtin_ctz(openSweeps)]);
     for (const HeldTail& tail : heldTails) {
         fault("missing_unaligned_post", tail.site,
@@ -133,7 +140,11 @@ VectorFunction::~VectorFunction()
     }
 }
 
-void orderSides(Side first, Side second) { barriers[first][second] = latestNumber; }
+void orderSides(Side first, Side second)
+{
+    barriers[first][second] = latestNumber;
+    functionTime.drain();
+}
 
 Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vector, int alignment)
     : step(step), side(side), vector(vector), alignment(alignment)
@@ -145,6 +156,7 @@ Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vec
         beginCall(step.call.name, VECTOR, step.call.site);
         startOrder();
     }
+    if (step.cost.unit == ARITHMETIC) step.cost = isLoad(side) ? loadCost() : storeCost();
     number = latestOfSide[side] = ++latestNumber;
     madeInFunction.push_back({step.call.site, vector});
     if (side == VECTOR_LOAD) step.after = {number, std::max(step.after.store, barriers[VECTOR_STORE][side])};
@@ -184,7 +196,9 @@ void Transfer::reach(int64_t first, int64_t end)
     }
     const Use use = isLoad(side) ? Use::READ : Use::WRITE;
     const LocalMemory& memory = core->memory(Space::UB);
-    if (first >= low && end <= high && start + end <= memory.poisoned && core->registers.openVectorFunctions) {
+    const bool isSkipped = setup.isTimeOnly && use == Use::WRITE;
+    if (first >= low && end <= high && start + end <= memory.poisoned && core->registers.openVectorFunctions &&
+        !isSkipped) {
         addToSweep({call, use, view.buffer, first - low, end - low});
         bytes = memory.bytes + start;
         bytes.place = place;

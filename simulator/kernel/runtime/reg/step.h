@@ -1,6 +1,8 @@
 // One call on registers: its operands as packed lanes, its mask, and the loads and stores that it waits for.
 #pragma once
+#include "function_time.h"
 #include "machine/elementwise.h"
+#include "machine/setup.h"
 #include "opsmith/abi/reg.h"
 
 namespace opsmith::reg {
@@ -88,10 +90,13 @@ public:
     Step(const char* name, Site site) : Step(name, siteId(site)) {}
     // It also checks that the chip has the call for this dtype.
     Step(Name name, DType type, Site site);
+    Step(const Step&) = delete;
+    ~Step() { functionTime.add(cost, readyAt); }
 
     Bytes read(Vector& vector)
     {
         if (!vector.isWritten) materialise(vector);
+        readyAt = std::max(readyAt, vector.readyAt);
         after = {std::max(after.load, vector.after.load), std::max(after.store, vector.after.store)};
         return {vector.data, vector.junk, vector.origin, REGISTER, vector.isClean};
     }
@@ -126,14 +131,28 @@ public:
         wrote(vector, true);
     }
     void write(Operand operand, const Bytes& lanes) const;
+    // In a launch that is only timed this stands for the whole call, and is true.
+    bool skips(Operand target, std::initializer_list<Operand> sources, Mask* mask = nullptr)
+    {
+        if (!setup.isTimeOnly) return false;
+        if (mask && !mask->fullPitch) read(*mask);
+        for (const Operand& source : sources) {
+            for (int i = 0; source.vectors && i < source.count; ++i) read(source.vectors[i]);
+        }
+        for (int i = 0; target.vectors && i < target.count; ++i) wroteValues(target.vectors[i]);
+        return true;
+    }
 
     const Call call;
     Progress after;
+    StepCost cost;
+    uint64_t readyAt = 0;  // of its operands
 
 private:
     void wrote(Vector& vector, bool isClean) const
     {
         vector.after = after;
+        vector.readyAt = functionTime.doneAt(cost, readyAt);
         vector.isWritten = true;
         vector.isClean = isClean;
         vector.fullPitch = 0;

@@ -143,6 +143,8 @@ void holdTail(const Step& step, Unaligned& unaligned, const void* address, int s
 void load(const char* name, Operand target, const void* address, Distribution distribution, Site site)
 {
     Step step(name, site);
+    step.cost = loadCost(target.count);
+    if (step.skips(target, {})) return;
     Room loaded, spread;
     const auto [size, width, pitch, isRepeated] = distribution;
     if (target.count == 2 || (size == width && size == pitch)) {
@@ -164,6 +166,8 @@ void load(const char* name, Operand target, const void* address, Distribution di
 void store(const char* name, void* address, Operand source, Distribution distribution, Mask& mask, Site site)
 {
     Step step(name, site);
+    step.cost = storeCost(source.count);
+    if (step.skips({}, {source}, &mask)) return;
     Room joined, packed;
     if (source.count == 2) distribution = contiguous(sizeOf(source.type));
     const int size = distribution.size, width = distribution.width, count = quotient(bytesIn(source), width);
@@ -179,6 +183,7 @@ void store(const char* name, void* address, Operand source, Distribution distrib
 void loadDeinterleaved(const char* name, Vector& even, Vector& odd, const void* address, int size, Site site)
 {
     Step step(name, site);
+    step.cost = loadCost(2);
     Room loaded, half;
     const Bytes from = loadRun(step, even, address, 2 * VECTOR_BYTES, BLOCK_BYTES, loaded);
     for (int i = 0; i < 2; ++i)
@@ -188,6 +193,7 @@ void loadDeinterleaved(const char* name, Vector& even, Vector& odd, const void* 
 void storeInterleaved(const char* name, void* address, Vector& even, Vector& odd, int size, Site site)
 {
     Step step(name, site);
+    step.cost = storeCost(2);
     Room room;
     for (int i = 0; i < 2; ++i) {
         copyLanes(room.bytes() + i * size, 2 * size, step.read(i ? odd : even), size, size, VECTOR_BYTES / size);
@@ -199,6 +205,7 @@ void storeInterleaved(const char* name, void* address, Vector& even, Vector& odd
 void loadBlocks(const char* name, Vector& target, const void* address, int stride, Mask& mask, Site site)
 {
     Step step(name, site);
+    step.cost = loadCost(4);
     Room room;
     const Selection active(step.read(mask), 1, 1, VECTOR_BYTES);
     const Bytes blocks = zeroed(room.bytes(), VECTOR_BYTES);
@@ -217,6 +224,7 @@ void loadBlocks(const char* name, Vector& target, const void* address, int strid
 void storeBlocks(const char* name, void* address, Operand source, int stride, Mask& mask, Site site)
 {
     Step step(name, site);
+    step.cost = storeCost(2);
     Room room;
     const Selection active = step.select(&mask, source);
     const Bytes lanes = withDoubts(step.read(*source.vectors), VECTOR_BYTES, active, room);
@@ -230,6 +238,7 @@ void storeBlocks(const char* name, void* address, Operand source, int stride, Ma
 void gather(const char* name, Operand target, const void* base, int size, Operand indices, Mask& mask, Site site)
 {
     Step step(name, site);
+    step.cost = loadCost(4);
     if (!hasUsableIndices(step, target, indices)) return;
     const int width = laneWidth(target, indices);
     const Targets targets(step, indices, size, size, mask, width / target.count, bytesIn(target) / width);
@@ -239,6 +248,7 @@ void gather(const char* name, Operand target, const void* base, int size, Operan
 void gatherBlocks(const char* name, Vector& target, const void* base, Vector& offsets, Mask& mask, Site site)
 {
     Step step(name, site);
+    step.cost = loadCost(4);
     const Targets targets(step, {&offsets, DType::uint32}, 1, BLOCK_BYTES, mask, sizeof(uint32_t), BLOCKS);
     for (int block = 0; block < BLOCKS; ++block) {
         if (!targets.isActive[block] || targets.doubts[block] || targets.offsets[block] % BLOCK_BYTES == 0) continue;
@@ -251,6 +261,7 @@ void gatherBlocks(const char* name, Vector& target, const void* base, Vector& of
 void scatter(const char* name, void* base, Operand source, Operand indices, Mask& mask, Site site)
 {
     Step step(name, site);
+    step.cost = storeCost(2);
     if (!hasUsableIndices(step, source, indices)) return;
     Room room;
     const int size = sizeOf(source.type), width = laneWidth(source, indices), count = bytesIn(source) / width;

@@ -6,6 +6,7 @@
 #include "machine/scalar.h"
 #include "machine/scheduler.h"
 #include "races.h"
+#include "thread_time.h"
 
 namespace opsmith::simt {
 namespace {
@@ -80,6 +81,7 @@ void check(const Call& call, AccessKind kind, uint8_t* address, int64_t size)
     if (--block.turn < 0 && !mayBeCopying && kind != AccessKind::STORE) waitAs(Thread::READY);
     if (kind == AccessKind::STORE && std::exchange(block.threads[threadRank].raisesFlag, false))
         kind = AccessKind::SWAP;
+    countAccess(call.site, address, size);
     if (uintptr_t(address) < GLOBAL_START) return checkLocal(call, kind, address, size);
     if (Region* region = regionOf(address)) checkGlobal(call, kind, address, size, *region);
 }

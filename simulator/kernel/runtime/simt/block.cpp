@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "machine/scheduler.h"
+#include "thread_time.h"
 
 namespace opsmith::simt {
 
@@ -120,7 +121,8 @@ void runBlock(Dim3 threads, Task given, SiteId site)
               threads.y, threads.z, MAX_THREADS);
         stopCore();
     }
-    beginCall("a SIMT function", VECTOR, site);
+    const Call call = beginCall("a SIMT function", VECTOR, site);
+    startTiming(call);
     ++core->work.vectorCalls;
     task = given;
     blockDim = threads;
@@ -144,6 +146,7 @@ void runBlock(Dim3 threads, Task given, SiteId site)
         if (isSettled && waiting) finishBarrier();
     } while (waiting);
     stopAccessChecks();
+    finishTiming(call);
     isRunning = --core->registers.openVectorFunctions;
     checkBound(site);
     checkRoomForCache(site);

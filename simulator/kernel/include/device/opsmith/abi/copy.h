@@ -30,6 +30,8 @@ void copyRows(uint8_t* to, const View& from, const Rows& rows, Site site);
 void copyRows(const View& to, const View& from, const Rows& rows, Site site);
 // From L1 to the unified buffer of one of the block's vector cores.
 void copyRowsToVectorCore(int subBlock, const View& to, const View& from, const Rows& rows, Site site);
+// It holds for the whole tensor that the address lies in, and changes only the estimated time.
+void hintL2(const uint8_t* address, bool bypasses, bool forLoads, bool forStores);
 void fillGlobal(uint8_t* to, int64_t count, uint64_t value, int bytes, Site site);
 
 }  // namespace opsmith

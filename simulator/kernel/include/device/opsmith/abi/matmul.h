@@ -40,6 +40,7 @@ struct MatmulObject {
     Policy policy = WHOLE;
     bool isShared = false;  // both vector cores ask for one and the same product
     bool loadsSteps = false;  // the MDL template, whose copies are of stepKa or stepKb base blocks
+    bool hasUnitFlags = false;
     bool splitsDepth = false;  // isPartialOutput
     bool isSparse = false, splitsChannels = false, hasRelu = false, hasBiasForEachBatch = true;
     CopyCallback copyA = nullptr, copyB = nullptr, copyC = nullptr;

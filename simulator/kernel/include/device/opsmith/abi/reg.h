@@ -16,6 +16,7 @@ struct Progress {
 struct alignas(16) Vector {
     uint8_t data[VECTOR_BYTES], junk[VECTOR_BYTES], origin[VECTOR_BYTES];
     Progress after;
+    uint64_t readyAt = 0;  // in the estimated time of vector functions
     bool isWritten = false;
     bool isClean = false;  // `junk` is known to be zeros
     // If not 0, this is a mask with every lane of that many bytes active. Its bytes are written when they are needed.

@@ -2,6 +2,7 @@
 #pragma once
 #include "opsmith/abi/basic.h"
 #include "opsmith/abi/buffers.h"
+#include "opsmith/abi/copy.h"
 #include "opsmith/basic/std.h"
 #include "opsmith/library_options.h"
 
@@ -199,10 +200,11 @@ public:
         other.SetGlobalBuffer((U*)address, size * opsmith::Element<T>::bits / opsmith::Element<U>::bits);
         return other;
     }
-    // Caches change no result here.
-    template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode)
+    template <CacheRwMode use = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode)
     {
+        opsmith::hintL2(address, mode == CacheMode::CACHE_MODE_DISABLE, use != CacheRwMode::WRITE,
+                        use != CacheRwMode::READ);
     }
 
 private:

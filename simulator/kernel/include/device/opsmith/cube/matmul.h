@@ -42,6 +42,7 @@ public:
         object.policy = Chosen::POLICY;
         object.isShared = A::ibShare && B::ibShare;
         object.loadsSteps = CONFIG.doMultiDataLoad || CONFIG.doSpecialMDL;
+        object.hasUnitFlags = CONFIG.enUnitFlag;
         object.splitsDepth = CONFIG.isPartialOutput, object.splitsChannels = CONFIG.isEnableChannelSplit;
         object.hasRelu = CONFIG.enableRelu, object.hasBiasForEachBatch = CONFIG.isBiasBatch;
         if (Callbacks::CopyA1Ptr) object.copyA = copyIn<Callbacks::CopyA1Ptr>;

@@ -1,0 +1,130 @@
+#include "timeline.h"
+
+#include <string.h>
+
+#include <utility>
+
+namespace opsmith::timing {
+
+std::vector<SourceLine*> usedLines;
+
+static bool isCubes(int queue) { return queue == MTE1 || queue >= CUBE; }
+
+SourceLine& addLine(const Call& call)
+{
+    for (uint32_t slot = slotOf(call.site);; slot = (slot + 1) % MAX_LINES) {
+        SourceLine& line = sourceLines[slot];
+        // A full table costs only the blame, which goes to a neighbour.
+        if (line.name && usedLines.size() > MAX_LINES / 2) return line;
+        if (!line.name) {
+            usedLines.push_back(&line);
+            return line = {call.name, call.site, call.pipe, cyclesPerElement(call.name)};
+        }
+        if (line.site == call.site && line.pipe == call.pipe && !strcmp(line.name, call.name)) return line;
+    }
+}
+
+void clearLines()
+{
+    for (SourceLine* line : usedLines) *line = {};
+    usedLines.clear();
+}
+
+void Timeline::start(int own, int cube, Moment previous, int tracedCalls)
+{
+    tracks.resize(std::max<size_t>(tracks.size(), (std::max(own, cube) + 1) * PIPES));
+    for (int queue = 0; queue < QUEUES; ++queue) {
+        queues[queue].track = (isCubes(queue) ? cube : own) * PIPES + (queue == CUBE_LOADS ? MTE2 : queue);
+        queues[queue].tracedCalls = tracedCalls;
+    }
+    // A core fetches its code, and then its arguments.
+    awaitOnScalar(previous, 2 * (costs.latency + costs.missLatency));
+}
+
+Moment Timeline::finish()
+{
+    isClient = false;
+    const Moment end = markAll();
+    tracks[queues[SCALAR].track].issuing += issuedBefore + issued;
+    return end;
+}
+
+void Timeline::shareCube()
+{
+    isClient = true;
+    for (int queue : {int(MTE1), int(CUBE), int(FIXPIPE), CUBE_LOADS}) tracks[queues[queue].track].isShared = true;
+}
+
+void Timeline::close(Queue& work, bool isOneCall, const Transfer* transfer)
+{
+    if (!work.cycles) return;
+    const Task::Kind kind = work.hasRoundTrip ? Task::WORK_AFTER_ROUND_TRIP : Task::WORK;
+    const Task task = {work.last, work.waitsFor, issuer,    float(work.issued), float(work.cycles),
+                       kind,      isOneCall,     work.line, work.track};
+    work.last = transfer ? add(task, *transfer) : add(task);
+    work.cycles = work.issued = work.waitsFor = work.hasRoundTrip = 0;
+}
+
+void Timeline::transfer(int queue, SourceLine& line, int64_t cycles, const Transfer& transfer)
+{
+    Queue& work = queues[queue];
+    close(work);
+    ++line.calls, line.cycles += cycles;
+    work.line = &line - sourceLines, work.cycles = cycles, work.issued = issued + cycles;
+    issued += costs.issue;
+    close(work, true, &transfer);
+}
+
+Moment Timeline::mark(int queue)
+{
+    if (!costs.areKnown) return 0;
+    if (queue == SCALAR) return issued ? add({0, 0, issuer, float(issued)}) : issuer;
+    Queue& work = queues[queue];
+    close(work);
+    return work.waitsFor ? laterOf(work.last, work.waitsFor) : work.last;
+}
+
+Moment Timeline::markAll()
+{
+    if (!costs.areKnown) return 0;
+    close(queues[SCALAR]);
+    Moment all = mark(SCALAR);
+    for (int queue = VECTOR; queue < QUEUES; ++queue) {
+        if (isClient && isCubes(queue)) continue;
+        if (const Moment moment = mark(queue); moment != queues[queue].drained) all = laterOf(all, moment);
+    }
+    return all;
+}
+
+void Timeline::await(int queue, Moment moment, bool isRoundTrip)
+{
+    if (!moment) return;
+    if (queue == SCALAR) return awaitOnScalar(moment);
+    Queue& work = queues[queue];
+    close(work);
+    work.waitsFor = work.waitsFor ? laterOf(work.waitsFor, moment) : moment;
+    const Pipe from = pipeOf(taskAt(moment).track), to = pipeOf(work.track);
+    work.hasRoundTrip |= isRoundTrip && leadsBackward(from, to);
+}
+
+void Timeline::awaitOnScalar(Moment moment, int64_t delay, const SourceLine* barrier)
+{
+    if (!costs.areKnown) return;
+    for (Queue& work : queues) {
+        close(work);
+        if (barrier && !isClient) work.drained = work.last;
+    }
+    Task wait = {0, moment, issuer, float(issued + delay), float(delay)};
+    if (barrier) wait.kind = Task::BARRIER, wait.line = barrier - sourceLines;
+    issuer = add(wait);
+    issuedBefore += issued;
+    issued = 0;
+}
+
+bool Timeline::caches(const void* address)
+{
+    const uint64_t line = uintptr_t(address) / 64, tag = line ^ line >> 29;
+    return std::exchange(cached[tag % std::size(cached)], uint32_t(tag)) == uint32_t(tag);
+}
+
+}  // namespace opsmith::timing
