@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,7 +11,8 @@ from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.limits import SOURCE_BYTES
 from opsmith.registry.common.text import StrPath, read_text
-from opsmith.registry.importers import import_file
+from opsmith.registry.importers.cpp.preprocess import BuildOptions
+from opsmith.registry.importers.host_source import read_definitions
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
 from opsmith.registry.model.definition import snake_case
 from opsmith.registry.operator import Operator
@@ -166,13 +166,10 @@ def _texts(root: Path) -> Iterator[tuple[str, str]]:
 def _imported(
     root: Path, host: tuple[tuple[str, str], ...], options: KernelOptions
 ) -> tuple[Operator, ...]:
+    """Without the mappings of their plugins, which are slow to read and no part of a launch."""
     files = [name for name, text in host if name.endswith(CPP_SUFFIXES) and "OP_ADD" in text]
-    with warnings.catch_warnings(action="ignore"):  # they are for `import` and `lint` to give
-        return tuple(
-            op
-            for name in files
-            for op in import_file(root / name, options.include_dirs, dict(options.defines))
-        )
+    macros = BuildOptions(tuple(options.include_dirs), dict(options.defines))
+    return tuple(it.operator for name in files for it in read_definitions(root / name, macros))
 
 
 @lru_cache(maxsize=4)
