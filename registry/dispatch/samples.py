@@ -24,6 +24,8 @@ Dims: TypeAlias = tuple[int, ...]
 
 LIST_LENGTH = 2  # of a dynamic input
 _TRIES_BEFORE_MENDING = 100
+# These repeat the length of a list. CANN's host code needs them even where they have a default.
+COUNT_ATTRS = ("N", "num_split")
 
 
 class InputGuess(NamedTuple):
@@ -214,6 +216,8 @@ class CaseSearch(Search):
         return (*relations[:6], None, *relations[6:]) if port.kind == "optional" else relations
 
     def attr_values(self, attr: Attr, signature: Signature) -> Sequence[AttrValue]:
+        if attr.type == "int" and attr.name in COUNT_ATTRS and not attr.choices:
+            return (LIST_LENGTH, *_CASE_ATTRS["int"], *filter(None, [attr.default]))
         if not attr.required:
             return ()
         return attr.choices or _CASE_ATTRS[attr.type]

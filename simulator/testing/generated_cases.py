@@ -12,6 +12,7 @@ from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.datatypes.layout_shapes import BLOCKINGS, blocked_shape, default_c0
 from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.dispatch.samples import (
+    COUNT_ATTRS,
     LIST_LENGTH,
     SAME,
     CaseSearch,
@@ -181,7 +182,7 @@ class _Maker:
 
     def _attributes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         for attr in self._op.attrs:
-            if not (attr.of or attr.format_of):
+            if not (attr.of or attr.format_of or attr.name in COUNT_ATTRS):
                 used = recipe.attrs.get(attr.name, attr.default)
                 for value in _other_values(attr, used):
                     kind = f"{attr.name}={value}"

@@ -1,6 +1,7 @@
 """Building a project's two programs: its host functions, and its kernel for one call."""
 
 import os
+import re
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -85,6 +86,7 @@ class Build:
             ports.append("shape_out")
         flags = [
             *_kernel_macros(call, tiling.key),
+            *_absent_types(call, "\n".join(self._project.under("op_kernel").values())),
             *self._project.kernel_flags(call.op, call.chip, compiler.cache),
         ]
 
@@ -114,3 +116,17 @@ def _kernel_macros(call: Call, key: int) -> list[str]:
             if slot.dtype.ascend_c:
                 macros[f"DTYPE_{name.upper()}"] = slot.dtype.ascend_c
     return [f"-D{name}={value}" for name, value in macros.items()]
+
+
+def _absent_types(call: Call, kernel_text: str) -> list[str]:
+    """The row's type for each absent input that the kernel names without asking whether it has one.
+
+    Such a kernel is written for the vendor's prebuilt binaries, which give every port a type.
+    """
+    named = set(re.findall(r"\bDTYPE_(\w+)", kernel_text))
+    named -= set(re.findall(r"\b(?:ifn?def|defined)\W+(?:ORIG_)?DTYPE_(\w+)", kernel_text))
+    return [
+        f"-DDTYPE_{port.name.upper()}={slot.dtype.ascend_c}"
+        for port, slot, is_present in zip(call.inputs, call.signature, call.present, strict=False)
+        if not is_present and port.name.upper() in named and slot.dtype.ascend_c
+    ]

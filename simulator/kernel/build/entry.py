@@ -26,6 +26,9 @@ _DIRECT_LAUNCH = re.compile(
 )  # host code, never run here
 _KEY_TEST = r"[\s(]*\d+UL == \(+\s*\d\w*[\s)]*"  # what TILING_KEY_IS becomes
 _KEY_BRANCH = re.compile(rf"\bif(?=\s*\({_KEY_TEST}(?:\|\|{_KEY_TEST})*\)\s*{{)")
+# CANN's TopK header leaves these in the global namespace, and some kernels count on them.
+_NUMBERS = {"TWO": 2, "THREE": 3, "FOUR": 4, "FIVE": 5, "SIX": 6, "SEVEN": 7, "EIGHT": 8, "NINE": 9}
+_NUMBERS |= {"TWELVE": 12, "SIXTEEN": 16, "THIRTY_TWO": 32, "FORTYEIGHT": 48}
 _RENAMED = "opsmithEntry"  # entries are called abs, exp and round, as libc's functions are
 
 
@@ -55,7 +58,8 @@ def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling)
     for marked in (_TILING, _KEY_FIELDS, _SELECTIONS):
         text = marked.sub(_lines_only, text)
     text = text.replace("__opsmith_entry__", "").replace("__opsmith_tiling_struct__", struct or "")
-    text = text.replace("__opsmith_host_structs__", _host_structs(text, tiling))
+    supplied = _host_structs(text, tiling) + _undeclared_numbers(text)
+    text = text.replace("__opsmith_host_structs__", supplied)
     text = _DIRECT_LAUNCH.sub(_lines_only, text) if "<<<" in text else text
     # Templates are then instantiated only in the branch of this key, which saves most of the build.
     text = _KEY_BRANCH.sub("if constexpr", text)
@@ -198,6 +202,15 @@ def _host_structs(text: str, tiling: Tiling) -> str:
             members = (_member(*field) for field in fields)
             structs.append(f"struct alignas(8) {name} {{ {' '.join(members)} }};")
     return " ".join(structs)
+
+
+def _undeclared_numbers(text: str) -> str:
+    """Only those that the kernel does not declare itself, so that they clash with nothing."""
+    return "".join(
+        f" constexpr uint32_t {name} = {value};"
+        for name, value in _NUMBERS.items()
+        if name in text and not re.search(rf"{name}(?<!\w{name})\s*(?:=(?!=)|[({{])", text)
+    )
 
 
 def _member(type: str, name: str, count: int) -> str:

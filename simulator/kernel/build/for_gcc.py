@@ -9,10 +9,22 @@ _CONFIG = re.compile(
     r"([;{}:]\s*(?:\n# \d.*\n\s*)?)(static constexpr|constexpr static) +"
     r"((?:\w+::)*(?:\w+Config|CastTrait)) +(\w+)(?= *[={])"
 )
+_ARGUMENTS = r"\((?:[^()?\n]|\([^()?\n]*\))*\)"
+_FLOAT = rf"(?:(?:static_cast<float>|float){_ARGUMENTS}|\(float\) ?[\w.]+|-?\d+\.\d*f)"
+_ELEMENT = rf"[A-Za-z_][\w.]*(?:\[[^\[\]?\n]*\]|{_ARGUMENTS})?"
+_ELEMENT_OR_FLOAT = re.compile(rf"\?(\s*)({_ELEMENT})(?=\s*:\s*{_FLOAT})")
+_FLOAT_OR_ELEMENT = re.compile(rf"\?(\s*{_FLOAT}\s*:\s*)({_ELEMENT})(?=\s*[;,)])")
 
 
 def respelt_for_gcc(source: str) -> str:
-    return _with_dependent_configs(_with_vector_sizes(source))
+    return _with_promoted_choices(_with_dependent_configs(_with_vector_sizes(source)))
+
+
+def _with_promoted_choices(source: str) -> str:
+    """In `valid ? x[i] : 0.0f` a half becomes a float. As a class, it would be ambiguous."""
+    for choice in (_ELEMENT_OR_FLOAT, _FLOAT_OR_ELEMENT):
+        source = choice.sub(r"?\1 ::opsmith::promoted(\2)", source)
+    return source
 
 
 def _with_vector_sizes(source: str) -> str:

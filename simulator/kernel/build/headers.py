@@ -15,7 +15,7 @@ _HOST_HEADERS = {
         (". op_common/", "log/log log/error_code"),
         (".", "securec op_log alog_pub dlog_pub base/err_msg base/alog_pub toolchain/slog"),
         ("base/ toolchain/", "log_types dlog_pub"),
-        (".", "utils/extern_math_util"),
+        (".", "utils/extern_math_util aclnn/opdev/platform opdev/platform"),
         (_OPBASE, "util/opbase_export"),
         ("register/", "op_def op_def_registry op_impl_registry op_impl_kernel_registry"),
         ("register/", "tilingdata_base device_op_impl_registry register_types op_config_registry"),
@@ -62,7 +62,9 @@ _DEVICE_HEADERS = [
     ),
     (".", "op_kernel/platform_util op_kernel/math_util kernel_pop_stack_buffer"),
     (".", "micro_api/kernel_micro_intf basic_api/reg_compute/kernel_reg_compute_intf"),
-    (".", "register/tilingdata_base register/op_impl_registry"),
+    # Host headers, which some kernels include and take nothing from.
+    (".", "register/tilingdata_base register/op_impl_registry acl/acl"),
+    ("platform/", "platform_info platform_infos_def"),
     (". lib/ adv_api/", "kernel_api"),
     ("impl/dav_c220/", "kernel_operator_reg_others_impl"),
     ("std/ lib/std/ utils/std/", "algorithm cmath tuple type_traits utility"),
@@ -110,7 +112,7 @@ _LIBRARY_PARTS = {
     "utils": "init_global_memory",
 }
 _C_API_HEADERS = {
-    "c_api/c_api.h": [("c_api/", "asc_simd")],
+    "c_api/c_api.h": [("c_api/", "asc_simd cache_ctrl/cache_ctrl")],
     "c_api/debug.h": [("utils/debug/", "asc_dump asc_time")],
 }
 # What only a program includes, by the header that it leads to.
@@ -183,6 +185,15 @@ def table_headers() -> dict[str, str]:
         "device/opsmith/dtype_macros.h": _dtype_macros(),
         "host/opsmith/no_dtype_macros.h": _no_dtype_macros(),
         "host/opsmith/invalid_macros.h": _invalid_macros(),
+    }
+
+
+def opbase_stand_ins() -> dict[str, str]:
+    """The text of each host header that stands for one of opbase's, by its name."""
+    return {
+        path: _include(f"opsmith/{target}")
+        for target, groups in _HOST_HEADERS.items()
+        for path in _paths(group for group in groups if group[0] == _OPBASE)
     }
 
 

@@ -11,14 +11,16 @@ import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import KernelError
 from opsmith.registry.importers.sources import CPP_SUFFIXES, files_under
 from opsmith.registry.operator import Operator
+from opsmith.simulator.kernel.build.cache import digest
 from opsmith.simulator.kernel.build.compiler import HOME, Compiler
+from opsmith.simulator.kernel.build.headers import opbase_stand_ins
 from opsmith.simulator.kernel.build.includes import follow_includes, source_text
 from opsmith.simulator.kernel.build.project import Project
 from opsmith.simulator.kernel.build.settings import dependencies, host_settings
@@ -167,6 +169,7 @@ class HostProgram:
             return os.path.relpath(path, owner) if is_own else str(path)
 
         flags = [
+            *self._opbase_first,
             *(f"-I{spelt(folder)}" for folder in first),
             *compiler.includes("host"),
             *settings.macros,
@@ -193,6 +196,22 @@ class HostProgram:
                 raise KernelError(_too_modern(error, self._standard)) from None
 
         return _Unit(compiler.cached(folder, recipe, make), tuple(includes.files))
+
+    @cached_property
+    def _opbase_first(self) -> list[str]:
+        """The vendor's build searches opbase before the repository, and they may share a name."""
+        project = self._project
+        shared = project.repository.include_dirs if project.repository else []
+        texts = {
+            name: text
+            for name, text in opbase_stand_ins().items()
+            if all(
+                any((folder / name).is_file() for folder in folders)
+                for folders in (shared, project.vendor.include_dirs)
+            )
+        }
+        version = digest([repr(texts).encode()])
+        return [f"-I{self._compiler.cache.headers(texts, version)}"] if texts else []
 
     def _precompiled(self) -> str:
         """The flag that includes the stand-in, which GCC can take precompiled."""

@@ -17,10 +17,12 @@ from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.limits import SOURCE_BYTES
 from opsmith.registry.common.text import read_text
 from opsmith.simulator.kernel.build.cache import Cache, digest
+from opsmith.simulator.kernel.build.compiler import HOME
 from opsmith.simulator.kernel.build.headers import is_stand_in
 from opsmith.simulator.kernel.build.repository import Repository
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+\.\w+)[">]', re.MULTILINE)
+_KERNEL_HEADER = HOME / "include/device/kernel_operator.h"
 _CLIMB = re.compile(r"(?:\.\./)*")
 
 
@@ -56,7 +58,7 @@ def follow_includes(
             found = next(map(Path, filter(os.path.isfile, places)), None)
             if found is None and repository and not _is_supplied(name, side):
                 found = _find_elsewhere(includes, name, file, repository)
-            if found and found not in seen:
+            if found and found not in seen and found != _KERNEL_HEADER:
                 seen.add(found)
                 includes.files.append(found)
     return includes
@@ -84,6 +86,8 @@ def _find_elsewhere(
     name = os.path.normpath(name)
     tail = _CLIMB.sub("", name, count=1)
     found = includes.elsewhere.get(tail) or repository.find_header(tail, user.parent)
+    if found is None and tail == _KERNEL_HEADER.name:  # "../" from a folder on CANN's include path
+        found = _KERNEL_HEADER
     if found is None or not str(found).isprintable() or '"' in str(found):
         return None
     includes.elsewhere[tail] = found

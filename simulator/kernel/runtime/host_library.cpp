@@ -1,4 +1,7 @@
 // What the host's stand-in headers only declare, for projects and programs alike.
+#include <algorithm>
+#include <vector>
+
 #include "opsmith/base/floats.h"
 #include "opsmith/narrow_float.h"
 #include "opsmith/platform.h"
@@ -31,6 +34,44 @@ void* keptAt(const void* field)
 {
     size_t offset = uintptr_t(field) - uintptr_t(keptStruct().start);
     return offset < keptStruct().size ? keptStruct().buffer + offset : const_cast<void*>(field);
+}
+
+struct SharedStruct {
+    const char* copy;
+    char* original;
+    size_t size;
+};
+// Never destroyed, since static tiling structs end after it would.
+std::vector<SharedStruct>& sharedStructs()
+{
+    static auto* shared = new std::vector<SharedStruct>;
+    return *shared;
+}
+
+void endSharing(const void* tilingStruct)
+{
+    auto& shared = sharedStructs();
+    auto involves = [=](const SharedStruct& it) { return it.copy == tilingStruct || it.original == tilingStruct; };
+    shared.erase(std::remove_if(shared.begin(), shared.end(), involves), shared.end());
+}
+
+void assignSharing(void* copy, const void* original, size_t size)
+{
+    endSharing(copy);
+    setField(copy, original, size);
+    sharedStructs().push_back({static_cast<char*>(copy), (char*)original, size});
+}
+
+void setField(void* field, const void* value, size_t size)
+{
+    memmove(field, value, size);
+    memmove(keptAt(field), field, size);
+    for (const SharedStruct& shared : sharedStructs()) {
+        const size_t offset = uintptr_t(field) - uintptr_t(shared.copy);
+        if (offset >= shared.size) continue;
+        memmove(shared.original + offset, field, size);
+        memmove(keptAt(shared.original + offset), field, size);
+    }
 }
 
 uint16_t narrowCode(double value, int exponentBits)

@@ -20,6 +20,7 @@ FORK = {
     "fork/CMakeLists.txt": "",
     "fork/common/inc/op_kernel/platform.h": "constexpr int FROM_INC = 3;",
     "fork/common/inc/op_host/tiling_util.h": "namespace Fork { int64_t FromCommon(); }",
+    "fork/common/inc/op_host/infershape_reduce_util.h": "#error opbase has this name too",
     "fork/common/src/op_host/shared.cpp": "namespace Fork { long FromCommon() { return 5; } }",
     "fork/common/src/op_host/unrelated.cpp": "#error nothing needs this file",
     "fork/norm/base/op_kernel/arch35/base.h": """
@@ -59,11 +60,15 @@ FORK = {
     "fork/random/seed/op_host/arch35/seed_tiling.cpp": """
         #include "atvoss/elewise/tiling.h"
         #include "base/op_host/base_tiling.h"
+        #include "op_host/infershape_reduce_util.h"
         #include "op_host/tiling_util.h"
         #include "register/tilingdata_base.h"
+        BEGIN_TILING_DATA_DEF(Sizes)
+        TILING_DATA_FIELD_DEF(int64_t, l1);
+        END_TILING_DATA_DEF;
         BEGIN_TILING_DATA_DEF(SeedTiling)
         TILING_DATA_FIELD_DEF_ARR(int64_t, 4, numbers);
-        TILING_DATA_FIELD_DEF(int64_t, l1);
+        TILING_DATA_FIELD_DEF_STRUCT(Sizes, sizes);
         END_TILING_DATA_DEF;
         REGISTER_TILING_DATA_CLASS(Seed, SeedTiling)
         struct Mine : Base { int64_t Own() override { return 1; } };
@@ -79,13 +84,16 @@ FORK = {
             uint64_t l1;
             platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());
             chip.GetCoreMemSize(platform_ascendc::CoreMemType::L1, l1);
-            tiling.set_l1(l1);
+            Sizes copy;
+            copy = tiling.sizes;  // as in CANN, the two now share their data
+            copy.set_l1(l1);
             context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
             return context->SetBlockDim(1);
         }""",
     "fork/random/seed/op_kernel/seed.cpp": "#error this entry is for another chip",
     "fork/random/seed/op_kernel/arch35/seed.cpp": """
-        #include "kernel_operator.h"
+        #include "../kernel_operator.h"
+        #include "platform/platform_info.h"
         #include "../../base/arch35/base.h"
         #include "atvoss/util/dag.h"
         extern "C" __global__ __aicore__ void seed(GM_ADDR yAt, GM_ADDR, GM_ADDR given)
@@ -94,10 +102,11 @@ FORK = {
             AscendC::GlobalTensor<int64_t> y;
             y.SetGlobalBuffer((__gm__ int64_t*)yAt);
             for (int place = 0; place < 4; ++place) Store(y, place, tiling.numbers[place]);
-            Store(y, 4, tiling.l1);
+            Store(y, 4, tiling.sizes.l1);
             Store(y, 5, FROM_INC * OPTION * FROM_ATVOSS * __DAV_C310__);
             Store(y, 6, USERS);
         }""",
+    "opbase/include/op_common/op_host/infershape_reduce_util.h": "",
     "opbase/pkg_inc/op_common/atvoss/util/dag.h": "constexpr int FROM_ATVOSS = 10;",
     "opbase/pkg_inc/op_common/atvoss/elewise/tiling.h": "int FromOpbase();",
     "opbase/src/op_common/atvoss/elewise/tiling.cpp": "int FromOpbase() { return 7; }",
@@ -124,6 +133,7 @@ def test_a_project_is_built_from_its_repository_and_the_opbase_beside_that(seed,
     with pytest.raises(opsmith.KernelError, match=r"ATVOSS's sources.*git clone \S*opbase"):
         device.launch(seed, out_shapes=[(7,)])
     shutil.rmtree(tmp_path / "opbase")
+    (tmp_path / "fork/common/inc/op_host/infershape_reduce_util.h").unlink()
     with pytest.raises(opsmith.KernelError, match=r"^[^\n]*git clone \S*opbase[^\n]*--vendor$"):
         device.launch(seed, out_shapes=[(7,)])
 
@@ -195,3 +205,36 @@ def test_an_operator_with_no_outputs_is_launched(tmp_path):
     )
     report = opsmith.Device("ascend910b", opsmith.load(declaration)).profile(project, X)
     assert (report.outputs, report.faults, report.printed) == ((), [], "3")
+
+
+def test_what_production_kernels_take_for_granted(tmp_path):
+    lines = """
+        static_assert(Std::IsSame<TypeFromId<DT_FLOAT16>::type, half>::value);
+        constexpr int THREE = 30;
+        half h[] = {1.5, 2.5};
+        yGm.SetValue(0, n ? h[0] : float(0));
+        yGm.SetValue(1, !n ? 0.0f : h[1]);
+        yGm.SetValue(2, int(TWO + THREE));
+        yGm.SetValue(3, int(sizeof(DTYPE_WEIGHT)));
+        #ifdef DTYPE_BIAS
+        #error a kernel that asks is told that the input is absent
+        #endif
+        pipe.InitBuffer(spare, 256);
+        auto t = spare.Get<float>();
+        t.SetBufferLen(64);
+        Duplicate(t, 0.0f, 64);
+        yGm.SetValue(4, int(t.GetLength()));
+        """
+    project = write_project(tmp_path, lines)
+    kernel = project / "op_kernel/probe.cpp"
+    text = kernel.read_text().replace("GM_ADDR yAt", "GM_ADDR, GM_ADDR, GM_ADDR yAt")
+    kernel.write_text(f'#include "ascendc/host_api/tiling/template_argument.h"{text}')
+    (declaration := tmp_path / "probe.yaml").write_text(
+        "{op: Probe, inputs: [x, {name: weight, kind: optional}, {name: bias, kind: optional}], "
+        "outputs: [y], signatures: [{x: float32, weight: int16, bias: x, y: x}], "
+        "chips: [ascend950], attrs: {a: {type: int, default: 1}, b: {type: int, default: 5}, "
+        "c: {type: int, default: 0}}}"
+    )
+    report = opsmith.Device("ascend950", opsmith.load(declaration)).profile(project, X)
+    assert (report.faults, report.warnings) == ([], [])
+    assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64]

@@ -67,6 +67,18 @@ private:
     }
 };
 
+// for_gcc.py puts this around an operand of ?: whose other operand is a float.
+template <typename T>
+[[gnu::always_inline]] constexpr T promoted(T value)
+{
+    return value;
+}
+template <int bits>
+[[gnu::always_inline]] constexpr float promoted(NarrowFloat<bits> value)
+{
+    return value;
+}
+
 // Templates, so that they take only two operands of one type and leave mixed ones to float.
 #define OPSMITH_NARROW_OPERATOR(symbol)                                                   \
     template <int bits>                                                                   \

@@ -124,6 +124,8 @@ uint64_t packArguments(const KeyField (&fields)[size], std::initializer_list<uin
 // The selections say which kernels to build ahead of time. Here the one that is called is built,
 // and entry.py reads them for the tiling struct that goes with its arguments.
 #ifdef TILING_KEY_VAR
+template <int code>
+using TypeFromId = opsmith::Coded<code>;
 #define ASCENDC_TPL_SEL(...) __opsmith_selections__ __VA_ARGS__ __opsmith_end__
 #define ASCENDC_TPL_ARGS_DECL(op, ...) __opsmith_key_fields__ __VA_ARGS__ __opsmith_end__
 #else

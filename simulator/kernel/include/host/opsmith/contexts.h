@@ -120,6 +120,9 @@ struct ComputeNodeInfo : ExtendedKernelContext {
     size_t GetOutputsNum() const { return GetComputeNodeOutputNum(); }
     size_t GetIrInputsNum() const { return opsmith::call.inputs.portCount; }
     size_t GetIrOutputsNum() const { return opsmith::call.outputs.portCount; }
+    const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return GetInputDesc(index); }
+    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return GetOutputDesc(index); }
+    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const { return opsmith::call.outputs.tensor(index); }
     const AnchorInstanceInfo* GetInputInstanceInfo(size_t port) const { return GetIrInputInstanceInfo(port); }
     const AnchorInstanceInfo* GetOutputInstanceInfo(size_t port) const { return GetIrOutputInstanceInfo(port); }
 };

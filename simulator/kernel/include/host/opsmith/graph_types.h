@@ -169,6 +169,7 @@ struct CompileTimeTensorDesc {
     ge::DataType dtype;
     StorageFormat format;
     ge::DataType GetDataType() const { return dtype; }
+    void SetDataType(ge::DataType value) { dtype = value; }
     const StorageFormat& GetFormat() const { return format; }
     ge::Format GetOriginFormat() const { return format.origin; }
     ge::Format GetStorageFormat() const { return format.storage; }

@@ -50,6 +50,7 @@ View viewOfPointer(const void* pointer, Space space);
 // What a kernel can ask of the buffer behind a tensor.
 struct BufferLabels {
     uint8_t position = 0;  // a TPosition
+    bool hasLooseSizes = false;  // its tensors' sizes may be too small, and are not checked
     int32_t userTag = 0;
 };
 BufferLabels& labelsOf(int32_t buffer);

@@ -32,6 +32,8 @@ template <typename T>
 constexpr bool is_floating_point_v = is_floating_point<T>::value;
 template <typename T, typename... Choices>
 constexpr bool is_one_of_v = SupportType<T, Choices...>();
+template <typename T, typename U>
+using IsSame = bool_constant<is_same_v<T, U>>;
 template <typename...>
 constexpr bool always_false_v = false;
 template <size_t value>

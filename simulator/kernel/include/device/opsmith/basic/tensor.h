@@ -152,7 +152,12 @@ public:
     void SetUserTag(TTagType tag) const { opsmith::labelsOf(view.buffer).userTag = tag; }
     TTagType GetUserTag() const { return opsmith::labelsOf(view.buffer).userTag; }
     uint32_t GetLength() const { return view.bytes; }
-    void SetBufferLen(uint32_t bytes) { view.bytes = bytes; }
+    // ascend950 bounds the tensor by as many elements, and so ATVOSS passes a count of those.
+    void SetBufferLen(uint32_t bytes)
+    {
+        view.bytes = bytes;
+        if (OPSMITH_ARCH_3510) opsmith::labelsOf(view.buffer).hasLooseSizes = true;
+    }
     uint64_t GetPhyAddr(uint32_t offset = 0) const
     {
         return uint64_t(opsmith::pointerTo(view) + opsmith::bytesOf<T>(offset));

@@ -76,7 +76,7 @@ inline bool chooseShares(Problem& problem)
 }
 
 // It starts from the 128 by 256 that the reference recommends, and halves the longer side until all fits.
-inline bool chooseBlocks(const Problem& problem, TCubeTiling& tiling)
+inline bool chooseBlocks(const Problem& problem, ::TCubeTiling& tiling)
 {
     for (int64_t maxM = 128, maxN = 256; maxM >= 16; (maxN > maxM ? maxN : maxM) /= 2) {
         const int64_t m = problem.m.baseUpTo(maxM), n = problem.n.baseUpTo(maxN), sums = m * n * 4;
