@@ -163,7 +163,10 @@ def test_a_standalone_projects_host_files_are_cpp11(tmp_path):
 
 
 def test_every_host_stand_in_is_cpp11(tmp_path):
-    headers = sorted((HOME / "include/host").rglob("*.h"))
+    # closed_search.h is a source, which is built with a repository's headers.
+    headers = sorted(
+        it for it in (HOME / "include/host").rglob("*.h") if it.stem != "closed_search"
+    )
     headers.append(HOME / "include/common/opsmith/template_key.h")
     (tmp_path / "all.cpp").write_text("".join(f'#include "{it}"\n' for it in headers))
     compiler = find_compiler()
@@ -219,11 +222,11 @@ def test_what_production_kernels_take_for_granted(tmp_path):
         #ifdef DTYPE_BIAS
         #error a kernel that asks is told that the input is absent
         #endif
-        pipe.InitBuffer(spare, 256);
-        auto t = spare.Get<float>();
+        LocalTensor<float> t(TPosition::VECIN, 0, 1 << 16);  // more than there is
         t.SetBufferLen(64);
-        Duplicate(t, 0.0f, 64);
-        yGm.SetValue(4, int(t.GetLength()));
+        Duplicate(t, 3.0f, 64);
+        BlockReduceSumIntrinsicsImpl((float*)t.GetPhyAddr(), (float*)t.GetPhyAddr(), 1, 1, 1, 8);
+        yGm.SetValue(4, t.GetLength() + t.GetValue(0));
         """
     project = write_project(tmp_path, lines)
     kernel = project / "op_kernel/probe.cpp"
@@ -237,4 +240,4 @@ def test_what_production_kernels_take_for_granted(tmp_path):
     )
     report = opsmith.Device("ascend950", opsmith.load(declaration)).profile(project, X)
     assert (report.faults, report.warnings) == ([], [])
-    assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64]
+    assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64 + 8 * 3]

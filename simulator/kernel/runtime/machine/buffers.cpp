@@ -192,9 +192,29 @@ View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
     if (index < 0) {
         index = addBuffer(space, offset, padded, siteId(site), nameAt(siteId(site)));
         core->buffers[index].isPlaced = true;
+        core->buffers[index].allocatedBefore = core->memory(space).allocated;
         claim(space, offset + padded, siteId(site));
     }
     return {viewOf(index).address, uint32_t(bytes), index};
+}
+
+View boundedView(View view, int64_t bytes, Site site)
+{
+    if (uint32_t(view.buffer) >= core->buffers.size()) return view;
+    Buffer& buffer = core->buffers[view.buffer];
+    if (buffer.isPlaced && bytes < buffer.bytes && view.address == viewOf(view.buffer).address) {
+        if (&buffer == &core->buffers.back() && !buffer.peak) {
+            LocalMemory& memory = core->memory(buffer.space);
+            memory.allocated = buffer.allocatedBefore;
+            if (memory.allocated <= setup.capacity[int(buffer.space)]) memory.overflowSite = NO_SITE;
+            buffer.site = NO_SITE;
+        }
+        const Place name = buffer.place;
+        view = viewAt(buffer.space, buffer.start, bytes, site);
+        core->buffers[view.buffer].place = name;
+    }
+    core->buffers[view.buffer].hasLooseSizes = true;
+    return view;
 }
 
 View wholeMemoryView(Space space)

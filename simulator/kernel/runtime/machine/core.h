@@ -35,12 +35,14 @@ struct Buffer {
     Place place;
     State state = FIXED;
     bool isPlaced = false;  // the kernel gave its address, so nothing is reserved
+    bool hasLooseSizes = false;  // its tensors may reach past their own sizes
     bool retired = false;  // by Reset
     bool holdsEvent = false;
     bool awaitsFlag = false;  // EnQue has set one, which DeQue waits for
     uint8_t tag = 0;  // in the addresses that pointerTo gives
     SiteId allocatedAt = NO_SITE, enqueuedAt = NO_SITE, freedAt = NO_SITE;
     int64_t peak = 0;
+    int64_t allocatedBefore = 0;  // of its memory, for one that is placed
     Clock handOver;
     BufferLabels labels;
 };

@@ -81,7 +81,7 @@ Repeats resolveExtent(const Call& call, const Extent& extent, int widestBits, in
 static void checkTensorSize(const Call& call, const View& view, int64_t end)
 {
     if (end <= view.bytes || end <= wholeBlocks(view.bytes) || end > roomIn(view)) return;
-    if (core->buffers[view.buffer].labels.hasLooseSizes) return;
+    if (core->buffers[view.buffer].hasLooseSizes) return;
     fault("beyond_tensor_size", call.site,
           "%s uses {n:%ld} B of a tensor whose size is {n:%u} B, and so reaches into the rest of %s; check the count "
           "against the size that Get, GetWithOffset or SetSize was given",

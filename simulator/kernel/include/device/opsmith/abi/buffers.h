@@ -44,13 +44,14 @@ View viewOf(int32_t buffer);
 // Of a TBuf. A negative size stands for all of it.
 View viewOfPart(int32_t buffer, int64_t offset, int64_t bytes, Site site);
 View viewAt(Space space, int64_t offset, int64_t bytes, Site site);
+// The tensor reaches this far, whatever its size says. One that was placed with more room gives the rest back.
+View boundedView(View view, int64_t bytes, Site site);
 View compareRegister();
 View viewOfPointer(const void* pointer, Space space);
 
 // What a kernel can ask of the buffer behind a tensor.
 struct BufferLabels {
     uint8_t position = 0;  // a TPosition
-    bool hasLooseSizes = false;  // its tensors' sizes may be too small, and are not checked
     int32_t userTag = 0;
 };
 BufferLabels& labelsOf(int32_t buffer);

@@ -2,6 +2,7 @@
 #pragma once
 #include "opsmith/basic/copy.h"
 #include "opsmith/basic/elementwise.h"
+#include "opsmith/basic/reduce.h"
 
 namespace opsmith {
 
@@ -99,5 +100,18 @@ void DuplicateImpl(T* dst, const T& value, int32_t count, OPSMITH_SITE)
 {
     Duplicate(opsmith::localAt(dst), value, count, site);
 }
+
+// These take the mask as it was last set.
+#define OPSMITH_REDUCE_POINTERS(Name)                                                                         \
+    template <typename T>                                                                                     \
+    void Name##IntrinsicsImpl(T* dst, T* src, int32_t repeats, int32_t dstRepStride, int32_t srcBlkStride,    \
+                              int32_t srcRepStride, OPSMITH_SITE)                                             \
+    {                                                                                                         \
+        Name<T, false>(opsmith::localAt(dst), opsmith::localAt(src), repeats, MASK_PLACEHOLDER, dstRepStride, \
+                       srcBlkStride, srcRepStride, site);                                                     \
+    }
+OPSMITH_REDUCE_POINTERS(BlockReduceSum)
+OPSMITH_REDUCE_POINTERS(BlockReduceMax)
+OPSMITH_REDUCE_POINTERS(BlockReduceMin)
 
 }  // namespace AscendC

@@ -153,10 +153,10 @@ public:
     TTagType GetUserTag() const { return opsmith::labelsOf(view.buffer).userTag; }
     uint32_t GetLength() const { return view.bytes; }
     // ascend950 bounds the tensor by as many elements, and so ATVOSS passes a count of those.
-    void SetBufferLen(uint32_t bytes)
+    void SetBufferLen(uint32_t bytes, OPSMITH_SITE)
     {
+        if (OPSMITH_ARCH_3510) view = opsmith::boundedView(view, opsmith::bytesOf<T>(bytes), site);
         view.bytes = bytes;
-        if (OPSMITH_ARCH_3510) opsmith::labelsOf(view.buffer).hasLooseSizes = true;
     }
     uint64_t GetPhyAddr(uint32_t offset = 0) const
     {
