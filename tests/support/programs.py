@@ -25,6 +25,28 @@ def _pooled(x, kernel, strides, pads, dilations):
     return windows[:, :, :: strides[0], 0]
 
 
+def _demand(condition):
+    if not condition:
+        raise ValueError("the shapes do not fit")
+
+
+def _multiplied(a, b):
+    _demand(a.shape[-1] == b.shape[-min(b.ndim, 2)])
+    _demand(a.size * b.size <= 50 * _MOST_ELEMENTS * a.shape[-1] ** 2)
+    return np.matmul(a[..., :1], b[:1] if b.ndim == 1 else b[..., :1, :])
+
+
+def _convolved(x, filter, strides, pads, dilations, groups=1):
+    _demand(x.ndim == 3)
+    places = _pooled(x, filter.shape[2:], strides, pads, dilations).shape[2]
+    return np.zeros((len(x), len(filter), places), np.int8)
+
+
+def _deconvolved(x, filter, sizes, *_):
+    _demand(x.ndim == 3 and filter.shape[2] > 0)
+    return np.zeros((len(x), filter.shape[1], *sizes), np.int8)
+
+
 # Stand-ins that give the language's shapes.
 _NUMPY = {
     **vars(np),
@@ -48,8 +70,12 @@ _NUMPY = {
     "sort": lambda x, axis, _: np.sort(x, axis),
     "topk": lambda x, k, axis, _: [np.take(np.sort(x, axis), range(k), axis)] * 2,
     "max_pool": _pooled,
+    "matmul": _multiplied,
+    "conv": _convolved,
+    "conv_transpose": _deconvolved,
+    "int8": lambda x: x,
     "avg_pool": lambda x, kernel, strides, pads: _pooled(x, kernel, strides, pads, [1]),
-    **{name: name for name in DTYPES if name != "int32"},
+    **{name: name for name in DTYPES if name not in ("int32", "int8")},
 }
 
 
@@ -161,6 +187,7 @@ def _step(random, dtype, value, other, sorts):
             f"cast(argsort(X, {axis})[..., {span}] & 63, {dtype})",
         ]
         anchors += orders if sorts else []
+        anchors += _products(pick, dtype)
         formulas.append("where(X > Y, X, Y + 1)")
         reductions += [
             f"cast(arg{pick('max', 'min')}(X, axis={pick(axis, None)}, keepdims={keeps}), {dtype})",
@@ -174,8 +201,28 @@ def _step(random, dtype, value, other, sorts):
     if dtype == "float32" and is_float and random.random() < 0.12:
         name = pick("mean", "var", "std", "logsumexp")
         rounded = f"{name}(X, axis={axes}, keepdims={keeps})", f"softmax(X, {axis})"
-        return pick(*rounded, f"avg_pool(X, {window.replace('[1],', '[2],', 1)})"), False
+        scores = "matmul(sign(X), swapaxes(sign(Y), -1, -2))"
+        attention = f"matmul(softmax({pick(scores, f'tril({scores})')} * 0.5, -1), sign(Y))"
+        return pick(
+            *rounded, attention, attention, f"avg_pool(X, {window.replace('[1],', '[2],', 1)})"
+        ), False
     return pick(*pick(views, views, formulas, reductions, anchors, anchors)), True
+
+
+def _products(pick, dtype):
+    """Their factors are signs, so that their sums are exact."""
+    sign = pick("sign({})", "int32(int8(sign({})))") if dtype.startswith("int") else "sign({})"
+    x, y = sign.format("X"), sign.format("Y")
+    right = pick(y, f"swapaxes({y}, -1, -2)", f"swapaxes({x}, -1, -2)[..., ::2]")
+    window = f"[{pick(1, 2)}], [{pick(0, 1)}, {pick(0, 2)}], [{pick(1, 2)}]"
+    by_channel = f"swapaxes({x}[:3, :, :2], 0, 1)"
+    convolutions = (
+        f"conv({x}, {x}[:3, :, :2], {window})",
+        f"conv({x}, {by_channel}[:, :1], {window}, X.shape[1])",
+        f"conv_transpose({x}, {by_channel}, [X.shape[2] * 2 + 1], [2], [1, 0], [1])",
+    )
+    texts = f"matmul({x}, {right})", f"matmul(swapaxes({x}, -1, -2), {y})", pick(*convolutions)
+    return [f"cast({text}, {dtype})" for text in texts]
 
 
 def check_kernel(folder, chip, seed, programs, shape_sets=3):

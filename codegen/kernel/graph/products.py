@@ -12,7 +12,7 @@ from typing import NamedTuple
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.host.shapes.plain import INT
 from opsmith.codegen.host.shapes.translate import listed_arguments
-from opsmith.codegen.kernel.graph import placing
+from opsmith.codegen.kernel.graph import placing, windows
 from opsmith.codegen.kernel.graph.attention import attended
 from opsmith.codegen.kernel.graph.ir import Graph
 from opsmith.codegen.kernel.graph.lookups import in_memory
@@ -21,7 +21,7 @@ from opsmith.codegen.kernel.graph.placing import Shaped
 from opsmith.codegen.kernel.graph.reductions import reduced
 from opsmith.codegen.kernel.select.vectors import FLOAT, INT32, INT64
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.compute import Node
+from opsmith.registry.compute import Node, Span
 from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import holds
@@ -64,6 +64,8 @@ class Products:
         graph = self._graph
         operands = [narrowed(graph, it) for it in node.args[:2]]
         dtypes = self._cube.for_factors(node.dtype, *(it.dtype for it in operands))
+        if node.op == "conv" and (dtypes is None or self._is_depthwise(node)):
+            return windows.conv(graph, self._value, node)
         pairs = zip(operands, dtypes or [it.dtype for it in operands], strict=True)
         a, b = (self._converted(*it) for it in pairs)
         if dtypes and node.op == "matmul" and (mixed := self._attended(a, b)):
@@ -75,8 +77,30 @@ class Products:
         shape, dtype = self._host.expr(node), INT32 if node.dtype.is_integer else FLOAT
         product = graph.node("product", dtype, left, right, axes, shape)
         graph.names.setdefault(product, "sums")
-        sums = graph.load(graph.stored(product), shape, dtype)
-        return placing.plain(graph, self._rounded(sums, node))
+        view = graph.stored(product)
+        if node.op == "conv" and node.args[-1] != 1:
+            view = self._unless_depthwise(view, node)
+        return placing.plain(graph, self._rounded(graph.load(view, shape, dtype), node))
+
+    def _is_depthwise(self, node: Node) -> bool:
+        """Whether every call has one channel to a group, which leaves the cube nothing to sum."""
+        host, (x, filter, *_, groups) = self._host, node.args
+        while filter.op == "cast":
+            filter = filter.args[0]
+        if filter.op == "subscript" and filter.args[1][:2] == (Span(), None):
+            return True
+        size = host.expr(groups).args[0] if host.expr(groups).calls("KnownSize") else None
+        return size is host.call("At", x, 1, type=INT)
+
+    def _unless_depthwise(self, sums: Node, node: Node) -> Node:
+        graph, host = self._graph, self._host
+        folded = windows.conv(graph, self._value, Node(node.op, node.args, sums.dtype)).value
+        is_dense = host.call("SumsChannels", node.args[1], node.args[-1], type="bool")
+        condition = graph.node("host", "bool", is_dense)
+        return graph.node("choose", sums.dtype, condition, sums, graph.stored(folded))
+
+    def _value(self, node: Node) -> Node:
+        return placing.settled(self._graph, self._shaped(node))
 
     def _converted(self, operand: Node, dtype: DType) -> Shaped:
         shaped = self._shaped(operand)

@@ -1,5 +1,8 @@
 // A convolution as a product. Its factors have the axes [batch, group, filter, places..., taps..., channel].
 
+// Otherwise it is depthwise, and suits the vector unit.
+bool SumsChannels(const Dims& filter, int64_t groups) { return groups == 1 || At(filter, 1) != 1; }
+
 Dims PatchShape(const Dims& result, const Dims& filter, int64_t groups)
 {
     return Join(Join({result[0], groups, 1}, Part(result, 2)), Join(Part(filter, 2), {filter[1]}));

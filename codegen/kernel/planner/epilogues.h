@@ -39,8 +39,8 @@ bool Follow(Task& map, const Task& task)
     for (size_t i = 0; i < map.views.size(); ++i) {
         View& view = map.views[i] = Permuted(map.views[i], order);
         Dims found;
-        const bool isPlain = view.bits >= 8 && view.memory.owner == view.memory.tensor &&
-                             std::all_of(view.strides.begin(), view.strides.end(), [](int64_t it) { return it >= 0; });
+        const bool isPlain =
+            view.bits >= 8 && std::all_of(view.strides.begin(), view.strides.end(), [](int64_t it) { return it >= 0; });
         if (!FindStrides(view, kept, found) || (IsStore(map, i) && !isPlain)) {
             return false;
         }
@@ -103,17 +103,30 @@ bool JoinEpilogue(Task& task, Task map)
     return true;
 }
 
+bool Overwrites(const Task& writer, const Task& reader)
+{
+    bool overwrites = false;
+    for (size_t i = writer.loads; IsStore(writer, i); ++i) {
+        overwrites = overwrites || UsesIn(reader, writer.views[i]) != 0;
+    }
+    return overwrites;
+}
+
 // Joins each task that `draft` is for with the map that alone reads its result, where `join` can.
 void JoinMaps(Plan& plan, Draft (*draft)(const Task&, const Machine&), bool (*join)(Task&, Task))
 {
     for (size_t at = plan.tasks.size(); at-- > 0;) {
         Task task = plan.tasks[at];
         const Dims users = UsersOf(plan, task.views[task.loads], at);
-        if (task.draft != draft || !IsUndelivered(plan, task.views[task.loads]) || users.size() != 1) {
+        if (task.draft != draft || !IsUndelivered(plan, task.views[task.loads]) || users.size() != 1 ||
+            users[0] < static_cast<int64_t>(at)) {
             continue;
         }
         Task map = plan.tasks[users[0]];
-        if (map.draft == DraftMap && Follow(map, task) && join(task, map)) {
+        // The task then runs in the map's place, and must find its factors as they were.
+        const bool canWait = std::none_of(plan.tasks.begin() + at + 1, plan.tasks.begin() + users[0] + 1,
+                                          [&task](const Task& later) { return Overwrites(later, task); });
+        if (canWait && map.draft == DraftMap && Follow(map, task) && join(task, map)) {
             plan.tasks[users[0]] = task;
             plan.tasks.erase(plan.tasks.begin() + at);
         }
