@@ -14,12 +14,13 @@ from pathlib import Path
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, KernelError, suggestion
 from opsmith.simulator.kernel.build.compiler import Compiler
+from opsmith.simulator.kernel.program.neighbours import LISTS, unneeded_lists
 from opsmith.simulator.kernel.program.scratch import ScratchCopy, copy_of
 from opsmith.simulator.kernel.program.toolkit import Toolkit
 
-_LISTS = "CMakeLists.txt"
 _PROJECT = re.compile(rb"^\s*project\s*\(", re.IGNORECASE | re.MULTILINE)
 _PROBE = "cmake_minimum_required(VERSION 3.16)\nproject(probe C CXX)\n"
+_CHATTER = ("-- ", "Not searching for unused")
 _SHOWN_LINES = 30
 
 
@@ -34,6 +35,9 @@ class FolderBuild:
         copy = ScratchCopy(self._tree)
         copy.add(self._folder)
         copy.add(self._top, code_only=True)
+        for lists in unneeded_lists(*(copy_of(it, self._tree) for it in (self._top, self._folder))):
+            lists.unlink()  # it may be read-only
+            lists.touch()
         self._variables = _cmake_variables(self._tree, toolkit)
         flags = [
             flag
@@ -85,7 +89,7 @@ class FolderBuild:
 
         def make(output: Path) -> list[str]:
             folder = output.parent
-            (folder / _LISTS).write_text(_PROBE)
+            (folder / LISTS).write_text(_PROBE)
             self._run("configure", *self._common_arguments(), "-S", folder, "-B", folder / "build")
             found = (folder / "build").glob("CMakeFiles/*/CMake*.cmake")
             texts = {str(it.relative_to(folder / "build")): it.read_text() for it in found}
@@ -111,7 +115,7 @@ class FolderBuild:
                 yield target["name"], self._build / target["artifacts"][0]["path"]
 
     def _choose(self, programs: dict[str, Path], target: str | None) -> tuple[str, Path]:
-        lists = self._shown / _LISTS
+        lists = self._shown / LISTS
         if not programs:
             raise InputError(
                 f"{lists} builds no program; add one with add_executable, or for an operator "
@@ -152,7 +156,7 @@ class FolderBuild:
             message, faults = pickle.loads(failure.read_bytes())
             moved = [dataclasses.replace(it, file=self._original(it.file)) for it in faults]
             return KernelError(self._original(message), moved)
-        lines = [line for line in printed if line.strip() and not line.startswith("-- ")]
+        lines = [line for line in printed if line.strip() and not line.startswith(_CHATTER)]
         text = self._original("\n".join(lines[-_SHOWN_LINES:]))
         hint = "\nset a CMake variable with -D NAME=VALUE" if step == "configure" else ""
         return KernelError(f"{self._shown}: CMake could not {step} it:\n{text}{hint}")
@@ -177,7 +181,7 @@ def _find_cmake() -> str:
 def _project_folder(folder: Path) -> Path:
     """A CMakeLists.txt without project() is part of the nearest one above that has it."""
     for above in (folder, *folder.parents):
-        lists = above / _LISTS
+        lists = above / LISTS
         if lists.is_file() and _PROJECT.search(lists.read_bytes()):
             return above
     return folder
@@ -185,7 +189,7 @@ def _project_folder(folder: Path) -> Path:
 
 def _cmake_variables(tree: Path, toolkit: Toolkit) -> dict[str, str]:
     """The -D that are for CMake: its own names, and those that the build files use as variables."""
-    files = [*tree.rglob(_LISTS), *tree.rglob("*.cmake")] if toolkit.options.defines else []
+    files = [*tree.rglob(LISTS), *tree.rglob("*.cmake")] if toolkit.options.defines else []
     text = "\n".join(it.read_text(errors="replace") for it in files if it.is_file())
     return {
         name: value

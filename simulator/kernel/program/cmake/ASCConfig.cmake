@@ -8,7 +8,15 @@ set(CMAKE_ASC_ARCHITECTURES "${OPSMITH_ARCHITECTURE}" CACHE STRING "The simulate
 set(ASCEND_CANN_PACKAGE_PATH "${OPSMITH_TOOLKIT}" CACHE PATH "The stand-in for CANN")
 set(CMAKE_SKIP_RPATH TRUE)
 
-# Plain C++ goes through it too, for the stand-in headers and for the runtime.
+# A project may name the chip's compiler for C and C++. CMake is to try the host's own.
+foreach(_opsmith_language C CXX)
+    if(NOT CMAKE_${_opsmith_language}_COMPILER_LOADED AND CMAKE_${_opsmith_language}_COMPILER MATCHES "(bisheng|ccec)$")
+        unset(CMAKE_${_opsmith_language}_COMPILER)
+        unset(CMAKE_${_opsmith_language}_COMPILER CACHE)
+    endif()
+endforeach()
+
+# Plain C++ goes through the toolkit's compiler all the same, for the stand-in headers and for the runtime.
 set(_opsmith_compiler "\"${OPSMITH_TOOLKIT}/bin/bisheng\"")
 set(_opsmith_compile "<DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c <SOURCE>")
 set(CMAKE_CXX_COMPILE_OBJECT "${_opsmith_compiler} ${_opsmith_compile}")

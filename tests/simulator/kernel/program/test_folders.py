@@ -12,6 +12,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("cmake"), reason="needs CMake")
 # The layout of the vendor's older samples: a library of kernels, and a plain C++ main.
 LISTS = """
 cmake_minimum_required(VERSION 3.16)
+set(CMAKE_CXX_COMPILER $ENV{ASCEND_HOME_PATH}/bin/bisheng CACHE FILEPATH "" FORCE)
 project(sample CXX)
 if(RUN_MODE STREQUAL "cpu")
     find_package(tikicpulib REQUIRED)
@@ -119,6 +120,18 @@ def test_an_error_names_the_users_file(cli, sample):
     result = cli("exec", sample, *CHIP)
     assert result.exit_code == 1
     assert f"{sample / 'kernel.cpp'}:{STORE_LINE}:" in result.output
+
+
+def test_a_part_of_a_project_is_built_with_only_what_it_names(cli, write):
+    parts = "".join(f"add_subdirectory({it})\n" for it in ("support", "broken", "app"))
+    write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.16)\nproject(all CXX)\n{parts}")
+    write("broken/CMakeLists.txt", "find_package(Missing REQUIRED)\nadd_library(other a.cpp)\n")
+    write("support/CMakeLists.txt", "add_library(answers STATIC answer.cpp)\n")
+    write("support/answer.cpp", "int answer() { return ANSWER; }\n")
+    write("app/main.cpp", "int answer();\nint main() { return answer(); }\n")
+    lists = "add_executable(app main.cpp)\ntarget_link_libraries(app answers)\n"
+    result = cli("exec", write("app/CMakeLists.txt", lists).parent, *CHIP, "-D", "ANSWER=42")
+    assert (result.exit_code, result.output) == (42, "")
 
 
 def test_several_programs_need_a_choice(cli):
