@@ -60,7 +60,7 @@ def read_log(log: bytes, program: Path, root: Path, toolkit: Toolkit, entry: str
         list, file=[it for stage in (host, *launches) for it in stage["file"]]
     )
     built = KernelProgram(program, root, ScalarChecks([], [], []))
-    sources = Sources(built, Outcome(files, "", None), (entry, 0), 0)
+    sources = Sources(built, Outcome(files, "", None), (entry, 0), None)
     reports = []
     reads: defaultdict[str, _Events] = defaultdict(lambda: defaultdict(list))
     for events in (host, *launches):

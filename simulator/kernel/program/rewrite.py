@@ -3,6 +3,7 @@
 import re
 
 from opsmith.simulator.kernel.build.scalar_checks import ScalarChecks, SourceFinding
+from opsmith.simulator.kernel.build.threads import uses_threads
 from opsmith.simulator.kernel.program.kernels import (
     MARKER,
     Kernel,
@@ -13,7 +14,9 @@ from opsmith.simulator.kernel.program.kernels import (
 from opsmith.simulator.kernel.program.source_text import SourceText
 
 _LAUNCH = re.compile(r"<<<(?<!operator<<<)(?<!operator <<<)")
-_DEVICE_FUNCTION = re.compile(r"\b__opsmith_(?:entry|device)__\b")
+_DEVICE_FUNCTION = re.compile(r"\b__opsmith_(?:entry|device)__\b|\(\(opsmith_threads\)\)")
+# The C library's would be chosen over the templates of simt/math.h, and would store unchecked.
+_STORING_CALL = re.compile(r"(?<![\w:.])(?:sincosf|modff|frexpf|remquof)(?=\s*\()")
 _SCALAR = re.compile(
     r"(?:(?:std::)?(?:u?int\d+_t|size_t)|bool|char|short|int|long|float|double|(?:un)?signed|\s)+"
 )
@@ -34,10 +37,13 @@ class Rewriter:
 
     def rewrite(self, text: str) -> str:
         source = SourceText(text)
-        for marker in _DEVICE_FUNCTION.finditer(source.code):
-            if body := body_after(source, marker.end()):
-                self._device_code.append((*source.place(body[0]), source.place(body[1])[1]))
-                self._styles.update(_STYLE.findall(source.code, *body))
+        has_threads = uses_threads(text)
+        markers = _DEVICE_FUNCTION.finditer(source.code)
+        for body in dict.fromkeys(filter(None, (body_after(source, it.end()) for it in markers))):
+            self._device_code.append((*source.place(body[0]), source.place(body[1])[1]))
+            self._styles.update(_STYLE.findall(source.code, *body))
+            for call in _STORING_CALL.finditer(source.code, *body) if has_threads else ():
+                source.insert(call.end(), "<>")
         for kernel in defined_kernels(source):
             _wrap_body(source, kernel)
             if self._adds_launchers and not kernel.is_template:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.errors import InputError
+from opsmith.simulator.kernel.build.compiler import find_compiler
 from opsmith.simulator.kernel.build.device_code import STAND_IN_FOLDER
 from opsmith.simulator.kernel.options import KernelOptions
 
@@ -90,7 +91,9 @@ class Toolkit:
             if name != "PATH"
         ]
         exports.append('export PATH="$ASCEND_HOME_PATH/bin:$PATH"')
-        driver = f'#!/bin/sh\nexec {shlex.join(self.command("driver"))} "$@"\n'
+        # A build may set $CXX to the driver, which would then call itself.
+        host = shlex.quote(shlex.join(_host_compiler()))
+        driver = f'#!/bin/sh\nCXX={host} exec {shlex.join(self.command("driver"))} "$@"\n'
         return {
             _SETTINGS: pickle.dumps(self),
             **dict.fromkeys(_COMPILERS, driver),
@@ -106,6 +109,15 @@ class Toolkit:
             },
             "include/acl/acl.h": f'#include "{STAND_IN_FOLDER}/acl/acl.h"\n',
         }
+
+
+def _host_compiler() -> tuple[str, ...]:
+    command = find_compiler().command
+    if Path(command[0]).name in ("bisheng", "ccec"):
+        raise InputError(
+            f"CXX names {command[0]}, but the simulator needs the host's compiler; unset it"
+        )
+    return command
 
 
 def _forwarder(name: str) -> str:

@@ -21,7 +21,7 @@ _BUFFER_NAME = re.compile(
 
 class Sources:
     def __init__(
-        self, program: KernelProgram, outcome: Outcome, entry: tuple[str, int], key: int
+        self, program: KernelProgram, outcome: Outcome, entry: tuple[str, int], key: int | None
     ) -> None:
         """`entry` is the line for a fault that has none of its own, and `key` the tiling key."""
         files = outcome.events["file"]
@@ -72,7 +72,8 @@ class Sources:
         return list(faults.values())
 
     def text(self, message: str) -> str:
-        return _PLACEHOLDER.sub(self._spell, message).replace("{key}", str(self._key))
+        key = "" if self._key is None else f" for tiling key {self._key}"
+        return _PLACEHOLDER.sub(self._spell, message).replace("{key}", key)
 
     def _short(self, site: int) -> str:
         file, line = self.place(site)

@@ -223,9 +223,27 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI graph, const char* path, uint32_t flags
 aclError aclmdlRIDestroy(aclmdlRI graph);
 
 // Nothing is profiled.
-struct aclprofEventAttributes;
+#define ACL_PROF_TENSOR_INFO_DEFINED
+#define ACL_PROF_EVENT_ATTR_VERSION 1
+#define ACL_PROF_MESSAGE_TYPE_TENSOR_INFO 0
+typedef struct aclprofTensor {
+    uint32_t type, format, dataType, shapeDim, shape[8];
+} aclprofTensor;
+typedef struct aclprofTensorInfo {
+    uint64_t opNameId, opTypeId;
+    uint32_t resv, tensorNum, kernelType, blockNums;
+    void* stream;
+    aclprofTensor* tensors;
+} aclprofTensorInfo;
+typedef struct aclprofEventAttributes {
+    uint16_t version, size;
+    uint32_t messageType;
+    union {
+        aclprofTensorInfo* tensorInfo;
+    } message;
+} aclprofEventAttributes;
 uint64_t aclprofStr2Id(const char* message);
-aclError aclprofRangePushEx(struct aclprofEventAttributes* attributes);
+aclError aclprofRangePushEx(aclprofEventAttributes* attributes);
 aclError aclprofRangePop(void);
 
 #ifdef __cplusplus

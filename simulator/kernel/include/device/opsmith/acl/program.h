@@ -42,9 +42,6 @@
 #define __kfc_workspace__ __opsmith_workspace__
 #define __schedmode__(mode)
 
-// This header comes before a program's own, and many of those have an enumerator of that name.
-#undef DT_UNDEFINED
-
 // No build generates these for a program, so the struct is the one that the kernel registers.
 #undef REGISTER_TILING_DEFAULT
 #undef GET_TILING_DATA
