@@ -118,8 +118,9 @@ class FolderBuild:
         lists = self._shown / LISTS
         if not programs:
             raise InputError(
-                f"{lists} builds no program for {self._toolkit.chip.family}; choose another chip, or "
-                "add one with add_executable. For an operator with an OpDef use `opsmith run --kernel`"
+                f"{lists} builds no program for {self._toolkit.chip.family}; choose another "
+                "chip, or add one with add_executable. For an operator with an OpDef, use "
+                "`opsmith run --kernel`"
             )
         if target is None and len(programs) > 1:
             names = ", ".join(programs)

@@ -12,7 +12,7 @@ _NO_USE = re.compile(r"(?m)#.*|(?i:\badd_subdirectory)\s*\([^)]*\)")
 
 
 def unneeded_lists(top: Path, folder: Path) -> set[Path]:
-    """The build files under `top`, but for those on the way to `folder` or to something it names."""
+    """The build files under `top`, but for those on the way to `folder` or to what it names."""
     texts = {it.parent: _NO_USE.sub("", it.read_text(errors="replace")) for it in top.rglob(LISTS)}
     needed = {it for it in texts if it.is_relative_to(folder)} | {folder}
     while True:
