@@ -15,8 +15,7 @@ static void reportUnwritten(const Region& region, const std::string& elements)
         logFault("unwritten_output", region.storeSite, region.storeCore,
                  message + "; check this store's offsets and lengths, and the tiling's tails");
     } else {
-        logFault("unwritten_output", NO_SITE, 0,
-                 message + "; the kernel has no store to it that runs{key}");
+        logFault("unwritten_output", NO_SITE, 0, message + "; the kernel has no store to it that runs{key}");
     }
 }
 
