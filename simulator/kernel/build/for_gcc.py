@@ -14,10 +14,27 @@ _FLOAT = rf"(?:(?:static_cast<float>|float){_ARGUMENTS}|\(float\) ?[\w.]+|-?\d+\
 _ELEMENT = rf"[A-Za-z_][\w.]*(?:\[[^\[\]?\n]*\]|{_ARGUMENTS})?"
 _ELEMENT_OR_FLOAT = re.compile(rf"\?(\s*)({_ELEMENT})(?=\s*:\s*{_FLOAT})")
 _FLOAT_OR_ELEMENT = re.compile(rf"\?(\s*{_FLOAT}\s*:\s*)({_ELEMENT})(?=\s*[;,)])")
+_TEMPLATE_CALL = re.compile(r"[;{}]\s*([A-Z]\w*)<[^;{}()]*>\(")
+_TYPE_NAME = re.compile(r"\b(?:class|struct|using|namespace)\s+(?:\w+::)*(\w+)")
 
 
 def respelt_for_gcc(source: str) -> str:
-    return _with_promoted_choices(_with_dependent_configs(_with_vector_sizes(source)))
+    source = _with_dependent_configs(_with_vector_sizes(source))
+    return _with_template_names(_with_promoted_choices(source))
+
+
+def _with_template_names(source: str) -> str:
+    """Lets `ReduceSum<float>(tensor, ...)` be found through its arguments, as in C++20.
+
+    Before that, g++ needs to see some template of the name.
+    """
+    if re.search(r"\busing\s+namespace\s+AscendC\s*;", source):
+        return source
+    names = set(_TEMPLATE_CALL.findall(source)) - set(_TYPE_NAME.findall(source))
+    declared = "".join(
+        f"template <typename> void {name}(struct OpsmithNever*); " for name in sorted(names)
+    )
+    return re.sub(r"(?m)^(?=[^#\n])", declared, source, count=1)
 
 
 def _with_promoted_choices(source: str) -> str:

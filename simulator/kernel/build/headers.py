@@ -33,7 +33,7 @@ _HOST_HEADERS = {
     "tiling_structs.h": [(".", "kernel_tiling/kernel_tiling")],
     "graph.h": [("graph/", "operator operator_reg graph")],
     "library.h": [
-        ("tiling/ adv_api/ lib/", "tiling_api"),
+        (". tiling/ adv_api/ lib/", "tiling_api"),
         ("tiling/broadcast/", "broadcast_tiling"),
         (
             "tiling/matmul/ lib/matmul/ adv_api/matmul/ tiling/matrix/",
@@ -88,7 +88,12 @@ _BASIC_PARTS = """
     determine_compute_sync swap_mem vec_bilinearinterpolation vec_createvecindex vec_mulcast
     vec_ternary_scalar vec_vpadding
 """
-_STRUCT_PARTS = "binary brcb data_copy gather proposal transpose unary vdeq"
+_REGISTER_PARTS = """
+    addrreg common copy datacopy gather_mask histograms maskreg membar pack struct vec_arange
+    vec_binary vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_reduce vec_ternary_scalar
+    vec_unary vec_vconv
+"""
+_STRUCT_PARTS = "binary brcb data_copy fixpipe gather mm proposal transpose unary vdeq"
 _SIMT_PARTS = "atomic cast cmp common math print transcendental warp_level"
 # The high-level calls, by their folder. Each has headers for the kernel and for the host.
 _LIBRARY_PARTS = {
@@ -155,6 +160,11 @@ def table_headers() -> dict[str, str]:
         *_DEVICE_HEADERS,
         (". basic_api/", _spelt("kernel_operator_{}_intf", _BASIC_PARTS)),
         (". basic_api/", "kernel_prof_trace_intf " + _spelt("kernel_struct_{}", _STRUCT_PARTS)),
+        (
+            "reg_compute/ basic_api/reg_compute/",
+            "kernel_reg_compute_utils " + _spelt("kernel_reg_compute_{}_intf", _REGISTER_PARTS),
+        ),
+        ("core_mng/roc/ basic_api/core_mng/roc/", "kernel_operator_group_barrier_intf"),
         ("utils/base/", "sys_constants sys_macros"),
         ("simt_api/cpp/", "kernel_simt_intf " + _spelt("kernel_simt_{}_intf", _SIMT_PARTS)),
     ]

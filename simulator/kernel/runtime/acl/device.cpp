@@ -8,7 +8,11 @@
 namespace opsmith::acl {
 namespace {
 
+// Programs often name whichever card of their server was free, so each of these is the one simulated chip.
+constexpr int DEVICE_IDS = 16;
+
 std::recursive_mutex turns;
+thread_local int32_t chosenDevice = 0;
 thread_local aclError lastError = ACL_SUCCESS;
 thread_local std::string lastMessage;
 bool isInitialised = false;
@@ -16,8 +20,8 @@ char theContext;
 
 aclError checkDevice(const HostCall& call, int64_t device)
 {
-    if (device == 0) return ACL_SUCCESS;
-    return call.fail(ACL_ERROR_RT_INVALID_DEVICEID, text("there is no device %ld; the simulator has device 0", device));
+    if (device >= 0 && device < DEVICE_IDS) return ACL_SUCCESS;
+    return call.fail(ACL_ERROR_RT_INVALID_DEVICEID, text("there is no device %ld", device));
 }
 
 template <typename T>
@@ -111,7 +115,9 @@ aclError aclrtSetOpWaitTimeout(uint32_t) { return ACL_SUCCESS; }
 aclError aclrtSetDevice(int32_t device)
 {
     OPSMITH_HOST_CALL;
-    return checkDevice(call, device);
+    if (aclError error = checkDevice(call, device)) return error;
+    chosenDevice = device;
+    return ACL_SUCCESS;
 }
 
 aclError aclrtResetDevice(int32_t device)
@@ -125,7 +131,7 @@ aclError aclrtResetDevice(int32_t device)
 aclError aclrtGetDevice(int32_t* device)
 {
     OPSMITH_HOST_CALL;
-    return answer(call, device, 0);
+    return answer(call, device, chosenDevice);
 }
 
 aclError aclrtGetDeviceCount(uint32_t* count)

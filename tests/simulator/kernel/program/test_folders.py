@@ -35,7 +35,7 @@ extern "C" __global__ __aicore__ void fill(GM_ADDR y, Fill how)
     AscendC::GlobalTensor<float> out;
     out.SetGlobalBuffer((__gm__ float*)y + 8 * AscendC::GetBlockIdx());
     AscendC::LocalTensor<float> tile(AscendC::TPosition::VECCALC, 0, 8);
-    AscendC::Duplicate(tile, how.value + AscendC::GetBlockIdx(), how.count);
+    Duplicate<float>(tile, how.value + AscendC::GetBlockIdx(), how.count);
     AscendC::PipeBarrier<PIPE_ALL>();
     AscendC::DataCopy(out, tile, 8);
 }
