@@ -41,8 +41,9 @@ def elementwise(name: str, dtype: DType, chip: Chip, *arrays: Array) -> Array:
 def constant(numbers: Any, dtype: DType) -> Array:
     """Plain numbers as storage of `dtype`, rounded once."""
     array = np.asarray(numbers)
-    if array.dtype.name not in DTYPES:  # integers that no single numpy type holds
-        array = array.astype(np.float64)
+    if array.dtype == object:  # it has an integer below int64's least
+        wraps = dtype.is_integer and all(isinstance(it, int) for it in array.flat)
+        array = np.asarray(array % 2**64, np.uint64) if wraps else array.astype(np.float64)
     return convert_array(array, DTYPES[array.dtype.name], dtype)
 
 

@@ -154,6 +154,7 @@ def test_the_kernel_and_the_golden_keep_large_and_fractional_numbers(tmp_path):
         ("float32", "x * ((a - k) - (a - k))", 0),
         ("float32", "x * floor(b * 10)", 6),  # as a float32, 0.7 is a little less
         ("int64", "i * k ** 39", 3**39),
+        ("int64", "i * -(k ** 40)", 2**64 - 3**40),
         ("int32", "round(int32(i) * 15, -1)", 20),
     ]
     attrs = {"a": 1e30, "b": 0.7, "k": 3}
