@@ -61,6 +61,8 @@ def _part_objects(compiler: Compiler, parts: Sequence[str]) -> list[Path]:
 
 def _is_intact(sizes: dict[Path, int] | None) -> bool:
     with suppress(OSError):
+        for path in sizes or ():
+            os.utime(path)  # or the cache would take it for unused, and remove it first
         return sizes is not None and all(it.stat().st_size == size for it, size in sizes.items())
     return False
 
