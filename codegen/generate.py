@@ -144,7 +144,7 @@ def _carry_out(plans: Sequence[writer.WritePlan], check: bool) -> GenerateResult
         tuple(plan.folder / file.path for plan in plans for file in plan.writes),
         tuple(plan.folder / path for plan in plans for path in plan.removals),
         tuple(plan.folder / path for plan in plans for path in plan.unchanged),
-        tuple(note for plan in plans for note in plan.notes),
+        tuple(dict.fromkeys(note for plan in plans for note in plan.notes)),
     )
 
 

@@ -96,7 +96,7 @@ def _entry_points(target: Target, lowered: Lowered, entries: list[_Entry]) -> sp
         entries=entries,
         kernel=kernel,
         launch=_indented(kernel.launch) if kernel else "",
-        condition=kernel.condition if kernel and lowered.stubbed else "",
+        stub_macro=kernel.stub_macro if kernel and lowered.stubbed else "",
         user_header=user_header,
         arguments=[*(p.name for p in target.parameters), "workspace", "tilingData"],
     )

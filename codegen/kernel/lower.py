@@ -39,7 +39,7 @@ def lower(target: Target, kept: Container[BuildKey] = ()) -> Lowered:
         launch=kernel.launch(lowering, demands),
         namespace=kernel.namespace(lowering),
         task_type=kernel.task_type(lowering, demands),
-        condition=f"!defined({guards.stub_macro(lowering)})" if lowering.stubbed else "",
+        stub_macro=guards.stub_macro(lowering) if lowering.stubbed else "",
     )
     return Lowered(generated, lowering.stubbed, _limits(lowering))
 

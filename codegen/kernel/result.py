@@ -67,8 +67,8 @@ class GeneratedKernel:
     # For another entry point: the namespace of `Process`, and the X of KERNEL_TYPE_X.
     namespace: str
     task_type: str
-    # If some row is stubbed: an `#if` condition, true where the row being compiled is lowered.
-    condition: str = ""
+    # If some row is stubbed: the macro that is defined where such a row is being compiled.
+    stub_macro: str = ""
 
 
 @dataclass(frozen=True, slots=True)
