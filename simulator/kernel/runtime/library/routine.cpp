@@ -165,7 +165,7 @@ Bytes Routine::write(const View& view, const Span& span, InPlace inPlace, int al
     if (result.overlaps(work)) reportSharedWork(result.place, "destination");
     for (const Footprint& source : sources) {
         if (!result.overlaps(source) || (inPlace == InPlace::ALLOWED && source.start == result.start)) continue;
-        if (source.start == result.start && worksInRegisters()) {
+        if (source.start == result.start && (inPlace == InPlace::UNDOCUMENTED || worksInRegisters())) {
             fault("undocumented_in_place", call.site,
                   "%s writes over its source in %s, which the reference does not allow; use another destination",
                   call.name, nameOf(source.place));

@@ -12,7 +12,11 @@ int chipArch();
 inline bool worksInRegisters() { return chipArch() == work::ASCEND950; }
 
 // Whether the reference lets a result take the place of a source.
-enum class InPlace : uint8_t { REFUSED, ALLOWED };
+enum class InPlace : uint8_t {
+    REFUSED,
+    UNDOCUMENTED,  // the reference forbids it, but CANN's source reads each lane before it writes it
+    ALLOWED,
+};
 
 class Routine {
 public:
