@@ -11,6 +11,7 @@ from opsmith.simulator.kernel.program.kernels import (
     body_after,
     defined_kernels,
 )
+from opsmith.simulator.kernel.program.overloads import rename_device_overloads
 from opsmith.simulator.kernel.program.source_text import SourceText
 
 _LAUNCH = re.compile(r"<<<(?<!operator<<<)(?<!operator <<<)")
@@ -39,7 +40,9 @@ class Rewriter:
         source = SourceText(text)
         has_threads = uses_threads(text)
         markers = _DEVICE_FUNCTION.finditer(source.code)
-        for body in dict.fromkeys(filter(None, (body_after(source, it.end()) for it in markers))):
+        bodies = dict.fromkeys(filter(None, (body_after(source, it.end()) for it in markers)))
+        rename_device_overloads(source, bodies)
+        for body in bodies:
             self._device_code.append((*source.place(body[0]), source.place(body[1])[1]))
             self._styles.update(_STYLE.findall(source.code, *body))
             for call in _STORING_CALL.finditer(source.code, *body) if has_threads else ():

@@ -31,6 +31,7 @@ PRINTED = {
     "poll_past_cache": "7 7 7",
     "barrier": "3 0 0",
     "own_pool": "32 128 224",
+    "overloads": "111 0 0",
     "c_api": "0.5 1 1.5",
     "workspace": "16 0 0",
 }
