@@ -131,7 +131,8 @@ def launch(
                 written, misfits = written_specs(call, specs, attempt(zeroed=False))
             run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
-    report = make_report(run.outcome, _for_call(run.findings + misfits, call), lines, chip, options)
+    findings = [_for_call(it, call) for it in run.findings + misfits]
+    report = make_report(run.outcome, findings, lines, chip, options)
     if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
         copied = calls.copied_shapes(ops, host, given, specs)
         report = replace(report, faults=[_with_shape_hint(it, copied) for it in report.faults])
@@ -147,17 +148,19 @@ def launch(
     )
 
 
-def _for_call(findings: Sequence[Finding], call: Call) -> Sequence[Finding]:
-    """CANN's optimisers list only their variable as in-place, and update its moments too.
-
-    Its in-place foreach operators list no output at all.
-    """
-    outputs = {port.name for port in call.outputs}
-    if outputs and outputs.isdisjoint(port.name for port in call.inputs):
-        return findings
-    return [
-        it._replace(rule="store_to_state") if it.rule == "store_to_input" else it for it in findings
-    ]
+def _for_call(finding: Finding, call: Call) -> Finding:
+    """A milder rule, where the operator's ports show that CANN's own kernels may do the same."""
+    if finding.rule == "store_to_input":
+        # Optimisers list only their variable as in-place, and update its moments too.
+        # In-place foreach operators list no output at all.
+        outputs = {port.name for port in call.outputs}
+        if not outputs or any(port.name in outputs for port in call.inputs):
+            return finding._replace(rule="store_to_state")
+    if finding.rule == "unwritten_output" and "has no store to it" in finding.message:
+        optional = (port.name for port in call.outputs if port.kind == "optional")
+        if any(f"output '{name}'" in finding.message for name in optional):
+            return finding._replace(rule="unused_output")
+    return finding
 
 
 def _with_shape_hint(fault: Fault, copied: Sequence[str]) -> Fault:

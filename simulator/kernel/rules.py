@@ -58,13 +58,14 @@ _WARNINGS = {
     "ub_overflow": "select_reserve no_room_for_cache",
     "out_of_bounds": "store_to_state signed_overflow beyond_tensor_size",
     "misaligned": "partial_block",
+    "unwritten_output": "unused_output",
     "core_overlap": "same_values_stored",
     "unsupported_instruction": """
         empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm default_launch_bound
         atomic_dtype debug_assertion wrong_core
     """,
     "deadlock": "flag_may_overflow",
-    "race": "undefined_overlap undocumented_in_place",
+    "race": "undefined_overlap undocumented_in_place idle_pipe early_overwrite",
 }
 
 KINDS = tuple(_FAULTS)

@@ -196,7 +196,8 @@ def test_stub_inference_is_named_in_place_of_the_kernel(tmp_path):
 
 
 def test_an_operator_with_no_outputs_is_launched(tmp_path):
-    project = write_project(tmp_path, 'printf("%d", int(xGm.GetValue(3)));', HOST)
+    lines = 'printf("%d", int(xGm.GetValue(3))); xGm.SetValue(0, 1);'
+    project = write_project(tmp_path, lines, HOST)
     kernel = project / "op_kernel/probe.cpp"
     text = kernel.read_text().replace("GM_ADDR yAt, ", "").replace("yAt", "xAt")
     kernel.write_text(text.replace("DTYPE_Y", "DTYPE_X"))
@@ -208,6 +209,7 @@ def test_an_operator_with_no_outputs_is_launched(tmp_path):
     )
     report = opsmith.Device("ascend910b", opsmith.load(declaration)).profile(project, X)
     assert (report.outputs, report.faults, report.printed) == ((), [], "3")
+    assert [it.rule for it in report.warnings] == ["store_to_state"]
 
 
 def test_what_production_kernels_take_for_granted(tmp_path):
@@ -219,10 +221,19 @@ def test_what_production_kernels_take_for_granted(tmp_path):
         yGm.SetValue(1, !n ? 0.0f : h[1]);
         yGm.SetValue(2, int(TWO + THREE));
         yGm.SetValue(3, int(sizeof(DTYPE_WEIGHT)));
+        static const __gm__ float table[8] = {0, 7};
+        workGm.SetGlobalBuffer(table);
+        pipe.InitBuffer(in, 1, 32);
+        auto loaded = in.AllocTensor<float>();
+        DataCopy(loaded, workGm, 8);
+        in.EnQue(loaded);
+        in.DeQue();
+        yGm.SetValue(5, loaded.GetValue(1));
+        in.FreeTensor(loaded);
         #ifdef DTYPE_BIAS
         #error a kernel that asks is told that the input is absent
         #endif
-        LocalTensor<float> t(TPosition::VECIN, 0, 1 << 16);  // more than there is
+        LocalTensor<float> t(TPosition::VECIN, 32, 1 << 16);  // more than there is
         t.SetBufferLen(64);
         Duplicate(t, 3.0f, 64);
         BlockReduceSumIntrinsicsImpl((float*)t.GetPhyAddr(), (float*)t.GetPhyAddr(), 1, 1, 1, 8);
@@ -230,14 +241,15 @@ def test_what_production_kernels_take_for_granted(tmp_path):
         """
     project = write_project(tmp_path, lines)
     kernel = project / "op_kernel/probe.cpp"
-    text = kernel.read_text().replace("GM_ADDR yAt", "GM_ADDR, GM_ADDR, GM_ADDR yAt")
+    text = kernel.read_text().replace("GM_ADDR yAt", "GM_ADDR, GM_ADDR, GM_ADDR yAt, GM_ADDR")
     kernel.write_text(f'#include "ascendc/host_api/tiling/template_argument.h"{text}')
     (declaration := tmp_path / "probe.yaml").write_text(
         "{op: Probe, inputs: [x, {name: weight, kind: optional}, {name: bias, kind: optional}], "
-        "outputs: [y], signatures: [{x: float32, weight: int16, bias: x, y: x}], "
-        "chips: [ascend950], attrs: {a: {type: int, default: 1}, b: {type: int, default: 5}, "
+        "outputs: [y, {name: more, kind: optional}], "
+        "signatures: [{x: float32, weight: int16, bias: x, y: x, more: x}], "
+        "chips: [ascend950], attrs: {a: {type: int, default: 1}, b: {type: int, default: 6}, "
         "c: {type: int, default: 0}}}"
     )
     report = opsmith.Device("ascend950", opsmith.load(declaration)).profile(project, X)
-    assert (report.faults, report.warnings) == ([], [])
-    assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64 + 8 * 3]
+    assert (report.faults, [it.rule for it in report.warnings]) == ([], ["unused_output"])
+    assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64 + 8 * 3, 7]

@@ -94,6 +94,12 @@ CASES = {
     "use_after_free": "auto t = in.AllocTensor<float>(); <<in.FreeTensor(t);|>>\n"
     "*RAW(t) = 1; // <-\n<<|in.FreeTensor(t);>>",
     "wrong_queue": "<<out|in>>.FreeTensor(in.AllocTensor<float>()); // <-",
+    "early_overwrite": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>>\nDuplicate(b, 0.0f, 8); // <-",
+    "idle_pipe": "pipe.Destroy(); TPipe one; <<|one.Destroy();>>\nTPipe two; // <-",
+    "second_pipe later": "pipe.Destroy(); TPipe one; <<|one.Destroy();>>\nTPipe two; // <-\n"
+    "<<one.InitBuffer(third, 32);|>> two.InitBuffer(fourth, 32);",
+    "outside_tensor table": "static const __gm__ float table[8] = {}; GlobalTensor<float> g;\n"
+    "g.SetGlobalBuffer(table); g.GetValue(7); DataCopy(<<g, a|a, g>>, 8); // <-",
     "second_pipe": "<<|pipe.Destroy();>>\nTPipe another; // <-",
     "atomic_left_on": "SetAtomicAdd<float>(); // <-\n<<|SetAtomicNone();>>",
     "counter_mode_left_on": "SetMaskCount(); // <-\n<<|SetMaskNorm();>>",

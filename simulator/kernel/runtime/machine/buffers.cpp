@@ -22,10 +22,30 @@ static void claim(Space space, int64_t end, SiteId site)
     memory.allocated = std::max(memory.allocated, end);
 }
 
+static void reportSecondPipe(SiteId first, SiteId second)
+{
+    fault("second_pipe", second,
+          "this TPipe starts while the one from {at:%u} is live, and both hand out the same memory and event ids; "
+          "share one, or call Destroy on the first",
+          first);
+}
+
+// Kernels declare several TPipes at once and use them in turn. That goes wrong once two of them hold buffers.
+static void checkPipesTakeTurns()
+{
+    const LivePipe* first = nullptr;
+    for (const LivePipe& live : core->livePipes) {
+        if (!live.pool->cursor) continue;
+        if (first) reportSecondPipe(first->site, live.site);
+        first = &live;
+    }
+}
+
 static int64_t takeFrom(Pool& pool, int64_t bytes, SiteId site)
 {
     const int64_t start = pool.cursor;
     pool.cursor += bytes;
+    checkPipesTakeTurns();
     if (pool.cursor > pool.end && pool.end < setup.capacity[int(pool.space)]) {
         fault("pool_overflow", site, "the buffers take {n:%ld} B of a pool of {n:%ld} B; enlarge it in InitBufPool",
               pool.cursor - pool.start, pool.end - pool.start);
@@ -56,14 +76,28 @@ void reportOverflow(Space space)
     memory.overflowSite = NO_SITE;
 }
 
-void openPipe(void* pipe, Site site)
+static void forgetPipe(const void* pipe)
 {
-    if (core->registers.pipe && core->registers.pipe != pipe) {
-        fault("second_pipe", siteId(site),
-              "this TPipe starts while the one from {at:%u} is live, and both hand out the same memory and event ids; "
-              "share one, or call Destroy on the first",
-              core->pipeSite);
+    auto& pipes = core->livePipes;
+    pipes.erase(std::remove_if(pipes.begin(), pipes.end(), [=](const LivePipe& it) { return it.pipe == pipe; }),
+                pipes.end());
+}
+
+void openPipe(void* pipe, const Pool& pool, Site site)
+{
+    if (!core->registers.pipe) core->livePipes.clear();
+    forgetPipe(pipe);
+    for (const LivePipe& live : core->livePipes) {
+        if (live.pool->cursor) {
+            reportSecondPipe(live.site, siteId(site));
+        } else {
+            fault("idle_pipe", siteId(site),
+                  "this TPipe starts while the one from {at:%u} is live, though with no buffers; the reference allows "
+                  "only one at a time",
+                  live.site);
+        }
     }
+    core->livePipes.push_back({pipe, &pool, siteId(site)});
     core->registers.control = DEFAULT_CONTROL | (core->registers.control & FLOATS_OVERFLOW);
     core->registers.pipe = pipe;
     core->pipeSite = siteId(site);
@@ -72,6 +106,7 @@ void openPipe(void* pipe, Site site)
 void closePipe(void* pipe)
 {
     barrier(EVERY_PIPE);
+    forgetPipe(pipe);
     if (core->registers.pipe != pipe) return;
     core->registers.pipe = nullptr;
     core->orphanedBuffers = core->buffers.size();

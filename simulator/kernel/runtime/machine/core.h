@@ -47,6 +47,12 @@ struct Buffer {
     BufferLabels labels;
 };
 
+struct LivePipe {
+    const void* pipe;
+    const Pool* pool;
+    SiteId site;
+};
+
 struct Flag {
     int raised = 0;
     SiteId site = NO_SITE;
@@ -84,6 +90,7 @@ struct Core {
     std::vector<Buffer> buffers;
     std::vector<int32_t> taggedBuffers;
     int32_t compareRegister = NO_BUFFER;
+    std::vector<LivePipe> livePipes;
     int32_t orphanedBuffers = 0;  // those before this one belong to a TPipe that is gone
     void* allocators[SPACES] = {};  // the live LocalMemAllocator of each memory
     int32_t wholeBuffers[SPACES] = {};  // one more than their numbers, and 0 until they are made

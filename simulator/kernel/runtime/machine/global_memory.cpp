@@ -8,6 +8,9 @@
 #include "polling.h"
 #include "scheduler.h"
 
+// The linker's marks around the program's code and constants.
+extern "C" uint8_t __executable_start[], __data_start[];
+
 namespace opsmith {
 namespace {
 
@@ -28,6 +31,15 @@ std::vector<Overwrite> overwrites;
 int64_t mappedSize(int64_t size) { return (divideUp(size, MAPPED_OVERRUN) + 1) * MAPPED_OVERRUN; }
 
 const char* verb(Use use) { return use == Use::READ ? "reads" : "writes"; }
+
+// A table such as `const __gm__ int32_t steps[]` is global memory too. It holds no junk, and no core writes it.
+Bytes constantsAt(const uint8_t* address, int64_t size)
+{
+    if (address < __executable_start || address + size > __data_start) return {};
+    static auto* const noJunk = static_cast<uint8_t*>(calloc(__data_start - __executable_start, 1));
+    static const Place place = placeCalled("a constant table");
+    return {const_cast<uint8_t*>(address), noJunk, noJunk, place, true};
+}
 
 void reportBounds(const Call& call, const Region& region, int64_t low, int64_t high, Use use)
 {
@@ -125,6 +137,7 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
     if (!overwrites.empty()) settleOverwrites();
     Region* found = regionOf(address);
     if (!found) {
+        if (const Bytes table = constantsAt(address, size); table && use == Use::READ) return {table, 0, size};
         if (uintptr_t(address) < LOCAL_END) {
             fault("no_memory", call.site,
                   "%s is given a GlobalTensor with no memory; call SetGlobalBuffer first, and check that an optional "

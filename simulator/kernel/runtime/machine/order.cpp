@@ -121,6 +121,8 @@ void resolveUnordered(const Call& call, Use use, const Access& earlier, Place pl
     const char *rule = "unordered_pipes", *from = PIPE_NAMES[first], *to = PIPE_NAMES[second];
     if (isScalar) rule = "missing_scalar_flag";
     if (first == second) rule = first == VECTOR ? "missing_vector_barrier" : "missing_pipe_barrier";
+    // The reference does not name this order, and the vendor's own kernels leave it to the pipe.
+    if (first == VECTOR && second == VECTOR && earlier.use == Use::READ) rule = "early_overwrite";
     if (!firstTime(rule, call.site)) return;
     std::string fix = text("put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them", from, to);
     if (isScalar) {

@@ -38,6 +38,7 @@ static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size
     if (use == Use::READ && (expectsPoll || !isCached)) notePoll(call, address, size, isCached);
     const GlobalRun run = access(call, address, size, use);
     if (run.size < size) return {};
+    if (!regionOf(address)) return run.bytes;
     Region& region = *regionOf(address);
     if (region.role == Region::ARGUMENTS) return run.bytes;
     const int64_t offset = address - region.bytes.data;

@@ -27,7 +27,7 @@ struct Queue {
     int32_t line[MAX_BUFFERS] = {};
 };
 
-void openPipe(void* pipe, Site site);
+void openPipe(void* pipe, const Pool& pool, Site site);
 // Its queues and buffers end with it.
 void closePipe(void* pipe);
 // A LocalMemAllocator hands out its memory from the start.

@@ -129,6 +129,8 @@ public:
         static_assert(depth != 0, "a queue of depth 0 takes the tensor as an argument: DeQue(tensor)");
         return LocalTensor<T>(opsmith::dequeue(queue, queue.consumer, site));
     }
+    // Only waits. The handle that CANN returns is of no use to a kernel.
+    void DeQue(OPSMITH_SITE) { opsmith::dequeue(queue, queue.consumer, site); }
     template <typename T>
     void DeQue(LocalTensor<T>& tensor, OPSMITH_SITE)
     {
@@ -315,7 +317,7 @@ public:
     void Init(OPSMITH_SITE)
     {
         pool = opsmith::wholeMemory(opsmith::Space::UB);
-        opsmith::openPipe(this, site);
+        opsmith::openPipe(this, pool, site);
     }
     void Destroy()
     {
