@@ -1,4 +1,4 @@
-"""Compares `launch` with `run` on random programs of views, formulas and reductions."""
+"""Compares `launch` with `run` on random programs of views, formulas and anchors."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.programs import check_kernel
 
-PROGRAMS_IN_A_KERNEL = 20  # many more would pass the limit on a call's jobs
+PROGRAMS_IN_A_KERNEL = 12  # many more would pass the limit on a call's jobs
 CHIPS = ("ascend950", "ascend910b", "ascend950", "ascend910b", "ascend310p")
 
 

@@ -1,4 +1,4 @@
-"""Views, formulas and reductions, composed at random. `benchmarks/random_programs.py` runs more."""
+"""Views, formulas and anchors, composed at random. `benchmarks/random_programs.py` runs more."""
 
 import pytest
 
