@@ -150,4 +150,4 @@ def test_a_golden_that_is_annotated_for_torch_gets_torch_tensors(write):
 
 
 def test_the_example_operators_pass_check(cli):
-    assert cli("check", ROOT / "examples/cann_bench").output == "ok: 47 operators\n"
+    assert cli("check", ROOT / "examples/cann_bench").output == "ok: 48 operators\n"
