@@ -1,5 +1,6 @@
 """Groups the values that must be stored into stages, each of which walks one shape once."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
@@ -7,12 +8,13 @@ from functools import cached_property
 
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.graph.conditions import Conditions
-from opsmith.codegen.kernel.graph.ir import CORES, Graph, is_anchor, ordered
+from opsmith.codegen.kernel.graph.ir import CORES, Graph, formula_of, is_anchor, ordered
 from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
 from opsmith.registry.compute import Node
 
 MOST_LOADS = 64  # of one stage, which marks them in a 64-bit mask
 _MOST_MERGED_TENSORS = 16  # past that, a stage's tiles get small
+_MOST_REPEATED = 32  # nodes of a formula that each stage computes for itself
 
 
 class Extent(IntEnum):
@@ -126,7 +128,12 @@ class Stage:
 
 def fuse(graph: Graph, views: Sequence[Node], conditions: Conditions) -> list[Stage]:
     """The stages that the views need, each after those that it reads."""
-    cutter = _Cutter(graph, conditions)
+    stages = _staged(graph, views, _Cutter(graph, conditions, frozenset()))
+    shared = _worth_sharing(stages)
+    return _staged(graph, views, _Cutter(graph, conditions, shared)) if shared else stages
+
+
+def _staged(graph: Graph, views: Sequence[Node], cutter: "_Cutter") -> list[Stage]:
     for node in tensors_of(views):
         if node.op == "stored":
             cutter.place(node.args[0])
@@ -138,19 +145,36 @@ def fuse(graph: Graph, views: Sequence[Node], conditions: Conditions) -> list[St
     return stages
 
 
+def _worth_sharing(stages: Sequence[Stage]) -> frozenset[Node]:
+    """The last values of long formulas that several stages would each compute again."""
+    computing = [stage for stage in stages if not stage.anchor.is_on_cube]
+    users = Counter(node for it in computing for node in it.nodes if not it.is_load(node))
+    shared: set[Node] = set()
+    for stage in computing:
+        formulas = {it: ordered([it], stage.is_load) for it in stage.nodes if users[it] > 1}
+        long = {
+            value
+            for value, nodes in formulas.items()
+            if len(nodes) > _MOST_REPEATED and not any(map(is_anchor, nodes))
+        }
+        shared |= _last_storable(stage, long)
+    return frozenset(shared)
+
+
 class _Cutter:
     """Gives each value a stage of its own, with as many of its reductions as share its rows."""
 
-    def __init__(self, graph: Graph, conditions: Conditions) -> None:
+    def __init__(self, graph: Graph, conditions: Conditions, shared: frozenset[Node]) -> None:
+        """`shared` are values that are stored in any case."""
         self.stages: list[Stage] = []
-        self._graph, self._conditions = graph, conditions
+        self._graph, self._conditions, self._shared = graph, conditions, shared
         self._placed: set[Node] = set()
 
     def place(self, value: Node) -> None:
         if value in self._placed:
             return
         self._placed.add(value)
-        stage = self._stage(value, frozenset())
+        stage = self._stage(value, self._shared.intersection(formula_of(value)) - {value})
         while cuts := self._strays(stage) or self._misfits(stage) or self._surplus(stage):
             stage = self._stage(value, stage.cuts | cuts)
         for load in stage.loads:

@@ -305,6 +305,8 @@ class Indexer:
             return graph.node("scalar", dtype, values)
         if not values:
             return graph.widened(graph.node("scalar", dtype, 0), self._host.expr(node))
+        if listed := lookups.written_array(graph, values, dtype):
+            return listed
         parts = (
             graph.builder.node("array", (it, dtype), dtype, shape=_nested(it)) for it in values
         )

@@ -1,5 +1,6 @@
 """Gathers, as loads whose views have indices; scatters; and lists that the host works out."""
 
+import struct
 from collections.abc import Callable
 
 from opsmith.codegen.cpp.expressions import HostExpr
@@ -94,6 +95,29 @@ def array(graph: Graph, numbers: HostExpr, dtype: DType) -> Node:
     else:
         carrier, numbers = FLOAT, graph.host.call("FloatCodes", numbers)
     return graph.converted(_listed(graph, numbers, carrier, KERNEL_LIST), dtype)
+
+
+def written_array(graph: Graph, numbers: tuple[Value, ...], dtype: DType) -> Node | None:
+    """A flat list that is written out, if the tiling data can hold its elements as they are."""
+    host = graph.host
+    if dtype is FLOAT and all(type(it) is float and abs(it) < 2.0**127 for it in numbers):
+        codes = host.expr(
+            struct.unpack(f"{len(numbers)}i", struct.pack(f"{len(numbers)}f", *numbers))
+        )
+    elif all(map(_is_int64, numbers)) and dtype in (FLOAT, INT32, INT64):
+        codes = host.call("FloatCodes", numbers) if dtype is FLOAT else host.expr(numbers)
+    else:
+        return None
+    view = _listed(graph, codes, dtype, len(numbers)).args[0]
+    return graph.load(view, host.expr((len(numbers),)), dtype)
+
+
+def _is_int64(number: Value) -> bool:
+    return (
+        number.type == "int"
+        if isinstance(number, Node)
+        else type(number) is int and abs(number) < 2**63
+    )
 
 
 def in_memory(graph: Graph, view: Node) -> Node:
