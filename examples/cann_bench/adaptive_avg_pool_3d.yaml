@@ -12,10 +12,12 @@ compute: |
   d, h, w = x.shape[2], x.shape[3], x.shape[4]
   out_d, out_h, out_w = output_size[0], output_size[1], output_size[2]
   # On each axis, window i runs from floor(i * n / out) up to ceil((i + 1) * n / out).
-  i, j, k = arange(out_d)[:, None], arange(out_h)[:, None], arange(out_w)[:, None]
-  at_d = i * d // out_d + arange((d - 1) // out_d + 2)
-  at_h = j * h // out_h + arange((h - 1) // out_h + 2)
-  at_w = k * w // out_w + arange((w - 1) // out_w + 2)
+  i = arange(out_d, dtype=int32)[:, None]
+  j = arange(out_h, dtype=int32)[:, None]
+  k = arange(out_w, dtype=int32)[:, None]
+  at_d = i * d // out_d + arange((d - 1) // out_d + 2, dtype=int32)
+  at_h = j * h // out_h + arange((h - 1) // out_h + 2, dtype=int32)
+  at_w = k * w // out_w + arange((w - 1) // out_w + 2, dtype=int32)
   in_d, in_h, in_w = at_d * out_d < (i + 1) * d, at_h * out_h < (j + 1) * h, at_w * out_w < (k + 1) * w
   by_d = sum(where(in_d[..., None, None], take(widen(x), at_d, axis=2, mode="clip"), 0), axis=3)
   by_h = sum(where(in_h[..., None], take(by_d, at_h, axis=3, mode="clip"), 0), axis=4)

@@ -34,7 +34,8 @@ compute: |
   used = (i < count_h)[..., None, None, None] & (j < count_w)[:, None, None, None]
   line = int32(boxes[:, 0])[:, None, None, None] * h + int32(minimum(row, h - 1))
   flat = line[..., None, None, None] * w + int32(minimum(column, w - 1))[:, None, None, None]
-  values = take(reshape(swapaxes(widen(x), 0, 1), [x.shape[1], -1]), flat, axis=1, mode="clip")
-  total = sum(where(used, values * weights, 0), axis=[3, 4, 6, 7])
-  y = cast(swapaxes(total, 0, 1) / maximum(count_h * count_w, 1), y.dtype)
+  # With the channels last, each sample is a whole row.
+  values = take(reshape(moveaxis(widen(x), 1, -1), [-1, x.shape[1]]), flat, axis=0, mode="clip")
+  total = sum(where(used[..., None], values * weights[..., None], 0), axis=[2, 3, 5, 6])
+  y = cast(moveaxis(total / maximum(count_h * count_w, 1), -1, 1), y.dtype)
 chips: [ascend950, ascend910b]

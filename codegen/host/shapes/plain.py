@@ -23,7 +23,14 @@ TYPES = {
 }
 
 _OF_LISTS = {"sum": "ListSum", "prod": "ListProduct", "min": "ListMin", "max": "ListMax"}
-_MEMBERS = {DIMS: INT, DIMS_LIST: DIMS, TYPES["list_bool"]: "bool", TYPES["list_float"]: "double"}
+_DOUBLES = "std::vector<double>"  # a list that is written out; an attribute's has floats
+_MEMBERS = {
+    DIMS: INT,
+    DIMS_LIST: DIMS,
+    TYPES["list_bool"]: "bool",
+    TYPES["list_float"]: "double",
+    _DOUBLES: "double",
+}
 
 
 def constant(exprs: HostExprs, value: Value) -> HostExpr:
@@ -46,7 +53,16 @@ def listed(exprs: HostExprs, members: Sequence[HostExpr]) -> HostExpr:
     types = {member.type for member in members}
     if types <= {INT} or types == {DIMS}:
         return exprs.listed(DIMS_LIST if DIMS in types else DIMS, members)
-    raise Unprintable("there is no C++ for a list that does not hold integers")
+    if types == {"double"}:
+        return exprs.listed(_DOUBLES, members)
+    raise Unprintable("there is no C++ for a list that is not all integers or all floats")
+
+
+def alike(exprs: HostExprs, branches: Sequence[HostExpr]) -> Sequence[HostExpr]:
+    """The branches of a condition, with lists of floats in one C++ type."""
+    if {it.type for it in branches} != {_DOUBLES, TYPES["list_float"]}:
+        return branches
+    return [it if it.type == _DOUBLES else exprs.call("Doubles", _DOUBLES, it) for it in branches]
 
 
 def apply(exprs: HostExprs, name: str, type: str, args: Sequence[HostExpr]) -> HostExpr:

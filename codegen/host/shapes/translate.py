@@ -115,7 +115,9 @@ class HostExprBuilder:
         ]
         if len(set(branches)) == 1:
             return branches[0]
-        chosen = numbers.choice(self.exprs, self.expr(condition), *branches)
+        chosen = numbers.choice(
+            self.exprs, self.expr(condition), *plain.alike(self.exprs, branches)
+        )
         return numbers.narrowed(self.exprs, chosen, TYPES.get(str(node.type), DIMS))
 
     def _shape(self, node: Node) -> HostExpr:

@@ -84,6 +84,11 @@ int64_t Product(const Dims& list)
     return std::accumulate(list.begin(), list.end(), int64_t{1}, [](int64_t a, int64_t b) { return a * b; });
 }
 
+std::vector<double> Doubles(const std::vector<float>& list)
+{
+    return {list.begin(), list.end()};
+}
+
 Dims Sorted(Dims list)
 {
     std::sort(list.begin(), list.end());

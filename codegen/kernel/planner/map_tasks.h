@@ -31,7 +31,8 @@ Task OrderMap(Task task)
     return WithAxes(task, Join(axes, {down, across}));
 }
 
-Draft DraftMap(const Task& task, const Machine& machine)
+// Each core gets at least `coreBytes` of the narrowest tensor.
+Draft SizeMap(const Task& task, const Machine& machine, int64_t coreBytes)
 {
     Draft draft = StartDraft(OrderMap(task), machine);
     bool isTransposed = false;
@@ -39,7 +40,7 @@ Draft DraftMap(const Task& task, const Machine& machine)
         isTransposed =
             isTransposed || (draft.accesses[i].route == Route::BY_COLUMNS && At(draft.task.views[i].strides, -1) != 0);
     }
-    const int64_t cores = CoresFor(draft, machine, CORE_BYTES);
+    const int64_t cores = CoresFor(draft, machine, coreBytes);
     const int64_t outer = Product(Part(draft.task.shape, 0, -2));
     const int64_t widest = isTransposed ? 128 : MAX_TILE;
     Check(FitTile(draft, machine, MAX_TILE, widest, 2) || FitTile(draft, machine, MAX_TILE, widest, 1),
@@ -55,6 +56,8 @@ Draft DraftMap(const Task& task, const Machine& machine)
     draft.job.parts = 1;
     return draft;
 }
+
+Draft DraftMap(const Task& task, const Machine& machine) { return SizeMap(task, machine, CORE_BYTES); }
 
 void AddMap(Plan& plan, int64_t stage, int64_t workBits, const Dims& shape, Views loads, const Views& stores)
 {

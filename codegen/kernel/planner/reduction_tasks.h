@@ -96,8 +96,47 @@ Draft SizeReduction(Draft draft, const Machine& machine, bool sharesRows)
     return draft;
 }
 
+// The tiles are those of a map over the axes that are kept. Whole tiles are folded, along the axes in front of them.
+Draft DraftByTiles(Task task, const Machine& machine)
+{
+    const Dims shape = task.shape;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+        task.shape[axis] = task.isReduced[axis] ? 1 : shape[axis];
+    }
+    task.known.foldsTiles = true;
+    const int64_t terms = Product(shape) / Product(task.shape);
+    Draft draft = SizeMap(task, machine, CORE_BYTES / std::min<int64_t>(terms, 16));
+    draft.job.keptAxes = draft.task.shape.size() - 2;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+        if (shape[axis] != task.shape[axis]) {
+            draft.task.shape.insert(draft.task.shape.end() - 2, shape[axis]);
+            for (size_t i = 0; i < task.views.size(); ++i) {
+                Dims& strides = draft.task.views[i].strides;
+                strides.insert(strides.end() - 2, task.views[i].strides[axis]);
+            }
+        }
+    }
+    return draft;
+}
+
+// Whether a tile of the last kept axis and the last reduced one would be tiny, and the kept ones make a larger one.
+bool HasShortAxes(const Folding& folding)
+{
+    if (folding.kept.size() < 2 || folding.reduced.empty()) {
+        return false;
+    }
+    const Dims& shape = folding.task.shape;
+    const int64_t terms = shape[folding.reduced.back()];
+    const bool isTiny = shape[folding.kept.back()] * terms < 512 && (FoldsColumns(folding) || terms <= 16);
+    return isTiny && std::any_of(folding.kept.begin(), folding.kept.end() - 1,
+                                 [&](int64_t axis) { return shape[axis] > 2 * terms; });
+}
+
 Draft DraftReduction(const Task& task, const Machine& machine)
 {
+    if (task.stage.passes == 1 && HasShortAxes(FoldingOf(task))) {
+        return DraftByTiles(task, machine);
+    }
     return SizeReduction(StartReduction(task, machine), machine, machine.hasSyncAll);
 }
 

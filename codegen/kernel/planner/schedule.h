@@ -13,7 +13,7 @@ bool StoresAlone(const Draft& draft, const Machine& machine)
         const int64_t rows = At(view.strides, -2) == 0 ? 1 : shortest(At(task.shape, -2), job.height);
         int64_t run = At(view.strides, -1) == 0 ? 1 : shortest(At(task.shape, -1), job.width);
         run = std::min(shortest(run, job.capacity), At(view.strides, -1) == 0 ? 1 : shortest(job.width, job.capacity));
-        run *= i >= task.loads + task.stores || At(view.strides, -2) == run ? rows : 1;
+        run *= (i >= task.loads + task.stores && !job.foldsTiles) || At(view.strides, -2) == run ? rows : 1;
         const bool isShort = !machine.hasCopyPad && run * view.bits < BLOCK_BITS;
         isAlone = isAlone || (route != Route::NONE && (route != Route::DIRECT || isShort));
     }

@@ -65,7 +65,8 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
     job.outputBytes = bytes(std::max(output, rowOutput));
     job.workBytes = bytes(capacity / 8 * stage.workBits);
     const int64_t tiles = (stage.tiles + (stage.isNative != 0 ? 1 : 2)) * (capacity + GRANULE);
-    const int64_t values = (stage.values + 1) * RoundUp(job.foldsColumns ? width : height, GRANULE);
+    const int64_t totals = job.foldsTiles ? capacity : job.foldsColumns ? width : height;
+    const int64_t values = (stage.values + 1) * RoundUp(totals, GRANULE);
     const int64_t total = buffers * (input + staging + std::max(output, rowOutput)) + staged + job.tableBytes +
                           job.workBytes + (tiles + values) * stage.elementBytes;
     return fits && total + 512 <= machine.bufferBytes;  // with the buffers that are only a block

@@ -43,25 +43,10 @@ Dims CountedPart(const Dims& image, const Dims& pads, bool countsPads)
     return Padded(Join({1, 1}, Part(image, 2)), countsPads ? pads : Dims{0, 0}, Range(2, Count(image)));
 }
 
-// The tiles are those of a map over one tap. The axes of the taps then go in front of the tile's.
 Draft DraftWindow(const Task& task, const Machine& machine)
 {
-    Task one = task;
-    for (size_t axis = 0; axis < task.shape.size(); ++axis) {
-        one.shape[axis] = task.isReduced[axis] ? 1 : task.shape[axis];
-    }
-    Draft draft = DraftMap(one, machine);
-    draft.job.keptAxes = draft.task.shape.size() - 2;
-    draft.task.stage.passes = Product(task.shape) / Product(one.shape);
-    for (size_t axis = 0; axis < task.shape.size(); ++axis) {
-        if (task.shape[axis] != one.shape[axis]) {
-            draft.task.shape.insert(draft.task.shape.end() - 2, task.shape[axis]);
-            for (size_t i = 0; i < task.views.size(); ++i) {
-                Dims& strides = draft.task.views[i].strides;
-                strides.insert(strides.end() - 2, task.views[i].strides[axis]);
-            }
-        }
-    }
+    Draft draft = DraftByTiles(task, machine);
+    draft.task.stage.passes = Product(Part(draft.task.shape, draft.job.keptAxes, -2));  // over the same input
     return draft;
 }
 

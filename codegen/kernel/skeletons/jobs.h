@@ -61,6 +61,7 @@ struct Job {
     uint8_t keptAxes;  // in a reduction, the axes in front that are not reduced
     uint8_t buffers;  // of each queue; with 2, one tile moves while another is computed
     bool foldsColumns;  // a reduction runs down a tile's columns, and not along its rows
+    bool foldsTiles;  // or it has a total for each element of a tile
     Put put;
     bool usesThreads;  // for a scatter
     bool waits;  // for every core to finish the jobs before it

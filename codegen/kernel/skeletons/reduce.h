@@ -12,7 +12,9 @@ public:
           outputs_(walk),
           keptAxis_(job_.foldsColumns ? job_.rank - 1 : job_.rank - 2),
           foldedAxis_(job_.foldsColumns ? job_.rank - 2 : job_.rank - 1),
-          groupRows_(job_.foldsColumns ? job_.width : job_.height),
+          groupRows_(job_.foldsTiles     ? job_.capacity
+                     : job_.foldsColumns ? job_.width
+                                         : job_.height),
           tileBytes_((job_.capacity + GRANULE) * elementBytes),
           valueBytes_(RoundUp(groupRows_, GRANULE) * elementBytes),
           tiles_(walk.Allocate(tiles * tileBytes_)),
@@ -33,6 +35,7 @@ public:
             return false;
         }
         int64_t number = walk_.Seek(tile_, keptAxis_, nextUnit_++);
+        number = job_.foldsTiles ? walk_.Seek(tile_, foldedAxis_, number) : number;
         for (int32_t axis = job_.keptAxes - 1; axis >= 0; --axis) {
             number = walk_.Seek(tile_, axis, number);
         }
@@ -80,7 +83,9 @@ public:
             return;
         }
         const Matrix matrix{TileAt(terms), window.rows, window.columns, job_.pitch};
-        if (job_.foldsColumns) {
+        if (job_.foldsTiles) {
+            Combine<Op>(ValueAt(value), ValueAt(value), matrix.data, count_, room_.work);
+        } else if (job_.foldsColumns) {
             FoldColumns<Op>(ValueAt(value), matrix, room_);
         } else {
             FoldRows<Op>(ValueAt(value), matrix, room_);
@@ -137,7 +142,7 @@ public:
     {
         const uint32_t first = job_.loads + job_.stores;
         SeekStep(0);
-        outputs_.Store(first, part_ == 0 && !isIdle_ ? first + job_.rowStores : first, tile_, true);
+        outputs_.Store(first, part_ == 0 && !isIdle_ ? first + job_.rowStores : first, tile_, !job_.foldsTiles);
         PipeBarrier<PIPE_V>();
     }
 
@@ -179,7 +184,7 @@ protected:
     // A core has whole units, or else some of the steps of one. An idle one still has to meet the others in Merge.
     __aicore__ inline void Share()
     {
-        int64_t steps = walk_.TilesAlong(foldedAxis_);
+        int64_t steps = job_.foldsTiles ? 1 : walk_.TilesAlong(foldedAxis_);
         for (int32_t axis = job_.keptAxes; axis < job_.rank - 2; ++axis) {
             steps *= walk_.TilesAlong(axis);
         }
@@ -196,7 +201,7 @@ protected:
 
     __aicore__ inline void SeekStep(int64_t step)
     {
-        int64_t number = walk_.Seek(tile_, foldedAxis_, step);
+        int64_t number = job_.foldsTiles ? step : walk_.Seek(tile_, foldedAxis_, step);
         for (int32_t axis = job_.rank - 3; axis >= job_.keptAxes; --axis) {
             number = walk_.Seek(tile_, axis, number);
         }

@@ -37,6 +37,7 @@ def test_reduce_sum_takes_any_axes(tmp_path):
     folder = project(tmp_path, "ReduceSum")
     others = [((4, 0), [1]), ((3, 5, 7), [1, 2]), ((3, 5), []), ((3, 5, 1), [1]), ((9, 9), [0, 1])]
     others += [((3, 5), [0]), ((0, 3), [0]), ((9001, 70), [0]), ((3, 4, 5, 6, 7), [0, 2, 4])]
+    others += [((900, 3, 5), [1]), ((40, 2, 7, 3), [1, 3])]  # whole tiles are folded
     for shape, axes in [*((shape, [-1]) for shape in SHAPES), *others]:
         inputs = [mild("float32", shape, random), np.array(axes, np.int32)]
         attrs = {"keep_dims": len(shape) == 3}
