@@ -28,7 +28,7 @@ require:
   - x2.shape == x1.shape, "x1 and x2 have one shape"
   - gamma.shape == x1.shape[-gamma.ndim:], "gamma has the shape of the last axes of x1"
   - beta.shape == gamma.shape, "beta has the shape of gamma"
-  - scales1.shape == gamma.shape or scales1.size == 1,
+  - scales1.shape == gamma.shape or scales1.shape == [1],
     "scales1 has the shape of gamma, or one value"
   - scales2.shape == scales1.shape, "scales2 has the shape of scales1"
   - zero_points1.shape == scales1.shape, "zero_points1 has the shape of scales1"

@@ -194,6 +194,8 @@ JUNK = {
     "PipeBarrier<PIPE_ALL>(); LATER(Abs(far[8 * i], a, 8)); OUTPUT(far[800]);",
     "junk_in_output filler": "DataCopyPad(a, x, {1, 4, 0, 0, 0}, {<<false|true>>, 0, 7, 0.0f});\n"
     "OUTPUT(a); // <-",
+    "junk_in_output beside": "DataCopyPad(a, x, {1, <<8|4>>, 0, 0, 0}, {false, 0, 0, 0.0f});\n"
+    "OUTPUT(a); // <-",
     "junk_scalar raw": "float f = *RAW(<<far|b>>); // <-\nLATER(a.SetValue(0, f)); OUTPUT(a);",
 }
 

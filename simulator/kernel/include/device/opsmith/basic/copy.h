@@ -100,8 +100,10 @@ void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<
     const bool hasValue = padding.isPad || registers.hasPadValue;
     // With no padding on either side, chips before ascend950 repeat a row's first element.
     const bool usesValue = left || right || OPSMITH_ARCH_3510;
-    const Padding::Filler filler = !hasValue ? Padding::JUNK : usesValue ? Padding::VALUE : Padding::FIRST_ELEMENT;
     const int64_t bytes = params.blockLen;
+    // Kernels count on that to spread one element over its block. After a longer row it is seldom meant.
+    const bool isJunk = !hasValue && (usesValue || bytes != sizeof(T));
+    const Padding::Filler filler = isJunk ? Padding::JUNK : usesValue ? Padding::VALUE : Padding::FIRST_ELEMENT;
     const int64_t pitch = isCompact ? bytes : localPitch(left + bytes + right, params.dstStride);
     copyRows(dst.view, src.address,
              {"DataCopyPad", typeOf<T>, params.blockCount, bytes, pitch, bytes + params.srcStride}, site,
