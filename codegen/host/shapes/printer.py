@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
@@ -13,6 +15,7 @@ from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter
 
 _LONGEST_EXPRESSION = 4000
+_WORTH_A_LAMBDA = 100  # characters
 _WORTH_SHARING = (DIMS, DIMS_LIST, "View")
 # a + b + c needs no parentheses.
 _CHAINING = (HostOp.AND, HostOp.OR, HostOp.ADD, HostOp.SUBTRACT, HostOp.MULTIPLY, HostOp.DIVIDE)
@@ -136,16 +139,45 @@ class _Printer:
         ]
 
     def statement(self, before: str, expr: HostExpr, after: str) -> str:
-        return before + self._text(expr, 0, len(before) + len(after)) + after
+        return self._lambdas(expr) + self._line(before, expr, after)
 
     def requirement(self, condition: HostExpr, message: str) -> str:
-        line = self.statement(
-            "Require([&] { return ", condition, f"; }}, {spelling.string(message)});"
-        )
+        lambdas, text = self._lambdas(condition), spelling.string(message)
+        line = self._line("Require([&] { return ", condition, f"; }}, {text});")
         if len(line) <= self._width:
-            return line
+            return lambdas + line
         test = self._text(condition, 1, len("    [&] { return ; },"))
-        return f"Require(\n    [&] {{ return {test}; }},\n    {spelling.string(message)});"
+        return f"{lambdas}Require(\n    [&] {{ return {test}; }},\n    {text});"
+
+    def _line(self, before: str, expr: HostExpr, after: str) -> str:
+        return before + self._text(expr, 0, len(before) + len(after)) + after
+
+    def _lambdas(self, root: HostExpr) -> str:
+        """Lines that name the repeated parts of an expression that is too long without them.
+
+        Those parts may throw in calls that do not need them, so they cannot be variables.
+        """
+        with suppress(Unprintable):
+            self._flat(root)
+            return ""
+        lines = []
+
+        @cache
+        def reads_member(expr: HostExpr) -> bool:
+            """Declares the lambdas within an expression, innermost first."""
+            if expr in self._variables:
+                return False
+            if True in [expr.op is HostOp.MEMBER, *map(reads_member, expr.args)]:
+                return True
+            is_repeated = self.uses[expr] > 1 and expr is not root
+            if is_repeated and len(self._flat(expr)) > _WORTH_A_LAMBDA:
+                name = self._scope.numbered(self._names.get(expr, "part"))
+                lines.append(self._line(f"const auto {name} = [&] {{ return ", expr, "; };\n"))
+                self._variables[expr] = f"{name}()"
+            return False
+
+        reads_member(root)
+        return "".join(lines)
 
     def _deserves_variable(self, expr: HostExpr, root: HostExpr) -> bool:
         is_computed = expr.op in (HostOp.CALL, HostOp.CHOICE)
