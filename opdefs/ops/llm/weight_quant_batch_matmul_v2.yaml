@@ -98,25 +98,22 @@ compute: |
       unpacked if weight.dtype == int32
       else view(int4(unpacked), float4_e2m1) if weight.dtype == float32 else weight
   )
-  levels = float32(stored).T if transpose_weight else float32(stored)
+  levels = float32(stored.T if transpose_weight else stored)
   k = len(levels)
 
-  # Scales and offsets, as a row for each group of rows. One of 64 bits is packed for the fixpipe.
-  group = antiquant_group_size if antiquant_group_size > 0 else max(k, 1)
-  groups = (k + group - 1) // group if antiquant_group_size > 0 else 1
-  columns = antiquant_scale.size // max(groups, 1)
-  table = [columns, groups] if transpose_weight else [groups, columns]
+  # A scale of 64 bits is packed for the fixpipe.
   unpacked_scale = view(uint32(int64(antiquant_scale) & 0xFFFFE000), float32)
-  given = unpacked_scale if antiquant_scale.dtype.bits == 64 else widen(antiquant_scale)
-  scales = reshape(given, table)
-  offsets = reshape(float32(antiquant_offset), table)
-  row_scales = repeat(scales.T if transpose_weight else scales, group, 0)[:k]
-  row_offsets = repeat(offsets.T if transpose_weight else offsets, group, 0)[:k]
+  scales = unpacked_scale if antiquant_scale.dtype.bits == 64 else antiquant_scale
+  group = antiquant_group_size
+  group_scales = repeat(scales.T if transpose_weight else scales, group, 0)[:k]
+  group_offsets = repeat(antiquant_offset.T if transpose_weight else antiquant_offset, group, 0)[:k]
+  row_scales = widen(group_scales if group > 0 else flatten(scales))
+  row_offsets = float32(group_offsets if group > 0 else flatten(antiquant_offset))
 
   # The cube takes the dtype of x, so each step rounds to it.
   shifted = widen(cast(levels + row_offsets, x.dtype)) if present(antiquant_offset) else levels
   weights = cast(shifted * row_scales, x.dtype)
-  product = (widen(x).T if transpose_x else widen(x)) @ widen(weights)
+  product = widen(x.T if transpose_x else x) @ widen(weights)
   sums = product + flatten(widen(bias)) if present(bias) else product
 
   factor = flatten(quant_scale)
