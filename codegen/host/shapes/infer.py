@@ -7,16 +7,15 @@ from typing import NamedTuple
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr, Unprintable
 from opsmith.codegen.host.context import function, get_input
-from opsmith.codegen.host.shapes import plain
 from opsmith.codegen.host.shapes.choices import inner_choice
 from opsmith.codegen.host.shapes.plain import DIMS_LIST
 from opsmith.codegen.host.shapes.printer import Statement, print_block
+from opsmith.codegen.host.shapes.row_choice import by_row
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
 from opsmith.codegen.target import Parameter, Target, symbolic_program
 from opsmith.registry.common.errors import InputError, UnsupportedError
 from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import DependsOnCall, Node, Program, is_tensor
-from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.model.definition import ChipConfig, Signature
 
 
@@ -71,7 +70,7 @@ def _computed(target: Target, builder: HostExprBuilder) -> _Formulas:
     if not found and target.outputs:
         raise Unprintable("its compute: has a meaning for no row")
     shapes = {
-        name: _for_every_signature(
+        name: by_row(
             builder,
             name,
             {key: it.shapes[name] for key, it in by_signature.items() if name in it.shapes},
@@ -85,38 +84,6 @@ def _computed(target: Target, builder: HostExprBuilder) -> _Formulas:
         if all(other.conditions.get(message) is condition for other in found)
     }
     return _Formulas(shapes, conditions)
-
-
-def _for_every_signature(
-    builder: HostExprBuilder, output: str, shapes: dict[Signature, HostExpr]
-) -> HostExpr:
-    """The rows' shape, chosen by the format or dtype of one input where they do not agree."""
-    if len(set(shapes.values())) == 1:
-        return next(iter(shapes.values()))
-    exprs, target = builder.exprs, builder.target
-    # Only the operator's own inputs have the same place in every chip's rows.
-    for parameter in target.inputs[: len(target.op.inputs)]:
-        slots = [signature[parameter.index] for signature in shapes]
-        # InferShape sees only original formats, so a blocked one such as FRACTAL_NZ counts as ND.
-        formats = [it.format if it.format in UNBLOCKED else ND for it in slots]
-        for reader, keys in (
-            ("OriginFormat", [spelling.ge_format(name) for name in formats]),
-            ("DataType", [spelling.ge_dtype(slot.dtype) for slot in slots]),
-        ):
-            cases = dict.fromkeys(zip(keys, shapes.values(), strict=True))
-            if parameter.port.kind == "required" and len(cases) == len(set(keys)):
-                read = exprs.make(
-                    f"Described({get_input(parameter, 'Desc')}).Get{reader}()", "auto"
-                )
-                builder.names[read] = parameter.name + reader
-                (_, shape), *others = sorted(
-                    cases, key=lambda case: case[0] != spelling.ge_format(ND)
-                )
-                for key, other in [case for case in others if case[1] is not shape]:
-                    test = plain.apply(exprs, "equal", "bool", [read, exprs.make(key, "auto")])
-                    shape = exprs.choice(test, other, shape)
-                return shape
-    raise Unprintable(f"no single input says which of its shapes {output} has")
 
 
 def _of_signature(

@@ -1,5 +1,6 @@
 """Generated shape and dtype inference is compiled, run, and compared with the simulator's."""
 
+import itertools
 import json
 import random
 
@@ -74,6 +75,23 @@ compute: |
 chips: [ascend950]
 """
 
+# No single port says what shape y has.
+BY_ROW = """
+op: ByRow
+inputs: [x, w, {name: b, kind: optional}]
+outputs: [y]
+attrs:
+  wide: {type: bool, default: false, of: y, selects: {true: float32}}
+sets:
+  two: [int8, int32]
+signatures:
+  - {x: two, w: two, b: two, y: [float16, float32]}
+compute: |
+  bias = b.dtype.bits if present(b) else 1
+  y = zeros([len(x) * x.dtype.bits, w.dtype.bits, bias, y.dtype.bits], y.dtype)
+chips: [ascend950]
+"""
+
 
 def formula_op(number, compute, require=()):
     kind = "dynamic" if compute.startswith("split") else "required"
@@ -88,7 +106,7 @@ DEVICE = opsmith.Device("ascend950")
 @pytest.fixture(scope="module")
 def infer(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inference")
-    opsmith.generate([*OPS, declare(SELECTING)], folder, layout="in-tree")
+    opsmith.generate([*OPS, declare(SELECTING), declare(BY_ROW)], folder, layout="in-tree")
     return inference(folder)
 
 
@@ -193,6 +211,18 @@ def test_dtypes_follow_the_first_row_that_matches(infer):
         expected = DEVICE.infer(op, (x, [2]), scale and (scale, [2]), narrow=narrow)
         assert found == [[codes[it.dtype.name], *it.shape] for it in expected]
     assert infer([(op, [[([2], 3, [])], []], {"narrow": False}, [1, 1])]) == [None]
+
+
+@needs_compiler
+def test_shapes_follow_several_dtypes_and_an_attribute_that_selects_one(infer):
+    op, codes = declare(BY_ROW), {8: 2, 32: 3}
+    calls = list(itertools.product(codes, codes, [*codes, 1], [False, True]))
+    requests = [
+        (op, [[([3], codes[it], [])] if it in codes else [] for it in bits], {"wide": wide}, [1])
+        for *bits, wide in calls
+    ]
+    expected = [[[3 * x, w, b, 32 if wide else 16]] for x, w, b, wide in calls]
+    assert list(map(shapes_of, infer(requests))) == expected
 
 
 def test_shapes_are_left_to_the_user_with_the_reason(tmp_path):

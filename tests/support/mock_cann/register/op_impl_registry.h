@@ -64,6 +64,7 @@ struct Context {
         ge::DataType GetDataType() const { return dtype; }
     } description;
     const Description* GetRequiredInputDesc(size_t i) { return &(description = {inputs.at(i).at(0).dtype}); }
+    const Description* GetOptionalInputDesc(size_t i) { return inputs.at(i).empty() ? nullptr : GetRequiredInputDesc(i); }
     const Shape* GetDynamicInputShape(size_t i, size_t n) const { return n < inputs[i].size() ? &inputs[i][n].shape : nullptr; }
     const Shape* GetRequiredInputShape(size_t i) const { return GetDynamicInputShape(i, 0); }
     const Shape* GetOptionalInputShape(size_t i) const { return GetDynamicInputShape(i, 0); }
