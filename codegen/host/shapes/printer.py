@@ -160,7 +160,7 @@ class _Printer:
         with suppress(Unprintable):
             self._flat(root)
             return ""
-        lines = []
+        lines: list[str] = []
 
         @cache
         def reads_member(expr: HostExpr) -> bool:
