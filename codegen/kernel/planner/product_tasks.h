@@ -4,6 +4,8 @@ constexpr int64_t FRACTAL_SIDE = 16;
 
 constexpr int64_t MAX_BLOCK_SIDE = 256;  // which fills the smallest bias table
 
+constexpr int64_t LINE_BYTES = 512;  // of L2. A copy pays for each line that it touches
+
 constexpr int64_t HANDOVER_SLOTS = 2;  // as in the kernel
 
 Machine WithCube(const gert::TilingContext* context, Machine machine, bool hasCube)
@@ -26,52 +28,77 @@ Machine WithCube(const gert::TilingContext* context, Machine machine, bool hasCu
 
 int64_t CubeCount(const Machine& machine) { return DivideUp(machine.cores, machine.blockCores); }
 
-// The block that ends soonest. For each 32 B of depth, a fractal of sums takes a cycle, and so do 3 rows from L2.
-void ChooseBlock(Draft& draft, const Machine& machine)
-{
-    const Task& task = draft.task;
-    const View& left = At(task.views, -2);
-    const int64_t rows = At(task.shape, -2);
-    const int64_t columns = At(task.shape, -1);
-    const int64_t outer = Product(Part(task.shape, 0, draft.job.keptAxes));
-    const int64_t side = std::max(FRACTAL_SIDE, BLOCK_BITS / left.bits);
-    const int64_t lineStep = 64;  // along an axis that is dense in memory, so that copies take whole cache lines
-    const int64_t rowStep = At(left.strides, -3) == 1 ? side : lineStep;
-    int64_t least = INT64_MAX;
-    for (int64_t tall = rowStep; tall <= MAX_BLOCK_SIDE; tall += rowStep) {
-        for (int64_t wide = lineStep; wide <= MAX_BLOCK_SIDE; wide += lineStep) {
-            const int64_t height = std::min(tall, RoundUp(rows, side));
-            const int64_t width = std::min(wide, RoundUp(columns, side));
-            const int64_t blocks = outer * DivideUp(rows, height) * DivideUp(columns, width);
-            const int64_t cycles = height * width / (FRACTAL_SIDE * FRACTAL_SIDE) + (height + width) / 3 + 8;
-            const int64_t cost = DivideUp(blocks, CubeCount(machine)) * cycles;
-            // The unit flag needs Mmad and Fixpipe to cover the same fractals, which whole squares of bytes may not.
-            const bool isPadded = RoundUp(rows, side) != RoundUp(rows, FRACTAL_SIDE) ||
-                                  RoundUp(columns, side) != RoundUp(columns, FRACTAL_SIDE);
-            if (cost < least && (isPadded ? 2 : 1) * height * width * 4 <= machine.sumBytes) {
-                least = cost;
-                draft.job.cube.blockRows = height;
-                draft.job.cube.blockColumns = width;
-                draft.job.units = blocks;
-            }
-        }
-    }
-}
-
 // Sizes the cube's buffers for the job's block, and shares its units among the cores.
 void FitCube(Job& job, const Machine& machine, int64_t depthBytes)
 {
     CubeJob& cube = job.cube;
-    const int64_t step = FRACTAL_SIDE * 4;  // bytes that are whole squares of any dtype
-    const int64_t longer = std::max(cube.blockRows, cube.blockColumns);
-    const int64_t l0Bytes = std::min(machine.l0Bytes / 2 / longer / step * step, RoundUp(depthBytes, step));
-    const int64_t biasBytes = MAX_BLOCK_SIDE * 4;
-    const int64_t parts = (machine.l1Bytes - biasBytes) / 2 / (cube.blockRows + cube.blockColumns) / l0Bytes;
+    const int64_t squareBytes = FRACTAL_SIDE * 4;  // whole squares of any dtype
+    int64_t l0Bytes = squareBytes;
+    while (l0Bytes < depthBytes && 4 * l0Bytes * std::max(cube.blockRows, cube.blockColumns) <= machine.l0Bytes) {
+        l0Bytes *= 2;
+    }
+    const int64_t biasBytes = cube.bias == Element::NONE ? 0 : MAX_BLOCK_SIDE * 4;
+    const int64_t room = (machine.l1Bytes - biasBytes) / 2 / (cube.blockRows + cube.blockColumns);
     cube.l0Bytes = l0Bytes;
-    cube.l1Bytes = std::min({parts, DivideUp(depthBytes, l0Bytes), int64_t{4}}) * l0Bytes;
+    cube.l1Bytes = std::min({room / l0Bytes * l0Bytes, RoundUp(depthBytes, l0Bytes), std::max(l0Bytes, LINE_BYTES)});
     cube.usesUnitFlag = 2 * cube.blockRows * cube.blockColumns * 4 > machine.sumBytes;
     job.cores = std::min(job.units * machine.blockCores, machine.cores);
     job.parts = 1;
+}
+
+// How many lines of L2 it takes to fill a buffer of L1 with so many rows of a factor.
+int64_t LinesToFetch(const View& factor, const Factor& layout, int64_t rowAxis, int64_t rows, int64_t depthBytes)
+{
+    const int64_t size = factor.bits / 8;
+    const bool isTransposed = At(factor.strides, -3) != 1;
+    const int64_t bytes = isTransposed ? rows * size : depthBytes;
+    const int64_t stride = At(factor.strides, isTransposed ? -3 : rowAxis) * size;
+    if (stride == bytes || layout.groupStride != 0) {
+        return DivideUp(rows * depthBytes, LINE_BYTES);
+    }
+    const int64_t offsets = bytes | stride | LINE_BYTES;
+    const int64_t alignment = offsets & -offsets;  // of each run's start
+    return (isTransposed ? depthBytes / size : rows) * (bytes + LINE_BYTES - alignment) / LINE_BYTES;
+}
+
+// Roughly, for 32 B of depth: a fractal of sums takes a cycle, and a line from L2 takes 4. The two mostly overlap.
+double CyclesOf(const Task& task, const Job& job, const Machine& machine)
+{
+    const CubeJob& cube = job.cube;
+    const double sums = cube.blockRows * cube.blockColumns / (FRACTAL_SIDE * FRACTAL_SIDE);
+    const int64_t lines = LinesToFetch(At(task.views, -2), cube.left, -2, cube.blockRows, cube.l1Bytes) +
+                          LinesToFetch(At(task.views, -1), cube.right, -1, cube.blockColumns, cube.l1Bytes);
+    const double loads = 4.0 * lines * 32 / cube.l1Bytes;
+    return DivideUp(job.units, CubeCount(machine)) * (std::max(sums, loads) + std::min(sums, loads) / 4 + 4);
+}
+
+// The job with the block that ends soonest.
+Job WithBestBlock(const Task& task, Job job, const Machine& machine)
+{
+    const int64_t bits = task.views.back().bits;
+    const int64_t side = std::max(FRACTAL_SIDE, BLOCK_BITS / bits);
+    const int64_t rows = At(task.shape, -2);
+    const int64_t columns = At(task.shape, -1);
+    const int64_t outer = Product(Part(task.shape, 0, job.keptAxes));
+    // The unit flag needs Mmad and Fixpipe to cover the same fractals, which whole squares of bytes may not.
+    const bool isPadded =
+        RoundUp(rows, side) != RoundUp(rows, FRACTAL_SIDE) || RoundUp(columns, side) != RoundUp(columns, FRACTAL_SIDE);
+    Job best = job;
+    double least = INFINITY;
+    for (int64_t height = side; height <= std::min(RoundUp(rows, side), MAX_BLOCK_SIDE); height += side) {
+        for (int64_t width = side; width <= std::min(RoundUp(columns, side), MAX_BLOCK_SIDE); width += side) {
+            job.cube.blockRows = height;
+            job.cube.blockColumns = width;
+            job.units = outer * DivideUp(rows, height) * DivideUp(columns, width);
+            FitCube(job, machine, At(task.shape, -3) * bits / 8);
+            const double cycles = CyclesOf(task, job, machine);
+            if (cycles < least && (isPadded ? 2 : 1) * height * width * 4 <= machine.sumBytes) {
+                least = cycles;
+                best = job;
+            }
+        }
+    }
+    return best;
 }
 
 // Makes a load read what the cube has handed over, whose rows are `pitch` sums apart.
@@ -99,9 +126,7 @@ bool FitRows(Draft& draft, const Machine& machine, int64_t rows, int64_t step, i
 Draft DraftProduct(const Task& task, const Machine& machine)
 {
     Draft draft = StartDraft(task, machine);
-    Job& job = draft.job;
-    ChooseBlock(draft, machine);
-    FitCube(job, machine, At(task.shape, -3) * task.views.back().bits / 8);
+    Job& job = draft.job = WithBestBlock(task, draft.job, machine);
     const int64_t rows = std::min<int64_t>(job.cube.blockRows, At(task.shape, -2));
     const int64_t columns = std::min<int64_t>(job.cube.blockColumns, At(task.shape, -1));
     if (job.cube.result != Element::NONE) {
