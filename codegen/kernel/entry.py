@@ -124,10 +124,12 @@ def tiling(target: Target, lowered: Lowered) -> tuple[str, list[spelling.Section
 
 
 def tiling_registration(target: Target, function: str) -> spelling.Section:
+    ports = (*target.op.inputs, *(it for chip in target.op.chips for it in chip.inputs))
+    read = {port.name for port in ports if port.value_depend}
     code = render(
         "tiling_registration.cpp.j2",
         name=target.op.name,
         function=function,
-        value_inputs=tuple(p.index for p in target.inputs if p.port.value_depend),
+        value_inputs=tuple(p.index for p in target.inputs if p.port.name in read),
     )
     return spelling.Section(code, ('"register/op_impl_registry.h"',))

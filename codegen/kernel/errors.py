@@ -9,6 +9,14 @@ class Unlowerable(Exception):
     """The message reads on from "because"."""
 
 
+class NeedsValues(Exception):
+    """The tiling function reads inputs that have no value_depend on some chip."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self.names = names
+
+
 class Blocked(Exception):
     """Several reasons, each with its place."""
 

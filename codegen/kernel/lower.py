@@ -9,7 +9,7 @@ from collections.abc import Container
 from opsmith.codegen.cpp.expressions import Unprintable
 from opsmith.codegen.kernel.emit import guards, kernel, tiling
 from opsmith.codegen.kernel.emit.cases import Lowering, lower_rows
-from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.errors import NeedsValues, Unlowerable
 from opsmith.codegen.kernel.result import (
     Blocker,
     BuildKey,
@@ -22,14 +22,20 @@ from opsmith.codegen.target import Target
 
 def lower(target: Target, kept: Container[BuildKey] = ()) -> Lowered:
     """`kept` are the builds that stay with the user's kernel, even if they could be lowered."""
-    lowering = lower_rows(target, kept)
+    try:
+        return _lowered(lower_rows(target, kept))
+    except NeedsValues as needs:
+        return _lowered(lower_rows(target, kept, needs.names))
+
+
+def _lowered(lowering: Lowering) -> Lowered:
     if not lowering.builds:
         return Lowered(None, lowering.stubbed)
     groups, demands = kernel.grouped(lowering), tiling.merged_demands(lowering)
     try:
         function = tiling.function(lowering, groups)
     except (Unlowerable, Unprintable) as reason:
-        return nothing_lowered(target, Blocker(str(reason)))
+        return nothing_lowered(lowering.target, Blocker(str(reason)))
     stages = kernel.kernel(lowering, groups, demands)
     generated = GeneratedKernel(
         tiling_data=tiling.struct(lowering, demands),

@@ -49,6 +49,7 @@ class Lowering(NamedTuple):
     host: TilingExprBuilder
     builds: Mapping[BuildKey, list[LoweredCase]]  # a build's rows differ only in their formats
     stubbed: tuple[StubbedSignature, ...]
+    values_needed: Sequence[str]  # inputs that have value_depend on each chip with lowered rows
 
     @property
     def cases(self) -> list[LoweredCase]:
@@ -69,9 +70,11 @@ class Lowering(NamedTuple):
         return sorted({case.chip for case in self.cases}, key=lambda chip: chip.npu_arch)
 
 
-def lower_rows(target: Target, kept: Container[BuildKey]) -> Lowering:
+def lower_rows(
+    target: Target, kept: Container[BuildKey], values_needed: Sequence[str] = ()
+) -> Lowering:
     """`kept` are the builds that stay with the user's kernel, even if they could be lowered."""
-    lowerer = _Lowerer(target)
+    lowerer = _Lowerer(target, values_needed)
     rows = [(chip, row) for chip in target.op.chips for row in chip.signatures]
     builds: dict[BuildKey, list[LoweredCase]] = {}
     blocked: dict[BuildKey, Sequence[Blocker]] = {}
@@ -93,7 +96,7 @@ def lower_rows(target: Target, kept: Container[BuildKey]) -> Lowering:
         if (key := build_key(target, chip, signature)) in blocked
     )
     lowered = {key: cases for key, cases in builds.items() if key not in blocked}
-    return Lowering(target, lowerer.host, lowered, stubbed)
+    return Lowering(target, lowerer.host, lowered, stubbed, values_needed)
 
 
 class _Row(NamedTuple):
@@ -105,7 +108,8 @@ class _Row(NamedTuple):
 class _Lowerer:
     """Shares the work on a row between chips."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, values_needed: Sequence[str]) -> None:
+        self._values_needed = values_needed
         self.host = TilingExprBuilder(target)
         self._target, self._fields = target, Fields(self.host)
         self._rows: dict[tuple[Signature, CubeDtypes | None], _Row | Sequence[Blocker]] = {}
@@ -113,7 +117,7 @@ class _Lowerer:
         self._by_arch = {chip.npu_arch: chip for chip in reversed(list(target.profiles.values()))}
 
     def outcome(self, config: ChipConfig, signature: Signature) -> LoweredCase | Sequence[Blocker]:
-        if reason := _unfit(self._target, config):
+        if reason := _unfit(self._target, config) or _hidden(config, self._values_needed):
             return [Blocker(reason)]
         chip = self._by_arch[self._target.profiles[config.name].npu_arch]
         cube = CubeDtypes.of(chip)
@@ -150,6 +154,13 @@ def _unfit(target: Target, config: ChipConfig) -> str:
     if ports != shared or len(shared) != len(target.parameters):
         return "its chips have different ports"
     return next((f"{name} is a virtual port" for name, kind in ports if kind == "virtual"), "")
+
+
+def _hidden(config: ChipConfig, needed: Sequence[str]) -> str:
+    names = (it.name for it in config.inputs if it.name in needed and not it.value_depend)
+    return next(
+        (f"its tiling needs the values of {it}, which lacks value_depend" for it in names), ""
+    )
 
 
 def _case(row: _Row, chip: Chip) -> LoweredCase:

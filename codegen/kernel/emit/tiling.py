@@ -15,7 +15,7 @@ from opsmith.codegen.kernel.emit.fields import Field
 from opsmith.codegen.kernel.emit.kernel import Group, namespace
 from opsmith.codegen.kernel.emit.plan import Demands, PlanWriter, stage_labels
 from opsmith.codegen.kernel.emit.registers.calls import has_registers
-from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.errors import NeedsValues
 from opsmith.codegen.kernel.graph.flow import Check
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.registry.chips.model import Chip
@@ -181,10 +181,9 @@ def _body(
     ]
     variables = [name for writer in writers for name in writer.variables]
     block = print_block(host, _conditions(host, check_sets), statements, variables)
-    for parameter in block.values_read:
-        if not parameter.port.value_depend:
-            name = parameter.port.name
-            raise Unlowerable(f"its tiling needs the values of {name}, which lacks value_depend")
+    hidden = [it.port.name for it in block.values_read if not it.port.value_depend]
+    if not set(hidden) <= set(lowering.values_needed):
+        raise NeedsValues(hidden)
     is_row_read = any(f"{host.row}." in line for line in block.lines)
     return block.lines if is_row_read else [f"(void){host.row};", *block.lines]
 
