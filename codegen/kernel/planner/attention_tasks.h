@@ -68,7 +68,7 @@ Draft DraftAttention(const Task& task, const Machine& machine)
     FitCube(job, machine, 512 * 4);
     // The buffer that takes a tile's weights also takes the results, as floats.
     const int64_t mixedBytes = cube.mixedRows * cube.valueColumns * 4;
-    const int64_t softmaxBytes = 11 * 1024;
+    const int64_t softmaxBytes = 10 * 1024 + 512;
     Machine rest = machine;
     rest.bufferBytes -= cube.blockRows / 2 * cube.valueColumns * 4 + 4 * mixedBytes + softmaxBytes;
     draft.alignment = std::max(draft.alignment, BLOCK_BITS / At(task.views, -2).bits);

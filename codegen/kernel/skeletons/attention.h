@@ -44,6 +44,7 @@ public:
     __aicore__ inline void Raise()
     {
         const uint32_t first = row_ - tile_.rows - Share(step_, 0);
+        PipeBarrier<PIPE_V>();
         softmax_.Raise({Scores<float>(0), first, tile_.rows, tile_.columns, job_.pitch}, step_);
     }
 
@@ -82,6 +83,7 @@ private:
     __aicore__ inline bool NextStep()
     {
         if (steps_.Count() != 0) {
+            softmax_.Carry(step_, endRow_ - Share(step_, 0));
             Await<HardEvent::V_MTE3>();  // the flag also says that the slots before were read
             Signal<PIPE_MTE3>(WEIGHTS_READY);
             if (step_.number != 0) {
