@@ -6,6 +6,8 @@
 is a formula that is linear in `powers`, so the division by their total can wait until the end.
 """
 
+from typing import NamedTuple
+
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.host.shapes.plain import INT
 from opsmith.codegen.kernel.graph import horizons
@@ -19,22 +21,36 @@ from opsmith.registry.compute import PRIMITIVES, Node, is_tensor
 _MOST_LOADS = 16  # past that, a tile of 8 queries may not fit
 
 
+class Attended(NamedTuple):
+    value: Node  # in float32. It is a load, unless it serves every call
+    axes: HostExpr  # of the softmax. It serves the calls in which that is the last axis
+
+    def serves_every_call(self, graph: Graph) -> bool:
+        return self.axes is _last_axis(graph)
+
+
 def powers_of(graph: Graph) -> Node:
     powers = graph.node("input", FLOAT, "powers")
     graph.names[powers] = "powers"
     return powers
 
 
-def attended(graph: Graph, weights: Node, values: Node) -> Node | None:
-    """`weights @ values` in float32, if it is attention. `values` is a load."""
+def attended(graph: Graph, weights: Node, values: Node) -> Attended | None:
+    """`weights @ values`, if it is attention. `values` is a load."""
     if weights.op == "where" and _is_for_rows(graph, weights.args[0]) and _is_zero(weights.args[2]):
         mixed = attended(graph, weights.args[1], values)
-        return mixed and graph.apply("where", _gate(graph, weights.args[0], values), mixed, 0)
-    quotients = {it: scores for it in formula_of(weights) if (scores := _softmax_of(graph, it))}
+        if mixed is None or not mixed.serves_every_call(graph):
+            return None
+        gate = _gate(graph, weights.args[0], values)
+        return mixed._replace(value=graph.apply("where", gate, mixed.value, 0))
+    quotients = {it: scores for it in formula_of(weights) if (scores := _softmax_of(it))}
     for quotient, scores in quotients.items():
         products = [it for it in _formula(scores) if _is_product(graph, it, scores)]
-        if products and _is_linear(weights, quotient):
-            return _fused(graph, weights, quotient, scores, products[0], values)
+        axes = quotient.args[1].args[2]
+        may_be_last = axes is _last_axis(graph) or axes.calls("FromEnd")
+        if products and may_be_last and _is_linear(weights, quotient):
+            value = _fused(graph, weights, quotient, scores, products[0], values)
+            return value and Attended(value, axes)
     return None
 
 
@@ -67,8 +83,8 @@ def _last_axis(graph: Graph) -> HostExpr:
     return graph.host.expr((-1,))
 
 
-def _softmax_of(graph: Graph, node: Node) -> Node | None:
-    """The scores, if a node is their softmax along the last axis."""
+def _softmax_of(node: Node) -> Node | None:
+    """The scores, if a node is their softmax."""
     if node.op != "divide" or node.dtype is not FLOAT or node.args[0].op != "exp":
         return None
     (powers, total), shifted = node.args, node.args[0].args[0]
@@ -77,7 +93,7 @@ def _softmax_of(graph: Graph, node: Node) -> Node | None:
     scores, largest = shifted.args
     folds = (total, "add", powers), (largest, "maximum", scores)
     is_softmax = all(
-        it.op == "reduce" and it.args == (combiner, terms, _last_axis(graph))
+        it.op == "reduce" and it.args == (combiner, terms, total.args[-1])
         for it, combiner, terms in folds
     )
     return scores if is_softmax else None

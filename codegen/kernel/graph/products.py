@@ -5,7 +5,7 @@
 Where the cube lacks the dtype, the same factors are multiplied and reduced on the vector unit.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.host.shapes.plain import INT
 from opsmith.codegen.host.shapes.translate import listed_arguments
 from opsmith.codegen.kernel.graph import placing, windows
-from opsmith.codegen.kernel.graph.attention import attended
+from opsmith.codegen.kernel.graph.attention import Attended, attended
 from opsmith.codegen.kernel.graph.ir import Graph
 from opsmith.codegen.kernel.graph.lookups import in_memory
 from opsmith.codegen.kernel.graph.narrowing import narrowed
@@ -21,7 +21,7 @@ from opsmith.codegen.kernel.graph.placing import Shaped
 from opsmith.codegen.kernel.graph.reductions import reduced
 from opsmith.codegen.kernel.select.vectors import FLOAT, INT32, INT64
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.compute import Node, Span
+from opsmith.registry.compute import Node, Span, Value
 from opsmith.registry.compute.primitive import widened
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.datatypes.float_formats import holds
@@ -68,8 +68,9 @@ class Products:
             return windows.conv(graph, self._value, node)
         pairs = zip(operands, dtypes or [it.dtype for it in operands], strict=True)
         a, b = (self._converted(*it) for it in pairs)
-        if dtypes and node.op == "matmul" and (mixed := self._attended(a, b)):
-            return placing.plain(graph, self._rounded(mixed, node))
+        mixed = self._attended(a, b) if dtypes and node.op == "matmul" else None
+        if mixed and mixed.serves_every_call(graph):
+            return placing.plain(graph, self._rounded(mixed.value, node))
         factors = self._of_matrices if node.op == "matmul" else partial(self._of_images, node)
         left, right, axes = factors(self._stored(a), self._stored(b))
         if dtypes is None:
@@ -79,7 +80,12 @@ class Products:
         graph.names.setdefault(product, "sums")
         view = graph.stored(product)
         if node.op == "conv" and node.args[-1] != 1:
-            view = self._unless_depthwise(view, node)
+            folded = windows.conv(graph, self._value, Node(node.op, node.args, dtype)).value
+            view = self._either(
+                "SumsChannels", [node.args[1], node.args[-1]], view, graph.stored(folded)
+            )
+        if mixed:
+            view = self._either("IsLastAxis", [mixed.axes], graph.stored(mixed.value), view)
         return placing.plain(graph, self._rounded(graph.load(view, shape, dtype), node))
 
     def _is_depthwise(self, node: Node) -> bool:
@@ -92,12 +98,10 @@ class Products:
         size = host.expr(groups).args[0] if host.expr(groups).calls("KnownSize") else None
         return size is host.call("At", x, 1, type=INT)
 
-    def _unless_depthwise(self, sums: Node, node: Node) -> Node:
-        graph, host = self._graph, self._host
-        folded = windows.conv(graph, self._value, Node(node.op, node.args, sums.dtype)).value
-        is_dense = host.call("SumsChannels", node.args[1], node.args[-1], type="bool")
-        condition = graph.node("host", "bool", is_dense)
-        return graph.node("choose", sums.dtype, condition, sums, graph.stored(folded))
+    def _either(self, test: str, args: Sequence[Value], *views: Node) -> Node:
+        """The first of two views, in the calls for which a function of planner/ holds."""
+        condition = self._graph.node("host", "bool", self._host.call(test, *args, type="bool"))
+        return self._graph.node("choose", views[0].dtype, condition, *views)
 
     def _value(self, node: Node) -> Node:
         return placing.settled(self._graph, self._shaped(node))
@@ -111,7 +115,7 @@ class Products:
         view = in_memory(graph, placing.view_of(graph, shaped))
         return graph.load(view, shaped.shape, shaped.value.dtype)
 
-    def _attended(self, weights: Shaped, values: Shaped) -> Node | None:
+    def _attended(self, weights: Shaped, values: Shaped) -> Attended | None:
         if weights.shape is not self._graph.shape(weights.value):
             return None
         return attended(self._graph, weights.value, self._stored(values))

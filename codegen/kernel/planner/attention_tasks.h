@@ -1,6 +1,8 @@
 // Tasks for attention. Their axes end with the depth of a key, that of a value, and the keys. Their first load is the
 // scores, and their views end with the queries, the keys, the values and the horizon.
 
+bool IsLastAxis(const Dims& axes) { return axes == Dims{-1}; }
+
 // Stands for the sums that the cube hands over.
 View HandedOver() { return Dense(Source::CUBE, 0, {}, 32); }
 

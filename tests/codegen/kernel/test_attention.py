@@ -68,6 +68,7 @@ def test_a_causal_mask_skips_the_keys_that_it_hides(attend):
             f"where(any(m > 0, axis=-1, keepdims=True), softmax(where(m > 0, {_SCORES}, -inf)), 0)",
             True,
         ),
+        (f"softmax({_SCORES}, axis=2)", True),
         (f"softmax({_SCORES}, axis=-2)", False),
         (f"sqrt(softmax({_SCORES}))", False),
         ("softmax(m)", False),
