@@ -50,7 +50,7 @@ def attended(graph: Graph, weights: Node, values: Node) -> Attended | None:
         may_be_last = axes is _last_axis(graph) or axes.calls("FromEnd")
         if products and may_be_last and _is_linear(weights, quotient):
             value = _fused(graph, weights, quotient, scores, products[0], values)
-            return value and Attended(value, axes)
+            return Attended(value, axes) if value else None
     return None
 
 
