@@ -42,6 +42,10 @@ def shared_files(manifest: Manifest, sections: Mapping[str, str], ops: Registry)
     listing = render("operators.h.j2", names=names, addresses=[f"&Describe{it}()" for it in names])
     binding = render("registration.cpp.j2", binding=source("binding.cpp").strip(), package=package)
     functions = list(map(torch_name, names))
+    # CANN's conv2_d is conv_2d to people, and to cann-bench.
+    spellings = {re.sub(r"(?<=[a-z])(\d)_d(?=_|$)", r"_\1d", it): it for it in functions}
+    aliases = {alias: it for alias, it in spellings.items() if alias not in functions}
+    module = render("package.py.j2", package=package, functions=functions, aliases=aliases)
     values = {"package": package, "architectures": architectures}
     return [
         text_file(
@@ -55,9 +59,7 @@ def shared_files(manifest: Manifest, sections: Mapping[str, str], ops: Registry)
         text_file("setup.py", render("setup.py.j2", **values)),
         text_file("pyproject.toml", render("pyproject.toml.j2")),
         text_file("build.sh", render("wheel.sh.j2", package=package)),
-        text_file(
-            f"{package}/__init__.py", render("package.py.j2", package=package, functions=functions)
-        ),
+        text_file(f"{package}/__init__.py", module),
         text_file(f"{package}/py.typed", ""),
         text_file("tests/conftest.py", render("conftest.py.j2")),
     ]

@@ -46,6 +46,11 @@ def test_a_package_needs_a_free_identifier(gen, tmp_path, name):
     assert not (tmp_path / "project").exists()
 
 
+def test_a_function_also_has_the_name_that_cann_bench_looks_for(gen, write):
+    gen(write("twice.yaml", TWICE.replace("Twice", "Twice3DGrad")), "--layout", "torch")
+    assert "twice_3d_grad = twice3_d_grad" in text("ascend_ops/__init__.py")
+
+
 def test_only_the_torch_layout_has_a_package(gen):
     assert "choose the torch layout" in gen("twice.yaml", "--package", "mine").output
 
