@@ -1,12 +1,12 @@
 """Which of an operator's rows a PyTorch program can call with a direct launch."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from opsmith.codegen.target import Target, make_target
-from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.datatypes.formats import UNBLOCKED
 from opsmith.registry.model.definition import ChipConfig, Signature
-from opsmith.registry.printing.torch_schema import TORCH_DTYPES
+from opsmith.registry.printing.torch_schema import TORCH_DTYPES, input_formats
 
 
 def reachable(target: Target, notes: list[str]) -> Target:
@@ -20,15 +20,16 @@ def reachable(target: Target, notes: list[str]) -> Target:
             "separate vector cores, such as ascend910b and ascend950"
         )
     target = with_rows(target, lambda chip, _: chip.name not in others)
+    formats = {chip.name: input_formats(target.op, chip) for chip in target.op.chips}
     rows = [(chip, row) for chip in target.op.chips for row in chip.signatures]
-    lacking = [list(_unreachable(target, *row)) for row in rows]
+    lacking = [list(_unreachable(chip, row, formats[chip.name])) for chip, row in rows]
     if any(lacking):
         slots = ", ".join(dict.fromkeys(slot for row in lacking for slot in row))
         notes.append(
             f"{name}: {sum(map(bool, lacking))} of {len(rows)} rows are left out, because a "
             f"torch tensor cannot be {slots}"
         )
-    return with_rows(target, lambda chip, row: not any(_unreachable(target, chip, row)))
+    return with_rows(target, lambda chip, row: not any(_unreachable(chip, row, formats[chip.name])))
 
 
 def with_rows(target: Target, is_kept: Callable[[ChipConfig, Signature], bool]) -> Target:
@@ -43,15 +44,12 @@ def with_rows(target: Target, is_kept: Callable[[ChipConfig, Signature], bool]) 
     return make_target(dataclasses.replace(target.op, chips=chips), target.layout, profiles)
 
 
-def _unreachable(target: Target, chip: ChipConfig, signature: Signature) -> Iterator[str]:
-    """An input is ND, unless an attribute names its format. An optional one can be left out."""
-    named = {port for attr in target.op.attrs for port in attr.format_of}
-    for place, (port, slot) in enumerate(zip(chip.inputs + chip.outputs, signature, strict=True)):
+def _unreachable(chip: ChipConfig, row: Signature, formats: Mapping[str, str]) -> Iterator[str]:
+    """An optional input of a dtype that PyTorch lacks can be left out of a call."""
+    for place, (port, slot) in enumerate(zip(chip.inputs + chip.outputs, row, strict=True)):
         is_input = place < len(chip.inputs)
-        formats = {ND} if is_input and port.name not in named else UNBLOCKED
-        if is_input and port.kind == "optional" and slot.format in formats:
-            continue
-        if slot.dtype not in TORCH_DTYPES:
+        if slot.dtype not in TORCH_DTYPES and not (is_input and port.kind == "optional"):
             yield slot.dtype.name
-        if slot.format not in formats:
+        is_other = is_input and slot.format != formats.get(port.name, slot.format)
+        if is_other or slot.format not in UNBLOCKED:
             yield slot.format

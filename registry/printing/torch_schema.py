@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from opsmith.registry.common.errors import UnsupportedError
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
-from opsmith.registry.model.definition import Attr, AttrValue, Definition, Port, snake_case
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
+from opsmith.registry.model.definition import (
+    Attr,
+    AttrValue,
+    ChipConfig,
+    Definition,
+    Port,
+    snake_case,
+)
 
 
 class TorchDType(NamedTuple):
@@ -122,6 +130,20 @@ def torch_schema(op: Definition, inputs: Sequence[Port], outputs: Sequence[Port]
 
 def torch_name(op_name: str) -> str:
     return _identifier(snake_case(op_name), ())
+
+
+def input_formats(op: Definition, chip: ChipConfig) -> dict[str, str]:
+    """A torch tensor has no format. It counts as ND, or else as the first plain one of its port.
+
+    A port whose format an attribute names is left out.
+    """
+    named = {port for attr in op.attrs for port in attr.format_of}
+    formats = {}
+    for place, port in enumerate(chip.inputs):
+        plain = [row[place].format for row in chip.signatures if row[place].format in UNBLOCKED]
+        if port.name not in named:
+            formats[port.name] = ND if ND in plain or not plain else plain[0]
+    return formats
 
 
 def torch_dtype_name(dtype: DType, holder: str) -> str:

@@ -3,16 +3,17 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from opsmith.registry.common.errors import Error, InputError, UnsupportedError
 from opsmith.registry.compute.shapes import UNKNOWN, Undecided
 from opsmith.registry.compute.symbolic_sizes import output_shapes
-from opsmith.registry.datatypes.formats import UNBLOCKED
+from opsmith.registry.datatypes.formats import ND, UNBLOCKED
 from opsmith.registry.dispatch.resolve import chip_config
 from opsmith.registry.operator import Operator
-from opsmith.registry.printing.torch_schema import torch_dtype_name, torch_schema
+from opsmith.registry.printing.torch_schema import input_formats, torch_dtype_name, torch_schema
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.inputs import UNKNOWN_RANK, TensorSpec, members
@@ -29,12 +30,12 @@ class SimulatedOperator:
     def __init__(self, op: Operator, device: Device, project: Path | None) -> None:
         self.op, self._device, self._project = op, device, project
         config = chip_config(op, device.chip)
-        self._outputs = config.outputs
+        self._outputs, self._formats = config.outputs, input_formats(op, config)
         self.schema = torch_schema(op, config.inputs, config.outputs)
 
     def run(self, /, *args: Any, **keywords: Any) -> Any:
         given, attrs = self._call(args, keywords)
-        inputs = [_each(Tensor, port) for port in given.values()]
+        inputs = self._inputs(Tensor, given)
         outputs = self._launch(inputs, attrs) if self._project else self._run(inputs, attrs)
         results = {name: _each(self._to_torch(name), port) for name, port in outputs.items()}
         for name in results.keys() & given.keys():
@@ -78,6 +79,12 @@ class SimulatedOperator:
         inputs = {name: tuple(port) if isinstance(port, list) else port for name, port in ports}
         return inputs, {it.source.name: named.get(it.name) for it in self.schema.attrs}
 
+    def _inputs(self, convert: Callable[..., Any], given: Mapping[str, Any]) -> list[Any]:
+        return [
+            _each(partial(convert, format=self._formats.get(name, ND)), port)
+            for name, port in given.items()
+        ]
+
     def _run(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> dict[str, Any]:
         return self._by_name(self._device.run(self.op, *inputs, **attrs))
 
@@ -98,7 +105,7 @@ class SimulatedOperator:
         if self.op.compute:
             with suppress(Error, Undecided):
                 return self._symbolic_outputs(given, attrs)
-        inputs = [_each(_fixed_spec, port) for port in given.values()]
+        inputs = self._inputs(_fixed_spec, given)
         if self._project and not self.op.compute:
             specs = inferred_outputs(self._device, self._project, self.op, inputs, attrs)
         else:
@@ -111,7 +118,7 @@ class SimulatedOperator:
     def _symbolic_outputs(
         self, given: Mapping[str, Any], attrs: Mapping[str, Any]
     ) -> dict[str, tuple[Any, Any]]:
-        inputs = [_each(_open_spec, port) for port in given.values()]
+        inputs = self._inputs(_open_spec, given)
         prepared = prepare(self.op, self._device.chip, inputs, attrs)
         is_blocked = any(slot.format not in UNBLOCKED for slot in prepared.call.signature)
         if is_blocked or any(
@@ -162,9 +169,10 @@ def _each(function: Callable[[Any], Any], port: Any) -> Any:
     return tuple(map(function, port)) if isinstance(port, tuple) else function(port)
 
 
-def _open_spec(tensor: Any) -> TensorSpec:
-    return TensorSpec(tensor.dtype, [it if isinstance(it, int) else -1 for it in tensor.shape])
+def _open_spec(tensor: Any, format: str) -> TensorSpec:
+    sizes = [it if isinstance(it, int) else -1 for it in tensor.shape]
+    return TensorSpec(tensor.dtype, sizes, format)
 
 
-def _fixed_spec(tensor: Any) -> TensorSpec:
-    return TensorSpec(tensor.dtype, list(map(operator.index, tensor.shape)))
+def _fixed_spec(tensor: Any, format: str) -> TensorSpec:
+    return TensorSpec(tensor.dtype, list(map(operator.index, tensor.shape)), format)

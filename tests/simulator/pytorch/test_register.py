@@ -136,6 +136,12 @@ def test_registering_again_replaces_the_operator():
     assert torch.ops.opsmith.twice(x, by=5).tolist() == [5, 5]
 
 
+def test_a_tensor_takes_its_ports_format_where_no_row_is_nd():
+    conv = opsmith.torch.register("Conv3DV2", DEVICE)
+    x, weight = torch.randn(1, 2, 4, 4, 4), torch.randn(3, 2, 2, 2, 2)
+    torch.testing.assert_close(conv(x, weight, strides=[1] * 5), torch.conv3d(x, weight))
+
+
 def test_refusals_are_opsmiths_own():
     scale_shift = opsmith.torch.register("ScaleShift", opsmith.Device("ascend310p", DEVICE.ops))
     for device in ("cpu", "meta"):
