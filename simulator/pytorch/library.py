@@ -1,6 +1,9 @@
 """Defining operators in PyTorch's dispatcher."""
 
+import hashlib
+import importlib
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,6 +11,7 @@ from opsmith.simulator.pytorch.simulated import SimulatedOperator
 from opsmith.simulator.tensors.torch_tensors import import_torch
 
 NAMESPACE = "opsmith"
+_TAG = "+opsmith-"
 
 torch = import_torch()
 _defined: dict[str, tuple[SimulatedOperator, Any]] = {}  # by name, with torch's CustomOpDef
@@ -18,7 +22,7 @@ def define(operator: SimulatedOperator) -> Any:
     schema = operator.schema
     definition: Any
     earlier, definition = _defined.get(schema.name, (None, None))
-    if earlier and earlier.op != operator.op and "torch._dynamo" in sys.modules:
+    if earlier and earlier.declaration != operator.declaration and "torch._dynamo" in sys.modules:
         torch.compiler.reset()  # compiled graphs hold the earlier operator's shapes
     if earlier and str(earlier.schema) == str(schema):
         definition.register_kernel(None, operator.run)
@@ -34,7 +38,20 @@ def define(operator: SimulatedOperator) -> Any:
             _refuse_gradients(definition, schema.name)
     definition.register_fake(operator.fake)
     _defined[schema.name] = operator, definition
+    _tag_compiled_code()
     return getattr(getattr(torch.ops, NAMESPACE), schema.name)
+
+
+def _tag_compiled_code() -> None:
+    """torch.compile's cache on disk knows an operator only by its name.
+
+    Without this, code that was compiled for an output of another dtype would read it wrongly.
+    """
+    declarations = sorted(operator.declaration for operator, _ in _defined.values())
+    digest = hashlib.sha256(repr(declarations).encode()).hexdigest()[:16]
+    with suppress(ImportError, AttributeError):  # older releases have no such tag
+        config: Any = importlib.import_module("torch.compiler.config")
+        config.cache_key_tag = config.cache_key_tag.partition(_TAG)[0] + _TAG + digest
 
 
 def _refuse_gradients(definition: Any, name: str) -> None:

@@ -31,6 +31,7 @@ class SimulatedOperator:
         self.op, self._device, self._project = op, device, project
         config = chip_config(op, device.chip)
         self._outputs, self._formats = config.outputs, input_formats(op, config)
+        self.declaration = device.chip.family, op.to_yaml()
         self.schema = torch_schema(op, config.inputs, config.outputs)
 
     def run(self, /, *args: Any, **keywords: Any) -> Any:

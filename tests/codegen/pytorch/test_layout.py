@@ -1,5 +1,6 @@
 """What `gen --layout torch` writes, leaves out and keeps."""
 
+import re
 import runpy
 import sys
 from types import SimpleNamespace
@@ -84,6 +85,16 @@ def test_an_edit_is_kept_and_an_ejected_file_holds_the_kernel(gen, write):
     assert (text(stages), text(host)) == (mine, tiling)
     write("twice.yaml", TWICE.replace("float32]", "float32, bfloat16]"))
     assert "ascend950 has new rows" in gen("twice.yaml").output
+
+
+def test_the_context_has_all_that_the_planner_asks_for():
+    context = (ROOT / "codegen/pytorch/templates/context.h").read_text()
+    planner = set(ROOT.glob("codegen/kernel/planner/*.h"))
+    planner.remove(ROOT / "codegen/kernel/planner/tiling_helpers.h")  # context.h replaces some
+    code = "".join(path.read_text() for path in planner)
+    asked = set(re.findall(r"(?:context->|platform\.)(\w+)", code))
+    assert "SetBlockDim" in asked
+    assert [name for name in asked if f" {name}(" not in context] == []
 
 
 def test_the_generated_tests_pass_on_a_right_operator_only(write, tmp_path, monkeypatch):

@@ -130,7 +130,11 @@ def test_registering_again_replaces_the_operator():
     x, first = torch.ones(2), register(TWICE)
     compiled = torch.compile(lambda x: torch.ops.opsmith.twice(x) + 1, backend="aot_eager")
     assert compiled(x).tolist() == [3, 3]
+    tag = torch.compiler.config.cache_key_tag
+    register(TWICE)
+    assert torch.compiler.config.cache_key_tag == tag
     register(TWICE.replace("x * factor", "tile(x, [2])"))
+    assert torch.compiler.config.cache_key_tag != tag
     assert (first(x).tolist(), compiled(x).tolist()) == ([1] * 4, [2] * 4)
     register(TWICE.replace("factor", "by"))
     assert torch.ops.opsmith.twice(x, by=5).tolist() == [5, 5]
