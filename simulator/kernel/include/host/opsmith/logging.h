@@ -29,6 +29,7 @@ void logInvalid(const char* file, int line, const char* what, const Details&... 
 #define D_OP_LOGI OP_LOGI
 #define D_OP_LOGW OP_LOGW
 #define D_OP_LOGE OP_LOGE
+#define OpLogSub(module, level, who, ...) OP_LOGE(who, __VA_ARGS__)
 #define REPORT_INNER_ERR_MSG(...) ((void)0)
 #define REPORT_PREDEFINED_ERR_MSG(...) ((void)0)
 #define OPS_LOG_D OP_LOGD

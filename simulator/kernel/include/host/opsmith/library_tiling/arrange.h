@@ -25,6 +25,11 @@ inline Size ofSelect(const ge::Shape& a, const ge::Shape& b, const ge::Shape& ma
 
 namespace AscendC {
 
+// CANN's header for the transposes declares these, and tiling code of every kind uses them.
+constexpr uint32_t BLOCK_CUBE = 16;
+constexpr uint32_t ONE_BLK_SIZE = 32;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+
 #define OPSMITH_SORTED opsmith::work::Platform, uint32_t count, uint32_t typeSize
 OPSMITH_ONE_SIZE(GetConcatTmpSize, (OPSMITH_SORTED), sortsRecords() ? 0 : count * 8 * typeSize)
 OPSMITH_ONE_SIZE(GetSortTmpSize, (OPSMITH_SORTED), (sortsRecords() ? RECORD : 8 * typeSize) * count)
