@@ -195,7 +195,7 @@ def _helpers(code: str, body: FunctionBody) -> tuple[list[str], set[DType]]:
     defined = set(re.findall(r"^def (\w+)", "\n".join(helpers), re.MULTILINE))
     bare = re.sub(r'"(?:\\.|[^"\\])*"', "", code)
     if missing := sorted(set(re.findall(r"(?<![\w.])(_\w+)[(,]", bare)) - defined):
-        raise NoNumpyForm(f"numpy has no {missing[0].removeprefix('_')}")
+        raise NoNumpyForm(f"opsmith cannot print {missing[0].removeprefix('_')} as numpy")
     return helpers, dtypes
 
 

@@ -122,7 +122,7 @@ def described(trials, at, call):
 def test_the_kernel_and_the_golden_give_what_run_gives(tmp_path, trials):
     outputs = [(it.formula.dtype, f"y# = {it.formula.tensor}") for it in trials]
     op, project = operator(outputs, first_values(trials)), tmp_path / "project"
-    device = opsmith.Device(CHIP, Registry([op]))
+    device = opsmith.Device(CHIP, Registry([op]), auto_sync=False)
     opsmith.generate(op, project)
     golden = golden_of(project)
     wrong = []

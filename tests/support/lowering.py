@@ -1,5 +1,8 @@
 """Runs generated kernels on the simulator and compares them with `Device.run`."""
 
+import copy
+import dataclasses
+
 import numpy as np
 
 import opsmith
@@ -65,8 +68,9 @@ def differences(actual, expected, exact=True):
 
 
 def problems(device, project, op, inputs, attrs=None, *, exact=True, out_dtypes=None):
-    """The faults of a launch, and each output that is not what `Device.run` gives."""
-    attrs = attrs or {}
+    """The findings of a launch without auto-sync, and each output that differs from `run`'s."""
+    attrs, device = attrs or {}, copy.copy(device)
+    device.kernel_options = dataclasses.replace(device.kernel_options, auto_sync=False)
     expected = device.run(op, *inputs, out_dtypes=out_dtypes, **attrs)
     run = device.profile(project, *inputs, op=op, out_dtypes=out_dtypes, timeout=300, **attrs)
     found = [str(fault) for fault in (*run.faults, *run.warnings)]
@@ -191,7 +195,7 @@ def launched(folder, chip, inputs, formulas):
     op, ops = declare(folder, {name: it.dtype for name, it in inputs.items()}, formulas, [chip])
     assert lowered(op, ops).stubbed == ()
     opsmith.generate(op, folder / "project")
-    device = opsmith.Device(chip, ops)
+    device = opsmith.Device(chip, ops, auto_sync=False)
     results = device.launch(folder / "project", *inputs.values()), device.run(op, *inputs.values())
     return {text: pair for (_, text), *pair in zip(formulas, *results, strict=True)}
 

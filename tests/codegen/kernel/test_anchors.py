@@ -75,7 +75,7 @@ def test_an_index_out_of_range_touches_nothing_outside_the_tensor(tmp_path, chip
     op, ops = declare(tmp_path, {"x": "float32", "i": "int64"}, formulas, [chip])
     opsmith.generate(op, tmp_path / "project")
     x, i = np.ones((3, 64), np.float32), np.repeat([[3], [-4], [1], [2**32], [-(2**63)]], 64, 1)
-    report = opsmith.Device(chip, ops).profile(
+    report = opsmith.Device(chip, ops, auto_sync=False).profile(
         tmp_path / "project", x, i, out_shapes=[i.shape] * 2 + [x.shape] * 2
     )
     assert report.faults == []
