@@ -15,7 +15,7 @@ bool isAmong(const Request& request, std::initializer_list<const char*> names)
 
 InPlace inPlaceRule(const Request& request)
 {
-    if (isAmong(request, {"Log", "Log2", "Log10"})) return InPlace::UNDOCUMENTED;
+    if (isAmong(request, {"Log", "Log2", "Log10", "Floor", "Ceil"})) return InPlace::UNDOCUMENTED;
     return isAmong(request, {"Trunc", "Round", "Gelu", "FasterGelu", "FasterGeluV2"}) ? InPlace::ALLOWED
                                                                                       : InPlace::REFUSED;
 }
