@@ -104,6 +104,13 @@ class Search(ABC):
     def combinations(self, options: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
         return itertools.product(*options)
 
+    def with_mended(self, plain: Iterator[Recipe]) -> Iterator[Recipe]:
+        """Adds the first recipe as `require:` mends it, after all the others."""
+        first = next(plain)
+        yield first
+        yield from plain
+        yield replace(first, is_mended=True)
+
 
 def recipes(
     op: Operator, config: ChipConfig, signature: Signature, search: Search
@@ -128,21 +135,7 @@ def recipes(
             Recipe(probe, chosen[:count], dict(zip(free, chosen[count:], strict=True)))
             for chosen in itertools.islice(search.combinations(options), search.tries)
         )
-        yield from _with_mended(plain) if can_mend else plain
-
-
-def _with_mended(plain: Iterator[Recipe]) -> Iterator[Recipe]:
-    """Adds the first recipe as `require:` mends it, before any that leaves out more inputs."""
-    first = next(plain)
-    yield first
-    waiting = []
-    for recipe in itertools.islice(plain, _TRIES_BEFORE_MENDING):
-        if recipe.relations.count(None) > first.relations.count(None):
-            waiting.append(recipe)
-            break
-        yield recipe
-    yield from (replace(first, is_mended=True), *waiting)
-    yield from plain
+        yield from search.with_mended(plain) if can_mend else plain
 
 
 def signature_attrs(op: Operator, config: ChipConfig, signature: Signature) -> dict[str, Any]:
@@ -237,6 +230,19 @@ class CaseSearch(Search):
         for total in range(sum(len(choices) - 1 for choices in options) + 1):
             yield from with_total(0, total)
 
+    def with_mended(self, plain: Iterator[Recipe]) -> Iterator[Recipe]:
+        """Early, and before any recipe that leaves out more inputs than the first."""
+        first = next(plain)
+        yield first
+        waiting = []
+        for recipe in itertools.islice(plain, _TRIES_BEFORE_MENDING):
+            if recipe.relations.count(None) > first.relations.count(None):
+                waiting.append(recipe)
+                break
+            yield recipe
+        yield from (replace(first, is_mended=True), *waiting)
+        yield from plain
+
 
 @dataclass(frozen=True)
 class _ExampleSearch(Search):
@@ -244,7 +250,8 @@ class _ExampleSearch(Search):
 
     read: Collection[str]
 
-    probes = ((33, 130), (64, 64), (2, 16, 16, 16), (8,) * 5, (1,))  # the first is unaligned
+    # The first is unaligned.
+    probes = ((33, 130), (64, 64), (2, 16, 16, 16), (8,) * 5, (1,), (2, 33, 130))
     tries = 400
     _VALUES = (
         _holding(lambda s: [1]),
