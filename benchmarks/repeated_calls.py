@@ -1,4 +1,4 @@
-"""A small call through a generated project, against starting Python."""
+"""A small call through a generated project, against starting Python, in processor time."""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ import venv
 from pathlib import Path
 
 import torch
-from timing import best_times
+from timing import best_times, processor_time
 
 import opsmith
 
@@ -30,7 +30,9 @@ def main() -> None:
             lambda python=python: subprocess.run([python, "-c", "pass"], check=True)
             for python in (sys.executable, empty / "bin/python")
         ]
-        *times, here, bare = best_times(*calls.values(), *peers, rounds=60)
+        *times, here, bare = best_times(
+            *calls.values(), *peers, rounds=30, calls=4, clock=processor_time
+        )
     print(f"python -c pass: {here * 1e3:.1f} ms here, {bare * 1e3:.1f} ms in an empty environment")
     for title, seconds in zip(calls, times, strict=True):
         print(

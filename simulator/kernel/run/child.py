@@ -10,6 +10,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -131,11 +132,17 @@ def user_lines(program: str | Path, addresses: Sequence[str]) -> list[tuple[str,
     if not (tool and addresses):
         return lines
     # Each address is followed by its line, and then by those of the callers that it is inlined in.
-    found = subprocess.run([tool, "-aie", program, *addresses], capture_output=True, check=False)
     index = -1
-    for place in os.fsdecode(found.stdout).splitlines():
+    for place in _printed_lines(tool, "-aie", program, *addresses):
         index += bool(re.fullmatch("0x[0-9a-f]+", place))
         file, _, line = place.partition(" (discriminator")[0].rpartition(":")
         if line.isdecimal() and int(line) and not file.startswith((*STAND_INS, "??")):
             lines[index] = lines[index] or (file, int(line))
     return lines
+
+
+@lru_cache(maxsize=64)
+def _printed_lines(*command: str | Path) -> Sequence[str]:
+    """Repeated launches ask the same of a program, whose path is never used for another."""
+    found = subprocess.run(command, capture_output=True, check=False)
+    return os.fsdecode(found.stdout).splitlines()
