@@ -68,6 +68,7 @@ _NUMPY = {
     "cumsum": np.maximum.accumulate,
     "cumprod": np.maximum.accumulate,
     "sort": lambda x, axis, _: np.sort(x, axis),
+    "argsort": np.sort,
     "topk": lambda x, k, axis, _: [np.take(np.sort(x, axis), range(k), axis)] * 2,
     "max_pool": _pooled,
     "matmul": _multiplied,

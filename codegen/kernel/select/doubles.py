@@ -29,7 +29,8 @@ def _normalised(name: str) -> str:
 def _stand_in(name: str) -> str:
     """A float32 that is 0, 1, infinite or NaN, with the same sign, for the special cases."""
     size = f"{name}_size"
-    special = f"where({size} == {_INFINITY}, inf, nan)"
+    # As bits, since a combiner cannot read the tiling data, which is where inf and nan would be.
+    special = f"view(int32(where({size} == {_INFINITY}, 0x7F800000, 0x7FC00000)), float32)"
     return (
         f"{name}_kind = float32(where({size} < {_INFINITY}, where({size} != 0, 1, 0), {special}))\n"
         f"{name}_like = where({name} < 0, -{name}_kind, {name}_kind)\n"

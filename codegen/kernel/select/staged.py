@@ -56,7 +56,7 @@ convert(convert(exact, bfloat16) if dtype.bits == 4 else exact, dtype, None, sat
 _TO_FLOAT64 = """
 tiny = abs(x) < 2.0**-126
 code = convert(view(abs(x) * where(tiny, 2.0**64, 1), int32), int64)
-bias = int64(where(abs(x) < inf, where(tiny, 896 - 64, 896), 1792))
+bias = int64(where(abs(x) <= float32.max, where(tiny, 896 - 64, 896), 1792))
 sign_bit = convert(view(x, int32) >> 31, int64) << 63
 wide = view(where(x != 0, (code << 29) + (bias << 52), 0) | sign_bit, float64)
 inside = clip(wide, -dtype.max, dtype.max) if saturate else wide

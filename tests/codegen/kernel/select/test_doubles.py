@@ -12,4 +12,5 @@ def test_every_result_is_rounded_once(tmp_path):
     formulas += [("float32", "convert(a, float32)"), ("float16", "convert(a, float16, 'floor')")]
     formulas += [("int64", "convert(a, int64)"), ("int16", "convert(a, int16, 'floor')")]
     formulas += [("float64", it) for it in ("fmax(a, b) * len(a)", "fmin(a, imag(b) + 1)")]
+    formulas += [("float64", "cumsum(reshape(b, [2, -1]), 0) - sum(reshape(a, [2, -1]), 0)")]
     assert inexact(launched(tmp_path, "ascend950", inputs, formulas)) == []
