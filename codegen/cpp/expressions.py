@@ -67,6 +67,11 @@ _OPERATORS = {
     HostOp.GREATER: ("{} > {}", Precedence.COMPARISON),
     HostOp.GREATER_EQUAL: ("{} >= {}", Precedence.COMPARISON),
 }
+# What a comparison of a value with itself gives. Printed, it would fail a build with -Werror.
+_OF_EQUALS = {
+    **dict.fromkeys((HostOp.EQUAL, HostOp.LESS_EQUAL, HostOp.GREATER_EQUAL), True),
+    **dict.fromkeys((HostOp.NOT_EQUAL, HostOp.LESS, HostOp.GREATER), False),
+}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -104,6 +109,8 @@ class HostExprs:
         return self._made.setdefault((op, form, type, args), expr)
 
     def operator(self, op: HostOp, type: str, *args: HostExpr) -> HostExpr:
+        if op in _OF_EQUALS and args[0] is args[1] and args[0].type in ("bool", "int64_t"):
+            return self.true if _OF_EQUALS[op] else self.false
         form, precedence = _OPERATORS[op]
         return self.make(form, type, *args, op=op, precedence=precedence)
 
