@@ -8,7 +8,7 @@ namespace opsmith {
 namespace {
 
 constexpr const char* CAST_MODES[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
-constexpr int CAST_NONE = 0, CAST_MODE_COUNT = 8;
+constexpr int CAST_NONE = 0, CAST_RINT = 1, CAST_MODE_COUNT = 8;
 
 // One bit for each dtype's code.
 uint64_t offeredTypes(const char* entry)
@@ -57,6 +57,13 @@ Overflow castOverflow(DType source, DType target, bool saturates)
     saturates &= kindOf(partOf(target)) == Kind::FLOAT && bitsOf(partOf(target)) < 32;
     const bool keepsNan = control & FLOAT8_KEEPS_NAN && bitsOf(target) == 8 && target != DType::hifloat8;
     return {saturates, saturates && !keepsNan};
+}
+
+// CANN's source takes CAST_NONE for CAST_RINT on these pairs, even on a chip whose reference does not list it.
+bool defaultsToRint(DType source, DType target)
+{
+    if (source == DType::float16) return isInteger(target) && bitsOf(target) <= 8;
+    return (source == DType::int16 && target == DType::float16) || (source == DType::int32 && target == DType::float32);
 }
 
 void append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
@@ -118,6 +125,7 @@ Formula castFormula(const Call& call, DType source, DType target, int mode, bool
     const Conversions& conversions = chipConversions();
     mode &= CAST_MODE_COUNT - 1;
     const uint16_t modes = conversions.modes[int(source)][int(target)];
+    if (mode == CAST_NONE && modes >> CAST_RINT & 1 && defaultsToRint(source, target)) mode = CAST_RINT;
     if (conversions.isKnown && modes != Conversions::LISTED && !(modes >> mode & 1)) {
         reportCast(call, conversions, source, target, mode);
     }

@@ -65,7 +65,7 @@ def test_the_rules_of_programs_have_cases():
 
 def test_threads_in_a_grid(cli):
     result = cli("exec", SOURCE.with_name("threads.asc"), "--chip", "ascend950")
-    assert (result.exit_code, result.stdout) == (0, "0 1 4 0.5 0 1 10 0.5 ")
+    assert (result.exit_code, result.stdout) == (0, "9 1 4 0.5 0 1 10 0.5 ")
 
 
 def test_json_is_alone_on_stdout(cli):
