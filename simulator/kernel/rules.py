@@ -64,8 +64,8 @@ _WARNINGS = {
         empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm default_launch_bound
         atomic_dtype debug_assertion wrong_core
     """,
-    "deadlock": "flag_may_overflow",
     "race": "undefined_overlap undocumented_in_place idle_pipe early_overwrite",
+    "deadlock": "flag_may_overflow preset_flag",
 }
 
 KINDS = tuple(_FAULTS)

@@ -31,6 +31,7 @@ _HOST_HEADERS = {
         ),
     ],
     "tiling_structs.h": [(".", "kernel_tiling/kernel_tiling")],
+    "package_version.h": [("acl/", "acl_rt")],
     "graph.h": [("graph/", "operator operator_reg graph")],
     "library.h": [
         (". tiling/ adv_api/ lib/", "tiling_api"),

@@ -101,6 +101,7 @@ void openPipe(void* pipe, const Pool& pool, Site site)
     core->registers.control = DEFAULT_CONTROL | (core->registers.control & FLOATS_OVERFLOW);
     core->registers.pipe = pipe;
     core->pipeSite = siteId(site);
+    if (core->role.isCube) presetFlags();
 }
 
 void closePipe(void* pipe)

@@ -108,6 +108,8 @@ struct Core {
     bool runsInOrder[PIPES] = {};
     Flag flags[PIPES][PIPES][MAX_EVENTS];
     uint8_t takenEvents[PIPES][PIPES] = {};
+    // On a cube core a TPipe sets flags M_MTE1 0 to 2 as it starts, and waits for them as it ends. One bit for each.
+    uint8_t presetFlags = 0, borrowedFlags = 0;
     PipeMutex mutexes[MUTEXES];
     uint32_t takenMutexes = 0;
 

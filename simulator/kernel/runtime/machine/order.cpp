@@ -182,10 +182,42 @@ static Flag& flagOf(Pipe from, Pipe to, int id, SiteId site)
     return core->flags[from][to][id & (MAX_EVENTS - 1)];
 }
 
+static bool isPreset(Pipe from, Pipe to, int id)
+{
+    return from == CUBE && to == MTE1 && core->presetFlags >> (id & (MAX_EVENTS - 1)) & 1;
+}
+
+// A kernel that has waited for one of a TPipe's flags must have set it again.
+static void takeBackPresetFlags()
+{
+    for (int id = 0; id < MAX_EVENTS; ++id) {
+        Flag& flag = core->flags[CUBE][MTE1][id];
+        if (!(core->borrowedFlags >> id & 1)) continue;
+        if (!flag.raised) {
+            fault("flag_never_set", core->pipeSite,
+                  "this TPipe waits for flag M_MTE1 %d as it ends, and the kernel has taken it; set it again", id);
+        }
+        flag.raised = std::max(flag.raised - 1, 0);
+    }
+    core->borrowedFlags = 0;
+}
+
+void presetFlags()
+{
+    takeBackPresetFlags();
+    core->takenEvents[CUBE][MTE1] |= core->presetFlags = 0b111;
+}
+
 void setFlag(Pipe from, Pipe to, int id, Site site)
 {
     SiteId at = siteId(site);
     Flag& flag = flagOf(from, to, id, at);
+    if (isPreset(from, to, id)) {
+        fault("preset_flag", at,
+              "a cube core's TPipe has set flag M_MTE1 %d already, so the next WaitFlag may not wait for this one; use "
+              "an id from 3 on",
+              id);
+    }
     if (flag.raised) {
         fault("flag_set_twice", at,
               "flag %s_%s %d is still set from {at:%u}, and setting it twice can hang the core; "
@@ -199,6 +231,10 @@ void waitFlag(Pipe from, Pipe to, int id, Site site)
 {
     SiteId at = siteId(site);
     Flag& flag = flagOf(from, to, id, at);
+    if (!flag.raised && isPreset(from, to, id)) {
+        core->presetFlags &= ~(1 << id), core->borrowedFlags |= 1 << id;
+        return;
+    }
     if (!flag.raised) {
         fault("flag_never_set", at, "WaitFlag waits for flag %s_%s %d, which no SetFlag has set; set it first",
               PIPE_NAMES[from], PIPE_NAMES[to], id);
@@ -266,6 +302,7 @@ void reportLockedMutexes()
 
 void reportRaisedFlags()
 {
+    takeBackPresetFlags();
     for (int from = 0; from < PIPES; ++from) {
         for (int to = 0; to < PIPES; ++to) {
             for (int id = 0; id < MAX_EVENTS; ++id) {

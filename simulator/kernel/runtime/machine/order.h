@@ -53,6 +53,8 @@ private:
     std::optional<Found> found;
 };
 
+// For a TPipe on a cube core.
+void presetFlags();
 void reportRaisedFlags();
 void reportLockedMutexes();
 

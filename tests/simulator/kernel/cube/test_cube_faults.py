@@ -123,6 +123,7 @@ BUGS = [
         "multiply",
         "unitFlag of 2",
     ),
+    ({"end": "SetFlag<HardEvent::M_MTE1>(1);"}, "preset_flag", "end", "from 3 on"),
     ({"multiply": "Mmad(c, b, a, table, sum);"}, "wrong_position", "multiply", "in L0A"),
     ({"multiply": "Mmad(inC.Get<float>(), a, b, sum);"}, "unsupported_dtype", "multiply", "int32"),
     (
@@ -138,6 +139,10 @@ TWINS = [
         "multiply": "Mmad(c, a, b, table, sumAndFlag);",
         "M_FIX": "",
         "store": "DataCopy(yGm, c, toRowsByFlag);",
+    },
+    {
+        "L0A": "pipe.InitBuffer(inA, 1024); WaitFlag<HardEvent::M_MTE1>(0);",
+        "end": "SetFlag<HardEvent::M_MTE1>(0);",
     },
     {"end": "FLAG(M_MTE1) LoadData(a, l1, two);"},
     {"end": "FLAG(FIX_M) Mmad(c, a, b, table, sum);"},

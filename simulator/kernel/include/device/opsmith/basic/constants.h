@@ -52,7 +52,8 @@ constexpr int32_t K_MAX_DIM = 8;
 constexpr uint32_t TOTAL_L1_SIZE = (512 << 10) - (OPSMITH_ARCH_3510 ? 0 : 128);
 constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10;
 constexpr uint32_t TOTAL_L0C_SIZE = (OPSMITH_ARCH_3510 ? 256 : 128) << 10;
-constexpr int32_t CUBE_MAX_SIZE = BLOCK_CUBE * BLOCK_CUBE;
+constexpr int32_t CUBE_MAX_SIZE = BLOCK_CUBE * BLOCK_CUBE, BYTE_PER_FRACTAL = 512;
+constexpr uint32_t L0AUF_SIZE = TOTAL_L0A_SIZE, L0BUF_SIZE = TOTAL_L0B_SIZE;
 #endif
 #if __NPU_ARCH__ > 3000
 constexpr uint32_t VECTOR_REG_WIDTH = 256;

@@ -105,6 +105,22 @@ void CrossCoreWaitFlag(uint16_t id, OPSMITH_SITE)
                                site);
 }
 
+// Older names of the two.
+template <pipe_t pipe, uint8_t mode = 2>
+void NotifyEvent(uint16_t id, OPSMITH_SITE)
+{
+    CrossCoreSetFlag<mode, pipe>(id, site);
+}
+template <pipe_t pipe = PIPE_S, uint8_t mode = 0>
+void WaitEvent(uint16_t id, OPSMITH_SITE)
+{
+    CrossCoreWaitFlag<mode, pipe>(id, site);
+}
+// The message of ffts_cross_core_sync.
+constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t id) { return 1 | mode % 4 << 4 | id % 16 << 8; }
+// Flags need no memory here.
+inline void SetSyncBaseAddr(uint64_t) {}
+
 // The runtime keeps whose turn it is, so the first core only clears the workspace.
 inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>&, OPSMITH_SITE)
 {
@@ -121,3 +137,10 @@ inline void NotifyNextBlock(GlobalTensor<int32_t>&, LocalTensor<int32_t>&, OPSMI
 }
 
 }  // namespace AscendC
+
+// The compiler's own calls for cross-core flags.
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, OPSMITH_SITE)
+{
+    opsmith::setCrossCoreFlag(opsmith::CrossCoreMode(message >> 4 & 3), opsmith::Pipe(pipe), message >> 8 & 15, site);
+}
+inline void wait_flag_dev(uint16_t id, OPSMITH_SITE) { AscendC::CrossCoreWaitFlag(id, site); }

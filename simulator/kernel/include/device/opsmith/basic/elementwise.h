@@ -125,13 +125,20 @@ struct CopyRepeatParams {
     }
     uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
+#if OPSMITH_ARCH_3510
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& a, uint32_t count, OPSMITH_SITE)
 {
-    static_assert(OPSMITH_ARCH_3510 && sizeof(T),
-                  "this chip lacks Copy with a count; use DataCopy, or a mask and repeats");
     opsmith::lanewise(OPSMITH_LANEWISE(Copy, copy, opsmith::first(count), PACKED, 1, a), site);
 }
+#else
+// It takes its count as `...`, so that a kernel's own function of this name is preferred.
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>&, const LocalTensor<T>&, ...)
+{
+    static_assert(!sizeof(T), "this chip lacks Copy with a count; use DataCopy, or a mask and repeats");
+}
+#endif
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, opsmith::Mask mask, int64_t repeats,
           const CopyRepeatParams& params, OPSMITH_SITE)

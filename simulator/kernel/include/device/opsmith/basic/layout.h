@@ -131,7 +131,5 @@ constexpr TensorTrait<T, position, LayoutType> MakeTensorTrait(const LayoutType&
     constexpr bool name##_v = name<T>::value;
 OPSMITH_IS_INSTANCE(is_layout, (typename Sizes, typename Steps), Layout<Sizes, Steps>)
 OPSMITH_IS_INSTANCE(is_tensorTrait, (typename T, TPosition position, typename L), TensorTrait<T, position, L>)
-OPSMITH_IS_INSTANCE(is_global_tensor, (typename T), GlobalTensor<T>)
-OPSMITH_IS_INSTANCE(is_local_tensor, (typename T), LocalTensor<T>)
 
 }  // namespace AscendC

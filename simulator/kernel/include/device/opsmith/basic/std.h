@@ -34,8 +34,6 @@ template <typename T, typename... Choices>
 constexpr bool is_one_of_v = SupportType<T, Choices...>();
 template <typename T, typename U>
 using IsSame = bool_constant<is_same_v<T, U>>;
-template <typename...>
-constexpr bool always_false_v = false;
 template <size_t value>
 using Int = integral_constant<size_t, value>;
 

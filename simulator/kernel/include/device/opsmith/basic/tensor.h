@@ -91,6 +91,15 @@ inline uint64_t GetShapeSize(const ShapeInfo& info)
     }                                                                                          \
     ShapeInfo GetShapeInfo() const { return shapeInfo ? *shapeInfo : ShapeInfo(); }
 
+using TBufHandle = uint8_t*;
+
+// A tensor's place, as CANN keeps it. The address is an offset into the memory, or comes from GetPhyAddr.
+struct TBuffAddr {
+    uint32_t dataLen = 0, bufferAddr = 0;
+    TBufHandle bufferHandle = nullptr;
+    uint8_t logicPos = 0;
+};
+
 // What `a + b` and its kin give. Assigning it to a tensor makes the call.
 template <typename T>
 struct TensorExpression;
@@ -144,6 +153,12 @@ public:
     void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t offset)
     {
         view = source[offset].view;
+    }
+    void SetAddr(const TBuffAddr& place)
+    {
+        const void* pointer = reinterpret_cast<void*>(uintptr_t(place.bufferAddr));
+        view = opsmith::viewOfPointer(pointer, opsmith::spaceAt(TPosition(place.logicPos)));
+        if (place.dataLen) view.bytes = place.dataLen;
     }
 
     uint32_t GetSize() const { return uint64_t(view.bytes) * 8 / opsmith::Element<T>::bits; }

@@ -4,3 +4,7 @@
 #include "opsmith/cube/loads.h"
 #include "opsmith/cube/mmad.h"
 #include "opsmith/cube/windows.h"
+
+#if OPSMITH_ARCH_3510
+#include "opsmith/cube/bit_mode.h"
+#endif

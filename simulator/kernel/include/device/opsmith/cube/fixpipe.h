@@ -18,6 +18,9 @@ namespace AscendC {
 
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 
+enum class ReluMode { NO_RELU, NORMAL_RELU, SCALAR_RELU, VECTOR_RELU };
+enum class ClipReluMode { NOCLIP_RELU, CLIP_RELU };
+
 struct FixpipeConfig {
     constexpr FixpipeConfig(CO2Layout format, bool isToUB = false, bool = false) : format(format), isToUB(isToUB) {}
     CO2Layout format;
@@ -83,6 +86,9 @@ struct FixpipeParamsArch3510 {
         : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride)
     {
     }
+    ReluMode preReluMode = ReluMode::NO_RELU;
+    ClipReluMode preClipReluMode = ClipReluMode::NOCLIP_RELU;
+    uint64_t reluScalar = 0, vectorRelu = 0;
     uint16_t nSize = 0, mSize = 0, srcStride = 0;
     uint32_t dstStride = 0;
     QuantMode_t quantPre = NoQuant;
@@ -194,6 +200,10 @@ ResultCopy resultCopy(const char* name, CO2Layout, const AscendC::FixpipeParamsA
                       const View& words, Site site)
 {
     ResultCopy copy = resultCopy<T, U>(name, format, params, bytesOf<T>(params.dstStride), words, site);
+    if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU ||
+        params.preClipReluMode == AscendC::ClipReluMode::CLIP_RELU)
+        refuseForm("Fixpipe with a leaky or clipped ReLU", site);
+    copy.conversion.hasRelu |= params.preReluMode == AscendC::ReluMode::NORMAL_RELU;
     copy.recipient = Recipient(params.dualDstCtl ? 1 + params.dualDstCtl : params.subBlockId);
     if constexpr (format == CO2Layout::ROW_MAJOR) {
         copy.repeats = params.params.ndNum;

@@ -276,7 +276,7 @@ namespace opsmith::cube {
 // Each object may be followed by its tiling.
 inline void registerObjects(Site) {}
 template <typename Object, typename... Rest>
-void registerObjects(Site site, Object& object, const TCubeTiling* tiling, Rest&&... rest);
+void registerObjects(Site site, Object& object, const void* tiling, Rest&&... rest);
 template <typename Object, typename Next, typename... Rest, typename = typename Next::AType>
 void registerObjects(Site site, Object&, Next& next, Rest&&... rest)
 {
@@ -287,9 +287,9 @@ void registerObjects(Site, Object&)
 {
 }
 template <typename Object, typename... Rest>
-void registerObjects(Site site, Object& object, const TCubeTiling* tiling, Rest&&... rest)
+void registerObjects(Site site, Object& object, const void* tiling, Rest&&... rest)
 {
-    object.Init(tiling, nullptr, site);
+    object.Init(static_cast<const TCubeTiling*>(tiling), nullptr, site);
     registerObjects(site, rest...);
 }
 

@@ -13,6 +13,19 @@ inline constexpr FixpipeConfig CFG_ROW_MAJOR_UB = {CO2Layout::ROW_MAJOR, true}, 
 
 enum class McgShfMode { SINGLE_DST_MODE, DUAL_DST_SPLIT_M, DUAL_DST_SPLIT_N, RESERVED };
 
+// The parts of a MatmulPolicy of one's own. Libraries name them in templates that most kernels never use.
+template <class Type, typename Converted = typename Type::T>
+struct MatmulInputAType;
+template <class Type, typename Converted = typename Type::T>
+struct MatmulInputBType;
+namespace Impl::Detail {
+template <class Object, class Input, const auto& config, typename, template <class, const auto&> class Copy>
+class CopyCubeIn;
+template <class Object, class A, class B, class C, const auto& config, McgShfMode, typename,
+          template <class, class> class Copy>
+class CopyCubeOut;
+}  // namespace Impl::Detail
+
 template <typename T>
 constexpr T CeilT(T count, T unit)
 {
@@ -23,6 +36,7 @@ constexpr T Ceil(T count, T unit)
 {
     return CeilT(count, unit);
 }
+constexpr uint16_t CeilDiv(uint16_t count, uint16_t unit) { return CeilT(count, unit); }
 #define OPSMITH_ROUND_UP(Name)            \
     template <typename T>                 \
     constexpr T Name(T count, T unit)     \

@@ -3,9 +3,14 @@
 #include "opsmith/abi/cube.h"
 #include "opsmith/basic/tensor.h"
 
+// The compiler's names for the values of unitFlag.
+enum unit_flag_t { UFMode0, UFMode2 = 2, UFMode3 };
+
 namespace AscendC {
 
 #if OPSMITH_ARCH_3510
+using ::fp8_e8m0_t;
+
 // With these two, as with the float4 dtypes, Mmad uses the scales too.
 struct mx_fp8_e4m3_t {
     uint8_t code;
@@ -96,6 +101,7 @@ namespace AscendC {
         opsmith::cube::mmad<T, U, S>(form, dst.view, fm.view, filter.view, bias.view, params, site); \
     }
 OPSMITH_MMAD(Mmad, opsmith::cube::formFor<U>())
+OPSMITH_MMAD(MmadImpl, opsmith::cube::formFor<U>())
 OPSMITH_MMAD(MmadMx, opsmith::cube::Multiplication::SCALED)
 OPSMITH_MMAD(MmadWithSparse, opsmith::cube::Multiplication::SPARSE)
 

@@ -104,11 +104,19 @@ inline void SetLoadDataBoundary(uint32_t bytes, OPSMITH_SITE)
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params)
 {
     opsmith::cube::registers().repeats = {params.repeatTime, params.repeatStride, params.repeatMode == 1};
-}
-inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params)
-{
-    SetLoadDataRepeat(params);
     opsmith::cube::registers().windowGroupStride = params.dstStride;
+}
+inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params) { SetLoadDataRepeat(params); }
+
+// CANN does not document these names, but its own operators use them.
+inline void Load3DSetFMatrixCal(uint16_t height, uint16_t width, const uint8_t pads[PAD_SIZE])
+{
+    SetFmatrix(height, width, pads, FmatrixMode::FMATRIX_LEFT);
+}
+template <typename T>
+void Load3DSetPaddingCal(T value)
+{
+    SetLoadDataPaddingValue(value);
 }
 
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
@@ -132,6 +140,13 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
     const int64_t rows = params.enTranspose ? params.kExtension : params.mExtension;
     opsmith::cube::registers().windowGroupStride = opsmith::cube::fractalsIn(rows);
     LoadDataWithStride<T, config>(dst, src, params, site);
+}
+
+template <typename T>
+void LoadDataImpl(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<T>& params,
+                  OPSMITH_SITE)
+{
+    LoadData(dst, src, params, site);
 }
 
 template <typename T>

@@ -3,9 +3,26 @@
 #include "op_cache_tiling.h"
 #include "opsmith/library.h"
 
+// Operators register how their tuned tilings are stored. Their own declarations of these need a JSON library.
 namespace tuningtiling {
+
 class TuningTilingDef;
-}
+struct TuningTilingClassFactory {
+    static void RegisterTilingData(const ge::AscendString&, std::shared_ptr<TuningTilingDef> (*)());
+};
+void TuningTilingClassFactory::RegisterTilingData(const ge::AscendString&, std::shared_ptr<TuningTilingDef> (*)()) {}
+
+using KeyMaker = std::function<bool(const gert::TilingContext*, std::shared_ptr<void>&, size_t&)>;
+using KeyPrinter = std::function<bool(const std::shared_ptr<void>&, size_t, ge::AscendString&)>;
+using KeyReader = std::function<bool(std::shared_ptr<void>&, size_t&, const ge::AscendString&)>;
+struct OpBankKeyFuncRegistryV2 {
+    OpBankKeyFuncRegistryV2(const ge::AscendString&, const KeyMaker&);
+    OpBankKeyFuncRegistryV2(const ge::AscendString&, const KeyPrinter&, const KeyReader&);
+};
+OpBankKeyFuncRegistryV2::OpBankKeyFuncRegistryV2(const ge::AscendString&, const KeyMaker&) {}
+OpBankKeyFuncRegistryV2::OpBankKeyFuncRegistryV2(const ge::AscendString&, const KeyPrinter&, const KeyReader&) {}
+
+}  // namespace tuningtiling
 
 namespace RuntimeKb {
 
