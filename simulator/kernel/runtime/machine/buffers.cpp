@@ -216,6 +216,17 @@ BufferLabels& labelsOf(int32_t index)
     return uint32_t(index) < core->buffers.size() ? core->buffers[index].labels : ofNoBuffer;
 }
 
+// Kernels give a cube's tensor any large size, and use a part of it. `access` finds those that use too much.
+static void claimPlace(Space space, int64_t end, SiteId site)
+{
+    const int64_t capacity = setup.capacity[int(space)];
+    if (space == Space::UB || end <= capacity) return claim(space, end, site);
+    core->memory(space).allocated = std::max(core->memory(space).allocated, end);
+    fault("debug_assertion", site,
+          "this tensor ends at byte {n:%ld} of %s, which has {n:%ld} B; its size counts elements", end,
+          SPACE_NAMES[int(space)], capacity);
+}
+
 View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
 {
     const int64_t padded = wholeBlocks(bytes);
@@ -229,7 +240,7 @@ View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
         index = addBuffer(space, offset, padded, siteId(site), nameAt(siteId(site)));
         core->buffers[index].isPlaced = true;
         core->buffers[index].allocatedBefore = core->memory(space).allocated;
-        claim(space, offset + padded, siteId(site));
+        claimPlace(space, offset + padded, siteId(site));
     }
     return {viewOf(index).address, uint32_t(bytes), index};
 }

@@ -124,6 +124,13 @@ BUGS = [
         "unitFlag of 2",
     ),
     ({"end": "SetFlag<HardEvent::M_MTE1>(1);"}, "preset_flag", "end", "from 3 on"),
+    ({"end": "LocalTensor<int8_t>(TPosition::A2, 0, 1 << 17);"}, "debug_assertion", "end", "L0A"),
+    (
+        {"load a": "LoadData(LocalTensor<int8_t>(TPosition::A2, 65024, 1024), l1, two);"},
+        "memory_overflow",
+        "load a",
+        "L0A",
+    ),
     ({"multiply": "Mmad(c, b, a, table, sum);"}, "wrong_position", "multiply", "in L0A"),
     ({"multiply": "Mmad(inC.Get<float>(), a, b, sum);"}, "unsupported_dtype", "multiply", "int32"),
     (

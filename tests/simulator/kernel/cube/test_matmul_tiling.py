@@ -1,5 +1,7 @@
 """The host's Matmul tiling, through the example project."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -24,3 +26,53 @@ def test_any_shape_gets_a_legal_tiling_that_covers_it(chip):
         assert np.array_equal(report.outputs[0], np.float16(a @ b)), (m, n, k)
         assert report.cores <= device.chip.ai_cores
         assert report.cores > device.chip.ai_cores // 3 or m * n < 200 * 200
+
+
+# A repository declares the search, and leaves its definition to CANN.
+SEARCH = """
+#include "exe_graph/runtime/tiling_context.h"
+namespace optiling {
+struct BatchmatmulCompileParas {};
+struct BatchmatmulRunParas {
+    int64_t ori_shape_m, ori_shape_n, ori_shape_k, batch = 1, dtype_a = ge::DT_FLOAT16, dtype_b = ge::DT_FLOAT16;
+    bool trans_a_flag, trans_b_flag, bias_flag;
+};
+struct CacheTilingData {
+    int64_t tiling_id, batch_dim, m_dim, n_dim, m_l0, n_l0, k_l0, kal1_16, kbl1_16, db_al1, db_bl1, db_l0c;
+};
+enum class QbmmType;
+struct QuantBatchMatmulRunParas;
+struct WeightQuantBatchMatmulCacheTilingParas;
+struct WeightQuantBatchMatmulCacheTilingData;
+bool GenTiling(const std::string&, const BatchmatmulCompileParas&, BatchmatmulRunParas&, CacheTilingData&,
+               gert::TilingContext*);
+}
+"""
+ASKING = """
+    optiling::BatchmatmulRunParas call = {a[0], b[1], a[1]};
+    optiling::CacheTilingData found;
+    if (!optiling::GenTiling("Product", {}, call, found, context)) return ge::GRAPH_FAILED;
+    *tiling = {int(found.m_dim * found.n_dim), int(a[0]), int(b[1]), int(a[1]), int(a[1])};
+    tiling->singleCoreM = (a[0] - 1) / found.m_dim + 1, tiling->singleCoreN = (b[1] - 1) / found.n_dim + 1;
+    tiling->singleCoreK = a[1];
+    tiling->baseM = 16 * found.m_l0, tiling->baseN = 16 * found.n_l0, tiling->baseK = 16 * found.k_l0;
+    tiling->depthA1 = found.kal1_16 / found.k_l0 * found.db_al1;
+    tiling->depthB1 = found.kbl1_16 / found.k_l0 * found.db_bl1;
+    tiling->dbL0A = tiling->dbL0B = 2, tiling->dbL0C = found.db_l0c;
+"""
+
+
+def test_the_search_that_cann_installs_as_a_binary_has_a_stand_in(tmp_path):
+    (tmp_path / "common/inc").mkdir(parents=True)
+    (tmp_path / "common/inc/op_cache_tiling.h").write_text(SEARCH)
+    project = shutil.copytree(ROOT / "examples/product", tmp_path / "product")
+    host = project / "op_host/product.cpp"
+    before, asks, after = host.read_text().partition(
+        "if (search.GetTiling(*tiling) == -1) return ge::GRAPH_FAILED;"
+    )
+    assert asks
+    host.write_text(f'#include "op_cache_tiling.h"\n{before}{ASKING}{after}')
+    a, b = np.float32(RANDOM.integers(-2, 3, (2, 700, 700)))
+    report = opsmith.Device("ascend910b").profile(project, np.float16(a), np.float16(b))
+    assert not report.faults and report.cores > 8
+    assert np.array_equal(report.outputs[0], np.float16(a @ b))

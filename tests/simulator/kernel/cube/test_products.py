@@ -269,6 +269,37 @@ def fixpipe_cases():
     yield "DN", case("float", "float", settings, np.float32(sums.T), "CFG_COLUMN_MAJOR", ONLY_950)
 
 
+def packed_cases():
+    a, b = whole(M, 64), whole(N, 64)
+    code = f"""
+        stage(a1, IN(int8_t, 0), {M}, 128); stage(b1, IN(int8_t, 1), {N}, 128);
+        SetFMatrixBitModeParams map;
+        map.SetL1H(48), map.SetL1W(1);
+        SetFmatrix(map, FmatrixMode::FMATRIX_LEFT);
+        SetLoadDataRepeatWithStride({{0, 1, 0, 3}});
+        Load3DBitModeParam window;
+        window.SetConfig0(48 << 16 | 64);
+        window.SetConfig1(64ULL << 48 | 1ULL << 36 | 1 << 28 | 1 << 20 | 1 << 12 | 1 << 6 | 1);
+        LoadData<TPosition::A2, TPosition::A1>(AS(half, a2), AS(half, a1), window);
+        const Load2DBitModeParam rectangle(LoadData2DParamsV2(0, 0, 2, 4, 2, 2, false, 0));
+        LoadData<TPosition::B2, TPosition::B1>(AS(half, b2), AS(half, b1), rectangle); FLAG(MTE1_M)
+        MmadBitModeParams sizes;
+        sizes.SetConfig0(1ULL << 63 | {N} << 24 | 64 << 12 | {M});
+        Mmad(AS(float, c2), AS(half, a2), AS(half, b2), sizes); STORE(float, {M}, {N})"""
+    yield "bit modes", Case(code, (np.float16(a), np.float16(b)), np.float32(a @ b.T), ONLY_950)
+
+    # A is Nz, of 32 by 48.
+    code = """
+        constexpr auto nz = MakeLayout(MakeShape(32, MakeShape(16, 3)), MakeStride(16, MakeStride(1, 512)));
+        static_assert(nz.GetSize() == 32 * 48 && nz(MakeCoord(5, MakeCoord(1, 2))) == nz(MakeCoord(5, 33)));
+        DataCopy(a1, IN(int8_t, 0), 3072); FLAG(MTE2_MTE1)
+        LoadData(AS(half, a2), AS(half, a1)[nz(MakeCoord(16, 32))], LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+        RIGHT(16, 32) MMAD(float, half, half, 16, 16, 16) STORE(float, 16, 16)"""
+    a = whole(32, 48)
+    operands = np.float16(in_groups(a, 16)), np.eye(16, dtype=np.float16)
+    yield "a fractal found by a layout", Case(code, operands, np.float32(a[16:, 32:]))
+
+
 def pointer_cases():
     a, b = whole(32, 64), whole(48, 64)
     code = """
@@ -304,7 +335,7 @@ CASES = {
     name: case
     for cases in (
         *(dtype_cases, hf32_cases, scaled_cases, start_cases),
-        *(transposing_cases, window_cases, fixpipe_cases, pointer_cases),
+        *(transposing_cases, window_cases, fixpipe_cases, packed_cases, pointer_cases),
     )
     for name, case in cases()
 }

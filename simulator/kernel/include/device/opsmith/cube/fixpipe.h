@@ -237,19 +237,19 @@ void copyResultsByRegisters(const Storage& to, const View& from, const AscendC::
 
 namespace AscendC {
 
-#define OPSMITH_FIXPIPE(Target, Params)                                                                 \
-    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                      \
-    void Fixpipe(const Target<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& words,   \
-                 const Params& params, OPSMITH_SITE)                                                    \
-    {                                                                                                   \
-        opsmith::cube::copyResults(                                                                     \
-            opsmith::endOf(dst), src.view,                                                              \
-            opsmith::cube::resultCopy<T, U>("Fixpipe", config.format, params, words.view, site), site); \
-    }                                                                                                   \
-    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                      \
-    void Fixpipe(const Target<T>& dst, const LocalTensor<U>& src, const Params& params, OPSMITH_SITE)   \
-    {                                                                                                   \
-        Fixpipe<T, U, config>(dst, src, LocalTensor<uint64_t>(), params, site);                         \
+#define OPSMITH_FIXPIPE(Target, Params)                                                                              \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                   \
+    void Fixpipe(const Target<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& words,                \
+                 const Params& params, OPSMITH_SITE)                                                                 \
+    {                                                                                                                \
+        opsmith::cube::copyResults(                                                                                  \
+            opsmith::endOf(dst), src.view,                                                                           \
+            opsmith::cube::resultCopy<T, U>("Fixpipe", config.format, params, words.view, site), site);              \
+    }                                                                                                                \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                   \
+    void Fixpipe(const Target<T>& dst, const LocalTensor<U>& src, const Params& params, OPSMITH_SITE)                \
+    {                                                                                                                \
+        Fixpipe<T, U, config>(dst, src, LocalTensor<uint64_t>(opsmith::cube::registers().quantWords), params, site); \
     }
 OPSMITH_FIXPIPE(GlobalTensor, FixpipeParamsV220)
 OPSMITH_FIXPIPE(LocalTensor, FixpipeParamsV220)

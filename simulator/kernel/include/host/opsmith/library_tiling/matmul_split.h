@@ -52,23 +52,29 @@ struct Problem {
     int64_t l1 = 0, l0a = 0, l0b = 0, l0c = 0, ub = 0, biasTable = 0;  // in bytes
 };
 
+// So few multiplications take a cube less time than starting another core does.
+constexpr int64_t SMALL_PRODUCT = 1 << 19;
+
 // The smallest shares win. Many kernels take no care of tails, so a split without any may be up to twice as large.
 inline bool chooseShares(Problem& problem)
 {
     Axis &m = problem.m, &n = problem.n, &k = problem.k;
     std::tuple<double, bool, int64_t, int64_t, int64_t, int64_t> best{};
     bool isFound = false;
-    for (int64_t down = 1; down <= problem.cores; ++down) {
-        for (int64_t across = 1; down * across <= problem.cores; ++across) {
-            const int64_t rows = m.shareAmong(down), columns = n.shareAmong(across);
-            const int64_t depth =
-                problem.splitsDepth || k.share > 0 ? k.shareAmong(problem.cores / (down * across)) : k.size;
-            const bool hasTails = m.size % rows || n.size % columns || k.size % depth;
-            const bool isOneStrip = rows <= m.base || columns <= n.base;
-            const auto score = std::make_tuple(double(rows) * columns * depth * (hasTails ? 2 : 1), !isOneStrip, -depth,
-                                               rows + columns, rows, columns);
-            if (!isFound || score < best) best = score;
-            isFound = true;
+    auto consider = [&](int64_t rows, int64_t columns, int64_t depth) {
+        const bool hasTails = m.size % rows || n.size % columns || k.size % depth;
+        const bool isOneStrip = rows <= m.base || columns <= n.base;
+        const auto score = std::make_tuple(double(rows) * columns * depth * (hasTails ? 2 : 1), !isOneStrip, -depth,
+                                           rows + columns, rows, columns);
+        if (!isFound || score < best) best = score;
+        isFound = true;
+    };
+    const bool isSmall = double(m.size) * n.size * k.size <= SMALL_PRODUCT && !problem.splitsDepth;
+    const int64_t cores = isSmall ? std::min<int64_t>(problem.cores, 1) : problem.cores;
+    for (int64_t down = 1; down <= cores; ++down) {
+        for (int64_t across = 1; down * across <= cores; ++across) {
+            for (int64_t deep = 1; deep <= (problem.splitsDepth ? cores / (down * across) : 1); ++deep)
+                consider(m.shareAmong(down), n.shareAmong(across), k.shareAmong(deep));
         }
     }
     k.share = -std::get<2>(best), m.share = std::get<4>(best), n.share = std::get<5>(best);
