@@ -3,14 +3,6 @@
 #include "opsmith/library_tiling/matmul_split.h"
 #include "opsmith/library_tiling/tiling_classes.h"
 
-// A program has these from the kernel's headers.
-#ifndef OPSMITH_ASCENDC_H
-namespace AscendC {
-constexpr uint32_t BLOCK_CUBE = 16, ONE_BLK_SIZE = 32;
-constexpr int32_t CUBE_MAX_SIZE = 256;
-}  // namespace AscendC
-#endif
-
 namespace matmul_tiling {
 
 constexpr int32_t C0_SIZE = 16, C0_BYTE_SIZE = 32, BITS_PER_BYTE = 8;
