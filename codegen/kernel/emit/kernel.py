@@ -11,7 +11,7 @@ from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
 from opsmith.codegen.kernel.emit.formula import Formula
 from opsmith.codegen.kernel.emit.listing import element_type
 from opsmith.codegen.kernel.emit.plan import Demands
-from opsmith.codegen.kernel.emit.stages import Buffer, Combiner, Loop, StageCode, Step
+from opsmith.codegen.kernel.emit.stages import Buffer, Choice, Combiner, Loop, StageCode, Step
 from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.select.vectors import BOOL, MASK
@@ -182,14 +182,18 @@ def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> StageT
 def _lines(
     step: Step, variable: str, macros: Mapping[str, Mapping[DType, str]], indent: int
 ) -> Iterator[str]:
+    def nested(*steps: Step) -> Iterator[str]:
+        for inner in steps:
+            lines = _lines(inner, variable, macros, indent + len(spelling.INDENT))
+            yield from (spelling.INDENT + line for line in lines)
+
     if isinstance(step, str):
         yield step
     elif isinstance(step, Loop):
-        yield f"while ({step.condition}) {{"
-        for inner in step.body:
-            lines = _lines(inner, variable, macros, indent + len(spelling.INDENT))
-            yield from (spelling.INDENT + line for line in lines)
-        yield "}"
+        yield from (f"while ({step.condition}) {{", *nested(*step.body), "}")
+    elif isinstance(step, Choice):
+        yield from (f"if ({step.condition}) {{", *nested(step.chosen))
+        yield from ("} else {", *nested(step.otherwise), "}")
     else:
         arguments = [
             *(f"{variable}.{it.method}<{_type(it, macros)}>({it.number})" for it in step.buffers),

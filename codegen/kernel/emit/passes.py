@@ -1,5 +1,6 @@
 """The order of work in a reduction: what each pass folds, and what is then spread over the rows."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from opsmith.codegen.kernel.graph.fuse import Anchor, Extent, Stage
@@ -8,6 +9,7 @@ from opsmith.codegen.kernel.select.graph import operands_of
 from opsmith.registry.compute import Node
 
 _SPREAD_BITS = 32  # a narrower value is made from its operands, so that every row starts on a block
+_SLOW = ("exp", "log", "sqrt", "divide", "power", "tanh", "erf")
 _CORE_TILES = {Anchor.SCAN: 1, Anchor.SCATTER: 2, Anchor.RANK: 6}  # that each skeleton takes
 
 
@@ -38,9 +40,26 @@ class Passes:
     def _kinds(self) -> tuple[list[Node], list[Node]]:
         return self._stage.totals, self.spreads
 
-    def inputs(self, roots: list[Node]) -> list[Node]:
-        """The loads, the core and the spread values from which tiles are computed."""
-        return list(filter(self._is_input, ordered(roots, self._is_input)))
+    def inputs(self, roots: list[Node], kept: Container[Node] = ()) -> list[Node]:
+        """The loads, the core, the spread values and `kept`, from which tiles are computed."""
+
+        def is_given(node: Node) -> bool:
+            return node in kept or self._is_input(node)
+
+        return list(filter(is_given, ordered(roots, is_given)))
+
+    def terms_worth_keeping(self) -> dict[Node, int]:
+        """The last pass's slow terms that the stores need too, each with its tile."""
+        needed = ordered(self._stage.stores, self._is_input)
+        terms = [total.args[1] for total in self.passes[-1].totals] if self.passes else []
+        return {
+            term: tile
+            for tile, term in enumerate(terms)
+            if term in needed
+            and any(
+                it.op in _SLOW for it in ordered([term], self._is_input) if not self._is_input(it)
+            )
+        }
 
     def totals_under(self, roots: list[Node]) -> list[Node]:
         is_total = self._stage.totals.__contains__

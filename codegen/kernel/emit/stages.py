@@ -43,7 +43,13 @@ class Loop(NamedTuple):
     body: tuple["Step", ...]
 
 
-Step: TypeAlias = Loop | Call | str
+class Choice(NamedTuple):
+    condition: str
+    chosen: Call
+    otherwise: Call
+
+
+Step: TypeAlias = Loop | Choice | Call | str
 
 
 class Combiner(NamedTuple):

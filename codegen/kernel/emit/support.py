@@ -34,6 +34,8 @@ CHIP_FEATURES: dict[str, Callable[[Chip], bool]] = {
     "HAS_NZ_LEFT": lambda chip: chip.left_is_nz,
     "HAS_BFLOAT16_BIAS": _having(**{"DataCopy to the bias table": "bfloat16"}),
     "HAS_BRCB": _having(Brcb="uint16 uint32"),
+    "HAS_BLOCK_REDUCE": _having(BlockReduceSum="float32", BlockReduceMax="float32"),
+    "HAS_STRIDED_COPY": _having(Copy="uint16"),
     "HAS_GATHER": _having(Gather="uint16 uint32", **_RAMP),
     "HAS_ANY_GATHER": _having(Gather="uint8 uint64", **_RAMP),
 }

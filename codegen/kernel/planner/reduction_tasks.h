@@ -45,7 +45,7 @@ bool FitLongRow(Draft& draft, const Machine& machine, int64_t width)
 {
     for (const int64_t buffers : {2, 1}) {
         for (int64_t pieces = 1; width <= 4 * MAX_TILE && (pieces == 1 || width / pieces >= 512 * buffers); ++pieces) {
-            if (LayOut(draft, machine, 1, width, RoundUp(DivideUp(width, pieces), GRANULE), buffers)) {
+            if (LayOut(draft, machine, 1, width, RoundUp(DivideUp(width, pieces), 2 * GRANULE), buffers)) {
                 return true;
             }
         }
@@ -137,7 +137,11 @@ Draft DraftReduction(const Task& task, const Machine& machine)
     if (task.stage.passes == 1 && HasShortAxes(FoldingOf(task))) {
         return DraftByTiles(task, machine);
     }
-    return SizeReduction(StartReduction(task, machine), machine, machine.hasSyncAll);
+    Draft draft = StartReduction(task, machine);
+    // The chips that have SyncAll have Brcb too, which spreads a total over its row from one block.
+    draft.job.foldsInLittleRoom =
+        task.stage.isNative != 0 && task.stage.elementBytes == 4 && !draft.job.foldsColumns && machine.hasSyncAll;
+    return SizeReduction(draft, machine, machine.hasSyncAll);
 }
 
 // `axes` count from the end. `terms` has the shape of what each reduction reduces.

@@ -2,6 +2,8 @@
 
 constexpr int64_t GRANULE = 256;  // elements, as in the kernel
 
+constexpr int64_t BANK_SKEW = 256;  // bytes, as in the kernel
+
 constexpr int64_t MAX_RUNS = 4088;  // in one DataCopyPad, as a multiple of 8
 
 constexpr int64_t MAX_TILE = 32768;  // elements
@@ -32,11 +34,12 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
     job.width = width;
     job.pitch = RoundUp(width, draft.alignment);
     job.buffers = buffers;
+    job.stagingBuffers = 1;
     const bool isTurned = stage.passes != 0 && stage.isNative == 0 && height > 1;
     const int64_t loaded = RoundUp((isTurned ? RoundUp(height, 8) : height) * job.pitch, GRANULE);
     const int64_t capacity = job.capacity = std::max(std::min(piece, loaded), MIN_CAPACITY);
     int64_t input = 0, staging = 0, staged = 0, output = 0, rowOutput = 0;
-    int64_t table = stage.passes == 0 ? 0 : capacity;
+    int64_t table = stage.passes == 0 ? 0 : job.foldsInLittleRoom ? 8 * RoundUp(height, 8) : capacity;
     bool fits = height <= MAX_RUNS;
     for (size_t i = 0; i < task.loads + task.stores + task.rowStores; ++i) {
         const View& view = task.views[i];
@@ -46,11 +49,16 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
                        : access.route == Route::DIRECT ? input
                                                        : staged;
         access.place = end;
-        end += i >= task.loads ? capacity * view.bits / 8 : access.route == Route::NONE ? 0 : loaded * view.bits / 8;
+        const bool isRowStore = i >= task.loads + task.stores;
+        const int64_t stored = isRowStore && job.foldsInLittleRoom ? RoundUp(height, GRANULE) : capacity;
+        end += i >= task.loads ? stored * view.bits / 8 : access.route == Route::NONE ? 0 : loaded * view.bits / 8;
         if (access.route == Route::BY_ROWS || access.route == Route::BY_COLUMNS) {
             const bool isRepeatedRow = At(view.strides, -2) == 0 && At(view.strides, -1) == 1 && width > 1;
             staging = std::max(staging, StagingBytes(job, view, access));
-            table = isRepeatedRow && width == At(task.shape, -1) ? table : std::max(table, loaded);
+            // A whole row that repeats, such as a norm's weights, is staged once.
+            const bool stays = isRepeatedRow && width == At(task.shape, -1);
+            table = stays ? table : std::max(table, loaded);
+            job.stagingBuffers = stays ? job.stagingBuffers : buffers;
             fits = fits && (height == 1 || view.bits >= 8 || (At(view.strides, -1) == 1 && IsOnBytes(task, view)));
             fits = fits && (width <= MAX_RUNS || (access.route == Route::BY_ROWS && !access.isSparse) ||
                             At(view.strides, -1) == 0);
@@ -63,12 +71,14 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
     job.stagedBytes = bytes(staged);
     job.tableBytes = bytes(table == 0 ? 0 : (table + GRANULE) * 4);
     job.outputBytes = bytes(std::max(output, rowOutput));
-    job.workBytes = bytes(capacity / 8 * stage.workBits);
-    const int64_t tiles = (stage.tiles + (stage.isNative != 0 ? 1 : 2)) * (capacity + GRANULE);
+    job.workBytes = bytes(capacity / 8 * stage.workBits + stage.workBits / 32 * BANK_SKEW);
+    const int64_t tiles = (stage.tiles + (stage.isNative != 0 ? 1 : 2)) * (capacity + GRANULE) -
+                          (job.foldsInLittleRoom ? capacity / 4 * 3 : 0);
     const int64_t totals = job.foldsTiles ? capacity : job.foldsColumns ? width : height;
-    const int64_t values = (stage.values + 1) * RoundUp(totals, GRANULE);
-    const int64_t total = buffers * (input + staging + std::max(output, rowOutput)) + staged + job.tableBytes +
-                          job.workBytes + (tiles + values) * stage.elementBytes;
+    const int64_t values = (stage.values + 1) * RoundUp(totals, GRANULE) +
+                           (stage.passes == 0 ? 0 : BANK_SKEW / std::max<int64_t>(stage.elementBytes, 1));
+    const int64_t total = buffers * (input + std::max(output, rowOutput)) + job.stagingBuffers * staging + staged +
+                          job.tableBytes + job.workBytes + (tiles + values) * stage.elementBytes;
     return fits && total + 512 <= machine.bufferBytes;  // with the buffers that are only a block
 }
 

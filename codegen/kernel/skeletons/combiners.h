@@ -35,6 +35,37 @@ struct FloatCombiner {
             WholeReduceMin(dst, src, lanes, repeats, 1, 1, step, ReduceOrder::ORDER_ONLY_VALUE);
         }
     }
+#if HAS_BLOCK_REDUCE
+    // One total for each block of some whole repeats.
+    __aicore__ static inline void Blocks(const Floats& dst, const Floats& src, int32_t repeats)
+    {
+        constexpr int32_t LANES = 64;
+        if constexpr (KIND == Native::SUM) {
+            BlockReduceSum(dst, src, repeats, LANES, 1, 1, 8);
+        } else if constexpr (KIND == Native::MAX) {
+            BlockReduceMax(dst, src, repeats, LANES, 1, 1, 8);
+        } else {
+            BlockReduceMin(dst, src, repeats, LANES, 1, 1, 8);
+        }
+    }
+#endif
+#if HAS_REGISTERS
+    // The lanes that are not active keep their totals.
+    __simd_callee__ static inline void JoinLanes(Reg::RegTensor<float>& totals, Reg::RegTensor<float>& terms,
+                                                 Reg::MaskReg& active)
+    {
+        if constexpr (KIND == Native::SUM) {
+            Reg::Add<float, Reg::MaskMergeMode::MERGING>(totals, totals, terms, active);
+        } else if constexpr (KIND == Native::MAX) {
+            Reg::Max<float, Reg::MaskMergeMode::MERGING>(totals, totals, terms, active);
+        } else {
+            Reg::Min<float, Reg::MaskMergeMode::MERGING>(totals, totals, terms, active);
+        }
+    }
+    static constexpr Reg::ReduceType OF_LANES = KIND == Native::SUM   ? Reg::ReduceType::SUM
+                                                : KIND == Native::MAX ? Reg::ReduceType::MAX
+                                                                      : Reg::ReduceType::MIN;
+#endif
     __aicore__ static inline void Row(const Floats& dst, const Floats& src, const Floats& work, int32_t count)
     {
         if constexpr (KIND == Native::SUM) {

@@ -60,8 +60,10 @@ struct Job {
     uint8_t rank;
     uint8_t keptAxes;  // in a reduction, the axes in front that are not reduced
     uint8_t buffers;  // of each queue; with 2, one tile moves while another is computed
+    uint8_t stagingBuffers;
     bool foldsColumns;  // a reduction runs down a tile's columns, and not along its rows
     bool foldsTiles;  // or it has a total for each element of a tile
+    bool foldsInLittleRoom;  // by the chip's own calls, along rows: it needs no table and a quarter of a spare tile
     Put put;
     bool usesThreads;  // for a scatter
     bool waits;  // for every core to finish the jobs before it

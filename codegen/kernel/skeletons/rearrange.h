@@ -39,7 +39,7 @@ __aicore__ inline void FillRamp(const LocalTensor<int32_t>& dst, const Ramp& ram
 }
 
 // Fills rows of `blocks` blocks. In `src`, rows are `rowStep` blocks apart, and their blocks `blockStep`.
-// Or with itself is the copy that every chip has with strides.
+// Where there is no Copy, Or with itself does the same with a second read.
 __aicore__ inline void RepeatBlocks(const Bytes& dst, const Bytes& src, uint32_t rows, uint32_t blocks, uint8_t rowStep,
                                     uint8_t blockStep)
 {
@@ -49,17 +49,40 @@ __aicore__ inline void RepeatBlocks(const Bytes& dst, const Bytes& src, uint32_t
     const bool repeatsDown = blocks <= UINT8_MAX && rows * REPEAT_BLOCKS >= blocks;
     const uint8_t toStep = repeatsDown ? blocks : REPEAT_BLOCKS;
     const uint8_t fromStep = repeatsDown ? rowStep : REPEAT_BLOCKS * blockStep;
-    const BinaryRepeatParams params{1, blockStep, blockStep, toStep, fromStep, fromStep};
     for (uint32_t row = 0; row < rows; row += repeatsDown ? MAX_REPEATS : 1) {
         for (uint32_t block = 0; block < blocks;) {
             const uint32_t width = Least(blocks - block, REPEAT_BLOCKS);
             const uint8_t repeats = Least(repeatsDown ? rows - row : (blocks - block) / width, MAX_REPEATS);
             const LocalTensor<uint16_t> part = from[(row * rowStep + block * blockStep) * LANES];
-            Or(to[(row * blocks + block) * LANES], part, part, static_cast<uint64_t>(width * LANES), repeats, params);
+            const LocalTensor<uint16_t> place = to[(row * blocks + block) * LANES];
+            const uint64_t lanes = width * LANES;
+#if HAS_STRIDED_COPY
+            Copy(place, part, lanes, repeats, CopyRepeatParams{1, blockStep, toStep, fromStep});
+#else
+            Or(place, part, part, lanes, repeats,
+               BinaryRepeatParams{1, blockStep, blockStep, toStep, fromStep, fromStep});
+#endif
             block += repeatsDown ? width : width * repeats;
         }
     }
 }
+
+#if HAS_REGISTERS
+__simd_vf__ inline void LoopOfFillRows(__ubuf__ uint32_t* dst, __ubuf__ uint32_t* words, uint16_t rows, uint32_t pitch)
+{
+    constexpr uint32_t LANES = GetVecLen() / sizeof(uint32_t);
+    const uint16_t steps = (pitch + LANES - 1) / LANES;
+    Reg::RegTensor<uint32_t> word;
+    for (uint16_t row = 0; row < rows; ++row) {
+        uint32_t count = pitch;
+        Reg::LoadAlign<uint32_t, Reg::LoadDist::DIST_BRC_B32>(word, words + row);
+        for (uint16_t i = 0; i < steps; ++i) {
+            Reg::MaskReg active = Reg::UpdateMask<uint32_t>(count);
+            Reg::StoreAlign(dst + row * pitch + i * LANES, word, active);
+        }
+    }
+}
+#endif
 
 template <typename T>
 __aicore__ inline void PickOneByOne(const Bytes& dst, const Bytes& src, const Ramp& ramp)
@@ -88,8 +111,16 @@ template <typename T>
 __aicore__ inline void Pick(const Bytes& dst, const Bytes& src, const Ramp& ramp, const Bytes& table)
 {
     constexpr bool IS_COMMON = sizeof(T) == sizeof(uint16_t) || sizeof(T) == sizeof(uint32_t);
+    [[maybe_unused]] const bool fillsRows = ramp.first == 0 && ramp.rowStep == 1 && ramp.columnStep == 0;
+#if HAS_REGISTERS
+    if (fillsRows && sizeof(T) == sizeof(uint32_t)) {
+        asc_vf_call<LoopOfFillRows>((__ubuf__ uint32_t*)dst.GetPhyAddr(), (__ubuf__ uint32_t*)src.GetPhyAddr(),
+                                    static_cast<uint16_t>(ramp.rows), ramp.pitch);
+        return;
+    }
+#endif
     if constexpr (IS_COMMON && HAS_BRCB) {
-        if (ramp.first == 0 && ramp.rowStep == 1 && ramp.columnStep == 0) {
+        if (fillsRows) {
             const uint32_t repeats = RoundUp(ramp.rows, REPEAT_BLOCKS) / REPEAT_BLOCKS;
             constexpr uint32_t BATCH = 128;  // repeats, whose sources end on a block
             for (uint32_t done = 0; done < repeats; done += BATCH) {

@@ -18,10 +18,10 @@ public:
           tileBytes_((job_.capacity + GRANULE) * elementBytes),
           valueBytes_(RoundUp(groupRows_, GRANULE) * elementBytes),
           tiles_(walk.Allocate(tiles * tileBytes_)),
-          values_(walk.Allocate(values * valueBytes_))
+          values_(walk.Allocate(values * valueBytes_ + BANK_SKEW))
     {
         room_.work = {walk.Allocate(job_.workBytes), job_.capacity};
-        room_.spare = walk.Allocate(tileBytes_);
+        room_.spare = walk.Allocate(job_.foldsInLittleRoom ? (job_.capacity / 4 + GRANULE) * elementBytes : tileBytes_);
         room_.turned = walk.Allocate(isNative ? BLOCK_BYTES : tileBytes_);
         room_.table = inputs_.Table();
         room_.vector = walk.Allocate(valueBytes_);
@@ -70,6 +70,7 @@ public:
     __aicore__ inline void Start(uint32_t value)
     {
         FillIdentity<Op>(ValueAt(value), RowCount());
+        keepsTerms_ = job_.foldsInLittleRoom;
     }
 
     // Folds a tile of terms into a value. Terms that were broadcast to the job's shape count once.
@@ -88,8 +89,15 @@ public:
         } else if (job_.foldsColumns) {
             FoldColumns<Op>(ValueAt(value), matrix, room_);
         } else {
-            FoldRows<Op>(ValueAt(value), matrix, room_);
+            keepsTerms_ = FoldRows<Op>(ValueAt(value), matrix, room_) && keepsTerms_;
         }
+    }
+
+    // Whether the tiles still hold the last pass's terms, for all of these rows.
+    __aicore__ inline bool KeepsTerms() const
+    {
+        const bool isOnePiece = endStep_ - firstStep_ == 1 && job_.parts == 1 && tile_.columns <= job_.capacity;
+        return isOnePiece && keepsTerms_;
     }
 
     // Joins the totals of the cores that share a row. Only the first gets the result, unless `toAll`.
@@ -254,4 +262,5 @@ protected:
     uint32_t count_ = 0;
     bool isIdle_;
     bool isLoaded_ = false;
+    bool keepsTerms_ = false;
 };

@@ -8,7 +8,7 @@ public:
           staged_(walk.Allocate(walk.job.stagedBytes)),
           table_(walk.Allocate(walk.job.tableBytes))
     {
-        walk.pipe.InitBuffer(staging_, walk.job.buffers, walk.job.stagingBytes);
+        walk.pipe.InitBuffer(staging_, walk.job.stagingBuffers, walk.job.stagingBytes);
         for (uint32_t load = 0; load < walk.job.loads; ++load) {
             held_[load] = {0, 0, 0};
         }

@@ -6,6 +6,9 @@ __aicore__ inline LocalTensor<T> Typed(Bytes buffer, uint32_t bytes)
     return buffer.template ReinterpretCast<T>();
 }
 
+// Two sources are read at once only if they lie in different banks, as they do when an odd multiple of this apart.
+constexpr uint32_t BANK_SKEW = 256;
+
 // Room for the values that a formula makes. Each is placed by the bits that those before it take for one element.
 struct Work {
     Bytes buffer;
@@ -14,7 +17,7 @@ struct Work {
     template <typename T, uint32_t BITS = 8 * sizeof(T)>
     __aicore__ inline LocalTensor<T> Get(uint32_t bitsBefore, uint32_t count) const
     {
-        return Typed<T>(buffer[capacity / 8 * bitsBefore], count / 8 * BITS);
+        return Typed<T>(buffer[capacity / 8 * bitsBefore + bitsBefore / 32 * BANK_SKEW], count / 8 * BITS);
     }
 };
 

@@ -55,6 +55,14 @@ def test_softmax_of_many_short_rows_works_on_them_together(profile, chip):
     assert report.scalar_accesses == 0
 
 
+@pytest.mark.parametrize(("chip", "most"), [("ascend950", 2.3), ("ascend910b", 3.3)])
+@pytest.mark.parametrize("name", ["SoftmaxV2", "RmsNorm"])
+def test_rows_are_estimated_to_take_a_small_multiple_of_reading_them(profile, chip, most, name):
+    report = profile(name, chip, (1024, 4096), *[(4096,)] * (name == "RmsNorm"))
+    reading = report.bytes_in / opsmith.Device(chip).chip.memory_bandwidth / 1000
+    assert report.estimate.running <= most * reading
+
+
 @pytest.mark.parametrize("chip", CHIPS)
 def test_softmax_of_one_long_row_is_shared_among_cores(profile, chip):
     report = profile("SoftmaxV2", chip, (1, 152064))

@@ -8,6 +8,7 @@ from support.lowering import declare, lowered, mild, problems
 
 OPS = opsmith.load()
 SHAPES = [(1, 1), (5,), (3, 7), (50, 64), (2, 3, 130), (700, 3), (0, 4), (3, 40_001)]
+SHAPES += [(150, 512), (3, 4096), (100, 1100)]  # folded by blocks, or just not
 
 
 def project(folder, name):

@@ -1,6 +1,6 @@
 """A stage that folds rows, in as many passes as its totals need."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr
@@ -10,6 +10,7 @@ from opsmith.codegen.kernel.emit.passes import Pass, Passes
 from opsmith.codegen.kernel.emit.stages import (
     Buffer,
     Call,
+    Choice,
     Coder,
     Loop,
     StageCode,
@@ -30,18 +31,26 @@ class RowCoder:
     def totals(self) -> list[Step]:
         return [step for each in self.passes.passes for step in self._pass(each)]
 
-    def sweep(self, *body: Call | str) -> Loop:
-        buffers = {it for call in body if isinstance(call, Call) for it in call.buffers}
+    def sweep(self, *body: Call | Choice | str) -> Loop:
+        calls = (it.otherwise if isinstance(it, Choice) else it for it in body)
+        buffers = {it for call in calls if isinstance(call, Call) for it in call.buffers}
         loads = sum(1 << it.number for it in buffers if it.method == "Input")
         return Loop(f"rows.Next({loads:#b})", body)
 
     def of_tiles(
-        self, verb: str, outputs: Sequence[tuple[Node, Buffer]], names: Sequence[str] = ()
+        self,
+        verb: str,
+        outputs: Sequence[tuple[Node, Buffer]],
+        names: Sequence[str] = (),
+        kept: Mapping[Node, int] = {},
     ) -> Call:
+        """`kept` has terms that are still in their tiles."""
         buffers = dict(numbered("Input", self._stage.loads))
         buffers |= numbered("Whole", self._stage.cores)
         buffers |= numbered("Whole", self.passes.spreads, self.passes.first_spread)
-        inputs = [(it, buffers[it]) for it in self.passes.inputs([node for node, _ in outputs])]
+        buffers |= {node: Buffer("Whole", node.dtype, tile) for node, tile in kept.items()}
+        roots = [node for node, _ in outputs]
+        inputs = [(it, buffers[it]) for it in self.passes.inputs(roots, kept)]
         return self._coder.call(verb, outputs, inputs, "Count", names)
 
     def of_rows(self, outputs: Sequence[tuple[Node, Buffer]]) -> Call:
@@ -111,8 +120,13 @@ def _code(coder: Coder) -> StageCode:
     stage, rows = coder.stage, RowCoder(coder)
     outputs, body = numbered("Output", [*stage.stores, *stage.row_stores]), rows.totals()
     if stage.stores:
-        call = rows.of_tiles("compute", outputs[: len(stage.stores)])
-        body.append(rows.sweep("rows.Open();", call, "rows.Store();"))
+        stores = outputs[: len(stage.stores)]
+        call = rows.of_tiles("compute", stores)
+        step: Call | Choice = call
+        # Softmax's weights need not be computed again, if the rows fit in one tile.
+        if coder.is_native and (kept := rows.passes.terms_worth_keeping()):
+            step = Choice("rows.KeepsTerms()", rows.of_tiles("finish", stores, kept=kept), call)
+        body.append(rows.sweep("rows.Open();", step, "rows.Store();"))
     if stage.row_stores:
         body += ["rows.Open();", rows.of_rows(outputs[len(stage.stores) :]), "rows.StoreRows();"]
     return rows.finished("Reduction", body)
