@@ -30,7 +30,7 @@ void openLog(int file)
     logFile = file;
     installCrashHandler(file);
     beforeCrashReport = [] {
-        if (reportingCore != NO_CORE) logEvent("\nrunning\t%ld\n", reportingCore);
+        if (reportingCore != NO_CORE) logCrash("\nrunning\t%ld\n", reportingCore);
     };
 }
 

@@ -15,6 +15,13 @@ namespace opsmith {
 inline int crashLog;
 inline void (*beforeCrashReport)(), (*afterCrashReport)();
 
+// The signal may have come in the middle of malloc, which dprintf would call again.
+inline void logCrash(const char* format, long value = 0)
+{
+    char text[64];
+    [[maybe_unused]] const ssize_t written = write(crashLog, text, snprintf(text, sizeof text, format, value));
+}
+
 inline void reportCrash(int signalNumber)
 {
     if (beforeCrashReport) beforeCrashReport();
@@ -22,13 +29,13 @@ inline void reportCrash(int signalNumber)
     int depth = backtrace(frames, 48);
     Dl_info program;
     dladdr(reinterpret_cast<void*>(&reportCrash), &program);
-    dprintf(crashLog, "\nsignal\t%d", signalNumber);
+    logCrash("\nsignal\t%ld", signalNumber);
     // Past this handler and the system's, the first frame is exact and the rest are return addresses.
     for (int i = 2; i < depth; ++i) {
         long offset = static_cast<char*>(frames[i]) - static_cast<char*>(program.dli_fbase);
-        dprintf(crashLog, "\t%lx", offset - (i > 2));
+        logCrash("\t%lx", offset - (i > 2));
     }
-    dprintf(crashLog, "\n");
+    logCrash("\n");
     if (afterCrashReport) afterCrashReport();
     _exit(1);
 }
