@@ -70,5 +70,8 @@ View AmongRanks(View view, const Dims& shape, int64_t axis, int64_t first)
 {
     view.offset -= first * At(view.strides, axis);
     view.shape = shape;
+    for (View& indices : view.indices) {
+        indices = AmongRanks(indices, shape, axis, first);
+    }
     return view;
 }

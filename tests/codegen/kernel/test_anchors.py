@@ -105,6 +105,7 @@ def test_sorts_break_ties_as_run_does(tmp_path, chip, dtype):
         (dtype, "sort(x, axis)"),
         ("int64", "argsort(x)[..., ::-1][..., 1:k]"),
         ("int32", "topk(i, k, axis, largest)[0]"),
+        ("int32", "sort(i)[..., -2::-2]"),
     ]
     attrs = "{k: int, axis: int, largest: bool}"
     run = kernel(tmp_path, chip, {"x": dtype, "i": "int32"}, formulas, attrs)
