@@ -76,3 +76,30 @@ def test_the_search_that_cann_installs_as_a_binary_has_a_stand_in(tmp_path):
     report = opsmith.Device("ascend910b").profile(project, np.float16(a), np.float16(b))
     assert not report.faults and report.cores > 8
     assert np.array_equal(report.outputs[0], np.float16(a @ b))
+
+
+PROGRAM = """
+#include "kernel_operator.h"
+#include "tiling/tiling_api.h"
+#include "lib/matmul_intf.h"
+
+__global__ __cube__ void idle() {}
+
+int main()
+{
+    using namespace matmul_tiling;
+    MultiCoreMatmulTiling search(*platform_ascendc::PlatformAscendCManager::GetInstance());
+    search.SetDim(20);
+    search.SetShape(16, 16, 1024);
+    TCubeTiling whole, split;
+    search.GetTiling(whole);
+    search.EnableMultiCoreSplitK(true);
+    search.GetTiling(split);
+    return whole.usedCoreNum != 1 || split.usedCoreNum != 16 || split.singleCoreK != 64;
+}
+"""
+
+
+def test_a_program_tiles_on_its_host_and_splits_k_with_no_tail(cli, write):
+    result = cli("exec", write("tiling.asc", PROGRAM), "--chip", "ascend910b")
+    assert result.exit_code == 0, result.output

@@ -26,9 +26,12 @@ inline Size ofSelect(const ge::Shape& a, const ge::Shape& b, const ge::Shape& ma
 namespace AscendC {
 
 // CANN's header for the transposes declares these, and tiling code of every kind uses them.
+// A program has them from the kernel's headers.
+#ifndef OPSMITH_ASCENDC_H
 constexpr uint32_t BLOCK_CUBE = 16;
 constexpr uint32_t ONE_BLK_SIZE = 32;
 constexpr int32_t CUBE_MAX_SIZE = 256;
+#endif
 
 #define OPSMITH_SORTED opsmith::work::Platform, uint32_t count, uint32_t typeSize
 OPSMITH_ONE_SIZE(GetConcatTmpSize, (OPSMITH_SORTED), sortsRecords() ? 0 : count * 8 * typeSize)
