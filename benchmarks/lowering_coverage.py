@@ -28,6 +28,7 @@ from support.lowering import problems, reasons, wild
 
 KINDS = ("typical", "one", "rows", "cores_plus_1", "tile_plus_1", "broadcast", "no_optionals")
 BOUNDED = ("Acosh", "Asinh", "Atanh", "Expm1", "Log1p")  # docs/instruction-selection.md
+SUMMING = ("Reduction rows", "Stencil<", "Multiply<", "Attention<")  # in another order than run
 REFUSALS = ("this chip rounds to",)
 
 
@@ -83,9 +84,8 @@ def run_operator(device, op, project, passed, log, choose_rows):
     if not rows:
         return counts
     opsmith.generate(op, project)
-    reduces = (
-        "Reduction rows" in next((project / "op_kernel").glob(f"{project.name}.h")).read_text()
-    )
+    stages = (project / "op_kernel" / f"{project.name}.h").read_text()
+    reduces = any(skeleton in stages for skeleton in SUMMING)
     version, cases = digest(project), None
     for name in choose_rows([",".join(map(str, row)) for row in rows]):
         key = [op.name, chip, name, version]

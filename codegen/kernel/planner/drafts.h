@@ -119,7 +119,8 @@ Draft StartDraft(const Task& task, const Machine& machine)
         } else {
             access.route = view.memory.source == Source::ABSENT ? Route::NONE : Route::POSITIONS;
         }
-        if (i < task.loads + task.stores && access.route != Route::NONE) {
+        const bool isTile = i < task.loads + task.stores || (task.known.foldsTiles && IsStore(task, i));
+        if (isTile && access.route != Route::NONE) {
             draft.alignment = std::max(draft.alignment, BLOCK_BITS / view.bits);
         }
     }

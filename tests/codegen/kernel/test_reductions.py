@@ -59,7 +59,7 @@ def test_every_kind_of_reduction_in_one_formula(tmp_path, chip):
     assert lowered(op, ops).stubbed == ()
     opsmith.generate(op, tmp_path / "project")
     device, random = opsmith.Device(chip, ops), np.random.default_rng(0)
-    for shapes in [((130, 21), (21,)), ((2, 9001), (2, 1))]:
+    for shapes in [((130, 21), (21,)), ((2, 9001), (2, 1)), ((40, 2, 7), (2, 7))]:
         inputs = [mild("float32", shape, random) for shape in shapes]
         assert problems(device, tmp_path / "project", op, inputs, exact=False) == [], shapes
 
