@@ -73,12 +73,13 @@ class Project:
         defined = {name: _DEFINITION.findall(text) for name, text in sources.items()}
         homes = {os.path.dirname(name) for name, names in defined.items() if op.name in names}
         others = {os.path.dirname(name) for name, names in defined.items() if names} - homes
+        registering = _with_struct_headers(sources, self.under("op_host"), op)
         return [
             name
             for name, names in defined.items()
             if os.path.dirname(name) not in others
             and (not names or op.name in names)
-            and (_REGISTRATION.search(sources[name]) or not (names or self.repository))
+            and (name in registering or not (names or self.repository))
         ]
 
     def graph_sources(self, chip: Chip) -> list[str]:
@@ -131,6 +132,21 @@ class Project:
         if self.options.auto_sync is not None:
             return self.options.auto_sync
         return kernel_settings(self.root, op.name, chip.family).auto_sync
+
+
+def _with_struct_headers(sources: dict[str, str], host: dict[str, str], op: Operator) -> set[str]:
+    """The sources that register something, or that alone include a header which does.
+
+    A header may name the operator's tiling struct, in a project whose tiling is a sibling's.
+    """
+    chosen = {name for name, text in sources.items() if _REGISTRATION.search(text)}
+    for header, text in host.items():
+        if re.search(rf"REGISTER_TILING_DATA_CLASS\s*\(\s*{op.name}\b", text):
+            include = f'{os.path.basename(header)}"'
+            users = {name for name, source in sources.items() if include in source}
+            if users.isdisjoint(chosen):
+                chosen |= users
+    return chosen
 
 
 def read_project(path: StrPath, options: KernelOptions) -> Project:

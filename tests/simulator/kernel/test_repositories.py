@@ -70,7 +70,6 @@ FORK = {
         TILING_DATA_FIELD_DEF_ARR(int64_t, 4, numbers);
         TILING_DATA_FIELD_DEF_STRUCT(Sizes, sizes);
         END_TILING_DATA_DEF;
-        REGISTER_TILING_DATA_CLASS(Seed, SeedTiling)
         struct Mine : Base { int64_t Own() override { return 1; } };
         ge::graphStatus TileSeed(gert::TilingContext* context)
         {
@@ -90,6 +89,8 @@ FORK = {
             context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
             return context->SetBlockDim(1);
         }""",
+    "fork/random/seed/op_host/arch35/named.h": "REGISTER_TILING_DATA_CLASS(Seed, SeedTiling)",
+    "fork/random/seed/op_host/arch35/named.cpp": '#include "named.h"',
     "fork/random/seed/op_kernel/seed.cpp": "#error this entry is for another chip",
     "fork/random/seed/op_kernel/arch35/seed.cpp": """
         #include "../kernel_operator.h"
