@@ -20,8 +20,8 @@ def attend(request, tmp_path_factory):
     op, device = OPS["GroupedAttention"], opsmith.Device(request.param, OPS, auto_sync=False)
     opsmith.generate(op, project, ops=OPS)
 
-    def run(*shapes, **attrs):
-        inputs = [mild("float16", shape, random) for shape in shapes]
+    def run(query, key, value, bias=(1, 1), **attrs):
+        inputs = [mild("float16", shape, random) for shape in (query, key, value, bias)]
         report = device.profile(project, *inputs, **attrs)
         assert report.faults == report.warnings == []
         # The weights are rounded to float16 before their division, and not after it.

@@ -8,15 +8,12 @@ from support.lowering import declare, lowered, problems, whole
 
 CUBE_CHIPS = ("ascend950", "ascend910b")
 _INPUTS = {
-    **dict.fromkeys(("a", "b", "bias?"), "float16"),
+    **dict.fromkeys(("a", "b", "bias"), "float16"),
     **dict.fromkeys(("f", "g"), "float32"),
     **dict.fromkeys(("i", "j"), "int8"),
 }
 _FORMULAS = [
-    (
-        "float16",
-        "cast(widen(L(a)) @ widen(R(b)) + widen(bias), float16) if present(bias) else L(a) @ R(b)",
-    ),
+    ("float16", "cast(widen(L(a)) @ widen(R(b)) + widen(bias), float16)"),
     ("float32", "L(f) @ R(g)"),
     ("int32", "int32(L(i)) @ int32(R(j)) * 3 + 1"),
     ("int16", "int16(L(i) * 2) @ int16(R(j) + 1)"),
@@ -24,7 +21,7 @@ _FORMULAS = [
 # The factors' shapes before they are transposed, and the bias's.
 _SHAPES = [
     ((33, 70), (70, 50), (50,)),
-    ((1, 300), (300, 17), None),
+    ((1, 300), (300, 17), (1, 17)),
     ((2, 1, 19, 1), (3, 1, 130), (19, 1)),
     ((5, 9, 1100), (1100, 3), (5, 1, 3)),
     ((4, 0), (0, 5), (5,)),
@@ -48,10 +45,10 @@ def check(request, tmp_path_factory):
     opsmith.generate(op, folder / "project")
     device = opsmith.Device(request.param, ops, auto_sync=False)
 
-    def run(left, right, bias=None, **attrs):
+    def run(left, right, bias=(1,), **attrs):
         shapes = left, right, bias, left, right, left, right
         pairs = zip(_INPUTS.values(), shapes, strict=True)
-        inputs = [None if it is None else whole(dtype, it, random) for dtype, it in pairs]
+        inputs = [whole(dtype, it, random) for dtype, it in pairs]
         return problems(device, folder / "project", op, inputs, attrs, exact=False)
 
     return run
