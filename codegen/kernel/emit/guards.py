@@ -1,4 +1,4 @@
-"""The `#if` conditions by which a build, which compiles one row for one chip, finds its stages."""
+"""The `#if` conditions by which a build, which compiles one row for one chip, knows that it is lowered."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def row_macro(keys: Sequence[Parameter]) -> str:
         for key in keys
     ]
     head = spelling.wrapped("#define IS_ROW(", (key.name for key in keys), ")")
-    return _continued([head.replace("\n", " \\\n"), *_joined(tests, "&&", enclose=True)])
+    return continued([head.replace("\n", " \\\n"), *joined(tests, "&&", enclose=True)])
 
 
 def selection(lowering: Lowering, cases: Sequence[LoweredCase]) -> str:
@@ -37,15 +37,15 @@ def selection(lowering: Lowering, cases: Sequence[LoweredCase]) -> str:
         signatures_by_chips.setdefault(test, []).append(signature)
     words: list[str] = []
     for test, signatures in signatures_by_chips.items():
-        group = _joined(signatures, "||", enclose=bool(test) and len(signatures) > 1)
+        group = joined(signatures, "||", enclose=bool(test) and len(signatures) > 1)
         if test:
             chips_test = f"({test})" if "||" in test else test
             group = [f"({chips_test} &&", *group[:-1], f"{group[-1]})"]
         words += [*group[:-1], f"{group[-1]} ||"]
-    return _continued(words).removesuffix(" ||")
+    return continued(words).removesuffix(" ||")
 
 
-def _continued(words: Sequence[str]) -> str:
+def continued(words: Sequence[str]) -> str:
     """The words of a preprocessor line, on as many lines as they need."""
     lines = [words[0]]
     for word in words[1:]:
@@ -56,7 +56,7 @@ def _continued(words: Sequence[str]) -> str:
     return " \\\n".join(lines)
 
 
-def _joined(tests: Sequence[str], operator: str, enclose: bool) -> list[str]:
+def joined(tests: Sequence[str], operator: str, enclose: bool) -> list[str]:
     words = [*(f"{test} {operator}" for test in tests[:-1]), *tests[-1:]]
     if enclose and words:
         words[0] = f"({words[0]}"

@@ -1,6 +1,7 @@
 """The kernel: the stages of each group of rows, and the loop that runs a call's jobs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from opsmith.codegen.cpp import spelling
@@ -12,16 +13,18 @@ from opsmith.codegen.kernel.emit.formula import Formula
 from opsmith.codegen.kernel.emit.listing import element_type
 from opsmith.codegen.kernel.emit.plan import Demands
 from opsmith.codegen.kernel.emit.stages import Buffer, Choice, Combiner, Loop, StageCode, Step
+from opsmith.codegen.kernel.emit.variants import Variants
 from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.select.vectors import BOOL, MASK
 from opsmith.registry.datatypes.dtypes import DType
 
 _FUNCTION = "__aicore__ inline void"
+_RUNS = ("Run", "RunCube")
 
 
 class StageText(NamedTuple):
-    code: str
+    functions: tuple[tuple[str, str], ...]  # each name, with its text and that of its loops
     is_on_vectors: bool  # it defines Run
     is_on_cube: bool  # it defines RunCube
 
@@ -51,22 +54,36 @@ def grouped(lowering: Lowering) -> list[Group]:
 
 
 def kernel(lowering: Lowering, groups: Sequence[Group], demands: Demands) -> spelling.Section:
-    is_selected = len(groups) > 1 or bool(lowering.stubbed)
+    variants = Variants(lowering.keys, [group.cases for group in groups])
+    stages = zip_longest(*(group.stages for group in groups), fillvalue=StageText((), False, False))
+    switches = [
+        render(
+            "stage_switch.h.j2", stages=it.stages, moves=demands.moves, uses_cube=lowering.uses_cube
+        ).strip()
+        for it in groups
+    ]
     code = render(
         "kernel.h.j2",
         namespace=namespace(lowering),
-        keys=lowering.keys if is_selected else (),
+        keys=lowering.keys,
         row_macro=guards.row_macro(lowering.keys),
-        groups=[
-            (guards.selection(lowering, it.cases) if is_selected else "", it.stages)
-            for it in groups
-        ],
-        moves=demands.moves,
+        is_lowered=guards.selection(lowering, lowering.cases),
+        has_variants=len(groups) > 1,
+        optional=variants.optional,
+        stages=[variants.printed(_by_function(stage)) for stage in stages],
+        switch=variants.printed([switches]),
         uses_cube=lowering.uses_cube,
         has_several_jobs=demands.jobs > 1,
         stub_macro=guards.stub_macro(lowering) if lowering.stubbed else "",
     )
     return spelling.Section(code)
+
+
+def _by_function(stages: Sequence[StageText]) -> list[list[str]]:
+    """For each function, its text in each of the stages. Those that call the others come last."""
+    texts = [dict(stage.functions) for stage in stages]
+    names = sorted(dict.fromkeys(name for own in texts for name in own), key=_RUNS.__contains__)
+    return [[own.get(name, "") for own in texts] for name in names]
 
 
 def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Section:
@@ -166,17 +183,17 @@ def _type(buffer: Buffer, macros: Mapping[str, Mapping[DType, str]]) -> str:
 
 
 def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> StageText:
-    functions = [_combiner(it) for it in code.combiners if it.formula]
+    functions = {it.name: _combiner(it) for it in code.combiners if it.formula}
     for call in code.calls:
         types = [_type(buffer, macros) for buffer in call.buffers]
-        functions += _vector_functions(call.formula, types)
-        functions.append(_function(f"{_FUNCTION} {call.function}", call.formula, types))
+        own = _function(f"{_FUNCTION} {call.function}", call.formula, types)
+        functions[call.function] = "\n\n".join([*_vector_functions(call.formula, types), own])
     if code.body:
         body = [code.skeleton, *_lines(code.body, code.variable, macros, len(spelling.INDENT))]
-        functions.append(_braced(f"{_FUNCTION} Run(const Walk& walk)", body))
+        functions["Run"] = _braced(f"{_FUNCTION} Run(const Walk& walk)", body)
     if code.on_cube:
-        functions.append(_braced(f"{_FUNCTION} RunCube(const Walk& walk)", [code.on_cube]))
-    return StageText("\n\n".join(functions), bool(code.body), bool(code.on_cube))
+        functions["RunCube"] = _braced(f"{_FUNCTION} RunCube(const Walk& walk)", [code.on_cube])
+    return StageText(tuple(functions.items()), bool(code.body), bool(code.on_cube))
 
 
 def _lines(
