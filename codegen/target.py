@@ -122,7 +122,7 @@ def make_target(op: Operator, layout: Layout, profiles: Mapping[str, Chip]) -> T
     )
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=8192)
 def symbolic_program(
     op: Operator,
     inputs: tuple[Port, ...],

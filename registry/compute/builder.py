@@ -3,7 +3,7 @@
 A wrong type raises `Mistyped`; a wrong shape or value raises InputError.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -40,6 +40,7 @@ class Builder(ProgramGraph):
         super().__init__(values)
         # Checking a declaration: attributes are symbolic, so any known number is a literal.
         self.strict = strict
+        self.undecided: Container[str] = ()  # optional inputs that the call may or may not give
 
     def apply(self, name: str, *args: Value) -> Value:
         if name in ("max", "min") and _is_number(args[0]) and args[1] is not None:
@@ -57,6 +58,8 @@ class Builder(ProgramGraph):
                 return self.node("len", (first,), "int")
             elif name == "len":
                 return self.on_plain("index", self.shape(first), 0)
+            elif name == "is_none" and first.op == "input" and first.args[0] in self.undecided:
+                return self.on_plain("logical_not", self.node("present", first.args, "bool"))
             elif name == "is_none":
                 may_be = first.op == "choose" and None in first.args
                 return may_be and self.node("is_none", (first,), "bool")

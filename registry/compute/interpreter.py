@@ -149,7 +149,9 @@ class Interpreter:
             case "shape" | "tolist" | "subscript":
                 return getattr(builder, expr.op)(*map(builder.settle, args))
             case "present":
-                return builder.apply("logical_not", builder.apply("is_none", first))
+                is_none = builder.apply("is_none", first)
+                is_negation = isinstance(is_none, Node) and is_none.op == "logical_not"
+                return is_none.args[0] if is_negation else builder.apply("logical_not", is_none)
             case "unsupported":
                 raise UnsupportedError(str(first))
             case "widen" if isinstance(first, DType):

@@ -73,20 +73,23 @@ def specialise(
     shapes: Sequence[Any] | None = None,
     values: Mapping[str, Sequence[Any]] | None = None,
     origin_formats: Mapping[str, str] | None = None,
+    undecided: Sequence[str] = (),
 ) -> Program:
     """The program of one signature. What is given is folded, and the rest stays symbolic.
 
     `shapes` has a Shape for each input, or a list of them for a dynamic one. `values` holds the
     flat values of inputs, and `origin_formats` the order of their axes, both by name. Raises
     DefinitionError for a type error, InputError for shapes and attributes that do not fit, and
-    DependsOnCall if a dtype needs what was not given.
+    DependsOnCall if a dtype needs what was not given. The `undecided` inputs count as present,
+    except that a test of that stays a `present` node.
     """
     is_symbolic = all(it is None for it in (attrs, shapes, values, origin_formats))
-    reuse = _reuse(op, tuple(inputs), tuple(outputs)) if is_symbolic else None
+    reuse = _reuse(op, tuple(inputs), tuple(outputs)) if is_symbolic and not undecided else None
     compute, requires = parse_operator(op, inputs, outputs)
     builder = (
         reuse.builder if reuse else Builder({} if values is None else values, strict=attrs is None)
     )
+    builder.undecided = undecided
     interpreter = _start(builder, op, inputs, outputs, signature, present, attrs, shapes)
     requirements = _requirements(op, requires, interpreter, origin_formats or {}, reuse)
     if op.compute is None:

@@ -42,6 +42,9 @@ class FormulaWriter:
         self._flow, self._fields = flow, fields
         self._by_calls: dict[tuple[object, ...], Formula] = {}
 
+    def condition(self, test: HostExpr, name: str) -> Field:
+        return self._fields.condition(test, "" if test in self._flow.host.names else name)
+
     def write(
         self,
         chip: Chip,

@@ -1,4 +1,4 @@
-"""The `#if` conditions by which a build, which compiles one row for one chip, knows that it is lowered."""
+"""The `#if` by which a build, which compiles one row for one chip, knows that it is lowered."""
 
 from collections.abc import Sequence
 

@@ -12,7 +12,15 @@ from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
 from opsmith.codegen.kernel.emit.formula import Formula
 from opsmith.codegen.kernel.emit.listing import element_type
 from opsmith.codegen.kernel.emit.plan import Demands
-from opsmith.codegen.kernel.emit.stages import Buffer, Choice, Combiner, Loop, StageCode, Step
+from opsmith.codegen.kernel.emit.stages import (
+    Branch,
+    Buffer,
+    Choice,
+    Combiner,
+    Loop,
+    StageCode,
+    Step,
+)
 from opsmith.codegen.kernel.emit.variants import Variants
 from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.graph.products import CubeDtypes
@@ -211,6 +219,8 @@ def _lines(
     elif isinstance(step, Choice):
         yield from (f"if ({step.condition}) {{", *nested(step.chosen))
         yield from ("} else {", *nested(step.otherwise), "}")
+    elif isinstance(step, Branch):
+        yield from (f"if (walk.tiling.{step.flag.name}) {{", *nested(*step.body), "}")
     else:
         arguments = [
             *(f"{variable}.{it.method}<{_type(it, macros)}>({it.number})" for it in step.buffers),

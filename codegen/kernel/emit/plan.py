@@ -10,7 +10,6 @@ from opsmith.codegen.host.shapes.printer import Block, Statement
 from opsmith.codegen.kernel.emit.anchors.parts import TaskParts
 from opsmith.codegen.kernel.emit.anchors.table import WRITERS
 from opsmith.codegen.kernel.emit.stages import name_of
-from opsmith.codegen.kernel.graph.conditions import Conditions
 from opsmith.codegen.kernel.graph.flow import Flow
 from opsmith.codegen.kernel.graph.fuse import Anchor, Stage
 from opsmith.codegen.kernel.graph.ir import Delivery, Size
@@ -92,6 +91,10 @@ class PlanWriter:
             # Not a CALL: the printer would give equal calls one variable, and so one memory.
             shape = self._flow.graph.shape(result)
             made = host.exprs.make("Temporary({}, {}, {})", _VIEW, host.plan, shape, bits)
+            if result in stage.guards:
+                made = host.exprs.choice(
+                    stage.guards[result], made, host.call("Absent", type=_VIEW)
+                )
             if stage.loop is None:
                 self._homes[result] = host.exprs.make(name, _VIEW)
                 body.append(Statement(f"{'' if is_nested else 'const View '}{name} = ", made, ";"))
@@ -109,7 +112,7 @@ class PlanWriter:
         yield from body
 
     def _task(self, number: int, stage: Stage) -> HostExpr:
-        conditions = Conditions(self._host, [*stage.results, *stage.totals], stage.is_load)
+        conditions = stage.needs(self._host)
         loads = self._list(self._load(stage, it, conditions.of(it)) for it in stage.loads)
         stores = self._list(self._homes[it] for it in stage.stores)
         rows = self._list(self._homes[it] for it in stage.row_stores)

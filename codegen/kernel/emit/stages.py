@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from opsmith.codegen.cpp import spelling
-from opsmith.codegen.kernel.emit.fields import capitalised
+from opsmith.codegen.cpp.expressions import HostExpr
+from opsmith.codegen.kernel.emit.fields import Field, capitalised
 from opsmith.codegen.kernel.emit.formula import Formula, FormulaWriter
 from opsmith.codegen.kernel.errors import Blocked
 from opsmith.codegen.kernel.graph.flow import Flow
@@ -49,7 +50,14 @@ class Choice(NamedTuple):
     otherwise: Call
 
 
-Step: TypeAlias = Loop | Choice | Call | str
+class Branch(NamedTuple):
+    """Steps that only some calls need."""
+
+    flag: Field
+    body: tuple["Step", ...]
+
+
+Step: TypeAlias = Loop | Choice | Branch | Call | str
 
 
 class Combiner(NamedTuple):
@@ -66,6 +74,7 @@ class StageCode(NamedTuple):
     combiners: tuple[Combiner, ...]
     is_native: bool
     on_cube: str = ""  # the statement that the cube cores run
+    flags: tuple[Field, ...] = ()  # that its branches test
 
     @property
     def formulas(self) -> list[Formula]:
@@ -104,6 +113,8 @@ class Coder:
         self._calls: list[Call] = []
         self._combiners: dict[tuple[str, DType], Combiner] = {}
         self._functions = spelling.NameScope()
+        self._needs = stage.needs(flow.host)
+        self._flags: list[Field] = []
 
     @property
     def is_native(self) -> bool:
@@ -114,7 +125,21 @@ class Coder:
         if self.blockers:
             raise Blocked(self.blockers)
         combiners = tuple(self._combiners.values())
-        return StageCode(skeleton, variable, body, tuple(self._calls), combiners, self.is_native)
+        code = StageCode(skeleton, variable, body, tuple(self._calls), combiners, self.is_native)
+        return code._replace(flags=tuple(self._flags))
+
+    def need(self, value: Node) -> HostExpr:
+        """Which of the calls that run the stage need a value."""
+        return self._needs.of(value)
+
+    def only_if(self, condition: HostExpr, value: Node, *steps: Step) -> Sequence[Step]:
+        """Steps for the calls that meet a condition, which is named after the value they make."""
+        host = self.flow.host
+        if condition is host.exprs.true:
+            return steps
+        name = f"needs{_title(name_of(self.flow, value))}"
+        self._flags.append(self._writer.condition(host.both(self.stage.condition, condition), name))
+        return [Branch(self._flags[-1], steps)]
 
     def call(
         self,
@@ -127,8 +152,7 @@ class Coder:
         nodes = [node for node, _ in outputs]
         names = names or [name_of(self.flow, node) for node in nodes]
         given = {node: name_of(self.flow, node) for node, _ in inputs}
-        title = "".join(map(capitalised, spelling.identifier(names[0], "value").split("_")))
-        function = capitalised(self._functions.declare(verb + title))
+        function = capitalised(self._functions.declare(verb + _title(names[0])))
         named = list(zip(nodes, names, strict=True))
         formula = self._written(lambda: self._writer.write(self.chip, named, given, function))
         buffers = tuple(buffer for _, buffer in (*outputs, *inputs))
@@ -164,6 +188,10 @@ class Coder:
 
 def numbered(method: str, nodes: Sequence[Node], first: int = 0) -> list[tuple[Node, Buffer]]:
     return [(node, Buffer(method, node.dtype, at)) for at, node in enumerate(nodes, first)]
+
+
+def _title(name: str) -> str:
+    return "".join(map(capitalised, spelling.identifier(name, "value").split("_")))
 
 
 def _bits(value: int | float, dtype: DType) -> int:

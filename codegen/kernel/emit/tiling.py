@@ -102,8 +102,9 @@ def function(lowering: Lowering, groups: Sequence[Group]) -> spelling.Section:
 
 
 def _fields(lowering: Lowering) -> list[Field]:
-    codes = (code for case in lowering.cases for code in case.stages)
-    return list(dict.fromkeys(it for code in codes for own in code.formulas for it in own.fields))
+    codes = [code for case in lowering.cases for code in case.stages]
+    read = (it for code in codes for own in code.formulas for it in own.fields)
+    return list(dict.fromkeys([*read, *(it for code in codes for it in code.flags)]))
 
 
 def _rows(lowering: Lowering, groups: Sequence[Group]) -> list[_Row]:

@@ -45,7 +45,9 @@ class Variants:
         """Each part has a text for each group, which is empty if the group has no such part."""
         neighbours = groupby(parts, key=lambda texts: [it and texts.index(it) for it in texts])
         runs = (zip(*run, strict=True) for _, run in neighbours)
-        return "\n\n".join(self._chain(["\n\n".join(filter(None, it)) for it in run]) for run in runs)
+        return "\n\n".join(
+            self._chain(["\n\n".join(filter(None, it)) for it in run]) for run in runs
+        )
 
     def _chain(self, texts: Sequence[str]) -> str:
         left = {build: texts[group] for build, group in self._groups.items()}

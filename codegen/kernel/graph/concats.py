@@ -48,7 +48,8 @@ class Concats:
         shapes = host.call("BroadcastParts", own_shapes, whole, axis, type=DIMS_LIST)
         stored = []
         for number, part in enumerate(parts):
-            shape, loads = host.call("At", shapes, number), {joined[0]: part}
+            shape = host.call("At", shapes, own_shapes.args.index(graph.shape(part)))
+            loads = {joined[0]: part}
             for load in (it for it in nodes if it.op == "load" and it not in joined):
                 view = graph.widened(load, whole).args[0]
                 view = graph.call("PartOf", load.dtype, view, shapes, axis, number)

@@ -1,6 +1,6 @@
 """Under which conditions a call evaluates a tensor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
 from opsmith.codegen.cpp.expressions import HostExpr
@@ -16,12 +16,15 @@ class Conditions:
         host: TilingExprBuilder,
         roots: Sequence[Node],
         is_leaf: Callable[[Node], bool] = lambda _: False,
+        guards: Mapping[Node, HostExpr] | None = None,
     ) -> None:
-        self._host, self._roots = host, roots
+        """`guards` has the condition of each root that not every call needs."""
+        self._host = host
+        self._roots = {root: (guards or {}).get(root, host.exprs.true) for root in roots}
         self._operands = {
             node: [] if is_leaf(node) else operands_of(node) for node in ordered(roots, is_leaf)
         }
-        self._has_choices = any(node.op == "choose" for node in self._operands)
+        self._has_choices = bool(guards) or any(node.op == "choose" for node in self._operands)
         self._found: dict[Node, HostExpr] = {}
 
     def of(self, wanted: Node) -> HostExpr:
@@ -46,4 +49,4 @@ class Conditions:
                 needs[node] = a if a is b else exprs.choice(host.expr(node.args[0]), a, b)
             else:
                 needs[node] = reduce(host.either, (needs[it] for it in operands), exprs.false)
-        return reduce(host.either, (needs[root] for root in self._roots))
+        return reduce(host.either, (host.both(on, needs[it]) for it, on in self._roots.items()))

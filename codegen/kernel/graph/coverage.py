@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.registry.compute import Node, Value
-from opsmith.registry.compute.ir import Span
 
 
 class Coverage:
@@ -68,6 +67,6 @@ def _shaped_input(value: Value) -> str:
 
 def _whole_of_tail(value: Value) -> Value:
     """`x.shape`, for `x.shape[-2:]`."""
-    if _is(value, "span") and tuple(Span(*value.args[1:])[1:]) == (None, None):
+    if _is(value, "span") and value.args[2:] == (None, None):
         return value.args[0]
     return value

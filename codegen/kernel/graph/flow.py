@@ -31,7 +31,8 @@ class Check(NamedTuple):
 class Flow:
     def __init__(self, host: TilingExprBuilder, signature: Signature, cube: CubeDtypes) -> None:
         self.host, self.graph, self.cube = host, Graph(host), cube
-        self.program = signature_program(host.target.op, signature)
+        self.program, facts = signature_program(host.target.op, signature)
+        self.graph.coverage.assume(facts)
         read_sizes_from_outputs(host, self.program)
         self.ports = Ports(self.graph, self.program, signature)
         self._indexer = Indexer(self.graph, self.ports, self.program, cube)

@@ -1,13 +1,14 @@
 """Groups the values that must be stored into stages, each of which walks one shape once."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 from opsmith.codegen.cpp.expressions import HostExpr
 from opsmith.codegen.kernel.graph.conditions import Conditions
+from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.codegen.kernel.graph.ir import CORES, Graph, formula_of, is_anchor, ordered
 from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
 from opsmith.registry.compute import Node
@@ -55,6 +56,7 @@ class Stage:
     axes: HostExpr | None
     condition: HostExpr
     loop: HostExpr | None
+    guards: Mapping[Node, HostExpr] = field(default_factory=dict)  # of results that are rarer
 
     @property
     def anchor(self) -> Anchor:
@@ -66,6 +68,10 @@ class Stage:
 
     def is_load(self, node: Node) -> bool:
         return node.op == "load" or node in self.cuts
+
+    def needs(self, host: TilingExprBuilder) -> Conditions:
+        """Which of the calls that run the stage need each of its values."""
+        return Conditions(host, self.results, self.is_load, self.guards)
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -219,21 +225,44 @@ class _Cutter:
                 strays |= {node} if tensors and strays.issuperset(tensors) else set()
         return _last_storable(stage, strays)
 
-    def _fits(self, stage: Stage, total: Node) -> bool:
-        graph, (_, terms, axes) = self._graph, total.args
-        return (
-            axes is stage.axes
-            and self._conditions.of(total) is stage.condition
-            and graph.loop(total) is stage.loop
-            and graph.host.covers(stage.domain, graph.shape(terms))
+    def _fitting(self, stage: Stage) -> set[Node]:
+        """The totals that the stage can fold. It skips one in the calls that do not need it."""
+        graph = self._graph
+        alike = [
+            total
+            for total in stage.totals
+            if total.args[2] is stage.axes and graph.loop(total) is stage.loop
+        ]
+        may_skip = _may_skip_totals(stage) and (
+            not stage.row_stores  # or else the last total gives the domain
+            or stage.needs(graph.host).of(stage.totals[-1]) is graph.host.exprs.true
         )
+        return {
+            total
+            for total in alike
+            if (may_skip or self._conditions.of(total) is stage.condition)
+            and (
+                graph.coverage.covers(stage.domain, graph.shape(total.args[1]))
+                or (may_skip and not stage.row_stores and self._is_spread_back(stage, total))
+            )
+        }
+
+    def _is_spread_back(self, stage: Stage, total: Node) -> bool:
+        """Whether each way from the result to a total passes a value as large as its terms."""
+        graph, terms = self._graph, self._graph.shape(total.args[1])
+
+        def ends(node: Node) -> bool:
+            return stage.is_load(node) or graph.coverage.covers(graph.shape(node), terms)
+
+        return total not in ordered(stage.results, ends)
 
     def _misfits(self, stage: Stage) -> set[Node]:
         """The values to store first: the last that are made only of totals that do not fit."""
         is_misfit: dict[Node, bool] = {}
+        fitting = self._fitting(stage)
         for node in stage.nodes:
             if node in stage.totals:
-                is_misfit[node] = not self._fits(stage, node)
+                is_misfit[node] = node not in fitting
             elif node in stage.cores:
                 is_misfit[node] = False
             elif stage.extents[node] is Extent.ROW:
@@ -255,6 +284,12 @@ class _Cutter:
         return {node}
 
 
+def _may_skip_totals(stage: Stage) -> bool:
+    """Axes that come from a shape may have no meaning in the calls that need no total."""
+    is_plain = stage.anchor is Anchor.REDUCTION and stage.loop is None
+    return is_plain and stage.axes is not None and not stage.axes.calls("FromEnd")
+
+
 def _last_storable(stage: Stage, nodes: set[Node]) -> set[Node]:
     """Those of the nodes that the results reach first, and that could be stored on their own."""
     storable = {it for it in nodes if it not in stage.results and it.dtype.bits >= 8}
@@ -263,15 +298,13 @@ def _last_storable(stage: Stage, nodes: set[Node]) -> set[Node]:
 
 def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, Stage]]:
     """Pairs of stages that read or fold the same tensors, and can be walked together."""
-    covers = graph.host.covers
     for second, later in enumerate(stages):
         for first in reversed(range(second)):
             earlier = stages[first]
             if not later.inputs.isdisjoint(earlier.results):
                 break
             is_alike = (
-                earlier.condition is later.condition
-                and not (earlier.anchor.is_on_cube or later.anchor.is_on_cube)
+                not (earlier.anchor.is_on_cube or later.anchor.is_on_cube)
                 and earlier.loop is later.loop
                 and earlier.cores == later.cores
                 and (not earlier.cores or earlier.domain is later.domain)
@@ -279,13 +312,42 @@ def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, S
             )
             is_shared = bool(earlier.cores) or not set(earlier.loads).isdisjoint(later.loads)
             size = len({*earlier.loads, *later.loads, *earlier.results, *later.results})
-            if not (is_alike and is_shared and size <= _MOST_MERGED_TENSORS):
-                continue
-            if covers(earlier.domain, later.domain) or covers(later.domain, earlier.domain):
-                wider = earlier if covers(earlier.domain, later.domain) else later
-                results, cuts = earlier.results + later.results, earlier.cuts | later.cuts
-                axes = earlier.axes or later.axes
-                merged = Stage(results, cuts, wider.domain, axes, wider.condition, wider.loop)
-                is_walked = merged.totals or merged.cores or axes is None
-                if cuts.isdisjoint(results) and is_walked and merged.cores == earlier.cores:
-                    yield first, second, merged
+            is_worth = is_alike and is_shared and size <= _MOST_MERGED_TENSORS
+            if is_worth and (merged := _merged(graph, earlier, later)):
+                yield first, second, merged
+
+
+def _merged(graph: Graph, earlier: Stage, later: Stage) -> Stage | None:
+    host, orders = graph.host, ((earlier, later), (later, earlier))
+    if not (holding := [pair for pair in orders if _holds(graph, *pair)]):
+        return None
+    wider, other = holding[0]
+    results, cuts = earlier.results + later.results, earlier.cuts | later.cuts
+    axes, condition = earlier.axes or later.axes, host.either(earlier.condition, later.condition)
+    guards = {
+        result: own
+        for stage in (earlier, later)
+        for result in stage.results
+        if (own := stage.guards.get(result, stage.condition)) is not condition
+    }
+    merged = Stage(results, cuts, wider.domain, axes, condition, wider.loop, guards)
+    if wider.condition is not condition:
+        merged = replace(
+            merged, domain=host.exprs.choice(wider.condition, wider.domain, other.domain)
+        )
+    is_walked = merged.totals or merged.cores or axes is None
+    is_sound = cuts.isdisjoint(results) and merged.cores == earlier.cores
+    return merged if is_walked and is_sound and (not guards or _may_skip_totals(merged)) else None
+
+
+def _holds(graph: Graph, stage: Stage, other: Stage) -> bool:
+    """Whether a stage's domain has room for the other's, in the calls that run both."""
+    if graph.coverage.covers(stage.domain, other.domain):
+        return True
+    if other.stores or other.cores or not other.totals:
+        return False
+    host, needs = graph.host, stage.needs(graph.host)
+    return all(
+        total in stage.totals and host.both(stage.condition, needs.of(total)) is other.condition
+        for total in other.totals
+    )

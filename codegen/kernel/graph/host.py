@@ -23,6 +23,13 @@ class TilingExprBuilder(HostExprBuilder):
             return a
         return b if a is false or b is true else self.exprs.choice(a, true, b)
 
+    def both(self, a: HostExpr, b: HostExpr) -> HostExpr:
+        """`b` is only worked out where `a` holds."""
+        true, false = self.exprs.true, self.exprs.false
+        if a is b or a is false or b is true:
+            return a
+        return b if a is true or b is false else self.exprs.operator(HostOp.AND, "bool", a, b)
+
     def equals(self, a: HostExpr, b: int) -> HostExpr:
         return self.exprs.operator(HostOp.EQUAL, "bool", a, self.expr(b))
 
@@ -43,19 +50,3 @@ class TilingExprBuilder(HostExprBuilder):
             if member
             else self.exprs.make(form.format(0), "auto")
         )
-
-    def covers(self, shape: HostExpr, other: HostExpr) -> bool:
-        """Whether `other` broadcasts to `shape` in every call."""
-        if other is shape or other is self.expr(()):
-            return True
-        if other.calls("Broadcast"):
-            return all(self.covers(shape, part) for part in other.args)
-        if shape.calls("Broadcast") and any(self.covers(part, other) for part in shape.args):
-            return True
-        if other.calls("Reduce") and other.args[2] is self.exprs.true:
-            return self.covers(shape, other.args[0])
-        if shape.op is other.op is HostOp.CHOICE and shape.args[0] is other.args[0]:
-            return all(map(self.covers, shape.args[1:], other.args[1:]))
-        if shape.op is HostOp.CHOICE:
-            return all(self.covers(side, other) for side in shape.args[1:])
-        return other.op is HostOp.CHOICE and all(self.covers(shape, it) for it in other.args[1:])

@@ -61,8 +61,25 @@ class Indexer:
         elif any(it.op == "to_format" for it in tensors_of([result])):
             stored = host.call("StoredDims", host.ask(output, "Shape"))
             yield Delivery(output, self._reformatted(output, result), stored)
+        elif self._has_placeholder(result):
+            view = self._either_view(result)
+            load = self._graph.load(view, host.expr(result), result.dtype)
+            yield deliver(placing.plain(self._graph, load), None)
         else:
             yield deliver(self._by_parts(output, result), None)
+
+    def _has_placeholder(self, node: Node) -> bool:
+        """Whether it is like `y if wanted else zeros([1])`, whose `y` is best stored as it is."""
+        if node.op != "choose" or None in node.args or self._ports.keeps_layout:
+            return False
+        values = (self._shaped(side).value for side in _live_sides(node))
+        return any(self._graph.is_zeros(it) for it in values)
+
+    def _either_view(self, choice: Node) -> Node:
+        sides = [self._view(it) for it in _live_sides(choice)]
+        if len(sides) == 1:
+            return sides[0]
+        return self._graph.node("choose", choice.dtype, choice.args[0], *sides)
 
     def _by_parts(self, output: Parameter, result: Node) -> Shaped:
         shaped = self._shaped(result)
@@ -246,6 +263,8 @@ class Indexer:
             move = "CutOf", host.expr(sections), axis, at
         else:
             move = "PartOf", host.expr(tensors), axis, at
+        if host.expr(tensors).calls("SplitEvenly"):  # one shape for all, so that stages can merge
+            shape = host.call("At", host.expr(tensors), 0)
         return placing.plain(graph, placing.moved(graph, self._value(whole), shape, *move))
 
     def _views(self, tensors: Value) -> Node:

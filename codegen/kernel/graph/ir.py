@@ -28,6 +28,7 @@ from typing import NamedTuple
 
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
 from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.graph.coverage import Coverage
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.codegen.kernel.select.expansions import expand
 from opsmith.codegen.kernel.select.graph import operands_of, tensors_of
@@ -58,7 +59,7 @@ class Delivery(NamedTuple):
 
 class Graph:
     def __init__(self, host: TilingExprBuilder) -> None:
-        self.host = host
+        self.host, self.coverage = host, Coverage(host)
         self.names: dict[Node, str] = {}  # as the YAML calls them
         self.builder = Builder({}, strict=False)
         self._shapes: dict[Node, HostExpr] = {}
@@ -118,11 +119,14 @@ class Graph:
         if value.op == "load":
             view: Node = value.args[0]
             return view
-        bare = value.args[1] if value.op == "full_like" else value
-        if bare.op == "scalar" and repr(bare.args[0]) in ("0", "0.0", "False"):
+        if self.is_zeros(value):
             zeros = self.call("Zeros", value.dtype, Size("zeroBits", value.dtype.bits))
             return self.call("BroadcastTo", value.dtype, zeros, self.shape(value))
         return self.node("stored", value.dtype, value)
+
+    def is_zeros(self, value: Node) -> bool:
+        bare = value.args[1] if value.op == "full_like" else value
+        return bare.op == "scalar" and repr(bare.args[0]) in ("0", "0.0", "False")
 
     def shape(self, value: Node) -> HostExpr:
         if value not in self._shapes:

@@ -63,7 +63,7 @@ class Ports:
             return Delivery(output, view, host.call("StoredDims", host.ask(output, "Shape")))
         value = shaped.value
         view = graph.stored(value)
-        if output.port.name in self._inputs and view.op != "stored":
+        if output.port.name in self._inputs and not _is_computed(view):
             view = graph.node("stored", value.dtype, value)  # before any input is overwritten
         return Delivery(output, view, graph.shape(value), member)
 
@@ -82,6 +82,13 @@ class Ports:
         dtype, place = self.slots[parameter].dtype, parameter.index
         bits = Size(f"{parameter.name}Bits", dtype.bits)
         return self._graph.call("Input", dtype, place, shape, bits)
+
+
+def _is_computed(view: Node) -> bool:
+    """Whether stages make all that a view shows."""
+    if view.op == "call" and view.args[0] == "Joined":
+        return view.args[2].op == "views" and all(map(_is_computed, view.args[2].args))
+    return view.op == "stored"
 
 
 def _is_pointwise(node: Node) -> bool:

@@ -3,23 +3,35 @@
 A precompiled kernel serves calls with and without them, so presence is a condition of the call.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress, product
+from typing import NamedTuple
 
 from opsmith.codegen.kernel.errors import Unlowerable
+from opsmith.codegen.kernel.graph.guarded import is_guarded
 from opsmith.codegen.target import symbolic_program
-from opsmith.registry.common.errors import InputError, UnsupportedError
+from opsmith.registry.common.errors import Error, InputError, UnsupportedError
 from opsmith.registry.common.limits import OPTIONAL_INPUTS
 from opsmith.registry.compute import DependsOnCall, Node, Program, Value, is_tensor
 from opsmith.registry.compute.builder import Builder
 from opsmith.registry.compute.ir import Requirement, nodes_in, walk
+from opsmith.registry.compute.specialise import specialise
 from opsmith.registry.compute.table import PRIMITIVES
 from opsmith.registry.model.definition import Signature
 from opsmith.registry.operator import Operator
 
 
-def signature_program(op: Operator, signature: Signature) -> Program:
-    """The program of a row, in which a `present(name)` node stands for an optional input."""
+class RowProgram(NamedTuple):
+    program: Program  # in which a `present(name)` node stands for an optional input
+    facts: tuple[Value, ...]  # conditions that hold whenever the inputs that they read are given
+
+
+def signature_program(op: Operator, signature: Signature) -> RowProgram:
+    """Presence is a condition like any other, if the formulas test it before each use.
+
+    Otherwise, as when an absent bias is passed on as None, each kind of call has its own program.
+    """
     assert op.compute is not None
     optional = [p.name for p in op.inputs if p.kind == "optional" and p.name in op.compute.text]
     if len(optional) > OPTIONAL_INPUTS:
@@ -27,16 +39,46 @@ def signature_program(op: Operator, signature: Signature) -> Program:
     required = " ".join(snippet.text for snippet in op.require)
     checked = [p.name for p in op.inputs if p.kind == "optional" and p.name in required]
     optional = list(dict.fromkeys(optional + checked))[:OPTIONAL_INPUTS]
-    program = _Merger(op, signature, Builder({}, strict=False)).program(optional, ())
+    calls = (tuple(compress(optional, it)) for it in product((False, True), repeat=len(optional)))
+    programs = {absent: _specialised(op, signature, absent) for absent in calls}
+    whole = _with_open_presence(op, signature, optional) if optional else programs[()]
+    facts = tuple(condition for _, condition in whole.requirements)
+    supported = [absent for absent, it in programs.items() if not it.unsupported]
+    is_whole = not whole.unsupported and is_guarded(whole, supported)
+    if is_whole:
+        programs = {
+            absent: Program(requirements=it.requirements, unsupported=it.unsupported)
+            for absent, it in programs.items()
+        }
+    merger = _Merger(programs, Builder({}, strict=False))
+    program = merger.program(optional, ())
     if program.unsupported:
         raise Unlowerable(f"its compute: is unsupported there ({program.unsupported})")
-    return program
+    if is_whole:
+        program = replace(merger.adopted(whole), requirements=program.requirements)
+    return RowProgram(program, facts)
+
+
+def _specialised(op: Operator, signature: Signature, absent: tuple[str, ...]) -> Program:
+    try:
+        return symbolic_program(op, op.inputs, op.outputs, signature, absent)
+    except DependsOnCall as error:
+        raise Unlowerable(str(error)) from None
+    except (InputError, UnsupportedError) as error:
+        return Program(unsupported=str(error))
+
+
+def _with_open_presence(op: Operator, signature: Signature, optional: Sequence[str]) -> Program:
+    present = [True] * len(op.inputs)
+    try:
+        return specialise(op, op.inputs, op.outputs, signature, present, undecided=optional)
+    except (Error, DependsOnCall) as error:
+        return Program(unsupported=str(error))
 
 
 @dataclass(frozen=True, slots=True)
 class _Merger:
-    op: Operator
-    signature: Signature
+    programs: Mapping[tuple[str, ...], Program]  # by the inputs that are absent
     builder: Builder
     merged: dict[tuple[Node, Node, Node], Node] = field(default_factory=dict)
     own: dict[Node, Node] = field(default_factory=dict)  # this builder's copy of each node
@@ -44,7 +86,7 @@ class _Merger:
 
     def program(self, undecided: Sequence[str], absent: tuple[str, ...]) -> Program:
         if not undecided:
-            return self._adopted(self._specialised(absent))
+            return self.adopted(self.programs[absent])
         name, *rest = undecided
         test = self.builder.node("present", (name,), "bool")
         given = self.program(rest, absent)
@@ -69,16 +111,7 @@ class _Merger:
         requirements = self._requirements(test, given, missing)
         return Program(walk(outputs), outputs, names, requirements, places=places)
 
-    def _specialised(self, absent: tuple[str, ...]) -> Program:
-        op = self.op
-        try:
-            return symbolic_program(op, op.inputs, op.outputs, self.signature, absent)
-        except DependsOnCall as error:
-            raise Unlowerable(str(error)) from None
-        except (InputError, UnsupportedError) as error:
-            return Program(unsupported=str(error))
-
-    def _adopted(self, program: Program) -> Program:
+    def adopted(self, program: Program) -> Program:
         """The program with this builder's nodes, so that equal expressions are one object."""
         own = self.own
 

@@ -1,6 +1,7 @@
 """A stage that folds rows, in as many passes as its totals need."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.expressions import HostExpr
@@ -8,6 +9,7 @@ from opsmith.codegen.host.shapes.plain import DIMS_LIST
 from opsmith.codegen.kernel.emit.anchors.parts import AnchorWriter, TaskParts
 from opsmith.codegen.kernel.emit.passes import Pass, Passes
 from opsmith.codegen.kernel.emit.stages import (
+    Branch,
     Buffer,
     Call,
     Choice,
@@ -31,8 +33,9 @@ class RowCoder:
     def totals(self) -> list[Step]:
         return [step for each in self.passes.passes for step in self._pass(each)]
 
-    def sweep(self, *body: Call | Choice | str) -> Loop:
-        calls = (it.otherwise if isinstance(it, Choice) else it for it in body)
+    def sweep(self, *body: Step) -> Loop:
+        steps = (it for step in body for it in (step.body if isinstance(step, Branch) else [step]))
+        calls = (it.otherwise if isinstance(it, Choice) else it for it in steps)
         buffers = {it for call in calls if isinstance(call, Call) for it in call.buffers}
         loads = sum(1 << it.number for it in buffers if it.method == "Input")
         return Loop(f"rows.Next({loads:#b})", body)
@@ -72,25 +75,40 @@ class RowCoder:
 
     def _pass(self, current: Pass) -> Iterable[Step]:
         coder, passes = self._coder, self.passes
-        folds = [(coder.combiner(it.args[0], it), passes.values.index(it)) for it in current.totals]
-        terms = numbered("Whole", [total.args[1] for total in current.totals])
-        names = [f"{name_of(coder.flow, total)}Terms" for total in current.totals]
-        call = self.of_tiles("make", terms, names)
-        yield from (f"rows.Start<{op}>({value});" for op, value in folds)
-        lines = (f"rows.Fold<{op}>({value}, {tile});" for tile, (op, value) in enumerate(folds))
-        yield self.sweep(call, *lines)
+        folds = {
+            it: f"<{coder.combiner(it.args[0], it)}>({passes.values.index(it)}"
+            for it in current.totals
+        }
         to_all = spelling.literal(bool(passes.spreads))
-        yield from (f"rows.Merge<{op}>({value}, {to_all});" for op, value in folds)
+        yield from (f"rows.Start{fold});" for fold in folds.values())
+        for need, totals in _grouped(current.totals, coder.need).items():
+            terms = numbered("Whole", [total.args[1] for total in totals])
+            call = self.of_tiles(
+                "make", terms, [f"{name_of(coder.flow, it)}Terms" for it in totals]
+            )
+            lines = (f"rows.Fold{folds[it]}, {tile});" for tile, it in enumerate(totals))
+            merges = (f"rows.Merge{folds[it]}, {to_all});" for it in totals)
+            yield from coder.only_if(need, totals[0], self.sweep(call, *lines), *merges)
         made = [it for it in current.spreads if it not in self._stage.totals]
         if made:
             yield self.of_rows([(it, self._value(it)) for it in made])
         for spread in current.spreads:
             tile = passes.first_spread + passes.spreads.index(spread)
             word = f"uint{spread.dtype.bits}_t"
-            yield f"rows.Spread<{word}>({tile}, {passes.values.index(spread)});"
+            line = f"rows.Spread<{word}>({tile}, {passes.values.index(spread)});"
+            yield from coder.only_if(coder.need(spread), spread, line)
 
     def _value(self, node: Node) -> Buffer:
         return Buffer("Value", node.dtype, self.passes.values.index(node))
+
+
+def _grouped(
+    nodes: Sequence[Node], condition: Callable[[Node], HostExpr]
+) -> dict[HostExpr, list[Node]]:
+    groups: dict[HostExpr, list[Node]] = {}
+    for node in nodes:
+        groups.setdefault(condition(node), []).append(node)
+    return groups
 
 
 def needs(parts: TaskParts) -> HostExpr:
@@ -112,23 +130,35 @@ def needs(parts: TaskParts) -> HostExpr:
 
 
 def term_shapes(parts: TaskParts, folds: Sequence[Node]) -> HostExpr:
-    graph = parts.graph
-    return graph.host.exprs.listed(DIMS_LIST, [graph.shape(it.args[1]) for it in folds])
+    graph, host, stage_needs = parts.graph, parts.graph.host, parts.stage.needs(parts.graph.host)
+    shapes = [
+        shape if need is host.exprs.true else host.exprs.choice(need, shape, host.expr(()))
+        for shape, need in ((graph.shape(it.args[1]), stage_needs.of(it)) for it in folds)
+    ]
+    return host.exprs.listed(DIMS_LIST, shapes)
 
 
 def _code(coder: Coder) -> StageCode:
-    stage, rows = coder.stage, RowCoder(coder)
-    outputs, body = numbered("Output", [*stage.stores, *stage.row_stores]), rows.totals()
+    stage, rows, always = coder.stage, RowCoder(coder), coder.flow.host.exprs.true
+    outputs, body = dict(numbered("Output", [*stage.stores, *stage.row_stores])), rows.totals()
+
+    def computed(
+        results: Sequence[Node], call: Callable[[list[tuple[Node, Buffer]]], Call]
+    ) -> Iterable[Step]:
+        for guard, own in _grouped(results, lambda it: stage.guards.get(it, always)).items():
+            yield from coder.only_if(guard, own[0], call([(it, outputs[it]) for it in own]))
+
     if stage.stores:
-        stores = outputs[: len(stage.stores)]
-        call = rows.of_tiles("compute", stores)
-        step: Call | Choice = call
+        steps = list(computed(stage.stores, partial(rows.of_tiles, "compute")))
         # Softmax's weights need not be computed again, if the rows fit in one tile.
-        if coder.is_native and (kept := rows.passes.terms_worth_keeping()):
-            step = Choice("rows.KeepsTerms()", rows.of_tiles("finish", stores, kept=kept), call)
-        body.append(rows.sweep("rows.Open();", step, "rows.Store();"))
+        is_certain = all(coder.need(it) is always for it in stage.totals)
+        kept = rows.passes.terms_worth_keeping() if coder.is_native and is_certain else {}
+        if kept and len(steps) == 1 and isinstance(steps[0], Call):
+            finish = rows.of_tiles("finish", [(it, outputs[it]) for it in stage.stores], kept=kept)
+            steps = [Choice("rows.KeepsTerms()", finish, steps[0])]
+        body.append(rows.sweep("rows.Open();", *steps, "rows.Store();"))
     if stage.row_stores:
-        body += ["rows.Open();", rows.of_rows(outputs[len(stage.stores) :]), "rows.StoreRows();"]
+        body += ["rows.Open();", *computed(stage.row_stores, rows.of_rows), "rows.StoreRows();"]
     return rows.finished("Reduction", body)
 
 
