@@ -11,7 +11,7 @@ from opsmith.codegen.kernel.emit.plan import PlanWriter
 from opsmith.codegen.kernel.emit.stages import Coder, StageCode
 from opsmith.codegen.kernel.errors import Blocked, Unlowerable
 from opsmith.codegen.kernel.graph.flow import Check, Flow
-from opsmith.codegen.kernel.graph.fuse import Stage
+from opsmith.codegen.kernel.graph.fuse import Anchor, Stage
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.result import KEPT, Blocker, BuildKey, StubbedSignature, build_key
@@ -56,9 +56,13 @@ class Lowering(NamedTuple):
         return [case for cases in self.builds.values() for case in cases]
 
     @property
+    def anchors(self) -> set[Anchor]:
+        return {stage.anchor for case in self.cases for stage in case.flow.stages}
+
+    @property
     def uses_cube(self) -> bool:
         """If one row does, every row's kernel is a mixed one on the chips that have a cube."""
-        return any(it.anchor.is_on_cube for case in self.cases for it in case.flow.stages)
+        return any(anchor.is_on_cube for anchor in self.anchors)
 
     @property
     def keys(self) -> list[Parameter]:

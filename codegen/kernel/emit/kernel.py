@@ -96,7 +96,7 @@ def _by_function(stages: Sequence[StageText]) -> list[list[str]]:
 
 def skeletons(lowering: Lowering, demands: Demands, users: str) -> spelling.Section:
     cases, target = lowering.cases, lowering.target
-    anchors = _anchors(lowering)
+    anchors = lowering.anchors
     maps = demands.moves or Anchor.MAP in anchors
     has_lists = any(it.port.kind == "dynamic" for it in target.parameters)
     has_packed = any(_has_packed(case) for case in cases)
@@ -131,7 +131,7 @@ def task_type(lowering: Lowering, demands: Demands) -> str:
 
 
 def _meets(lowering: Lowering, demands: Demands) -> bool:
-    return demands.jobs > 1 or not _anchors(lowering) <= {Anchor.MAP}
+    return demands.jobs > 1 or not lowering.anchors <= {Anchor.MAP}
 
 
 def launch(lowering: Lowering, demands: Demands) -> str:
@@ -159,10 +159,6 @@ def launch(lowering: Lowering, demands: Demands) -> str:
             f"{namespace(lowering)}::Process(pipe, tilingData, {tensors});",
         ]
     )
-
-
-def _anchors(lowering: Lowering) -> set[Anchor]:
-    return {stage.anchor for case in lowering.cases for stage in case.flow.stages}
 
 
 def _formulas(lowering: Lowering) -> Iterator[Formula]:

@@ -33,6 +33,7 @@ class Demands(NamedTuple):
     cuts_axes: bool  # a job may have more axes than a tensor
     looks_up: bool  # some view has indices, or is a list in the tiling data
     listed: int  # the numbers in such lists
+    copies_back: bool  # an output in place is made in the workspace first
 
 
 def stage_labels(number: int) -> tuple[str, str, str]:
@@ -91,17 +92,18 @@ class PlanWriter:
             # Not a CALL: the printer would give equal calls one variable, and so one memory.
             shape = self._flow.graph.shape(result)
             made = host.exprs.make("Temporary({}, {}, {})", _VIEW, host.plan, shape, bits)
-            if result in stage.guards:
-                made = host.exprs.choice(
-                    stage.guards[result], made, host.call("Absent", type=_VIEW)
-                )
+            is_guarded = result in stage.guards
             if stage.loop is None:
                 self._homes[result] = host.exprs.make(name, _VIEW)
-                body.append(Statement(f"{'' if is_nested else 'const View '}{name} = ", made, ";"))
+                declared = "" if is_nested or is_guarded else "const View "
+                step = Statement(f"{declared}{name} = ", made, ";")
+                body.append(
+                    Block("if (", stage.guards[result], ")", (step,)) if is_guarded else step
+                )
             else:
                 self._homes[result] = host.exprs.make(f"{name}[{{}}]", _VIEW, stage.loop)
                 body.append(Statement(f"{name}.push_back(", made, ");"))
-            if is_nested:
+            if is_nested or is_guarded:
                 declaration = f"Views {name}" if stage.loop else f"View {name} = Absent()"
                 yield Statement("", host.exprs.make(declaration, ""), ";")
         body.append(Statement("", self._task(number, stage), ";"))
@@ -241,6 +243,7 @@ class PlanWriter:
             not functions.isdisjoint(("TiledTo", "RepeatedBy", "Blocked", "Unblocked", "Windowed")),
             scatters or gathers or bool(lists),
             sum(lists),
+            bool(flow.stages) and any(map(self._is_in_place, delivered)),
         )
 
 

@@ -17,6 +17,7 @@ from opsmith.codegen.kernel.emit.plan import Demands, PlanWriter, stage_labels
 from opsmith.codegen.kernel.emit.registers.calls import has_registers
 from opsmith.codegen.kernel.errors import NeedsValues
 from opsmith.codegen.kernel.graph.flow import Check
+from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.graph.host import TilingExprBuilder
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common.limits import KERNEL_RANK
@@ -26,7 +27,7 @@ _INCLUDES = ("<array>", '"register/op_impl_registry.h"', '"tiling/platform/platf
 _PLANNER = (  # each after those that it uses
     *("views.h", "tasks.h", "drafts.h", "tile_sizes.h"),
     *("map_tasks.h", "reduction_tasks.h"),
-    "movement.h",
+    *("movement.h", "in_place.h"),
     *("gathers.h", "scan_tasks.h", "ranking_tasks.h", "scatter_tasks.h", "window_tasks.h"),
     *("factors.h", "convolution.h", "product_tasks.h", "epilogues.h", "attention_tasks.h"),
     "schedule.h",
@@ -173,12 +174,16 @@ def _cells(lowering: Lowering, row: _Row, columns: Sequence[str], has_formats: b
 def _body(
     lowering: Lowering, writers: Sequence[PlanWriter], check_sets: Sequence[tuple[Check, ...]]
 ) -> list[str]:
-    host = lowering.host
+    host, machine = lowering.host, _machine(lowering)
+    is_tiled_alike = lowering.anchors <= {Anchor.MAP, Anchor.REDUCTION}
+    in_place = Statement("", host.call("StoreInPlace", host.plan, machine, type=""), ";")
+    arguments = host.exprs.make("context, {}, {}, *tiling", "", host.plan, machine)
     statements = [
         *(Statement(f"tiling->{it.name} = ", it.value, ";") for it in _fields(lowering)),
         Statement("Plan ", host.plan, ";"),
         *_plans(host, writers),
-        Statement("Schedule(", _schedule_arguments(lowering), ");"),
+        *([in_place] if is_tiled_alike and merged_demands(lowering).copies_back else []),
+        Statement("Schedule(", arguments, ");"),
     ]
     variables = [name for writer in writers for name in writer.variables]
     block = print_block(host, _conditions(host, check_sets), statements, variables)
@@ -197,7 +202,7 @@ def _plans(host: TilingExprBuilder, writers: Sequence[PlanWriter]) -> Iterator[S
         yield Block("if (", _row_has(host, "plan", number), ")", writer.statements)
 
 
-def _schedule_arguments(lowering: Lowering) -> HostExpr:
+def _machine(lowering: Lowering) -> HostExpr:
     host, chips = lowering.host, lowering.chips
 
     def where(has: Callable[[Chip], bool]) -> HostExpr:
@@ -214,7 +219,7 @@ def _schedule_arguments(lowering: Lowering) -> HostExpr:
     if merged_demands(lowering).looks_up and any(map(has_registers, chips)):
         machine = host.call("WithThreads", context, machine, where(has_registers), type="Machine")
     host.names[machine] = "machine"
-    return host.exprs.make("context, {}, {}, *tiling", "", host.plan, machine)
+    return machine
 
 
 def _row_has(host: TilingExprBuilder, column: str, value: int) -> HostExpr:

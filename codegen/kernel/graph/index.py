@@ -219,11 +219,8 @@ class Indexer:
             shape = host.exprs.choice(test, *(side.shape for side in sides))
             return Shaped(a, shape, any(side.regroups for side in sides))
         a, b = (_loadable(graph, placing.settled(graph, side)) for side in sides)
-        if a.op == b.op == "load":
-            view = graph.node("choose", a.dtype, condition, a.args[0], b.args[0])
-            shape = host.exprs.choice(test, graph.shape(a), graph.shape(b))
-            return placing.plain(graph, graph.load(view, shape, a.dtype))
-        return placing.plain(graph, graph.node("choose", a.dtype, condition, a, b))
+        chosen = _one_load(graph, condition, a, b)
+        return placing.plain(graph, chosen or graph.node("choose", a.dtype, condition, a, b))
 
     def _reshaped(self, node: Node) -> Shaped:
         inner, how = self._shaped(node.args[0]), node.args[1]
@@ -336,6 +333,19 @@ def _live_sides(choice: Node) -> list[Node]:
     if None in choice.args:
         raise Unlowerable("a tensor may be None")
     return [side for side in choice.args[1:] if side.op != "unsupported"]
+
+
+def _one_load(graph: Graph, condition: Node, a: Node, b: Node) -> Node | None:
+    """A choice between loads, which may be converted alike, as one load whose view is chosen."""
+    if a.op == b.op == "load":
+        view = graph.node("choose", a.dtype, condition, a.args[0], b.args[0])
+        shape = graph.host.exprs.choice(graph.host.expr(condition), graph.shape(a), graph.shape(b))
+        return graph.load(view, shape, a.dtype)
+    is_alike = a.op == b.op and a.op in ("cast", "convert") and a.args[1:] == b.args[1:]
+    if is_alike and a.args[0].dtype is b.args[0].dtype:
+        load = _one_load(graph, condition, a.args[0], b.args[0])
+        return load and graph.node(a.op, a.dtype, load, *a.args[1:])
+    return None
 
 
 def _loadable(graph: Graph, value: Node) -> Node:

@@ -108,6 +108,7 @@ Route StoreRoute(const Task& task, size_t store, const Machine& machine)
 Draft StartDraft(const Task& task, const Machine& machine)
 {
     Draft draft = {task, task.known, std::vector<Access>(task.views.size()), 8, 0, 0};
+    draft.job.heldSteps = 1;
     for (size_t i = 0; i < task.views.size(); ++i) {
         const View& view = task.views[i];
         Access& access = draft.accesses[i];

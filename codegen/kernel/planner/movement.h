@@ -205,15 +205,14 @@ void SkipMoves(Plan& plan)
         const int64_t uses = UsesOf(plan, move.views[0]) + (isDelivered ? 1 : 0);
         View* store = nullptr;
         for (Task& task : plan.tasks) {
-            for (View& view : task.views) {
-                const bool isSame = SharesMemory(view, move.views[0]);
-                const bool isMapped = task.draft == DraftMap && task.stores == 1 && &view == &task.views.back();
-                store = isSame && isMapped && Product(view.shape) == view.memory.size ? &view : store;
+            for (size_t i = task.loads; task.draft == DraftMap && IsStore(task, i); ++i) {
+                View& view = task.views[i];
+                store = SharesMemory(view, move.views[0]) && Product(view.shape) == view.memory.size ? &view : store;
             }
         }
         Dims strides;
         if (uses == 2 && store != nullptr && IsWhole(*store) && FindStrides(move.views[1], store->shape, strides)) {
-            *store = WithShape(move.views[1], store->shape);
+            *store = BroadcastTo(WithShape(move.views[1], store->shape), store->shape);
             plan.tasks.erase(plan.tasks.begin() + at);
         }
     }

@@ -132,6 +132,34 @@ bool HasShortAxes(const Folding& folding)
                                  [&](int64_t axis) { return shape[axis] > 2 * terms; });
 }
 
+// Where a core's part of a row takes several tiles, as a group's channels do in a group norm, smaller ones may all
+// stay in the buffers through every pass.
+Draft HoldSteps(const Draft& tiled, const Machine& machine)
+{
+    const Job& job = tiled.job;
+    const Dims& shape = tiled.task.shape;
+    const int64_t outerFolded = Product(Part(shape, job.keptAxes, -2));
+    const bool isReloaded = tiled.task.stage.passes > 1 && outerFolded * TilesAlong(tiled, -1) > job.parts;
+    if (!isReloaded || job.foldsColumns || !machine.hasCopyPad || (job.parts > 1 && job.height > 1)) {
+        return tiled;
+    }
+    Draft draft = tiled;
+    const int64_t whole = job.height * job.width;
+    for (const int64_t buffers : {2, 1}) {
+        for (int64_t area = whole; area == whole || area >= 2 * MIN_CAPACITY; area /= 2) {
+            const int64_t width = area >= job.width ? job.width : RoundUp(area, GRANULE);
+            const int64_t steps = DivideUp(outerFolded * DivideUp(At(shape, -1), width), job.parts);
+            draft.job.heldSteps = std::min(steps, MAX_RUNS);
+            if (steps <= MAX_RUNS &&
+                LayOut(draft, machine, std::max<int64_t>(area / width, 1), width, MAX_TILE, buffers)) {
+                draft.job.units = Product(Part(shape, 0, job.keptAxes)) * TilesAlong(draft, -2);
+                return draft;
+            }
+        }
+    }
+    return tiled;
+}
+
 Draft DraftReduction(const Task& task, const Machine& machine)
 {
     if (task.stage.passes == 1 && HasShortAxes(FoldingOf(task))) {
@@ -141,7 +169,7 @@ Draft DraftReduction(const Task& task, const Machine& machine)
     // The chips that have SyncAll have Brcb too, which spreads a total over its row from one block.
     draft.job.foldsInLittleRoom =
         task.stage.isNative != 0 && task.stage.elementBytes == 4 && !draft.job.foldsColumns && machine.hasSyncAll;
-    return SizeReduction(draft, machine, machine.hasSyncAll);
+    return HoldSteps(SizeReduction(draft, machine, machine.hasSyncAll), machine);
 }
 
 // `axes` count from the end. `terms` has the shape of what each reduction reduces.

@@ -66,6 +66,7 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
         }
     }
     const auto bytes = [](int64_t wanted) { return static_cast<uint32_t>(std::max<int64_t>(wanted, 32)); };
+    input *= job.heldSteps;
     job.inputBytes = bytes(input);
     job.stagingBytes = bytes(staging);
     job.stagedBytes = bytes(staged);

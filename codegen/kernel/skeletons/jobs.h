@@ -54,6 +54,7 @@ struct Job {
     uint16_t firstCore;
     uint16_t cores;
     uint16_t parts;  // cores that share each unit
+    uint16_t heldSteps;  // tiles of a unit that the input buffer has at once, so that later passes need not load them
     uint8_t loads;
     uint8_t stores;
     uint8_t rowStores;

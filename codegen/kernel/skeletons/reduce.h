@@ -49,7 +49,7 @@ public:
         if (count_ != 0 && skipped_ + job_.capacity < tile_.columns) {
             return Cut(skipped_ + job_.capacity);
         }
-        const bool stays = endStep_ - firstStep_ == 1;
+        const bool stays = endStep_ - firstStep_ <= job_.heldSteps;
         if (!stays) {
             Drop();
         }
@@ -58,11 +58,17 @@ public:
             count_ = 0;
             return false;
         }
-        SeekStep(nextStep_++);
-        if (!isLoaded_) {
-            inputs_.Fetch(tile_, stays ? UINT64_MAX : loads);
-            isLoaded_ = true;
+        if (stays && !isLoaded_) {
+            LoadEveryStep();
         }
+        heldAt_ = stays ? PlaceOf(nextStep_) : 0;
+        SeekStep(nextStep_++);
+        if (stays) {
+            inputs_.FetchStaged(tile_, endStep_ - firstStep_ == 1 ? UINT64_MAX : loads);
+        } else {
+            inputs_.Fetch(tile_, loads);
+        }
+        isLoaded_ = true;
         return Cut(0);
     }
 
@@ -161,7 +167,8 @@ public:
         if (access.route == Route::NONE) {
             return LocalTensor<T>();
         }
-        return Typed<T>(inputs_.Of(access)[BytesOf(skipped_, access.bits)], BytesOf(count_, access.bits));
+        const uint32_t start = (access.route == Route::DIRECT ? heldAt_ : 0) + BytesOf(skipped_, access.bits);
+        return Typed<T>(inputs_.Of(access)[start], BytesOf(count_, access.bits));
     }
 
     template <typename T>
@@ -215,6 +222,21 @@ protected:
         }
     }
 
+    __aicore__ inline uint32_t PlaceOf(int64_t step) const
+    {
+        return (step - firstStep_) * (job_.inputBytes / job_.heldSteps);
+    }
+
+    __aicore__ inline void LoadEveryStep()
+    {
+        inputs_.Direct().Open();
+        for (int64_t step = firstStep_; step < endStep_; ++step) {
+            SeekStep(step);
+            inputs_.Direct().Copy(tile_, UINT64_MAX, PlaceOf(step));
+        }
+        inputs_.Direct().Close();
+    }
+
     // One long row is loaded whole, but goes through the formulas in pieces.
     __aicore__ inline bool Cut(uint32_t skipped)
     {
@@ -258,6 +280,7 @@ protected:
     int64_t nextStep_;
     int64_t endStep_;
     uint32_t part_;
+    uint32_t heldAt_ = 0;  // where this step's tiles start in the input buffer
     uint32_t skipped_ = 0;
     uint32_t count_ = 0;
     bool isIdle_;

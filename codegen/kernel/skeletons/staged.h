@@ -16,6 +16,12 @@ public:
 
     __aicore__ inline void Fetch(const Tile& tile, uint64_t wanted)
     {
+        FetchStaged(tile, wanted);
+        direct_.Fetch(tile, wanted);
+    }
+
+    __aicore__ inline void FetchStaged(const Tile& tile, uint64_t wanted)
+    {
         for (uint32_t load = 0; load < walk_.job.loads; ++load) {
             const Access& access = walk_.AccessAt(load);
             if (access.route == Route::NONE || access.route == Route::DIRECT || (wanted >> load & 1) == 0) {
@@ -28,8 +34,9 @@ public:
                 Prepare(access, window);
             }
         }
-        direct_.Fetch(tile, wanted);
     }
+
+    __aicore__ inline DirectInputs& Direct() { return direct_; }
 
     __aicore__ inline Bytes Of(const Access& access) const
     {

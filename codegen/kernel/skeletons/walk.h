@@ -187,7 +187,16 @@ public:
     // `wanted` has a bit for each load.
     __aicore__ inline void Fetch(const Tile& tile, uint64_t wanted)
     {
-        buffer_ = queue_.AllocTensor<uint8_t>();
+        Open();
+        Copy(tile, wanted, 0);
+        Close();
+    }
+
+    __aicore__ inline void Open() { buffer_ = queue_.AllocTensor<uint8_t>(); }
+
+    // The tiles go `skipped` bytes into the buffer.
+    __aicore__ inline void Copy(const Tile& tile, uint64_t wanted, uint32_t skipped)
+    {
         for (uint32_t load = 0; load < walk_.job.loads; ++load) {
             const Access& access = walk_.AccessAt(load);
             if (access.route != Route::DIRECT || (wanted >> load & 1) == 0) {
@@ -195,14 +204,18 @@ public:
             }
 #if HAS_LOOKUPS
             if (access.isIndexed) {
-                GatherTile(buffer_[access.place], walk_, access, tile);
+                GatherTile(buffer_[skipped + access.place], walk_, access, tile);
                 continue;
             }
 #endif
             const Window window = walk_.Locate(access, tile);
             const Runs rows = walk_.RowsOf(window, access.bits);
-            CopyIn(buffer_[access.place], walk_.Memory(access), window.offset * access.bits / 8, rows);
+            CopyIn(buffer_[skipped + access.place], walk_.Memory(access), window.offset * access.bits / 8, rows);
         }
+    }
+
+    __aicore__ inline void Close()
+    {
         queue_.EnQue(buffer_);
         buffer_ = queue_.DeQue<uint8_t>();
     }
