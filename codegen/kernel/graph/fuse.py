@@ -310,11 +310,25 @@ def _merges(graph: Graph, stages: Sequence[Stage]) -> Iterator[tuple[int, int, S
                 and (not earlier.cores or earlier.domain is later.domain)
                 and (earlier.axes is later.axes or None in (earlier.axes, later.axes))
             )
-            is_shared = bool(earlier.cores) or not set(earlier.loads).isdisjoint(later.loads)
+            is_shared = bool(earlier.cores) or _read_alike(earlier, later)
             size = len({*earlier.loads, *later.loads, *earlier.results, *later.results})
             is_worth = is_alike and is_shared and size <= _MOST_MERGED_TENSORS
             if is_worth and (merged := _merged(graph, earlier, later)):
                 yield first, second, merged
+
+
+def _read_alike(a: Stage, b: Stage) -> bool:
+    """Whether two stages share a load, or may in some calls, as two halves of an input may."""
+    if not set(a.loads).isdisjoint(b.loads):
+        return True
+    are_maps = a.anchor is b.anchor is Anchor.MAP and a.domain is b.domain
+    return are_maps and not _parted(a).isdisjoint(_parted(b))
+
+
+def _parted(stage: Stage) -> set[Node]:
+    """The views of which a stage loads a part."""
+    views = (it.args[0] for it in stage.loads if it not in stage.cuts)
+    return {it.args[1] for it in views if it.op == "call" and it.args[0] == "PartOf"}
 
 
 def _merged(graph: Graph, earlier: Stage, later: Stage) -> Stage | None:

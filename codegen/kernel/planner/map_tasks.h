@@ -57,7 +57,27 @@ Draft SizeMap(const Task& task, const Machine& machine, int64_t coreBytes)
     return draft;
 }
 
-Draft DraftMap(const Task& task, const Machine& machine) { return SizeMap(task, machine, CORE_BYTES); }
+// Two loads may turn out to be the same, as a half of `x` is in `x * cos + concat([-second, first]) * sin`.
+void FindTwins(Draft& draft)
+{
+    const Views& views = draft.task.views;
+    for (size_t i = 0; i < draft.task.loads; ++i) {
+        Access& access = draft.accesses[i];
+        for (size_t j = 0; j < i && access.route == Route::DIRECT && !access.isIndexed && !access.isTwin; ++j) {
+            access.isTwin = !draft.accesses[j].isIndexed && SharesMemory(views[i], views[j]) &&
+                            views[i].bits == views[j].bits && views[i].offset == views[j].offset &&
+                            views[i].strides == views[j].strides;
+            access.place = draft.accesses[access.isTwin ? j : i].place;
+        }
+    }
+}
+
+Draft DraftMap(const Task& task, const Machine& machine)
+{
+    Draft draft = SizeMap(task, machine, CORE_BYTES);
+    FindTwins(draft);
+    return draft;
+}
 
 void AddMap(Plan& plan, int64_t stage, int64_t workBits, const Dims& shape, Views loads, const Views& stores)
 {

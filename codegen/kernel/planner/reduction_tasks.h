@@ -160,6 +160,23 @@ Draft HoldSteps(const Draft& tiled, const Machine& machine)
     return tiled;
 }
 
+// Marks the gathers whose rows mostly repeat, as an expert's scales do for its tokens. Returns whether there are any.
+bool KeepPickedRows(Draft& draft)
+{
+    constexpr int64_t REPEATS = 8;
+    const Task& task = draft.task;
+    bool keeps = false;
+    for (size_t i = 0; i < task.loads && !draft.job.foldsColumns; ++i) {
+        const View& view = task.views[i];
+        if (draft.accesses[i].isIndexed && At(task.views[view.extras[2]].strides, -1) == 0 &&
+            Product(Part(task.shape, 0, -1)) >= REPEATS * view.extras[1]) {
+            draft.accesses[i].route = Route::PICKED;
+            keeps = true;
+        }
+    }
+    return keeps;
+}
+
 Draft DraftReduction(const Task& task, const Machine& machine)
 {
     if (task.stage.passes == 1 && HasShortAxes(FoldingOf(task))) {
@@ -169,6 +186,13 @@ Draft DraftReduction(const Task& task, const Machine& machine)
     // The chips that have SyncAll have Brcb too, which spreads a total over its row from one block.
     draft.job.foldsInLittleRoom =
         task.stage.isNative != 0 && task.stage.elementBytes == 4 && !draft.job.foldsColumns && machine.hasSyncAll;
+    Draft keeping = draft;
+    if (KeepPickedRows(keeping)) {
+        keeping = SizeReduction(keeping, machine, machine.hasSyncAll);
+        if (TilesAlong(keeping, -1) == 1) {
+            return keeping;
+        }
+    }
     return HoldSteps(SizeReduction(draft, machine, machine.hasSyncAll), machine);
 }
 

@@ -4,6 +4,7 @@ enum class Route : uint8_t {
     DIRECT,  // its rows are copied as they are
     BY_ROWS,  // its rows are staged, then put in order: a broadcast, a step or a flip
     BY_COLUMNS,  // its columns are staged, then transposed
+    PICKED,  // indices pick its rows from a few, so a tile stays until they pick another
     POSITIONS,  // nothing is read: each element is its own offset
     ZEROS,
     LISTED,  // its elements are in the tiling data
@@ -25,6 +26,7 @@ struct Access {
     Route route;
     bool isSparse;  // its elements lie so far apart that each is staged in a block of its own
     bool isIndexed;  // its strides are followed by the stride and size of one more axis, and the access of its indices
+    bool isTwin;  // an earlier load has the same elements, and the same place
     bool skipsL2;
     bool isHandedOver;  // by the cube, in a slot of the workspace
 };

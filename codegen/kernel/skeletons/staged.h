@@ -27,8 +27,14 @@ public:
             if (access.route == Route::NONE || access.route == Route::DIRECT || (wanted >> load & 1) == 0) {
                 continue;
             }
-            const Window window = walk_.Locate(access, tile);
             Held& held = held_[load];
+#if HAS_LOOKUPS
+            if (access.route == Route::PICKED) {
+                Pick(access, tile, held);
+                continue;
+            }
+#endif
+            const Window window = walk_.Locate(access, tile);
             if (held.offset != window.offset || held.rows != window.rows || held.columns != window.columns) {
                 held = {window.offset, window.rows, window.columns};
                 Prepare(access, window);
@@ -60,6 +66,24 @@ private:
         int64_t stride;
         int32_t step;  // in the staging buffer; negative if the axis was turned
     };
+
+#if HAS_LOOKUPS
+    __aicore__ inline void Pick(const Access& access, const Tile& tile, Held& held)
+    {
+        const Lookup lookup(walk_, access, tile);
+        const int64_t first = lookup.Offset(0, 0);
+        uint32_t alike = 1;
+        while (alike < tile.rows && lookup.Offset(alike, 0) == first) {
+            ++alike;
+        }
+        if (held.offset != first || held.rows < tile.rows || alike < tile.rows) {
+            Await<HardEvent::V_MTE2>();
+            GatherTile(staged_[access.place], walk_, access, tile);
+            Await<HardEvent::MTE2_V>();
+            held = {first, alike, tile.columns};
+        }
+    }
+#endif
 
     __aicore__ inline void Prepare(const Access& access, const Window& window)
     {

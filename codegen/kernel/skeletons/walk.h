@@ -199,7 +199,7 @@ public:
     {
         for (uint32_t load = 0; load < walk_.job.loads; ++load) {
             const Access& access = walk_.AccessAt(load);
-            if (access.route != Route::DIRECT || (wanted >> load & 1) == 0) {
+            if (access.route != Route::DIRECT || access.isTwin || (wanted >> load & 1) == 0) {
                 continue;
             }
 #if HAS_LOOKUPS

@@ -1,5 +1,6 @@
 """What generated kernels move and call, held to what an expert's kernel would."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +17,21 @@ CHIPS = ("ascend950", "ascend910b")
 def profile(tmp_path_factory):
     folder = tmp_path_factory.mktemp("budgets")
 
-    def run(name, chip, *inputs):
-        """The report of a launch on float16 tensors of these shapes, whose outputs are checked."""
+    def run(name, chip, *inputs, row=None, **attrs):
+        """The report of a launch on float16 tensors of these shapes, whose outputs are checked.
+
+        With the number of a `row`, only that one is generated.
+        """
         device, random = opsmith.Device(chip, OPS, auto_sync=False), np.random.default_rng(0)
         tensors = [mild("float16", it, random) if type(it) is tuple else it for it in inputs]
-        opsmith.generate(OPS[name], folder / name, ops=OPS)
-        report, expected = device.profile(folder / name, *tensors), device.run(name, *tensors)
+        op, project = OPS[name], folder / name
+        if row is not None:
+            own, project = op.chip(chip), folder / chip / name
+            own = dataclasses.replace(own, signatures=(own.signatures[row],))
+            op = dataclasses.replace(op, chips=(own,))
+        opsmith.generate(op, project, ops=OPS)
+        report = device.profile(project, *tensors, op=op, **attrs)
+        expected = device.run(op, *tensors, **attrs)
         assert report.faults == report.warnings == []
         for got, want in zip(report.outputs, expected if type(expected) is tuple else [expected]):  # noqa: B905
             if want.dtype.name == "int8":  # the order of a sum can move a tie
@@ -42,10 +52,42 @@ def test_a_norm_reads_its_inputs_once(profile, chip, name, matrices):
 
 
 @pytest.mark.parametrize("chip", CHIPS)
-def test_rotary_embedding_stores_nothing_but_its_output(profile, chip):
+def test_outputs_that_a_call_may_not_want_come_from_the_same_reading(profile, chip):
+    rows, weights = (1024, 7168), (7168,)
+    report = profile("AddRmsNormDynamicQuant", chip, rows, rows, weights, weights, weights, row=0)
+    assert report.bytes_in <= 1.11 * 2 * 2 * 1024 * 7168  # each core loads three rows of weights
+    assert report.scalar_accesses == 0
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_an_experts_scales_stay_while_its_tokens_pass(profile, chip):
+    random, op = np.random.default_rng(0), OPS["DequantSwigluQuant"]
+    row = [it[0].dtype.name for it in op.chip(chip).signatures].index("int32")
+    x = random.integers(-99, 99, (1024, 7168), np.int32)
+    weights, tokens, scales = (random.random(it, np.float32) for it in ((4, 7168), 1024, (4, 3584)))
+    inputs = x, weights, tokens, None, scales, None, np.int64([300, 0, 500, 200])
+    report = profile(op.name, chip, *inputs, row=row, quant_mode="dynamic")
+    assert report.bytes_in <= 1.12 * x.nbytes
+
+
+def test_a_group_norm_keeps_a_groups_channels_through_its_passes(profile):
+    x, channels = (2, 320, 64, 64), (320,)
+    report = profile("GroupNorm", "ascend950", x, channels, channels, row=0, num_groups=32)
+    assert report.bytes_in <= 1.1 * 2 * np.prod(x)
+
+
+def test_rotary_embedding_in_place_goes_through_no_workspace(profile):
+    heads, angles = (1, 256, 32, 128), (1, 256, 1, 128)
+    report = profile("ApplyRotaryPosEmb", "ascend910b", heads, heads, angles, angles, row=0)
+    assert report.bytes_out == 2 * 2 * np.prod(heads)
+    assert report.bytes_in <= 1.1 * report.bytes_out
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_rotary_embedding_reads_once_and_stores_nothing_but_its_output(profile, chip):
     report = profile("RotaryEmbedding", chip, (64, 32, 128), (64, 1, 128), (64, 1, 128))
     assert report.bytes_out == 2 * 64 * 32 * 128
-    assert report.bytes_in <= 2.1 * report.bytes_out
+    assert report.bytes_in <= 1.1 * report.bytes_out
 
 
 @pytest.mark.parametrize("chip", CHIPS)

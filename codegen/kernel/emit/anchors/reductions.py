@@ -22,6 +22,8 @@ from opsmith.codegen.kernel.emit.stages import (
 )
 from opsmith.registry.compute import Node
 
+_BARRIER = "PipeBarrier<PIPE_V>();"
+
 
 class RowCoder:
     """The lines that drive Reduction, or a skeleton that is built on it."""
@@ -81,7 +83,10 @@ class RowCoder:
         }
         to_all = spelling.literal(bool(passes.spreads))
         yield from (f"rows.Start{fold});" for fold in folds.values())
-        for need, totals in _grouped(current.totals, coder.need).items():
+        groups = _grouped(current.totals, coder.need)
+        if coder.flow.host.exprs.true not in groups:  # a sweep would wait, but there may be none
+            yield _BARRIER
+        for need, totals in groups.items():
             terms = numbered("Whole", [total.args[1] for total in totals])
             call = self.of_tiles(
                 "make", terms, [f"{name_of(coder.flow, it)}Terms" for it in totals]
@@ -145,8 +150,10 @@ def _code(coder: Coder) -> StageCode:
     def computed(
         results: Sequence[Node], call: Callable[[list[tuple[Node, Buffer]]], Call]
     ) -> Iterable[Step]:
-        for guard, own in _grouped(results, lambda it: stage.guards.get(it, always)).items():
-            yield from coder.only_if(guard, own[0], call([(it, outputs[it]) for it in own]))
+        groups = _grouped(results, lambda it: stage.guards.get(it, always))
+        for place, (guard, own) in enumerate(groups.items()):
+            waits = [_BARRIER] if place else []  # the formulas share their work buffers
+            yield from coder.only_if(guard, own[0], *waits, call([(it, outputs[it]) for it in own]))
 
     if stage.stores:
         steps = list(computed(stage.stores, partial(rows.of_tiles, "compute")))
