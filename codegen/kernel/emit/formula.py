@@ -34,6 +34,10 @@ class Formula(NamedTuple):
     vector_functions: tuple[VectorFunction, ...] = ()  # which the lines call
     limits: frozenset[str] = frozenset()  # sentences that say where it is not right
 
+    @property
+    def parameters(self) -> list[str]:
+        return [name for name, _ in (*self.outputs, *self.inputs)]
+
 
 class FormulaWriter:
     """Chips mostly pick the same calls for a formula, and then share what follows from them."""

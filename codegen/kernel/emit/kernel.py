@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from opsmith.codegen.cpp import spelling
 from opsmith.codegen.cpp.render import render
@@ -15,6 +15,7 @@ from opsmith.codegen.kernel.emit.plan import Demands
 from opsmith.codegen.kernel.emit.stages import (
     Branch,
     Buffer,
+    Call,
     Choice,
     Combiner,
     Loop,
@@ -25,10 +26,14 @@ from opsmith.codegen.kernel.emit.variants import Variants
 from opsmith.codegen.kernel.graph.fuse import Anchor
 from opsmith.codegen.kernel.graph.products import CubeDtypes
 from opsmith.codegen.kernel.select.vectors import BOOL, MASK
+from opsmith.codegen.target import Parameter
 from opsmith.registry.datatypes.dtypes import DType
 
 _FUNCTION = "__aicore__ inline void"
+_OF_PORTS = ("Input", "Output")
 _RUNS = ("Run", "RunCube")
+
+_Macros: TypeAlias = Mapping[tuple[str, str], str]  # by a function and its parameter
 
 
 class StageText(NamedTuple):
@@ -51,8 +56,8 @@ def namespace(lowering: Lowering) -> str:
 
 def grouped(lowering: Lowering) -> list[Group]:
     groups: dict[tuple[StageText, ...], Group] = {}
+    macros = _macros(lowering)
     for cases in lowering.builds.values():
-        macros = _macros(lowering, cases[0])
         texts = [[_stage(code, macros) for code in case.stages] for case in cases]
         stages = tuple(dict.fromkeys(text for own in texts for text in own))
         group = groups.setdefault(stages, Group(stages, [], []))
@@ -170,26 +175,43 @@ def _has_packed(case: LoweredCase) -> bool:
     return any(dtype.bits < 8 for dtype in (*case.dtypes.values(), *stored))
 
 
-def _macros(lowering: Lowering, case: LoweredCase) -> dict[str, Mapping[DType, str]]:
-    """By kind of buffer, the macros that are sure to be defined. With them, rows read alike."""
+def _macros(lowering: Lowering) -> dict[tuple[str, str], str]:
+    """For a function's parameter, a macro that is its type in every row. So rows read alike."""
     keys = [key for key in lowering.keys if key.port.kind != "optional"]
-    dtypes = case.dtypes
-    inputs = {dtypes[key]: f"DTYPE_{key.macro}" for key in reversed(keys)}
-    outputs = {dtypes[key]: f"DTYPE_{key.macro}" for key in reversed(keys) if key.is_output}
-    return {"Input": inputs, "Output": inputs | outputs}
+    seen: dict[tuple[str, str], list[tuple[Buffer, Mapping[Parameter, DType]]]] = {}
+    for case in lowering.cases:
+        dtypes = case.dtypes
+        for call in (call for code in case.stages for call in code.calls):
+            for name, buffer in zip(call.formula.parameters, call.buffers, strict=True):
+                seen.setdefault((call.function, name), []).append((buffer, dtypes))
+    macros = {}
+    for (function, name), uses in seen.items():
+        varies = len({buffer.dtype for buffer, _ in uses}) > 1
+        fitting = [
+            key
+            for key in keys
+            if (varies or key.name == name) and all(it.dtype is row[key] for it, row in uses)
+        ]
+        is_output = uses[0][0].method == "Output"
+        fitting.sort(key=lambda key: (key.name != name, key.is_output != is_output))
+        if fitting:
+            macros[function, name] = f"DTYPE_{fitting[0].macro}"
+    return macros
 
 
-def _type(buffer: Buffer, macros: Mapping[str, Mapping[DType, str]]) -> str:
-    name = element_type(buffer.dtype)
-    if buffer.dtype in (BOOL, MASK) or buffer.dtype.kind == "complex":
-        return name
-    return macros.get(buffer.method, {}).get(buffer.dtype, name)
+def _types(call: Call, macros: _Macros) -> list[str]:
+    return [
+        element_type(it.dtype)
+        if it.dtype in (BOOL, MASK) or it.dtype.kind == "complex" or it.method not in _OF_PORTS
+        else macros.get((call.function, name), element_type(it.dtype))
+        for name, it in zip(call.formula.parameters, call.buffers, strict=True)
+    ]
 
 
-def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> StageText:
+def _stage(code: StageCode, macros: _Macros) -> StageText:
     functions = {it.name: _combiner(it) for it in code.combiners if it.formula}
     for call in code.calls:
-        types = [_type(buffer, macros) for buffer in call.buffers]
+        types = _types(call, macros)
         own = _function(f"{_FUNCTION} {call.function}", call.formula, types)
         functions[call.function] = "\n\n".join([*_vector_functions(call.formula, types), own])
     if code.body:
@@ -200,9 +222,7 @@ def _stage(code: StageCode, macros: Mapping[str, Mapping[DType, str]]) -> StageT
     return StageText(tuple(functions.items()), bool(code.body), bool(code.on_cube))
 
 
-def _lines(
-    step: Step, variable: str, macros: Mapping[str, Mapping[DType, str]], indent: int
-) -> Iterator[str]:
+def _lines(step: Step, variable: str, macros: _Macros, indent: int) -> Iterator[str]:
     def nested(*steps: Step) -> Iterator[str]:
         for inner in steps:
             lines = _lines(inner, variable, macros, indent + len(spelling.INDENT))
@@ -219,7 +239,10 @@ def _lines(
         yield from (f"if (walk.tiling.{step.flag.name}) {{", *nested(*step.body), "}")
     else:
         arguments = [
-            *(f"{variable}.{it.method}<{_type(it, macros)}>({it.number})" for it in step.buffers),
+            *(
+                f"{variable}.{it.method}<{type}>({it.number})"
+                for it, type in zip(step.buffers, _types(step, macros), strict=True)
+            ),
             *([f"{variable}.Room()"] if step.formula.work_bits else []),
             *(["walk.tiling"] if step.formula.fields else []),
             f"{variable}.{step.counter}()",
@@ -228,7 +251,7 @@ def _lines(
 
 
 def _function(head: str, formula: Formula, types: Sequence[str], takes_work: bool = False) -> str:
-    names = (name for name, _ in (*formula.outputs, *formula.inputs))
+    names = formula.parameters
     unused_work = ["const Work& /* work */"] if takes_work else []
     parameters = [
         *(f"const LocalTensor<{type}>& {name}" for type, name in zip(types, names, strict=True)),
@@ -240,7 +263,7 @@ def _function(head: str, formula: Formula, types: Sequence[str], takes_work: boo
 
 
 def _vector_functions(formula: Formula, types: Sequence[str]) -> list[str]:
-    names = (name for name, _ in (*formula.outputs, *formula.inputs))
+    names = formula.parameters
     port_types = dict(zip(names, types, strict=True))
     return [it.text(port_types) for it in formula.vector_functions]
 

@@ -3,16 +3,18 @@
 Each `#if` tests only what decides between the variants, such as one port's dtype.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, product
 from typing import TypeAlias
 
 from opsmith.codegen.cpp import spelling
+from opsmith.codegen.kernel.emit.alignment import families
 from opsmith.codegen.kernel.emit.cases import LoweredCase
 from opsmith.codegen.kernel.emit.guards import continued, joined
 from opsmith.codegen.target import Parameter
 
 NO_DTYPE = "NO_DTYPE"  # of an optional input that a build has no macro for
+_MOST_REPEATED = 200  # lines of a function's variants; past that, `#if` goes inside the function
 
 _Build: TypeAlias = tuple[str, ...]  # the value of each macro
 _Test: TypeAlias = dict[int, tuple[str, ...]]  # the values that some of the macros may have
@@ -46,11 +48,24 @@ class Variants:
         neighbours = groupby(parts, key=lambda texts: [it and texts.index(it) for it in texts])
         runs = (zip(*run, strict=True) for _, run in neighbours)
         return "\n\n".join(
-            self._chain(["\n\n".join(filter(None, it)) for it in run]) for run in runs
+            self._variants(["\n\n".join(filter(None, it)) for it in run]) for run in runs
         )
 
-    def _chain(self, texts: Sequence[str]) -> str:
-        left = {build: texts[group] for build, group in self._groups.items()}
+    def _variants(self, by_group: Sequence[str]) -> str:
+        texts = {build: by_group[group] for build, group in self._groups.items()}
+        distinct = list(filter(None, dict.fromkeys(texts.values())))
+        for family in families(distinct) if _lines(distinct) > _MOST_REPEATED else ():
+            pieces = family.pieces()
+            own = {build: pieces[text] for build, text in texts.items() if text in pieces}
+            columns = zip(*own.values(), strict=True)
+            chains = (self._chain(dict(zip(own, it, strict=True))) for it in columns)
+            merged = "\n".join(filter(None, chains))
+            if 2 * _lines([merged]) < _lines(pieces):
+                texts |= dict.fromkeys(own, merged)
+        return self._chain(texts)
+
+    def _chain(self, texts: Mapping[_Build, str]) -> str:
+        left = dict(texts)
         lines: list[str] = []
         for text in filter(None, dict.fromkeys(left.values())):
             own = [build for build in left if left[build] == text]
@@ -62,7 +77,7 @@ class Variants:
             else:
                 return text
             lines.append(text)
-        return "\n".join([*lines, "#endif"])
+        return "\n".join([*lines, "#endif"]) if lines else ""
 
     def _condition(self, own: Sequence[_Build], others: Sequence[_Build]) -> str:
         tests = _merged(_separating(own, others), len(self._macros))
@@ -77,6 +92,10 @@ class Variants:
             words += [*both[:-1], f"{both[-1]} ||"]
         broken = (it for word in words for it in _within_a_line(word))
         return continued(list(broken)).removesuffix(" ||")
+
+
+def _lines(texts: Iterable[str]) -> int:
+    return sum(text.count("\n") + 1 for text in texts)
 
 
 def _within_a_line(word: str) -> list[str]:

@@ -1,8 +1,11 @@
 """Host expressions for the tiling function."""
 
+from functools import cache
+
 from opsmith.codegen.cpp.expressions import HostExpr, HostOp
 from opsmith.codegen.host.context import get_input
 from opsmith.codegen.host.shapes.translate import HostExprBuilder
+from opsmith.codegen.kernel.graph.logic import entails
 from opsmith.codegen.target import Parameter, Target
 from opsmith.registry.compute import Node
 
@@ -12,23 +15,23 @@ class TilingExprBuilder(HostExprBuilder):
         super().__init__(target, in_tiling=True)
         self.plan = self.exprs.make(self.scope.declare("plan"), "Plan")
         self.row = self.scope.declare("row")
+        self._entails = cache(entails)
 
     def define(self, value: Node, expr: HostExpr) -> None:
         """Says how to get a plain value, unless that is settled."""
         self._done.setdefault(value, expr)
 
     def either(self, a: HostExpr, b: HostExpr) -> HostExpr:
-        true, false = self.exprs.true, self.exprs.false
-        if a is b or a is true or b is false:
+        """Each must have a meaning wherever the other has."""
+        if b is not self.exprs.true and self._entails(b, a):
             return a
-        return b if a is false or b is true else self.exprs.choice(a, true, b)
+        return b if self._entails(a, b) else self.exprs.choice(a, self.exprs.true, b)
 
     def both(self, a: HostExpr, b: HostExpr) -> HostExpr:
         """`b` is only worked out where `a` holds."""
-        true, false = self.exprs.true, self.exprs.false
-        if a is b or a is false or b is true:
-            return a
-        return b if a is true or b is false else self.exprs.operator(HostOp.AND, "bool", a, b)
+        if a is self.exprs.true or b is self.exprs.false:
+            return b
+        return a if self._entails(a, b) else self.exprs.operator(HostOp.AND, "bool", a, b)
 
     def equals(self, a: HostExpr, b: int) -> HostExpr:
         return self.exprs.operator(HostOp.EQUAL, "bool", a, self.expr(b))

@@ -1,5 +1,6 @@
 """Totals and outputs that only some calls need, and text that only some builds need."""
 
+import dataclasses
 import itertools
 import re
 import subprocess
@@ -74,3 +75,15 @@ def test_a_function_is_printed_once_and_each_build_gets_its_own(tmp_path):
     assert "<int32_t>" in texts[2]
     assert built(**ports) == texts[0]  # the first row, which is the one that the tiling finds
     assert all(it.count("void ComputeY(") == 1 for it in texts)
+
+
+def test_rows_that_differ_in_a_few_lines_share_the_rest():
+    op = opsmith.load()["DequantSwigluQuant"]
+    chip = op.chip("ascend950")
+    rows = tuple(it for it in chip.signatures if it[0].dtype.name == "int32")[:10]
+
+    def lines(signatures):
+        own = dataclasses.replace(op, chips=(dataclasses.replace(chip, signatures=signatures),))
+        return lowered(own, opsmith.load()).kernel.kernel.code.count("\n")
+
+    assert lines(rows) < 2 * lines(rows[:1])
