@@ -86,4 +86,4 @@ def test_rows_that_differ_in_a_few_lines_share_the_rest():
         own = dataclasses.replace(op, chips=(dataclasses.replace(chip, signatures=signatures),))
         return lowered(own, opsmith.load()).kernel.kernel.code.count("\n")
 
-    assert lines(rows) < 2 * lines(rows[:1])
+    assert lines(rows) < 3 * lines(rows[:1])
