@@ -30,6 +30,7 @@ def commands(clones: Path | None) -> list[list[str]]:
         ["benchmarks/startup.py"],
         ["benchmarks/kernels.py"],
         ["benchmarks/registers.py"],
+        ["benchmarks/estimates.py"],
         ["benchmarks/repeated_calls.py"],
         ["benchmarks/cube.py"],
         ["benchmarks/importing.py", *repositories],
