@@ -41,7 +41,8 @@ void finishTiming(const Call& call)
     const int64_t cycles =
         std::max<int64_t>(divideUp(accesses, WARP_LANES) * costs.scalarAccess, pieces * PIECE_BYTES / costs.loadRate);
     const uint32_t bytes = std::min<int64_t>({globalBytes, pieces * PIECE_BYTES, UINT32_MAX});
-    core->timeline.transfer(VECTOR, timing::lineOf(call), costs.vectorStartup + cycles + 1, {nullptr, 0, 0, bytes, 1});
+    timing::nextTransfer() = {nullptr, 0, 0, bytes, 1};
+    core->timeline.transfer(VECTOR, timing::lineOf(call), costs.vectorStartup + cycles + 1);
 }
 
 }  // namespace opsmith::simt

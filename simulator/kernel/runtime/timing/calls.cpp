@@ -57,9 +57,15 @@ void globalCopy(const Call& call, const uint8_t* address, Span span, int queue)
 
     SourceLine& line = lineOf(call);
     line.bytes += bytes, line.rows += span.rows, line.fullRateCycles += bytes / rate;
-    core->timeline.transfer(queue, line, std::max<int64_t>({paidBytes / rate, costs.copyStartup, 1}),
-                            {region, start, span.pitch, uint32_t(span.bytes), uint32_t(span.rows), isStore, isUnaligned,
-                             region && region->bypassesL2[isStore]});
+    nextTransfer() = {region,
+                      start,
+                      span.pitch,
+                      uint32_t(span.bytes),
+                      uint32_t(span.rows),
+                      isStore,
+                      isUnaligned,
+                      region && region->bypassesL2[isStore]};
+    core->timeline.transfer(queue, line, std::max<int64_t>(paidBytes / rate, std::max(costs.copyStartup, 1)));
 }
 
 int64_t localCopyCycles(Space from, Space to, int64_t bytes)
@@ -96,7 +102,7 @@ Moment signal(Pipe from)
     if (!costs.areKnown) return 0;
     Timeline& timeline = core->timeline;
     const Moment done = from == EVERY_PIPE ? timeline.markAll() : timeline.mark(from);
-    return add({0, done, timeline.mark(SCALAR), float(costs.latency), float(costs.latency)});
+    return addWait(done, timeline.mark(SCALAR), costs.latency, costs.latency);
 }
 
 }  // namespace opsmith::timing

@@ -40,8 +40,8 @@ void readCosts()
     costs.cubeStoreRate = cost("cube_store_rate");
     costs.unalignedSlowdown = cost("unaligned_slowdown");
     costs.sameAddressSlowdown = cost("same_address_slowdown");
-    costs.memoryRate = setupNumber("memory_bandwidth") * 1000 / costs.perMicrosecond;
-    costs.l2Rate = cost("l2_rate") * setupNumber("ai_cores");
+    costs.memoryByte = costs.perMicrosecond / 1000 / setupNumber("memory_bandwidth");
+    costs.l2Byte = 1 / (cost("l2_rate") * setupNumber("ai_cores"));
 
     costs.cubeStartup = cost("cube_startup");
     costs.floatDepth = cost("float_depth");

@@ -20,7 +20,7 @@ struct Costs {
     int copyStartup, latency, missLatency;
     float loadRate, storeRate, cubeLoadRate, cubeStoreRate;
     float unalignedSlowdown, sameAddressSlowdown;
-    double memoryRate, l2Rate;  // of all cores together
+    double memoryByte, l2Byte;  // what a byte takes of the bandwidth that all cores share
 
     int cubeStartup, floatDepth;
     float l0aRate, l0bRate, sideRate, localRate;

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include <queue>
+#include <new>
 
 #include "machine/memory.h"
 #include "shared_memory.h"
@@ -11,6 +11,7 @@ namespace opsmith::timing {
 
 SourceLine sourceLines[MAX_LINES];
 std::vector<Track> tracks;
+Task* tasks;
 
 namespace {
 
@@ -27,21 +28,58 @@ T* reserve()
     return static_cast<T*>(start);
 }
 
-Task* tasks;
 Transfer* transfers;
 uint32_t taskCount, transferCount;
 bool keepsSlices;
 
-// The tasks that are ready, and need something that cores share. Each is its start in cycles, above its number.
-constexpr int NUMBER_BITS = 25;
-std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> contenders;
+// The tasks that are ready, and need something that cores share. A heap of its own, since the library's branches on
+// each comparison, and the processor cannot guess those.
+class Contenders {
+public:
+    bool isEmpty() const { return keys.empty(); }
+    void push(double start, Moment number)
+    {
+        keys.emplace_back();
+        raise(keys.size() - 1, uint64_t(start) * MAX_TASKS + number);
+    }
+    Moment takeEarliest()
+    {
+        const uint64_t earliest = keys.front(), last = keys.back();
+        size_t hole = 0;
+        for (size_t child; (child = 2 * hole + 1) < keys.size() - 1; hole = child) {
+            child += keys[child + 1] < keys[child];
+            keys[hole] = keys[child];
+        }
+        raise(hole, last);
+        keys.pop_back();
+        return earliest % MAX_TASKS;
+    }
+
+private:
+    void raise(size_t hole, uint64_t key)
+    {
+        for (; hole && keys[(hole - 1) / 2] > key; hole = (hole - 1) / 2) keys[hole] = keys[(hole - 1) / 2];
+        keys[hole] = key;
+    }
+
+    std::vector<uint64_t> keys;  // a start in cycles, above a task's number
+} contenders;
+
+bool isFull() { return taskCount == MAX_TASKS - 1; }
 
 double endOf(const Task& task) { return task.freeAt + task.latency; }
 
+// Of the two that it waits for.
+Moment laterWait(const Task& task)
+{
+    return endOf(tasks[task.alsoAfter]) > endOf(tasks[task.after]) ? task.alsoAfter : task.after;
+}
+
 double startOf(const Task& task)
 {
-    return std::max(
-        {tasks[task.previous].freeAt, endOf(tasks[task.after]), endOf(tasks[task.issuer]) + task.issued - task.cycles});
+    const double waited = std::max(endOf(tasks[task.after]), endOf(tasks[task.alsoAfter]));
+    return std::max(std::max(tasks[task.previous].freeAt, waited),
+                    endOf(tasks[task.issuer]) + task.issued - task.cycles);
 }
 
 // The pipe whose work a moment had to wait for longest.
@@ -58,11 +96,12 @@ Pipe pipeBehind(Moment moment)
 void blameStall(const Task& task, double start)
 {
     const Task &previous = tasks[task.previous], &issuer = tasks[task.issuer];
+    if (issuer.kind != Task::BARRIER && task.kind != Task::WORK_AFTER_ROUND_TRIP) return;
     if (!task.previous || start <= previous.freeAt) return;
-    if (issuer.kind == Task::BARRIER && endOf(issuer) >= std::max(endOf(tasks[task.after]), previous.freeAt)) {
+    if (issuer.kind == Task::BARRIER && endOf(issuer) >= std::max(endOf(tasks[laterWait(task)]), previous.freeAt)) {
         sourceLines[issuer.line].stalls[pipeOf(task.track)] += start - previous.freeAt;
-    } else if (task.kind == Task::WORK_AFTER_ROUND_TRIP && endOf(tasks[task.after]) >= start &&
-               leadsBackward(pipeBehind(task.after), pipeOf(task.track))) {
+    } else if (task.kind == Task::WORK_AFTER_ROUND_TRIP && endOf(tasks[laterWait(task)]) >= start &&
+               leadsBackward(pipeBehind(laterWait(task)), pipeOf(task.track))) {
         sourceLines[task.line].stalls[pipeOf(task.track)] += start - previous.freeAt;
     }
 }
@@ -91,15 +130,18 @@ void run(Task& task, double start)
 bool attempt(Moment number)
 {
     Task& task = tasks[number];
-    for (Moment needed : {task.previous, task.after, task.issuer}) {
-        if (tasks[needed].freeAt >= 0) continue;
+    // The latest task is the likeliest to be the last that it waits for.
+    Moment needed = 0;
+    auto consider = [&](Moment other) { needed = std::max(needed, tasks[other].freeAt < 0 ? other : 0); };
+    consider(task.previous), consider(task.after), consider(task.alsoAfter), consider(task.issuer);
+    if (needed) {
         task.nextWaiter = tasks[needed].firstWaiter;
         tasks[needed].firstWaiter = number;
         return false;
     }
     const double start = startOf(task);
     const bool contends = task.transfer || (task.kind >= Task::WORK && tracks[task.track].isShared);
-    contends ? contenders.push(uint64_t(start) << NUMBER_BITS | number) : run(task, start);
+    contends ? contenders.push(start, number) : run(task, start);
     return !contends;
 }
 
@@ -131,43 +173,42 @@ void clearGraph(bool keeps)
     clearSharedMemory();
 }
 
-Moment add(const Task& task)
+Task& nextTask() { return *new (tasks + taskCount) Task; }
+Transfer& nextTransfer() { return transfers[transferCount]; }
+
+Moment addTask(bool transfers)
 {
-    if (taskCount == MAX_TASKS) return 0;
-    tasks[taskCount] = task;
+    if (isFull()) return 0;
+    if (transfers) tasks[taskCount].transfer = transferCount++;
     attempt(taskCount);
     return taskCount++;
 }
 
-Moment add(Task task, const Transfer& transfer)
+Moment addWait(Moment after, Moment issuer, float issued, float delay)
 {
-    if (taskCount == MAX_TASKS) return 0;
-    transfers[task.transfer = transferCount++] = transfer;
-    return add(task);
+    Task& wait = nextTask();
+    wait.after = after, wait.issuer = issuer, wait.issued = issued, wait.cycles = delay;
+    wait.track = issued ? SCALAR : tasks[issuer].track;
+    return addTask();
 }
-
-const Task& taskAt(Moment moment) { return tasks[moment]; }
 
 Moment laterOf(Moment a, Moment b)
 {
     if (a > b) std::swap(a, b);
     if (!a || a == b) return b;
-    const Task &first = tasks[a], &second = tasks[b];
-    const bool areInLine = first.kind >= Task::WORK && second.kind >= Task::WORK && first.track == second.track &&
-                           !tracks[first.track].isShared;
-    if (areInLine || second.after == a) return b;
-    Task both = {0, a, b};
-    both.track = second.track;
-    return add(both);
+    if (areInLine(a, b) || tasks[b].after == a) return b;
+    return addWait(a, b);
 }
 
-bool play()
+[[gnu::flatten]] bool play()
 {
-    if (taskCount == MAX_TASKS) return false;
-    while (!contenders.empty()) {
-        const Moment number = contenders.top() % MAX_TASKS;
-        contenders.pop();
+    if (isFull()) return false;
+    while (!contenders.isEmpty()) {
+        const Moment number = contenders.takeEarliest();
         Task& task = tasks[number];
+        // Each core's tasks lie together, but there are too many cores for the processor to see that.
+        __builtin_prefetch(&task + 16), __builtin_prefetch(&task + 17),
+            __builtin_prefetch(transfers + task.transfer + 8);
         run(task, std::max(startOf(task), tracks[task.track].freeAt));
         wakeWaiters(number);
     }

@@ -51,6 +51,7 @@ struct Task {
     uint16_t line = 0, track = 0;
     uint16_t latency = 0;
     uint32_t transfer = 0;
+    Moment alsoAfter = 0;  // most work waits for two things, and this saves a task that joins them
 
     Moment firstWaiter = 0, nextWaiter = 0;
     double freeAt = -1;  // once it has been played
@@ -81,10 +82,23 @@ constexpr bool leadsBackward(Pipe from, Pipe to)
            (to == MTE1 && from == CUBE) || (to == CUBE && from == FIXPIPE);
 }
 
+extern Task* tasks;
+
 void clearGraph(bool keepsSlices);
-Moment add(const Task& task);
-Moment add(Task task, const Transfer& transfer);
-const Task& taskAt(Moment moment);
+// These are filled in where they will stay, since a copy would have to wait for each narrow store. `addTask` follows.
+Task& nextTask();
+Transfer& nextTransfer();
+// It makes the next transfer too, if it `transfers`.
+Moment addTask(bool transfers = false);
+// A task on no pipe, which ends `delay` after `after`, and no sooner than `issued` after `issuer`.
+Moment addWait(Moment after, Moment issuer, float issued = 0, float delay = 0);
+// Whether a later task can only end after an earlier one.
+inline bool areInLine(Moment a, Moment b)
+{
+    const Task &first = tasks[a], &second = tasks[b];
+    return first.track == second.track && first.kind >= Task::WORK && second.kind >= Task::WORK &&
+           !tracks[first.track].isShared;
+}
 Moment laterOf(Moment a, Moment b);
 
 // False if there were too many tasks to keep.

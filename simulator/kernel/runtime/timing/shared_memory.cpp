@@ -93,7 +93,7 @@ int64_t passThroughCache(const Transfer& transfer)
 
 }  // namespace
 
-Served serve(const Transfer& transfer, int core, double start, double cycles)
+[[gnu::flatten]] Served serve(const Transfer& transfer, int core, double start, double cycles)
 {
     const uint8_t* address = transfer.region ? transfer.region->bytes.data + transfer.offset : nullptr;
     Request& latest = requests[uintptr_t(address) * 0x9E3779B97F4A7C15 >> 56];
@@ -103,8 +103,8 @@ Served serve(const Transfer& transfer, int core, double start, double cycles)
 
     const int64_t missed = passThroughCache(transfer);
     double freeAt =
-        std::max(start + cycles * queueing, l2.serve(start, slowdown * transfer.bytes * transfer.rows / costs.l2Rate));
-    if (missed) freeAt = std::max(freeAt, memory.serve(start, slowdown * missed / costs.memoryRate));
+        std::max(start + cycles * queueing, l2.serve(start, slowdown * transfer.bytes * transfer.rows * costs.l2Byte));
+    if (missed) freeAt = std::max(freeAt, memory.serve(start, slowdown * missed * costs.memoryByte));
     const int latency = costs.latency + (missed && !transfer.isStore ? costs.missLatency : 0);
     latest = {address, core, freeAt + latency};
     return {freeAt, latency};

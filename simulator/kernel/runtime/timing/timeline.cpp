@@ -55,33 +55,34 @@ void Timeline::shareCube()
     for (int queue : {int(MTE1), int(CUBE), int(FIXPIPE), CUBE_LOADS}) tracks[queues[queue].track].isShared = true;
 }
 
-void Timeline::close(Queue& work, bool isOneCall, const Transfer* transfer)
+void Timeline::addWork(Queue& work, bool isOneCall, bool transfers)
 {
-    if (!work.cycles) return;
-    const Task::Kind kind = work.hasRoundTrip ? Task::WORK_AFTER_ROUND_TRIP : Task::WORK;
-    const Task task = {work.last, work.waitsFor, issuer,    float(work.issued), float(work.cycles),
-                       kind,      isOneCall,     work.line, work.track};
-    work.last = transfer ? add(task, *transfer) : add(task);
-    work.cycles = work.issued = work.waitsFor = work.hasRoundTrip = 0;
+    Task& task = nextTask();
+    task.previous = work.last, task.after = work.waitsFor, task.alsoAfter = work.alsoWaitsFor;
+    task.issuer = issuer, task.issued = work.issued, task.cycles = work.cycles;
+    task.kind = work.hasRoundTrip ? Task::WORK_AFTER_ROUND_TRIP : Task::WORK;
+    task.isOneCall = isOneCall, task.line = work.line, task.track = work.track;
+    work.last = addTask(transfers);
+    work.cycles = work.issued = work.waitsFor = work.alsoWaitsFor = work.hasRoundTrip = 0;
 }
 
-void Timeline::transfer(int queue, SourceLine& line, int64_t cycles, const Transfer& transfer)
+void Timeline::transfer(int queue, SourceLine& line, int64_t cycles)
 {
     Queue& work = queues[queue];
     close(work);
     ++line.calls, line.cycles += cycles;
     work.line = &line - sourceLines, work.cycles = cycles, work.issued = issued + cycles;
     issued += costs.issue;
-    close(work, true, &transfer);
+    addWork(work, true, true);
 }
 
 Moment Timeline::mark(int queue)
 {
     if (!costs.areKnown) return 0;
-    if (queue == SCALAR) return issued ? add({0, 0, issuer, float(issued)}) : issuer;
+    if (queue == SCALAR) return issued ? addWait(0, issuer, issued) : issuer;
     Queue& work = queues[queue];
     close(work);
-    return work.waitsFor ? laterOf(work.last, work.waitsFor) : work.last;
+    return work.waitsFor ? laterOf(work.last, laterOf(work.waitsFor, work.alsoWaitsFor)) : work.last;
 }
 
 Moment Timeline::markAll()
@@ -102,8 +103,12 @@ void Timeline::await(int queue, Moment moment, bool isRoundTrip)
     if (queue == SCALAR) return awaitOnScalar(moment);
     Queue& work = queues[queue];
     close(work);
-    work.waitsFor = work.waitsFor ? laterOf(work.waitsFor, moment) : moment;
-    const Pipe from = pipeOf(taskAt(moment).track), to = pipeOf(work.track);
+    if (!work.waitsFor || work.waitsFor == moment || areInLine(work.waitsFor, moment)) {
+        work.waitsFor = std::max(work.waitsFor, moment);
+    } else {
+        work.alsoWaitsFor = work.alsoWaitsFor ? laterOf(work.alsoWaitsFor, moment) : moment;
+    }
+    const Pipe from = pipeOf(tasks[moment].track), to = pipeOf(work.track);
     work.hasRoundTrip |= isRoundTrip && leadsBackward(from, to);
 }
 
@@ -114,9 +119,8 @@ void Timeline::awaitOnScalar(Moment moment, int64_t delay, const SourceLine* bar
         close(work);
         if (barrier && !isClient) work.drained = work.last;
     }
-    Task wait = {0, moment, issuer, float(issued + delay), float(delay)};
-    if (barrier) wait.kind = Task::BARRIER, wait.line = barrier - sourceLines;
-    issuer = add(wait);
+    issuer = addWait(moment, issuer, issued + delay, delay);
+    if (barrier && issuer) tasks[issuer].kind = Task::BARRIER, tasks[issuer].line = barrier - sourceLines;
     issuedBefore += issued;
     issued = 0;
 }

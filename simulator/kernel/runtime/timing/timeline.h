@@ -9,7 +9,7 @@ namespace opsmith::timing {
 struct Queue {
     int64_t cycles = 0;  // of the calls that are in no task yet
     int64_t issued = 0;  // the earliest that those can end, counted as Timeline::issued is
-    Moment last = 0, waitsFor = 0;
+    Moment last = 0, waitsFor = 0, alsoWaitsFor = 0;
     Moment drained = 0;  // its last task before a full barrier
     uint16_t line = 0, track = 0;
     bool hasRoundTrip = false;
@@ -36,7 +36,8 @@ public:
         issued += queue == SCALAR ? cycles : costs.issue;
         if (work.tracedCalls) --work.tracedCalls, close(work, true);
     }
-    void transfer(int queue, SourceLine& line, int64_t cycles, const Transfer& transfer);
+    // Once `nextTransfer` has been filled in.
+    void transfer(int queue, SourceLine& line, int64_t cycles);
 
     // When all that a queue has been given so far is over.
     Moment mark(int queue);
@@ -50,7 +51,11 @@ public:
     bool isTraced(int queue) const { return queues[queue].tracedCalls; }
 
 private:
-    void close(Queue& work, bool isOneCall = false, const Transfer* transfer = nullptr);
+    void close(Queue& work, bool isOneCall = false)
+    {
+        if (work.cycles) addWork(work, isOneCall, false);
+    }
+    void addWork(Queue& work, bool isOneCall, bool transfers);
 
     Queue queues[QUEUES];
     Moment issuer = 0;  // the scalar unit's latest wait
