@@ -1,6 +1,8 @@
 #include "thread_time.h"
 
-#include "opsmith/abi/simt.h"
+#include <utility>
+
+#include "block.h"
 #include "timing/calls.h"
 #include "timing/estimate.h"
 #include "timing/time_only.h"
@@ -8,11 +10,12 @@
 namespace opsmith::simt {
 namespace {
 
-// Threads reach global memory in pieces of this size, and neighbours that want the same piece share it.
+// Threads reach global memory in pieces of this size, and those of a warp that want the same piece share it.
 constexpr int64_t PIECE_BYTES = 128;
 
 int64_t accesses, pieces, globalBytes;
-uintptr_t latestPieces[64];  // by site
+uint64_t blocksRun;
+uint32_t asked[1 << 12];  // hashes of the latest pieces, each with the warp and the line that asked for it
 
 }  // namespace
 
@@ -20,6 +23,7 @@ void startTiming(const Call& call)
 {
     if (setup.isTimeOnly && timing::hasSkippedCopies()) timing::refuseTimeOnly(call);
     timing::hasThreads = core->hasThreads = true;
+    ++blocksRun;
     accesses = pieces = globalBytes = 0;
 }
 
@@ -27,9 +31,10 @@ void countAccess(SiteId site, const uint8_t* address, int64_t size)
 {
     ++accesses;
     if (uintptr_t(address) < GLOBAL_START) return;
-    uintptr_t& latest = latestPieces[timing::slotOf(site) % std::size(latestPieces)];
-    pieces += latest != uintptr_t(address) / PIECE_BYTES;
-    latest = uintptr_t(address) / PIECE_BYTES;
+    constexpr uint64_t MIXER = 0x9E3779B97F4A7C15;
+    const uint64_t asker = ((blocksRun << 32 | site) * MIXER + threadRank / WARP_LANES) * MIXER;
+    const uint64_t hash = (asker + uintptr_t(address) / PIECE_BYTES) * MIXER;
+    pieces += std::exchange(asked[hash >> 52], uint32_t(hash >> 16)) != uint32_t(hash >> 16);
     globalBytes += size;
 }
 
