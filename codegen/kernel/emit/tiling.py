@@ -14,7 +14,6 @@ from opsmith.codegen.kernel.emit.cases import LoweredCase, Lowering
 from opsmith.codegen.kernel.emit.fields import Field
 from opsmith.codegen.kernel.emit.kernel import Group, namespace
 from opsmith.codegen.kernel.emit.plan import Demands, PlanWriter, stage_labels
-from opsmith.codegen.kernel.emit.registers.calls import has_registers
 from opsmith.codegen.kernel.errors import NeedsValues
 from opsmith.codegen.kernel.graph.flow import Check
 from opsmith.codegen.kernel.graph.fuse import Anchor
@@ -216,8 +215,9 @@ def _machine(lowering: Lowering) -> HostExpr:
     if lowering.uses_cube:
         has_cube = where(support.CHIP_FEATURES["HAS_CUBE"])
         machine = host.call("WithCube", context, machine, has_cube, type="Machine")
-    if merged_demands(lowering).looks_up and any(map(has_registers, chips)):
-        machine = host.call("WithThreads", context, machine, where(has_registers), type="Machine")
+    has_threads = where(support.CHIP_FEATURES["HAS_THREADS"])
+    if merged_demands(lowering).looks_up and has_threads is not host.exprs.false:
+        machine = host.call("WithThreads", context, machine, has_threads, type="Machine")
     host.names[machine] = "machine"
     return machine
 

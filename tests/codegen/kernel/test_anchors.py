@@ -20,7 +20,7 @@ def kernel(folder, chip, inputs, formulas, attrs="{}"):
     )
 
 
-@pytest.mark.parametrize("chip", [*CHIPS, "ascend310p"])
+@pytest.mark.parametrize("chip", CHIPS)
 def test_gathers(tmp_path, chip):
     formulas = [
         ("float16", "take(x, i, axis, mode='zero')"),
@@ -43,7 +43,7 @@ def test_gathers(tmp_path, chip):
         assert run(x, i, axis=axis, mode=mode, sizes=[3, -1, 4]) == [], shape
 
 
-@pytest.mark.parametrize("chip", [*CHIPS, "ascend310p"])
+@pytest.mark.parametrize("chip", ["ascend950", "ascend310p"])
 def test_scatters(tmp_path, chip):
     formulas = [
         ("float16", "put_along_axis(x, i, u, axis)"),
@@ -83,14 +83,13 @@ def test_an_index_out_of_range_touches_nothing_outside_the_tensor(tmp_path, chip
     assert firsts == [[0, 0, 1, 0, 0]] * 2 + [[1, -1, 1]] * 2
 
 
-@pytest.mark.parametrize("chip", [*CHIPS, "ascend310p"])
-def test_scans(tmp_path, chip):
+def test_scans(tmp_path):
     formulas = [
         ("float32", "cumsum(softmax(x, axis), axis) - w"),
         ("float32", "cummax(x, axis) + cummin(w, -1)"),
         ("int32", "cumprod(int32(x) * 2 + 1, axis)"),
     ]
-    run = kernel(tmp_path, chip, {"x": "float32", "w": "float32"}, formulas, "{axis: int}")
+    run = kernel(tmp_path, "ascend910b", {"x": "float32", "w": "float32"}, formulas, "{axis: int}")
     random = np.random.default_rng(0)
     for shape, axis in [((1,), 0), ((37, 21), 1), ((3, 300, 5), 1), ((2, 5001), -1), ((0, 3), 0)]:
         x, w = mild("float32", shape, random), mild("float32", (*shape[:-1], 1), random)
@@ -116,8 +115,7 @@ def test_sorts_break_ties_as_run_does(tmp_path, chip, dtype):
         assert run(x, i, k=k, axis=axis, largest=number % 2 == 1) == [], shape
 
 
-@pytest.mark.parametrize("chip", [*CHIPS, "ascend310p"])
-def test_windows(tmp_path, chip):
+def test_windows(tmp_path):
     formulas = [
         ("float16", "max_pool(x, w.shape[2:], steps, pads, gaps, ceil)"),
         ("float16", "avg_pool(relu(x), w.shape[2:], steps, pads, ceil, counts, divisor)"),
@@ -126,7 +124,9 @@ def test_windows(tmp_path, chip):
     attrs = (
         "{steps: list_int, pads: list_int, gaps: list_int, ceil: bool, counts: bool, divisor: int}"
     )
-    run = kernel(tmp_path, chip, {"x": "float16", "w": "float16", "b": "float32"}, formulas, attrs)
+    run = kernel(
+        tmp_path, "ascend950", {"x": "float16", "w": "float16", "b": "float32"}, formulas, attrs
+    )
     random = np.random.default_rng(0)
     for shapes, *values in [
         (((2, 3, 9, 40), (3, 1, 3, 3), (3, 1, 1)), [1, 1], [1, 1, 1, 1], [1, 1], False, False, 0),

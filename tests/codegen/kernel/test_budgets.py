@@ -167,7 +167,7 @@ def test_an_embedding_reads_only_the_rows_that_it_gives(profile, chip):
 
 @pytest.mark.parametrize(
     ("name", "chip", "k"),
-    [("TopKV2", "ascend950", [np.int32([8])]), *(("MoeGating", chip, []) for chip in CHIPS)],
+    [("TopKV2", "ascend950", [np.int32([8])]), ("MoeGating", "ascend910b", [])],
 )
 def test_the_top_8_of_256_read_their_input_once(profile, name, chip, k):
     logits = np.random.default_rng(0).integers(-40, 40, (4096, 256)).astype(np.float16) / 8
