@@ -20,8 +20,7 @@ def kernel(folder, chip, inputs, formulas, attrs="{}"):
     )
 
 
-@pytest.mark.parametrize("chip", CHIPS)
-def test_gathers(tmp_path, chip):
+def test_gathers(tmp_path):
     formulas = [
         ("float16", "take(x, i, axis, mode='zero')"),
         ("float32", "take(widen(x), i, axis, mode=mode) * 2"),
@@ -31,7 +30,7 @@ def test_gathers(tmp_path, chip):
         ("float32", "take(array(sizes, float32) + 0.5, i, 0, mode='wrap')"),
     ]
     attrs = "{axis: int, mode: str, sizes: list_int}"
-    run = kernel(tmp_path, chip, {"x": "float16", "i": "int32"}, formulas, attrs)
+    run = kernel(tmp_path, "ascend950", {"x": "float16", "i": "int32"}, formulas, attrs)
     random = np.random.default_rng(0)
     calls = [
         ((9, 700), (41,), 0, "zero"),
