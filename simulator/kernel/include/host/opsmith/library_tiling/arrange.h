@@ -48,7 +48,7 @@ inline bool GetTopKMaxMinTmpSize(opsmith::work::Platform, int32_t inner, int32_t
 {
     using namespace opsmith::work;
     // Here CANN counts float16 as float32, and in the tiling it does not.
-    const Source x = {outer, inner, arch() == ASCEND310P ? typeSize : FLOAT, false};
+    const Source x = {outer, inner, arch() == ASCEND310P ? typeSize : opsmith::work::FLOAT, false};
     answer(ofMergeTopK(x, {mode == TopKMode::TOPK_NSMALL, hasIndices, isLargest}, arch()), most, least);
     return true;
 }

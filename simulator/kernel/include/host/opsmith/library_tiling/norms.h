@@ -202,7 +202,7 @@ bool GetBatchNormNDTilingInfo(OPSMITH_PADDED_TO_TILE, bool isReused, Tiling& til
     if (shape.GetDimNum() != 3 || !hasAlignedRows(x) || workBytes < least) return false;
     ::BatchNormTiling plain;
     plain.originalBLength = x.rows, plain.meanVarSize = x.columns, plain.firstDimValueBack = 1.0f / x.rows;
-    plain.tmpBufSize = workBytes / FLOAT;
+    plain.tmpBufSize = workBytes / opsmith::work::FLOAT;
     deliver(plain, tiling);
     return true;
 }
@@ -234,7 +234,7 @@ void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t workBytes
 {
     using namespace opsmith::work;
     auto plain = withTokens<::LayerNormGradBetaTiling>(shape, axisOf(shape, 3));
-    plain.stackBufferSize = workBytes / FLOAT;
+    plain.stackBufferSize = workBytes / opsmith::work::FLOAT;
     plain.bsLength = plain.bLength * plain.sLength, plain.bshLength = plain.bsLength * plain.hLength;
     deliver(plain, tiling);
 }
