@@ -245,6 +245,7 @@ def _dtype_macros() -> str:
     lines = [
         *(f"#define {it.ge} {it.code}" for it in DTYPES.values() if it.ge),
         *(f"#define FORMAT_{name} {code}" for name, code in FORMATS.items()),
+        "#define FORMAT_MAX 0xff",
         f"#define OPSMITH_DEVICE_TYPES(X) {' '.join(types)}",
     ]
     return "\n".join(lines) + "\n"
@@ -253,7 +254,7 @@ def _dtype_macros() -> str:
 def _no_dtype_macros() -> str:
     """On the host they are enumerators, and a program has both sides in one file."""
     names = [*(it.ge for it in DTYPES.values() if it.ge), *(f"FORMAT_{name}" for name in FORMATS)]
-    return "".join(f"#undef {name}\n" for name in names)
+    return "".join(f"#undef {name}\n" for name in [*names, "FORMAT_MAX"])
 
 
 def _invalid_macros() -> str:

@@ -22,7 +22,7 @@ void logInvalid(const char* file, int line, const char* what, const Details&... 
 
 #define OP_LOGD(...) ((void)0)
 #define OP_LOGI(...) ((void)0)
-#define OP_LOGE(who, ...) (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), (void)printf("\n"))
+#define OP_LOGE(who, ...) (printf("%s:%d: ", __FILE__, __LINE__), __VA_OPT__(printf(__VA_ARGS__), )(void) printf("\n"))
 #define OP_LOGW OP_LOGE
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define D_OP_LOGD OP_LOGD
