@@ -203,6 +203,7 @@ View bitsAtCompareRegister(Site site)
 {
     const Call call = beginCall("Select", VECTOR, site);
     const Bytes held = access(call, compareRegister(), {0, 4}, Use::READ);
+    if (setup.isTimeOnly) return wholeMemoryView(Space::UB);  // any address takes as long
     if (!hasJunk(held, 4)) return viewOfPointer(reinterpret_cast<void*>(uintptr_t(*held.as<uint32_t>())));
     fault("invalid_argument", call.site,
           "this Select finds the address of its bits in the compare register; put it there with SetCmpMask");

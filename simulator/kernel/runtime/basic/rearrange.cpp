@@ -1,5 +1,6 @@
 // Transposing, interleaving and mirroring.
 #include "common.h"
+#include "machine/buffers.h"
 
 namespace opsmith::basic {
 
@@ -45,6 +46,7 @@ void readAddresses(BlockList& list, const View& addresses, Site site)
 {
     const Call call = beginCall("TransDataTo5HD", VECTOR, site);
     const Bytes given = access(call, addresses, {0, TRANSPOSED_BLOCKS * 8}, Use::READ);
+    if (setup.isTimeOnly) std::fill_n(list.blocks, TRANSPOSED_BLOCKS, wholeMemoryView(Space::UB));
     for (int i = 0; given && i < TRANSPOSED_BLOCKS; ++i) list.blocks[i] = viewOfPointer(given.as<void*>()[i]);
 }
 

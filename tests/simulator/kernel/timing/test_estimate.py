@@ -21,7 +21,7 @@ START = """
 constexpr int TILE = 8192;
 const LocalTensor<float> a(TPosition::VECCALC, 131072, TILE), b(TPosition::VECCALC, 163840, 2048);
 const LocalTensor<float> c(TPosition::VECCALC, 172032, 2048);
-const LocalTensor<float> shifted(TPosition::VECCALC, 180480, 2048);
+const LocalTensor<float> shifted = a[2048 + 64];
 const uint32_t total = n / 32 * 32, share = total / GetBlockNum();
 const auto xs = xGm[core * share];
 const auto ys = yGm[core * share];
@@ -75,6 +75,12 @@ CASES = {
     "branch": "if (b.GetValue(0) < 0) Exp(c, b, 2048);  // branch",
     "count": "for (int i = 0; i < xGm.GetValue(0); ++i) Exp(c, b, 2048);  // count",
     "address": "DataCopy(a, xGm[b.GetValue(0) > 0 ? 32 : 0], 8);  // address",
+    "address in a register": """
+        const auto at = c.ReinterpretCast<uint32_t>();
+        Duplicate(at, uint32_t(uintptr_t(a.GetPhyAddr())), 8), SetCmpMask(at);
+        Select<float, SELMODE::VSEL_TENSOR_TENSOR_MODE>(b, b, shifted, 4, {1, 1, 1, 8, 8, 8});
+    """,
+    "high-level": "Sigmoid(c, b, 2048);",
     "own scalar": f"c.SetValue(0, 1); if (c.GetValue(0) > 0) {TIMES} Exp(c, b, 2048);",
 }
 A2 = opsmith.Device("ascend910b").chip
@@ -204,7 +210,18 @@ def test_a_scalar_bound_kernel_is_said_to_be_doubtful(timed):
     assert "note: the kernel is scalar-bound" in str(timed("scalars"))
 
 
-@pytest.mark.parametrize("case", ["one buffer", "barrier", "scales", "meeting", "own scalar"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        "one buffer",
+        "barrier",
+        "scales",
+        "meeting",
+        "own scalar",
+        "address in a register",
+        "high-level",
+    ],
+)
 def test_neither_skipping_the_arithmetic_nor_tracing_changes_the_estimate(timed, case):
     full = timed(case, 2, time_only=False)
     for other in timed(case, 2), timed(case, 2, traces=True):
