@@ -19,6 +19,12 @@ _LONG_SIZES = (257, 1001, 4099, 9001)
 _MOST_ELEMENTS = 600_000
 
 
+def _taken(x, indices, axis, mode):
+    if x.size // x.shape[axis] * indices.size > _MOST_ELEMENTS:
+        raise MemoryError
+    return np.take(x, indices, axis, mode="wrap")
+
+
 def _pooled(x, kernel, strides, pads, dilations):
     padded = np.pad(x, [(0, 0), (0, 0), pads])
     windows = sliding_window_view(padded, (kernel[0] - 1) * dilations[0] + 1, 2)
@@ -61,7 +67,7 @@ _NUMPY = {
         x, [widths if at == axis[0] % x.ndim else (0, 0) for at in range(x.ndim)], mode
     ),
     "int32": lambda x: x.astype(np.int32),
-    "take": lambda x, indices, axis, mode: np.take(np.sort(x, axis), indices, axis, mode="wrap"),
+    "take": _taken,
     "put_along_axis": lambda x, indices, values, axis, _: x + np.take_along_axis(x, indices, axis),
     "cummax": np.maximum.accumulate,
     "cummin": np.minimum.accumulate,
