@@ -45,7 +45,14 @@ def _with_promoted_choices(source: str) -> str:
 
 
 def _with_vector_sizes(source: str) -> str:
-    """g++ ignores ext_vector_type, which would leave one element of the vector."""
+    """g++ ignores ext_vector_type, which would leave one element of the vector.
+
+    To clang a kernel's own `int4` is the built-in one again. Here it is not, so it is renamed.
+    """
+    for found in reversed([*_VECTOR_TYPE.finditer(source)]):
+        if re.fullmatch(r"(u?(char|short|int|long)|float)[234]", name := found[2]):
+            rest = re.sub(rf'(?<![\w:/"]){name}\b', f"own_{name}", source[found.start() :])
+            source = source[: found.start()] + rest
     return _VECTOR_TYPE.sub(r"typedef \1 \2 __attribute__((vector_size(\3 * sizeof(\1))))", source)
 
 

@@ -25,7 +25,6 @@ _ARRAY = re.compile(
 _ARRAY_OF_LIST = re.compile(
     rf"(?P<type>{_SHARED}[\w\s:<>,]+?)\b(?P<first>\w+(?:\s*\[[^\[\];]*\])+)\s*,(?=\s*\w+\s*\[)"
 )
-_CLANG_VECTOR = re.compile(r"(typedef (\w+) \w+ __attribute__\(\()ext_vector_type\((\d+)\)")
 _LINE_MARKER = re.compile(r'(^# \d+ ".*\n)', re.MULTILINE)
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _BRACE = re.compile(
@@ -41,7 +40,7 @@ def uses_threads(source: str) -> bool:
 def with_thread_declarations(source: str) -> str:
     """Preprocessed text, line for line, in which the runtime is told of both."""
     if uses_threads(source):
-        source = _CLANG_VECTOR.sub(r"\1vector_size(sizeof(\2) * \3)", _without_volatile(source))
+        source = _without_volatile(source)
     if "opsmith_shared" in source:
         while _ARRAY_OF_LIST.search(source):
             source = _ARRAY_OF_LIST.sub(r"\g<type>\g<first>; \g<type>", source)

@@ -254,3 +254,12 @@ def test_what_production_kernels_take_for_granted(tmp_path):
     report = opsmith.Device("ascend950", opsmith.load(declaration)).profile(project, X)
     assert (report.faults, [it.rule for it in report.warnings]) == ([], ["unused_output"])
     assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64 + 8 * 3, 7]
+
+
+def test_a_kernel_may_declare_a_built_in_vector_again(tmp_path):
+    project = write_project(tmp_path, "for (int i = 0; i < 8; ++i) yGm.SetValue(i, int4{0, i}[1]);")
+    kernel = project / "op_kernel/probe.cpp"
+    own = "namespace own { typedef int32_t int4 __attribute__((ext_vector_type(4))); }"
+    kernel.write_text(kernel.read_text().replace("using X", f"{own} using namespace own; using X"))
+    y = opsmith.Device("ascend950").launch(project, X, op=probe_operator())
+    assert np.asarray(y).tolist() == X.tolist()
