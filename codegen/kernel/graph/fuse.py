@@ -233,7 +233,7 @@ class _Cutter:
             for total in stage.totals
             if total.args[2] is stage.axes and graph.loop(total) is stage.loop
         ]
-        may_skip = _may_skip_totals(stage) and (
+        may_skip = _may_skip_totals(graph.host, stage) and (
             not stage.row_stores  # or else the last total gives the domain
             or stage.needs(graph.host).of(stage.totals[-1]) is graph.host.exprs.true
         )
@@ -284,10 +284,14 @@ class _Cutter:
         return {node}
 
 
-def _may_skip_totals(stage: Stage) -> bool:
-    """Axes that come from a shape may have no meaning in the calls that need no total."""
-    is_plain = stage.anchor is Anchor.REDUCTION and stage.loop is None
-    return is_plain and stage.axes is not None and not stage.axes.calls("FromEnd")
+def _may_skip_totals(host: TilingExprBuilder, stage: Stage) -> bool:
+    """Axes that come from a shape may have no meaning in a call that needs no total over them."""
+    if stage.anchor is not Anchor.REDUCTION or stage.loop is not None or stage.axes is None:
+        return False
+    needs = stage.needs(host)
+    return not stage.axes.calls("FromEnd") or any(
+        total.args[2] is stage.axes and needs.of(total) is host.exprs.true for total in stage.totals
+    )
 
 
 def _last_storable(stage: Stage, nodes: set[Node]) -> set[Node]:
@@ -351,7 +355,8 @@ def _merged(graph: Graph, earlier: Stage, later: Stage) -> Stage | None:
         )
     is_walked = merged.totals or merged.cores or axes is None
     is_sound = cuts.isdisjoint(results) and merged.cores == earlier.cores
-    return merged if is_walked and is_sound and (not guards or _may_skip_totals(merged)) else None
+    is_allowed = not guards or _may_skip_totals(host, merged)
+    return merged if is_walked and is_sound and is_allowed else None
 
 
 def _holds(graph: Graph, stage: Stage, other: Stage) -> bool:

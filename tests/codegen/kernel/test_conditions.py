@@ -22,6 +22,8 @@ _FORMULAS = [
     f"sum({_SCALED}, axis=-1) if n > 1 else zeros([1], float32)",
     "x * sum(x * w, axis=-1, keepdims=True) if present(w) and flag else x * 2",
     f"x - min(x - {_LARGEST} if flag else x, axis=-1, keepdims=True)",
+    "x - sum(x, axis=0, keepdims=True)",
+    "x * sum(x, axis=0, keepdims=True) if n > 0 else zeros([1], float32)",
     f"{_LARGEST} if flag else sum(x, axis=0, keepdims=True)",
     "min(w, axis=-1, keepdims=True) if present(w) else max(x, axis=-1, keepdims=True) * 2",
     f"x + ({_LARGEST} if n > 1 else 3) * (max(w, axis=-1, keepdims=True) if present(w) else 1)",
