@@ -58,17 +58,10 @@ public:
             count_ = 0;
             return false;
         }
-        if (stays && !isLoaded_) {
-            LoadEveryStep();
-        }
-        heldAt_ = stays ? PlaceOf(nextStep_) : 0;
-        SeekStep(nextStep_++);
-        if (stays) {
-            inputs_.FetchStaged(tile_, endStep_ - firstStep_ == 1 ? UINT64_MAX : loads);
-        } else {
-            inputs_.Fetch(tile_, loads);
-        }
-        isLoaded_ = true;
+        const int64_t step = nextStep_++;
+        SeekStep(step);
+        inputs_.FetchStaged(tile_, endStep_ - firstStep_ == 1 ? UINT64_MAX : loads);
+        Load(stays ? step - firstStep_ : 0, stays ? UINT64_MAX : loads);
         return Cut(0);
     }
 
@@ -222,19 +215,17 @@ protected:
         }
     }
 
-    __aicore__ inline uint32_t PlaceOf(int64_t step) const
+    // Puts this step's tiles in a slot of the input buffer, unless an earlier pass has.
+    __aicore__ inline void Load(uint32_t slot, uint64_t loads)
     {
-        return (step - firstStep_) * (job_.inputBytes / job_.heldSteps);
-    }
-
-    __aicore__ inline void LoadEveryStep()
-    {
-        inputs_.Direct().Open();
-        for (int64_t step = firstStep_; step < endStep_; ++step) {
-            SeekStep(step);
-            inputs_.Direct().Copy(tile_, UINT64_MAX, PlaceOf(step));
+        heldAt_ = slot * (job_.inputBytes / job_.heldSteps);
+        if (loadedSlots_ == 0) {
+            inputs_.Direct().Open();
         }
-        inputs_.Direct().Close();
+        if (loadedSlots_ == slot) {
+            inputs_.Direct().Copy(tile_, loads, heldAt_);
+            ++loadedSlots_;
+        }
     }
 
     // One long row is loaded whole, but goes through the formulas in pieces.
@@ -250,9 +241,9 @@ protected:
 
     __aicore__ inline void Drop()
     {
-        if (isLoaded_) {
+        if (loadedSlots_ != 0) {
             inputs_.Release();
-            isLoaded_ = false;
+            loadedSlots_ = 0;
         }
     }
 
@@ -281,9 +272,9 @@ protected:
     int64_t endStep_;
     uint32_t part_;
     uint32_t heldAt_ = 0;  // where this step's tiles start in the input buffer
+    uint32_t loadedSlots_ = 0;
     uint32_t skipped_ = 0;
     uint32_t count_ = 0;
     bool isIdle_;
-    bool isLoaded_ = false;
     bool keepsTerms_ = false;
 };

@@ -189,7 +189,6 @@ public:
     {
         Open();
         Copy(tile, wanted, 0);
-        Close();
     }
 
     __aicore__ inline void Open() { buffer_ = queue_.AllocTensor<uint8_t>(); }
@@ -212,10 +211,6 @@ public:
             const Runs rows = walk_.RowsOf(window, access.bits);
             CopyIn(buffer_[skipped + access.place], walk_.Memory(access), window.offset * access.bits / 8, rows);
         }
-    }
-
-    __aicore__ inline void Close()
-    {
         queue_.EnQue(buffer_);
         buffer_ = queue_.DeQue<uint8_t>();
     }
