@@ -145,8 +145,7 @@ Draft HoldSteps(const Draft& tiled, const Machine& machine)
     }
     Draft draft = tiled;
     const int64_t whole = job.height * job.width;
-    // A second buffer is for the next unit, if a core has one.
-    for (int64_t buffers = job.units > job.cores ? 2 : 1; buffers >= 1; --buffers) {
+    for (const int64_t buffers : {2, 1}) {
         for (int64_t area = whole; area == whole || area >= 2 * MIN_CAPACITY; area /= 2) {
             const int64_t width = area >= job.width ? job.width : RoundUp(area, GRANULE);
             const int64_t steps = DivideUp(outerFolded * DivideUp(At(shape, -1), width), job.parts);

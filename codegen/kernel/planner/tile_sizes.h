@@ -34,6 +34,7 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
     job.width = width;
     job.pitch = RoundUp(width, draft.alignment);
     job.buffers = buffers;
+    job.inputBuffers = job.heldSteps > 1 && job.units <= job.cores ? 1 : buffers;  // no core has a next unit
     job.stagingBuffers = 1;
     const bool isTurned = stage.passes != 0 && stage.isNative == 0 && height > 1;
     const int64_t loaded = RoundUp((isTurned ? RoundUp(height, 8) : height) * job.pitch, GRANULE);
@@ -78,8 +79,9 @@ bool LayOut(Draft& draft, const Machine& machine, int64_t height, int64_t width,
     const int64_t totals = job.foldsTiles ? capacity : job.foldsColumns ? width : height;
     const int64_t values = (stage.values + 1) * RoundUp(totals, GRANULE) +
                            (stage.passes == 0 ? 0 : BANK_SKEW / std::max<int64_t>(stage.elementBytes, 1));
-    const int64_t total = buffers * (input + std::max(output, rowOutput)) + job.stagingBuffers * staging + staged +
-                          job.tableBytes + job.workBytes + (tiles + values) * stage.elementBytes;
+    const int64_t total = job.inputBuffers * input + buffers * std::max(output, rowOutput) +
+                          job.stagingBuffers * staging + staged + job.tableBytes + job.workBytes +
+                          (tiles + values) * stage.elementBytes;
     return fits && total + 512 <= machine.bufferBytes;  // with the buffers that are only a block
 }
 

@@ -63,6 +63,7 @@ struct Job {
     uint8_t rank;
     uint8_t keptAxes;  // in a reduction, the axes in front that are not reduced
     uint8_t buffers;  // of each queue; with 2, one tile moves while another is computed
+    uint8_t inputBuffers;
     uint8_t stagingBuffers;
     bool foldsColumns;  // a reduction runs down a tile's columns, and not along its rows
     bool foldsTiles;  // or it has a total for each element of a tile

@@ -181,7 +181,7 @@ class DirectInputs {
 public:
     __aicore__ inline explicit DirectInputs(const Walk& walk) : walk_(walk)
     {
-        walk.pipe.InitBuffer(queue_, walk.job.buffers, walk.job.inputBytes);
+        walk.pipe.InitBuffer(queue_, walk.job.inputBuffers, walk.job.inputBytes);
     }
 
     // `wanted` has a bit for each load.
