@@ -152,6 +152,10 @@ def signature_attrs(op: Operator, config: ChipConfig, signature: Signature) -> d
             attrs[attr.name] = named[0]
         elif attr.of and attr.of[0] in slots:
             dtype = slots[attr.of[0]].dtype
+            # A flag such as half_to_float stays off in a row that converts nothing.
+            is_off = attr.default is False and selected_dtype(attr, False) is None
+            if is_off and dtype is signature[0].dtype:
+                continue
             values = [dtype] if attr.type == "dtype" else [value for value, _ in attr.selects]
             if fitting := [it for it in values if selected_dtype(attr, it) is dtype]:
                 attrs[attr.name] = fitting[0]
