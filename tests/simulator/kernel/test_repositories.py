@@ -87,7 +87,7 @@ FORK = {
             copy = tiling.sizes;  // as in CANN, the two now share their data
             copy.set_l1(l1);
             context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
-            return context->SetBlockDim(1);
+            return context->SetBlockDim(1 + context->GetTilingCond());
         }""",
     "fork/random/seed/op_host/arch35/named.h": "REGISTER_TILING_DATA_CLASS(Seed, SeedTiling)",
     "fork/random/seed/op_host/arch35/named.cpp": '#include "named.h"',

@@ -250,6 +250,7 @@ public:
     ge::graphStatus SetAicpuBlockDim(uint32_t) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetAicpuNumBlocks(uint32_t) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetTilingCond(int32_t) { return ge::GRAPH_SUCCESS; }
+    int32_t GetTilingCond() const { return 0; }
     ge::graphStatus SetLocalMemorySize(uint32_t) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetDynUBufSize(uint32_t) { return ge::GRAPH_SUCCESS; }
 
