@@ -31,6 +31,7 @@ void AccessLog::insert(std::vector<Entry>& page, Entry added, Tick released, boo
         page[i] = page.back();
         page.pop_back();
     }
+    if (page.size() == 1) page.reserve(PAGE / REPEAT_BYTES);  // a page of two entries usually gets more
     page.push_back(added);
 }
 

@@ -45,16 +45,17 @@ public:
         }
     }
 
-    // A short cut for the usual access: it is within a page, it meets only entries of just its own bytes, of which it
-    // replaces one, and `known` covers those that it depends on. For any other this returns false, and has
-    // changed nothing. It calls nothing, so that its loop stays in registers.
+    // A short cut for the usual access: it is within a page, it meets only entries of just its own bytes, and `known`
+    // covers those that it depends on. For any other this returns false, and has changed nothing. Its loop calls
+    // nothing, and so stays in registers.
     [[gnu::always_inline]] bool renew(int64_t start, int64_t end, Access access, Tick released, const Ticks& known)
     {
         const int low = start & (PAGE - 1), high = low + (end - start);
         if (end > size || end - start > PAGE - low) return false;
         const uint32_t kind = kindOf(access);
-        Entry* replaced = nullptr;
-        for (Entry& entry : pages[uint64_t(start) / PAGE]) {
+        std::vector<Entry>& page = pages[uint64_t(start) / PAGE];
+        Entry *replaced = nullptr, *dropped = nullptr;
+        for (Entry& entry : page) {
             if (entry.high < low || entry.low > high) continue;
             const Access& earlier = entry.access;
             const bool isTwin = kindOf(earlier) == kind;
@@ -67,11 +68,12 @@ public:
                 (earlier.core != access.core || earlier.tick > known.of[earlier.pipe]))
                 return false;
             if (isTwin || access.use == Use::WRITE) {
-                if (replaced) return false;
-                replaced = &entry;
+                if (dropped) return false;
+                (replaced ? dropped : replaced) = &entry;
             }
         }
-        if (!replaced) return false;
+        if (dropped) *dropped = page.back(), page.pop_back();
+        if (!replaced) replaced = &page.emplace_back(), replaced->low = low, replaced->high = high;
         // Field by field: a copy of the whole would go through the stack, and stall.
         Access& to = replaced->access;
         to.pipe = access.pipe, to.use = access.use, to.core = access.core, to.tick = access.tick, to.site = access.site;

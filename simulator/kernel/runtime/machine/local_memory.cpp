@@ -212,7 +212,11 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
         span.rows == 1 || isSkipped || std::abs(span.pitch) <= span.bytes || (call.pipe == SCALAR && use == Use::READ);
     const int64_t runs = isOneRun ? 1 : span.rows, length = isOneRun ? high - low : span.bytes;
     for (int64_t run = 0, at = isOneRun ? low : start; length > 0 && run < runs; ++run, at += span.pitch) {
-        logAccess(call, memory.log, buffer, at, at + length, use);
+        if (call.pipe == SCALAR) {
+            logAccess(call, memory.log, buffer, at, at + length, use);
+        } else {
+            logUsualAccess(call, memory.log, buffer, at, at + length, use);
+        }
     }
     if (isSkipped) return {};
     Bytes bytes = memory.bytes + start;
