@@ -96,6 +96,10 @@ RACES = {
     "another block's result": relay(SET, WAIT, "5 - core"),
 }
 DEADLOCK = relay("CrossCoreWaitFlag(6); // cube waits", "CrossCoreWaitFlag(7); // vector waits")
+BURSTS = {
+    f"{count} flags": relay(*(f"for (int i = 0; i < {count}; ++i) {it}" for it in (SET, WAIT)))
+    for count in (15, 16)
+}
 
 M, N, K = 80, 72, 100
 A, B, BIAS = (RANDOM.integers(-4, 5, shape) for shape in ((M, K), (K, N), N))
@@ -198,7 +202,7 @@ MISUSES = {
         "CLIENT OPERANDS mm.IterateAll<false>(OUT(float)); DataCopy(tile, OUT(float), 64);",
     ),
 }
-CASES = FLAGS | RACES | MATMULS | MISUSES | {"deadlock": DEADLOCK}
+CASES = FLAGS | RACES | MATMULS | MISUSES | BURSTS | {"deadlock": DEADLOCK}
 
 
 @pytest.fixture(scope="module")
@@ -227,6 +231,12 @@ def test_a_deadlock_names_each_waiting_core_and_its_line(folder, chip):
     waiting = re.findall(r"(\w+) core 0 to (\d) at \S+:(\d+)", fault.message)
     assert {(kind, last) for kind, last, _ in waiting} == {("cube", "2"), ("vector", "5")}
     assert all(lines[int(line) - 1].endswith(f"// {kind} waits") for kind, _, line in waiting)
+
+
+def test_a_flag_that_may_be_set_16_times_before_a_wait_is_a_warning(folder):
+    fits, overflows = (run_case(folder, START, CASES, "ascend910b", it, BLOCKS) for it in BURSTS)
+    assert (fits.faults, fits.warnings, overflows.faults) == ([], [], [])
+    assert {it.rule for it in overflows.warnings} == {"flag_may_overflow"}
 
 
 @pytest.mark.parametrize(("chip", "name"), runs_of(MATMULS))
