@@ -43,7 +43,7 @@ def _multiplied(a, b):
 
 
 def _convolved(x, filter, strides, pads, dilations, groups=1):
-    _demand(x.ndim == 3)
+    _demand(x.ndim == 3 and groups > 0)
     places = _pooled(x, filter.shape[2:], strides, pads, dilations).shape[2]
     return np.zeros((len(x), len(filter), places), np.int8)
 
@@ -238,6 +238,10 @@ def check_kernel(folder, chip, seed, programs, shape_sets=3):
     dtype, sets = DTYPES[seed % len(DTYPES)], random_shapes(random, shape_sets)
     sorts = "Sort" in opsmith.Device(chip).chip.instructions
     texts = [random_program(random, dtype, sets, sorts) for _ in range(programs)]
+    return _check_programs(folder, chip, dtype, sets, texts, random)
+
+
+def _check_programs(folder, chip, dtype, sets, texts, random):
     # With the ranks required, `gen` soon gives up its search for an example call.
     ranks = " and ".join(f"{name}.ndim == {len(axes)}" for name, axes in _INPUTS.items())
     inputs, formulas = dict.fromkeys(_INPUTS, dtype), [(dtype, it) for it in texts]
@@ -251,4 +255,10 @@ def check_kernel(folder, chip, seed, programs, shape_sets=3):
         except opsmith.Error as error:
             wrong = [str(error)]
         found += [f"{shapes}: {problem}" for problem in wrong]
+    if len(texts) > 1 and any("more jobs" in it for it in found):  # together they pass that limit
+        halves = {folder / "even": texts[::2], folder / "odd": texts[1::2]}
+        found = []
+        for own, half in halves.items():
+            own.mkdir()
+            found += _check_programs(own, chip, dtype, sets, half, random)
     return found

@@ -94,7 +94,8 @@ void WriteJobs(const std::vector<Draft>& drafts, TilingData& tiling)
     };
     for (const Draft& draft : drafts) {
         const Task& task = draft.task;
-        Check(tiling.jobCount < MAX_JOBS && accesses + task.views.size() <= MAX_ACCESSES, problem);
+        Check(tiling.jobCount < MAX_JOBS, "the call needs more jobs than the tiling data has room for");
+        Check(accesses + task.views.size() <= MAX_ACCESSES, problem);
         Check(Count(task.shape) <= MAX_RANK, problem);
         Job& job = tiling.jobs[tiling.jobCount++] = draft.job;
         job.stage = task.stage.number;

@@ -59,7 +59,7 @@ def test_lists_are_mapped_reduced_joined_and_split(write, tmp_path):
         xs, ys = ([mild("float16", (it, width), random) for it in heights] for _ in range(2))
         inputs = [xs, ys, mild("float16", (width,), random)]
         assert problems(*kernel, inputs, {"count": count}, exact=False) == []
-    with pytest.raises(opsmith.Error, match="more tensors or axes than the tiling data has room"):
+    with pytest.raises(opsmith.Error, match="more jobs than the tiling data has room"):
         kernel[0].launch(kernel[1], xs * 8, ys * 8, inputs[2])
 
 
