@@ -26,7 +26,8 @@ enum class DequantType : int32_t { SCALAR, TENSOR };
 enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 
 struct SysTilingTempBufSize {
-    int32_t ubSize = 0, l1Size = 0, l0cSize = 0;
+    SysTilingTempBufSize(int32_t ub = 0, int32_t l1 = 0, int32_t l0c = 0) : ubSize(ub), l1Size(l1), l0cSize(l0c) {}
+    int32_t ubSize, l1Size, l0cSize;
 };
 
 struct PlatformInfo {
