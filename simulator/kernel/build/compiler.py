@@ -142,7 +142,8 @@ def headers_version(side: str) -> str:
     rewriters = ("cube_code", "entry", "for_gcc", "scalar_checks", "threads", "vector_functions")
     files = [HOME / "build" / f"{it}.py" for it in rewriters]
     files += sorted(it for top in folders for it in top.rglob("*.h"))
-    return digest([repr(_tables(side)).encode(), *(it.read_bytes() for it in files)])
+    # With the path, which a product keeps, and by which a report tells our lines from the user's.
+    return digest([repr((HOME, _tables(side))).encode(), *(it.read_bytes() for it in files)])
 
 
 def _tables(side: str) -> dict[str, str]:
