@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.kernel.build.cache import Cache, Maker, digest
 from opsmith.simulator.kernel.build.diagnostics import build_error
 from opsmith.simulator.kernel.build.headers import table_headers
+from opsmith.simulator.kernel.build.tools import run_tool
 
 HOME = Path(__file__).parents[1]
 STAND_INS = ("/usr/", f"{HOME}/")  # where the code that is not the user's comes from
@@ -49,26 +49,16 @@ class Compiler:
         return [f"-I{top / name}" for name in _SIDES[side] for top in tops]
 
     def run(self, folder: Path, *arguments: str | Path) -> None:
-        with subprocess.Popen(
-            [*self.command, *_FLAGS, *arguments],
-            cwd=folder,
-            env=os.environ | {"LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            process_group=0,
-        ) as process:
-            try:
-                _, errors = process.communicate(timeout=limits.COMPILE_SECONDS)
-            except subprocess.TimeoutExpired:
-                raise KernelError(
-                    f"{folder}: the compiler took more than {limits.COMPILE_SECONDS} s; "
-                    "look for a template or an include that never ends"
-                ) from None
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL)
-        if process.returncode:
-            raise build_error(errors.decode(errors="replace"), folder)
+        command = [*self.command, *_FLAGS, *arguments]
+        try:
+            code, errors = run_tool(command, folder, {"LC_ALL": "C"}, limits.COMPILE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise KernelError(
+                f"{folder}: the compiler took more than {limits.COMPILE_SECONDS} s; "
+                "look for a template or an include that never ends"
+            ) from None
+        if code:
+            raise build_error(errors, folder)
 
     def run_and_list(self, folder: Path, output: Path, *arguments: str) -> list[str]:
         """Runs the compiler, and returns the files that it read, other than the stand-ins."""

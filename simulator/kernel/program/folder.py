@@ -6,7 +6,6 @@ import os
 import pickle
 import re
 import shutil
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from opsmith.registry.common import limits
 from opsmith.registry.common.errors import InputError, KernelError, suggestion
 from opsmith.simulator.kernel.build.compiler import Compiler
+from opsmith.simulator.kernel.build.tools import run_tool
 from opsmith.simulator.kernel.program.neighbours import LISTS, unneeded_lists
 from opsmith.simulator.kernel.program.scratch import ScratchCopy, copy_of
 from opsmith.simulator.kernel.program.toolkit import Toolkit
@@ -131,26 +131,17 @@ class FolderBuild:
         return name, programs[name]
 
     def _run(self, step: str, *arguments: str | Path) -> None:
-        with subprocess.Popen(
-            [self._cmake, *arguments],
-            cwd=self._build,
-            env=os.environ | self._toolkit.environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            process_group=0,
-        ) as process:
-            try:
-                printed, _ = process.communicate(timeout=limits.BUILD_SECONDS)
-            except subprocess.TimeoutExpired:
-                raise KernelError(
-                    f"{self._shown}: CMake took more than {limits.BUILD_SECONDS:,} s to {step} it"
-                ) from None
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL)
-        if process.returncode:
-            raise self._failure(step, printed.decode(errors="replace").splitlines())
+        command, environment = [self._cmake, *arguments], self._toolkit.environment()
+        try:
+            code, printed = run_tool(
+                command, self._build, environment, limits.BUILD_SECONDS, with_stdout=True
+            )
+        except subprocess.TimeoutExpired:
+            raise KernelError(
+                f"{self._shown}: CMake took more than {limits.BUILD_SECONDS:,} s to {step} it"
+            ) from None
+        if code:
+            raise self._failure(step, printed.splitlines())
 
     def _failure(self, step: str, printed: Sequence[str]) -> KernelError:
         for failure in sorted(self._toolkit.failures.glob("*")):
