@@ -12,7 +12,7 @@ import numpy as np
 from opsmith.registry.catalog.registry import Registry
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
-from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
+from opsmith.registry.common.errors import InputError, KernelError, UnsupportedError
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.operator import Operator
@@ -29,7 +29,7 @@ from opsmith.simulator.kernel.report.report import LaunchReport, make_report
 from opsmith.simulator.kernel.report.sources import Sources
 from opsmith.simulator.kernel.run import calls
 from opsmith.simulator.kernel.run.computed_shapes import written_specs
-from opsmith.simulator.kernel.run.findings import Finding
+from opsmith.simulator.kernel.run.findings import Cause, Finding
 from opsmith.simulator.kernel.run.host import Host, Ports
 from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
@@ -40,7 +40,6 @@ from opsmith.simulator.tensors.tensor import Tensor
 __all__ = ["exec_hint", "launch", "launch_with_keywords", "project_operators"]
 
 _KEYWORDS = ("op", "out_dtypes", "out_shapes", "timeout")
-_SHAPE_FAULTS = ("out_of_bounds", "unwritten_output")
 
 
 def launch_with_keywords(
@@ -132,12 +131,11 @@ def launch(
             run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
     findings = [_for_call(it, call) for it in run.findings + misfits]
-    report = make_report(run.outcome, findings, lines, chip, options)
-    if out_shapes is None and any(it.kind in _SHAPE_FAULTS for it in report.faults):
+    if out_shapes is None and any(map(_may_be_a_wrong_shape, findings)):
         copied = calls.copied_shapes(ops, host, given, specs)
-        report = replace(report, faults=[_with_shape_hint(it, copied) for it in report.faults])
+        findings = [_with_shape_hint(it, copied) for it in findings]
     return replace(
-        report,
+        make_report(run.outcome, findings, lines, chip, options),
         op=op.name,
         chip=chip.soc,
         ub_size=chip.ub_size,
@@ -156,23 +154,25 @@ def _for_call(finding: Finding, call: Call) -> Finding:
         outputs = {port.name for port in call.outputs}
         if not outputs or any(port.name in outputs for port in call.inputs):
             return finding._replace(rule="store_to_state")
-    if finding.rule == "unwritten_output" and "has no store to it" in finding.message:
-        optional = (port.name for port in call.outputs if port.kind == "optional")
-        if any(f"output '{name}'" in finding.message for name in optional):
-            return finding._replace(rule="unused_output")
+    optional = [port.name for port in call.outputs if port.kind == "optional"]
+    if finding.cause is Cause.NO_STORE and finding.port in optional:
+        return finding._replace(rule="unused_output")
     return finding
 
 
-def _with_shape_hint(fault: Fault, copied: Sequence[str]) -> Fault:
-    name = next((it for it in copied if f"output '{it}'" in fault.message), None)
-    has_own_cause = fault.rule == "padded_store" or "32-bit overflow" in fault.message
-    if name is None or fault.kind not in _SHAPE_FAULTS or has_own_cause:
-        return fault
+def _may_be_a_wrong_shape(finding: Finding) -> bool:
+    is_about_size = finding.rule in ("outside_tensor", "unwritten_output")
+    return is_about_size and finding.cause in (Cause.UNKNOWN, Cause.NO_STORE)
+
+
+def _with_shape_hint(finding: Finding, copied: Sequence[str]) -> Finding:
+    if not (_may_be_a_wrong_shape(finding) and finding.port in copied):
+        return finding
     hint = (
-        f"the shape of '{name}' came from an InferShape that only copies input 0: "
+        f"the shape of '{finding.port}' came from an InferShape that only copies input 0: "
         "if that is a stub, give the true shape with out_shapes (--out-shapes)"
     )
-    return replace(fault, message=f"{fault.message}; {hint}")
+    return finding._replace(message=f"{finding.message}; {hint}")
 
 
 def _without_launch(call: Call, specs: Ports) -> LaunchReport:

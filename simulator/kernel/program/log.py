@@ -102,7 +102,7 @@ def _stages(log: bytes) -> list[_Events]:
 def _findings(events: _Events) -> Iterator[Finding]:
     for rule, file, line, message in events["finding"]:
         yield Finding(rule, (file, int(line)), None, message)
-    for found in logged_findings(Outcome(events, "", None)):
+    for found in logged_findings(Outcome(events, "", None), {}):
         # What no store reached has no line of its own.
         yield found._replace(site=found.site or _kernel_site(events))
 
@@ -136,7 +136,7 @@ def _ending(events: _Events, program: Path, sources: Sources) -> Fault | None:
         advice = "look for a loop that never ends, or raise the timeout"
         kind, message = "timeout", f"{name} was still running after {seconds:g} s; {advice}"
     elif not is_in_kernel and any(
-        rule == "trap" and core == "-1" for rule, _, core, _ in events["fault"]
+        rule == "trap" and core == "-1" for rule, _, core, *_ in events["fault"]
     ):
         return None  # the host's own assertion has said why
     else:

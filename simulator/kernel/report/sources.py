@@ -62,7 +62,7 @@ class Sources:
         """Each rule once for a line. Junk from a read that is a fault itself is no second one."""
         faults: dict[tuple[object, ...], Fault] = {}
         out_of_bounds = set()
-        for rule, site, core, message in findings:
+        for rule, site, core, message, *_ in findings:
             kind, place, text = KIND_OF[rule], self.place(site), self.text(message)
             if kind == "out_of_bounds":
                 out_of_bounds.add(place)

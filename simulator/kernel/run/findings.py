@@ -1,5 +1,7 @@
 """The broken rules in a run's log."""
 
+from collections.abc import Mapping
+from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,15 @@ _UNSET = "a member, a local variable or a field of the tiling data is read here,
 UNSET_CONSEQUENCE = "; the result depends on what it happens to hold, so give it a value"
 
 
+class Cause(Enum):
+    """What the runtime knows of why a rule was broken."""
+
+    UNKNOWN = ""
+    NO_STORE = "no_store"  # no store to the output ran at all
+    DROPPED_TAIL = "dropped_tail"  # DataCopy rounded its count down
+    WRAPPED_OFFSET = "wrapped_offset"
+
+
 class Finding(NamedTuple):
     """A broken rule, whose site and message have yet to be put in the user's terms."""
 
@@ -17,16 +28,26 @@ class Finding(NamedTuple):
     site: int | tuple[str, int]  # as the runtime numbers it, or a file and a line
     core: int | None
     message: str
+    port: str | None = None  # of the tensor that was overrun or left unwritten
+    cause: Cause = Cause.UNKNOWN
 
 
 def source_finding(found: SourceFinding) -> Finding:
     return Finding(found.rule, (found.file, found.line), None, found.message)
 
 
-def logged_findings(outcome: Outcome) -> list[Finding]:
+def logged_findings(outcome: Outcome, ports: Mapping[str, str | None]) -> list[Finding]:
+    """`ports` has the port of each region of global memory, by the region's name."""
     return [
-        Finding(rule, int(site), int(core) if int(core) >= 0 else None, message)
-        for rule, site, core, message in outcome.events["fault"]
+        Finding(
+            rule,
+            int(site),
+            None if core == "-1" else int(core),
+            text,
+            ports.get(region),
+            Cause(cause),
+        )
+        for rule, site, core, text, region, cause in outcome.events["fault"]
     ]
 
 

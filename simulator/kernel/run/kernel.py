@@ -68,7 +68,8 @@ def run_kernel(
         return outcome, [tensor_from(data, spec) for data, (_, spec) in results]
 
     outcome, outputs = attempt(POISON)
-    findings = [*map(source_finding, program.checks.findings), *logged_findings(outcome)]
+    ports = {region.name: region.port for region in layout.regions}
+    findings = [*map(source_finding, program.checks.findings), *logged_findings(outcome, ports)]
     if outcome.events["junk"] and outcome.events["result"]:
         # Junk cannot be followed through the kernel's own C++. It mattered if another poison
         # changes an element that is not junk already.

@@ -33,6 +33,7 @@ class Region:
     role: Role
     size: int
     content: Array | None  # zeros past its end; None: it starts as junk
+    port: str | None = None
 
 
 class MemoryLayout:
@@ -106,9 +107,10 @@ class MemoryLayout:
         role: Role,
         size: int,
         content: Array | None,
+        port: str | None = None,
     ) -> Region:
         check_size((size,), 1)
-        self.regions.append(Region(len(self.regions), name, role, size, content))
+        self.regions.append(Region(len(self.regions), name, role, size, content, port))
         return self.regions[-1]
 
     def _tensors(
@@ -129,7 +131,8 @@ class MemoryLayout:
                 content = _initial_content(port, tensor, count, cleared)
             shown = port.name if port.name.isprintable() else ascii(port.name)
             name = f"{role} '{shown}'" + (f"[{index}]" if port.kind == "dynamic" else "")
-            regions.append(self._add(name, role, packed_size(count, tensor.dtype), content))
+            size = packed_size(count, tensor.dtype)
+            regions.append(self._add(name, role, size, content, port.name))
         return regions
 
     def _argument(self, port: Port, tensors: Sequence[Described], regions: list[Region]) -> int:

@@ -93,10 +93,11 @@ bool firstTime(const char* topic, SiteId site, uint32_t detail)
     return seen.insert({site, detail, topic}).second;
 }
 
-void logFault(const char* rule, SiteId site, int64_t core, std::string message)
+void logFault(const char* rule, SiteId site, int64_t core, std::string message, Subject subject)
 {
     for (char& letter : message) letter = letter == '\n' || letter == '\t' ? ' ' : letter;
-    logEvent("fault\t%s\t%u\t%ld\t%s\n", rule, site, core, message.c_str());
+    logEvent("fault\t%s\t%u\t%ld\t%s\t%s\t%s\n", rule, site, core, message.c_str(), nameOf(subject.tensor),
+             subject.cause);
 }
 
 void fault(const char* rule, SiteId site, const char* format, ...)

@@ -46,7 +46,13 @@ bool firstTime(const char* topic, SiteId site, uint32_t detail = 0);
 // `rule` is one of rules.py, which says whether it is a fault or a warning.
 // Python spells out {at:site}, {buffer:site} and {n:number} in the message.
 [[gnu::format(printf, 3, 4), gnu::cold]] void fault(const char* rule, SiteId site, const char* format, ...);
-// The same, however often the rule has been broken at this site.
-void logFault(const char* rule, SiteId site, int64_t core, std::string message);
+
+// For a fault that Python judges further, by what it knows of the operator's ports. run/findings.py lists the causes.
+struct Subject {
+    Place tensor = REGISTER;
+    const char* cause = "";
+};
+// As `fault`, however often the rule has been broken at this site.
+void logFault(const char* rule, SiteId site, int64_t core, std::string message, Subject subject = {});
 
 }  // namespace opsmith

@@ -51,13 +51,14 @@ void reportBounds(const Call& call, const Region& region, int64_t low, int64_t h
               "overwrites its neighbour if it is a slice; store the tail with DataCopyPad, or allow it with "
               "--allow padded_store",
               what.c_str());
-    } else {
+    } else if (firstTime("outside_tensor", call.site)) {
         // A 32-bit product that has wrapped is negative, or as unsigned just under 2^32 elements.
         const bool hasWrapped = low <= -(1 << 24) || low - region.size >= int64_t(1) << 31;
-        fault("outside_tensor", call.site, "%s; %s", what.c_str(),
-              hasWrapped
-                  ? "the offset looks like a 32-bit overflow, or a value that was never set: compute it in int64_t"
-                  : "check the offset and count against the tensor's size");
+        const char* fix =
+            hasWrapped ? "the offset looks like a 32-bit overflow, or a value that was never set: compute it in int64_t"
+                       : "check the offset and count against the tensor's size";
+        logFault("outside_tensor", call.site, reportingCore, what + "; " + fix,
+                 {region.bytes.place, hasWrapped ? "wrapped_offset" : ""});
     }
 }
 

@@ -10,12 +10,14 @@ static void reportUnwritten(const Region& region, const std::string& elements)
     if (region.droppingSite) {
         logFault("unwritten_output", region.droppingSite, region.droppingCore,
                  message + text(": this DataCopy dropped %ld B, since it rounds down to whole 32 B blocks",
-                                region.droppedBytes));
+                                region.droppedBytes),
+                 {region.bytes.place, "dropped_tail"});
     } else if (region.storeSite) {
         logFault("unwritten_output", region.storeSite, region.storeCore,
-                 message + "; check this store's offsets and lengths, and the tiling's tails");
+                 message + "; check this store's offsets and lengths, and the tiling's tails", {region.bytes.place});
     } else {
-        logFault("unwritten_output", NO_SITE, 0, message + "; the kernel has no store to it that runs{key}");
+        logFault("unwritten_output", NO_SITE, 0, message + "; the kernel has no store to it that runs{key}",
+                 {region.bytes.place, "no_store"});
     }
 }
 
