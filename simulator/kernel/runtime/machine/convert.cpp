@@ -77,34 +77,6 @@ const float* valueTable(DType type)
     return table;
 }
 
-// For the dtypes whose every value a float holds.
-void decode(DType type, float* out, const void* in, int count)
-{
-    const auto* halves = static_cast<const uint16_t*>(in);
-    int done = 0;
-    switch (type) {
-        case DType::float32: return void(memcpy(out, in, count * sizeof(float)));
-        case DType::bfloat16:
-            for (int i = 0; i < count; ++i) out[i] = __builtin_bit_cast(float, uint32_t(halves[i]) << 16);
-            return;
-        case DType::float16:
-#ifdef __F16C__
-            for (; done + 8 <= count; done += 8) {
-                _mm256_storeu_ps(out + done, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + done))));
-            }
-            for (; done < count; ++done) out[done] = _cvtsh_ss(halves[done]);
-#else
-            for (const float* table = valueTable(type); done < count; ++done) out[done] = table[halves[done]];
-#endif
-            return;
-        default:
-            if (kindOf(type) != Kind::FLOAT) return loadIntegers(type, out, in, count);
-            for (const float* table = valueTable(type); done < count; ++done) {
-                out[done] = table[static_cast<const uint8_t*>(in)[done]];
-            }
-    }
-}
-
 template <typename Visit>
 void withRounding(Rounding rounding, Visit visit)
 {
@@ -212,11 +184,15 @@ void widen(const CastStep& step, To* out, const Real* values, int count)
 int narrowQuickly(const CastStep& step, uint16_t* out, const float* values, int count)
 {
     if (step.rounding != Rounding::RINT || step.overflow.saturates || step.overflow.nanToZero) return 0;
-    int done = 0;
-    for (; step.target == DType::bfloat16 && done < count; ++done) {
-        const uint32_t bits = __builtin_bit_cast(uint32_t, quietened(values[done]));
-        out[done] = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+    if (step.target == DType::bfloat16) {
+#pragma GCC ivdep
+        for (int i = 0; i < count; ++i) {
+            const uint32_t bits = __builtin_bit_cast(uint32_t, quietened(values[i]));
+            out[i] = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+        }
+        return count;
     }
+    int done = 0;
 #ifdef __F16C__
     for (; step.target == DType::float16 && done + 8 <= count; done += 8) {
         __m256 given = _mm256_loadu_ps(values + done);
@@ -252,6 +228,12 @@ void toFloat(const CastStep& step, void* out, const Real* values, int count)
     storeCodes(step.target, out, codes, count);
 }
 
+void narrow(const CastStep& step, void* out, const float* values, int count)
+{
+    const int done = narrowQuickly(step, static_cast<uint16_t*>(out), values, count);
+    if (done < count) toFloat(step, static_cast<uint16_t*>(out) + done, values + done, count - done);
+}
+
 template <typename Real>
 void encode(const CastStep& step, void* out, Real* values, int count)
 {
@@ -266,8 +248,7 @@ void encode(const CastStep& step, void* out, Real* values, int count)
     } else if (step.target == DType::float32) {
         widen(step, static_cast<float*>(out), values, count);
     } else {
-        const int done = narrowQuickly(step, static_cast<uint16_t*>(out), values, count);
-        if (done < count) toFloat(step, static_cast<uint16_t*>(out) + done, values + done, count - done);
+        narrow(step, out, values, count);
     }
 }
 
@@ -287,11 +268,40 @@ void betweenIntegers(const CastStep& step, void* out, const void* in, int count)
 
 }  // namespace
 
+void decodeFloats(DType type, float* out, const void* in, int count)
+{
+    const auto* halves = static_cast<const uint16_t*>(in);
+    int done = 0;
+    switch (type) {
+        case DType::float32: return void(memcpy(out, in, count * sizeof(float)));
+        case DType::bfloat16:
+            for (int i = 0; i < count; ++i) out[i] = __builtin_bit_cast(float, uint32_t(halves[i]) << 16);
+            return;
+        case DType::float16:
+#ifdef __F16C__
+            for (; done + 8 <= count; done += 8) {
+                _mm256_storeu_ps(out + done, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + done))));
+            }
+            for (; done < count; ++done) out[done] = _cvtsh_ss(halves[done]);
+#else
+            for (const float* table = valueTable(type); done < count; ++done) out[done] = table[halves[done]];
+#endif
+            return;
+        default:
+            if (kindOf(type) != Kind::FLOAT) return loadIntegers(type, out, in, count);
+            for (const float* table = valueTable(type); done < count; ++done) {
+                out[done] = table[static_cast<const uint8_t*>(in)[done]];
+            }
+    }
+}
+
 void roundToWhole(Rounding rounding, float* values, int count) { toWhole(rounding, values, count); }
 
 void convert(const CastStep& step, void* out, const void* in, int count)
 {
     const DType source = step.source, target = step.target;
+    if (source == DType::float32 && (target == DType::float16 || target == DType::bfloat16))
+        return narrow(step, out, static_cast<const float*>(in), count);
     if (partOf(source) != source || partOf(target) != target) {
         const CastStep parts = {partOf(source), partOf(target), step.rounding, step.overflow};
         if (kindOf(source) != kindOf(target)) return void(memset(out, 0, count * sizeOf(target)));
@@ -307,7 +317,7 @@ void convert(const CastStep& step, void* out, const void* in, int count)
     // float8_e8m0 starts one binade below float.
     if ((isNative || bitsOf(source) <= (fromInteger ? 16 : 32)) && target != DType::float8_e8m0) {
         float values[CHUNK_LANES];
-        decode(source, values, in, count);
+        decodeFloats(source, values, in, count);
         return encode(step, out, values, count);
     }
     double values[CHUNK_LANES];
@@ -321,9 +331,9 @@ void convert(const CastStep& step, void* out, const void* in, int count)
     } else if (fromInteger) {
         loadIntegers(source, values, in, count);
     } else {
-        float narrow[CHUNK_LANES];
-        decode(source, narrow, in, count);
-        castEach<double, float>(values, narrow, count);
+        float floats[CHUNK_LANES];
+        decodeFloats(source, floats, in, count);
+        castEach<double, float>(values, floats, count);
     }
     encode(step, out, values, count);
 }

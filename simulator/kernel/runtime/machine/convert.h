@@ -27,6 +27,8 @@ constexpr DType partOf(DType type)
 
 // `out` may be `in`, or start before it if the elements do not grow.
 void convert(const CastStep& step, void* out, const void* in, int count);
+// For the dtypes whose every value a float holds. Unlike convert, it keeps the payload of a NaN.
+void decodeFloats(DType type, float* out, const void* in, int count);
 void roundToWhole(Rounding rounding, float* values, int count);
 // ascend950 converts from float64 by moving bit fields, which mishandles the bottom of the range.
 void convertEmulated(const CastStep& step, void* out, const double* in, int count);

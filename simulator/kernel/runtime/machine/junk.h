@@ -51,13 +51,17 @@ private:
 inline bool hasJunk(const Bytes& bytes, int64_t size)
 {
     if (bytes.isClean) return false;
-    using Block = uint64_t __attribute__((vector_size(BLOCK_BYTES), aligned(1)));
+    using Block = long long __attribute__((vector_size(BLOCK_BYTES), aligned(1)));
     auto block = reinterpret_cast<const Block*>(bytes.junk);
     Block blocks = {};
     for (; size >= 4 * BLOCK_BYTES; size -= 4 * BLOCK_BYTES, block += 4)
         blocks |= block[0] | block[1] | block[2] | block[3];
     for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES) blocks |= *block++;
+#ifdef __AVX__
+    uint64_t any = !__builtin_ia32_ptestz256(blocks, blocks);
+#else
     uint64_t any = blocks[0] | blocks[1] | blocks[2] | blocks[3];
+#endif
     while (size-- > 0) any |= reinterpret_cast<const uint8_t*>(block)[size];
     return any;
 }

@@ -172,7 +172,7 @@ bool onNarrowFloats(Primitive primitive, DType type, FloatMode mode, void* out, 
     float operands[3][2 * CHUNK_LANES], result[2 * CHUNK_LANES];
     const void* widened[3] = {};
     for (int i = 0; i < 3 && in[i]; ++i) {
-        convert({type, wide}, operands[i], in[i], count);
+        decodeFloats(partOf(type), operands[i], in[i], isComplex ? 2 * count : count);
         widened[i] = operands[i];
     }
     if (givesBool(primitive)) return !isComplex && onFloats(primitive, out, widened, count);

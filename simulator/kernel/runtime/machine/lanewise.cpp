@@ -32,7 +32,7 @@ template <int count>
                                             const Operand* operands, int64_t lanes)
 {
     LocalMemory& memory = core->memory(Space::UB);
-    const int size = bitsOf(result.type) / 8;
+    const int size = bitsOf(result.type) >> 3;
     if (!size || result.isStrided || memory.overflowSite || setup.isTimeOnly) return false;
     const Buffer* const target = soundBuffer(memory, *result.view, lanes * size);
     if (!target) return false;
@@ -44,7 +44,7 @@ template <int count>
     for (int i = 0; i < count; ++i) {
         const Operand& operand = operands[i];
         isOneType &= operand.type == result.type;
-        sizes[i] = bitsOf(operand.type) / 8;
+        sizes[i] = bitsOf(operand.type) >> 3;
         if (!sizes[i]) return false;
         if (!operand.view) continue;
         const int64_t bytes = lanes * sizes[i], ahead = operand.view->address - out;
@@ -81,7 +81,7 @@ template <int count>
     }
     resetMask();
     const int widest = std::max(size, *std::max_element(sizes, sizes + count));
-    countVectorCall(call, lanes, divideUp(lanes * widest, REPEAT_BYTES), REPEAT_BYTES >> __builtin_ctz(widest),
+    countVectorCall(call, lanes, uint64_t(lanes * widest + REPEAT_BYTES - 1) / REPEAT_BYTES, REPEAT_BYTES >> __builtin_ctz(widest),
                     timing::paceOfSources(operands, count));
     return true;
 }

@@ -23,7 +23,7 @@ struct DataCopyParams {
 struct DataCopyExtParams {
     using Stride = std::conditional_t<OPSMITH_ARCH_3510, int64_t, uint32_t>;
     DataCopyExtParams() = default;
-    DataCopyExtParams(uint16_t count, uint32_t length, Stride srcGap, Stride dstGap, uint32_t reserved)
+    OPSMITH_HOT DataCopyExtParams(uint16_t count, uint32_t length, Stride srcGap, Stride dstGap, uint32_t reserved)
         : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap), rsv(reserved)
     {
     }
@@ -75,7 +75,7 @@ template <typename T>
 }
 
 // In the unified buffer a row takes whole blocks, and the gap after it counts blocks too.
-inline int64_t localPitch(int64_t rowBytes, int64_t gap)
+[[gnu::always_inline]] inline int64_t localPitch(int64_t rowBytes, int64_t gap)
 {
     return ((rowBytes + BLOCK_BYTES - 1) / BLOCK_BYTES + gap) * BLOCK_BYTES;
 }
@@ -89,7 +89,7 @@ inline int64_t copyUnitOf(const View& to)
 constexpr int64_t copyUnitOf(const uint8_t*) { return BLOCK_BYTES; }
 
 template <typename T, AscendC::PaddingMode mode, typename Params, typename PadParams>
-void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
+OPSMITH_HOT void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
                 const PadParams& padding, Site site)
 {
     constexpr bool isCompact = mode == AscendC::PaddingMode::Compact;
@@ -125,7 +125,7 @@ namespace AscendC {
 
 #define OPSMITH_DATA_COPY(To, From)                                                                                   \
     template <typename T>                                                                                             \
-    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                                 \
+    OPSMITH_HOT void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                                 \
     {                                                                                                                 \
         int64_t bytes = opsmith::bytesOf<T>(count), dropped = bytes % ONE_BLK_SIZE;                                   \
         opsmith::copyRows(opsmith::endOf(dst), opsmith::endOf(src),                                                   \

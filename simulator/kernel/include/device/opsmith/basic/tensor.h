@@ -112,7 +112,7 @@ public:
     OPSMITH_SHAPE_MEMBERS
 
     LocalTensor() = default;
-    explicit LocalTensor(opsmith::View view) : view(view) {}
+    OPSMITH_HOT explicit LocalTensor(opsmith::View view) : view(view) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count, OPSMITH_SITE)
         : view(opsmith::viewAt(opsmith::spaceAt(position), address, opsmith::bytesOf<T>(count), site))
     {
@@ -124,21 +124,21 @@ public:
         expression.assignTo(*this, opsmith::Site::ofCaller());
     }
 
-    T GetValue(uint32_t index, OPSMITH_SITE) const
+    OPSMITH_HOT T GetValue(uint32_t index, OPSMITH_SITE) const
     {
         T value;
         opsmith::getValue(&value, view, int64_t(index) * sizeof(T), sizeof(T), site);
         return value;
     }
     template <typename U>
-    void SetValue(uint32_t index, const U value, OPSMITH_SITE) const
+    OPSMITH_HOT void SetValue(uint32_t index, const U value, OPSMITH_SITE) const
     {
         const T element = static_cast<T>(value);
         opsmith::setValue(view, int64_t(index) * sizeof(T), &element, sizeof(T), site);
     }
     T& operator()(uint32_t index) const { return reinterpret_cast<T*>(opsmith::pointerTo(view))[index]; }
 
-    LocalTensor operator[](uint32_t offset) const
+    OPSMITH_HOT LocalTensor operator[](uint32_t offset) const
     {
         int64_t skipped = opsmith::bytesOf<T>(offset);
         return LocalTensor(
@@ -195,22 +195,23 @@ public:
     uint64_t GetSize() const { return size; }
     T* GetPhyAddr(uint64_t offset = 0) const { return (T*)(*this)[offset].address; }
 
-    T GetValue(uint64_t index, OPSMITH_SITE) const
+    OPSMITH_HOT T GetValue(uint64_t index, OPSMITH_SITE) const
     {
         T value;
         opsmith::getValue(&value, address + index * sizeof(T), sizeof(T), site);
         return value;
     }
-    void SetValue(uint64_t index, T value, OPSMITH_SITE) const
+    OPSMITH_HOT void SetValue(uint64_t index, T value, OPSMITH_SITE) const
     {
         opsmith::setValue(address + index * sizeof(T), &value, sizeof(T), site);
     }
     T& operator()(uint64_t index) const { return reinterpret_cast<T*>(address)[index]; }
 
-    GlobalTensor operator[](uint64_t offset) const
+    OPSMITH_HOT GlobalTensor operator[](uint64_t offset) const
     {
         GlobalTensor rest;
-        rest.SetGlobalBuffer((T*)(address + opsmith::bytesOf<T>(offset)), size > offset ? size - offset : 0);
+        rest.address = address + opsmith::bytesOf<T>(offset);
+        rest.size = size > offset ? size - offset : 0;
         return rest;
     }
     template <typename U>
