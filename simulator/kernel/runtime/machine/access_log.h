@@ -48,32 +48,29 @@ public:
     // A short cut for the usual access: it is within a page, it meets only entries of just its own bytes, and `known`
     // covers those that it depends on. For any other this returns false, and has changed nothing. Its loop calls
     // nothing, and so stays in registers.
-    [[gnu::always_inline]] bool renew(int64_t start, int64_t end, Access access, Tick released, const Ticks& known)
+    [[gnu::always_inline]] bool renew(int64_t start, int64_t end, const Access& access, const Ticks& known)
     {
         const int low = start & (PAGE - 1), high = low + (end - start);
         if (end > size || end - start > PAGE - low) return false;
-        const uint32_t kind = kindOf(access);
         std::vector<Entry>& page = pages[uint64_t(start) / PAGE];
         Entry *replaced = nullptr, *dropped = nullptr;
         for (Entry& entry : page) {
-            if (entry.high < low || entry.low > high) continue;
+            if (entry.high <= low || entry.low >= high) continue;
+            if (entry.low != low || entry.high != high) return false;
             const Access& earlier = entry.access;
-            const bool isTwin = kindOf(earlier) == kind;
-            if (entry.low != low || entry.high != high) {
-                if (entry.high != low && entry.low != high) return false;
-                if (isTwin && earlier.site == access.site && earlier.tick > released) return false;
-                continue;
-            }
             if (conflicts(earlier.use, access.use) &&
                 (earlier.core != access.core || earlier.tick > known.of[earlier.pipe]))
                 return false;
-            if (isTwin || access.use == Use::WRITE) {
+            if (access.use == Use::WRITE || kindOf(earlier) == kindOf(access)) {
                 if (dropped) return false;
                 (replaced ? dropped : replaced) = &entry;
             }
         }
         if (dropped) *dropped = page.back(), page.pop_back();
-        if (!replaced) replaced = &page.emplace_back(), replaced->low = low, replaced->high = high;
+        if (!replaced) {
+            if (page.size() >= CROWDED) return false;
+            replaced = &page.emplace_back(), replaced->low = low, replaced->high = high;
+        }
         // Field by field: a copy of the whole would go through the stack, and stall.
         Access& to = replaced->access;
         to.pipe = access.pipe, to.use = access.use, to.core = access.core, to.tick = access.tick, to.site = access.site;
@@ -99,6 +96,7 @@ public:
 
 private:
     static constexpr int64_t PAGE = 2048;
+    static constexpr size_t CROWDED = 16;  // entries in a page, from which on it pays to merge neighbours
 
     struct Entry {
         uint16_t low, high;  // within the page

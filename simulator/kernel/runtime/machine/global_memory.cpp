@@ -174,7 +174,7 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
     if (region.isCached && call.pipe != SCALAR) bypassCache(call, region, low, high - low, use);
 
     if (region.role == Region::OUTPUT || region.role == Region::WORKSPACE) {
-        const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
+        const Access made = accessBy(call.pipe, use, call.site);
         region.log.record(low, high, made, core->released.of[call.pipe],
                           [&](const Access& earlier, int64_t from, int64_t to) {
                               if (isOrdered(earlier, call.pipe)) return;

@@ -48,22 +48,39 @@ private:
     std::unique_ptr<uint8_t[]> planes;
 };
 
+// Looks for junk in several runs of bytes at once.
+class JunkSearch {
+public:
+    void add(const uint8_t* junk, int64_t size)
+    {
+        auto block = reinterpret_cast<const Block*>(junk);
+        for (; size >= 4 * BLOCK_BYTES; size -= 4 * BLOCK_BYTES, block += 4)
+            blocks |= (block[0] | block[1]) | (block[2] | block[3]);
+        if (!size) return;
+        for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES) blocks |= *block++;
+        while (size-- > 0) tails |= reinterpret_cast<const uint8_t*>(block)[size];
+    }
+    bool hasFound() const
+    {
+#ifdef __AVX__
+        return tails || !__builtin_ia32_ptestz256(blocks, blocks);
+#else
+        return tails | blocks[0] | blocks[1] | blocks[2] | blocks[3];
+#endif
+    }
+
+private:
+    using Block = long long __attribute__((vector_size(BLOCK_BYTES), aligned(1)));
+    Block blocks = {};
+    uint8_t tails = 0;
+};
+
 inline bool hasJunk(const Bytes& bytes, int64_t size)
 {
     if (bytes.isClean) return false;
-    using Block = long long __attribute__((vector_size(BLOCK_BYTES), aligned(1)));
-    auto block = reinterpret_cast<const Block*>(bytes.junk);
-    Block blocks = {};
-    for (; size >= 4 * BLOCK_BYTES; size -= 4 * BLOCK_BYTES, block += 4)
-        blocks |= block[0] | block[1] | block[2] | block[3];
-    for (; size >= BLOCK_BYTES; size -= BLOCK_BYTES) blocks |= *block++;
-#ifdef __AVX__
-    uint64_t any = !__builtin_ia32_ptestz256(blocks, blocks);
-#else
-    uint64_t any = blocks[0] | blocks[1] | blocks[2] | blocks[3];
-#endif
-    while (size-- > 0) any |= reinterpret_cast<const uint8_t*>(block)[size];
-    return any;
+    JunkSearch search;
+    search.add(bytes.junk, size);
+    return search.hasFound();
 }
 
 inline void markDefined(const Bytes& bytes, int64_t size) { memset(bytes.junk, 0, size); }

@@ -25,64 +25,61 @@ bool isIndependent(const Window& target, const Window& source, const Repeats& re
     return ahead == 0 && bitsOf(target.type) == bitsOf(source.type);
 }
 
-// Most calls are plain: packed lanes of whole bytes, well inside their buffers, with no junk and no partial overlap.
-// For any other this returns false, and has changed nothing.
-template <int count>
-[[gnu::always_inline]] inline bool runPlain(const Call& call, const Formula& formula, const Operand& result,
-                                            const Operand* operands, int64_t lanes)
+constexpr int64_t SCALAR_START = -1;
+
+// Most calls are plain: packed lanes of whole bytes, well inside their buffers, with no junk and no partial overlap,
+// and of one dtype unless they cast. For any other this returns false, and has changed nothing.
+template <int count, bool isCast = false>
+[[gnu::noinline, gnu::flatten]] bool runPlain(const Call& call, const Formula& formula, const Operand& result,
+                                              const Operand* operands, int64_t lanes)
 {
     LocalMemory& memory = core->memory(Space::UB);
-    const int size = bitsOf(result.type) >> 3;
-    if (!size || result.isStrided || memory.overflowSite || setup.isTimeOnly) return false;
-    const Buffer* const target = soundBuffer(memory, *result.view, lanes * size);
-    if (!target) return false;
-    uint8_t* const out = result.view->address;
-    const Buffer* buffers[count];
-    int sizes[count];
-    bool isOneType = formula.primitive != Primitive::cast;
+    uint8_t *const data = memory.bytes.data, *const junk = memory.bytes.junk;
+    const int64_t size = bitsOf(result.type) >> 3, sourceSize = isCast ? bitsOf(operands->type) >> 3 : size;
+    if (!size || !sourceSize || result.isStrided || memory.overflowSite || setup.isTimeOnly) return false;
+    const int64_t out = result.view->address - data, written = lanes * size, read = lanes * sourceSize;
+    if (out % BLOCK_BYTES || !isSound(*result.view, out, written)) return false;
+    int64_t starts[count];
+    JunkSearch search;
 #pragma GCC unroll 3
     for (int i = 0; i < count; ++i) {
         const Operand& operand = operands[i];
-        isOneType &= operand.type == result.type;
-        sizes[i] = bitsOf(operand.type) >> 3;
-        if (!sizes[i]) return false;
+        if (!isCast && operand.type != result.type) return false;
+        starts[i] = SCALAR_START;
         if (!operand.view) continue;
-        const int64_t bytes = lanes * sizes[i], ahead = operand.view->address - out;
-        if (operand.isStrided || operand.isSingle) return false;
-        if (ahead < lanes * size && -ahead < bytes && (ahead || sizes[i] != size)) return false;
-        buffers[i] = soundBuffer(memory, *operand.view, bytes);
-        if (!buffers[i] || hasJunk(memory.bytes + (operand.view->address - memory.bytes.data), bytes)) return false;
+        const int64_t start = starts[i] = operand.view->address - data;
+        if (operand.isStrided || operand.isSingle || start % BLOCK_BYTES) return false;
+        if (start < out + written && out < start + read && (start != out || read != written)) return false;
+        if (!isSound(*operand.view, start, read)) return false;
+        search.add(junk + start, read);
     }
+    if (search.hasFound()) return false;
 
-    alignas(64) uint8_t scalars[count][CHUNK_LANES * sizeof(uint64_t)];
+    alignas(32) uint8_t scalars[count][CHUNK_LANES * sizeof(uint64_t)];
+    const Access reading = accessBy(VECTOR, Use::READ, call.site), writing = accessBy(VECTOR, Use::WRITE, call.site);
 #pragma GCC unroll 3
     for (int i = 0; i < count; ++i) {
-        if (const View* view = operands[i].view) {
-            const int64_t start = view->address - memory.bytes.data;
-            logUsualAccess(call, memory.log, *buffers[i], start, start + lanes * sizes[i], Use::READ);
+        if (starts[i] != SCALAR_START) {
+            logUsualAccess(call, memory.log, *operands[i].view, starts[i], starts[i] + read, reading);
         } else {
-            fillLanes(scalars[i], (const uint8_t*)&operands[i].scalar, sizes[i], std::min<int64_t>(lanes, CHUNK_LANES));
+            fillLanes(scalars[i], (const uint8_t*)&operands[i].scalar, size, std::min<int64_t>(lanes, CHUNK_LANES));
         }
     }
-    const int64_t start = out - memory.bytes.data;
-    logUsualAccess(call, memory.log, *target, start, start + lanes * size, Use::WRITE);
-    markDefined(memory.bytes + start, lanes * size);
+    logUsualAccess(call, memory.log, *result.view, out, out + written, writing);
+    memset(junk + out, 0, written);
     for (int64_t first = 0; first < lanes; first += CHUNK_LANES) {
         const int chunk = std::min<int64_t>(lanes - first, CHUNK_LANES);
         const void* in[3] = {};
-        DType types[3];
 #pragma GCC unroll 3
-        for (int i = 0; i < count; ++i) {
-            in[i] = operands[i].view ? operands[i].view->address + first * sizes[i] : scalars[i];
-            types[i] = operands[i].type;
-        }
-        isOneType ? compute(formula.primitive, result.type, formula.mode, out + first * size, in, chunk)
-                  : computeValues(formula, result.type, out + first * size, types, in, chunk);
+        for (int i = 0; i < count; ++i)
+            in[i] = starts[i] == SCALAR_START ? scalars[i] : data + starts[i] + first * sourceSize;
+        isCast ? computeValues(formula, result.type, data + out + first * size, &operands->type, in, chunk)
+               : compute(formula.primitive, result.type, formula.mode, data + out + first * size, in, chunk);
     }
+    const int widest = std::max(size, sourceSize);
     resetMask();
-    const int widest = std::max(size, *std::max_element(sizes, sizes + count));
-    countVectorCall(call, lanes, uint64_t(lanes * widest + REPEAT_BYTES - 1) / REPEAT_BYTES, REPEAT_BYTES >> __builtin_ctz(widest),
-                    timing::paceOfSources(operands, count));
+    countVectorCall(call, lanes, uint64_t(lanes * widest + REPEAT_BYTES - 1) / REPEAT_BYTES,
+                    REPEAT_BYTES >> __builtin_ctz(widest), timing::paceOfSources(operands, count));
     return true;
 }
 
@@ -142,14 +139,15 @@ template <int count>
     }
 }
 
-[[gnu::flatten]] void run(const Call& call, const Formula& formula, const Operand& result, const Operand* operands,
-                          int count, const Extent& extent)
+[[gnu::always_inline]] inline void run(const Call& call, const Formula& formula, const Operand& result,
+                                       const Operand* operands, int count, const Extent& extent)
 {
     const int64_t lanes = extent.count;
     if (extent.form == Extent::COUNT && extent.setsMask && lanes > 0 && lanes < INT32_MAX &&
-        (count == 1   ? runPlain<1>(call, formula, result, operands, lanes)
-         : count == 2 ? runPlain<2>(call, formula, result, operands, lanes)
-                      : runPlain<3>(call, formula, result, operands, lanes)))
+        (formula.primitive == Primitive::cast ? runPlain<1, true>(call, formula, result, operands, lanes)
+         : count == 1                         ? runPlain<1>(call, formula, result, operands, lanes)
+         : count == 2                         ? runPlain<2>(call, formula, result, operands, lanes)
+                                              : runPlain<3>(call, formula, result, operands, lanes)))
         return;
     runRepeats(call, formula, result, operands, count, extent);
 }

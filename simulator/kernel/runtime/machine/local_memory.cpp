@@ -161,14 +161,15 @@ static bool isOutOfReach(const Call& call, Space space, Use use)
     return core->memory(space).isAbsent || (isCubesL1 && !(call.pipe == MTE3 && use == Use::WRITE));
 }
 
-void logAccess(const Call& call, AccessLog& log, const Buffer& buffer, int64_t low, int64_t high, Use use)
+void logAccess(const Call& call, AccessLog& log, const View& view, int64_t low, int64_t high, Use use)
 {
     auto conflict = [&](const Access& earlier, int64_t from, int64_t) {
-        if (!isOrdered(earlier, call.pipe)) resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
+        if (isOrdered(earlier, call.pipe)) return;
+        const Buffer& buffer = core->buffers[view.buffer];
+        resolveUnordered(call, use, earlier, buffer.place, from - buffer.start);
     };
     if (call.pipe == SCALAR && use == Use::READ) return log.findWrites(low, high, conflict);
-    const Access made = {call.pipe, use, uint16_t(core->index), core->issued.of[call.pipe], call.site};
-    log.record(low, high, made, core->released.of[call.pipe], conflict);
+    log.record(low, high, accessBy(call.pipe, use, call.site), core->released.of[call.pipe], conflict);
 }
 
 Bytes access(const Call& call, const View& view, const Span& span, Use use, int alignment)
@@ -213,9 +214,9 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     const int64_t runs = isOneRun ? 1 : span.rows, length = isOneRun ? high - low : span.bytes;
     for (int64_t run = 0, at = isOneRun ? low : start; length > 0 && run < runs; ++run, at += span.pitch) {
         if (call.pipe == SCALAR) {
-            logAccess(call, memory.log, buffer, at, at + length, use);
+            logAccess(call, memory.log, view, at, at + length, use);
         } else {
-            logUsualAccess(call, memory.log, buffer, at, at + length, use);
+            logUsualAccess(call, memory.log, view, at, at + length, accessBy(call.pipe, use, call.site));
         }
     }
     if (isSkipped) return {};

@@ -18,6 +18,12 @@ void barrier(Pipe pipe);
 CoreTicks releaseToCores(Pipe from);
 void acquireFromCores(Pipe to, const CoreTicks& ticks);
 
+// An access by the present call of a pipe.
+inline Access accessBy(Pipe pipe, Use use, SiteId site)
+{
+    return {pipe, use, uint16_t(core->index), core->issued.of[pipe], site};
+}
+
 // Whether an access by any core is known to be over when `pipe` makes its present call.
 inline bool isOrdered(const Access& earlier, Pipe pipe)
 {

@@ -5,6 +5,7 @@
 #include "buffers.h"
 #include "data_cache.h"
 #include "doubts.h"
+#include "local_access.h"
 #include "polling.h"
 #include "scheduler.h"
 #include "timing/calls.h"
@@ -16,10 +17,24 @@ PointerCheck checkPointer = checkScalarPointer;
 
 static constexpr char RAW_POINTER[] = "a raw pointer";
 
-static Bytes accessLocal(const Call& call, const View& view, int64_t offset, int64_t size, Use use)
+// A short cut through `access`, for loops over a tile's elements.
+[[gnu::always_inline]] static inline Bytes accessElement(const Call& call, const View& view, int64_t offset,
+                                                         int64_t size, Use use)
+{
+    LocalMemory& unified = core->memory(Space::UB);
+    const int64_t start = view.address - unified.bytes.data + offset;
+    if (unified.overflowSite || !isSound(view, start, size)) return access(call, view, {offset, size}, use, 1);
+    logAccess(call, unified.log, view, start, start + size, use);
+    Bytes bytes = unified.bytes + start;
+    bytes.place = core->buffers[view.buffer].place;
+    return bytes;
+}
+
+[[gnu::always_inline]] static inline Bytes accessLocal(const Call& call, const View& view, int64_t offset, int64_t size,
+                                                       Use use)
 {
     ++core->work.scalarAccesses;
-    const Bytes bytes = access(call, view, {offset, size}, use, 1);
+    const Bytes bytes = accessElement(call, view, offset, size, use);
     if (!bytes) return bytes;
     timing::scalarAccess(call);
     core->hasReadData |= use == Use::READ;

@@ -11,6 +11,16 @@ constexpr const char* CAST_MODES[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", 
 constexpr int CAST_NONE = 0, CAST_RINT = 1, CAST_MODE_COUNT = 8;
 
 // One bit for each dtype's code.
+[[gnu::noinline]] uint64_t lookUpTypes(const char* entry)
+{
+    const std::vector<Fields>& lines = setupLines("instruction");
+    uint64_t types = lines.empty() ? ~0ULL : 0;
+    for (const Fields& fields : lines) {
+        if (fields[0] == entry) types = strtoull(fields[1].c_str(), nullptr, 10);
+    }
+    return types;
+}
+
 uint64_t offeredTypes(const char* entry)
 {
     // An entry's name is a literal, so its address will do as a key.
@@ -19,12 +29,7 @@ uint64_t offeredTypes(const char* entry)
         uint64_t types;
     } recent[512];
     auto& cached = recent[uintptr_t(entry) % 512];
-    if (cached.entry == entry) return cached.types;
-    const std::vector<Fields>& lines = setupLines("instruction");
-    cached = {entry, lines.empty() ? ~0ULL : 0};
-    for (const Fields& fields : lines) {
-        if (fields[0] == entry) cached.types = strtoull(fields[1].c_str(), nullptr, 10);
-    }
+    if (cached.entry != entry) cached = {entry, lookUpTypes(entry)};
     return cached.types;
 }
 
@@ -86,13 +91,8 @@ void reportCast(const Call& call, const Conversions& conversions, DType source, 
           nameOf(source), nameOf(target), nameOf(source), offered.empty() ? "nothing" : offered.c_str());
 }
 
-}  // namespace
-
-bool hasInstruction(const char* entry, DType type) { return offeredTypes(entry) >> int(type) & 1; }
-
-bool requireInstruction(const Call& call, const char* entry, DType type)
+[[gnu::noinline]] void reportType(const Call& call, const char* entry, DType type)
 {
-    if (hasInstruction(entry, type)) return true;
     std::vector<std::string> names;
     for (int code = 0; code < DTYPE_CODES; ++code) {
         if (hasInstruction(entry, DType(code))) names.push_back(nameOf(DType(code)));
@@ -107,6 +107,16 @@ bool requireInstruction(const Call& call, const char* entry, DType type)
         fault("unsupported_dtype", call.site, "on %s, %.*s takes %s, not %s; cast first", setup.family.c_str(), length,
               entry, offered.c_str(), nameOf(type));
     }
+}
+
+}  // namespace
+
+bool hasInstruction(const char* entry, DType type) { return offeredTypes(entry) >> int(type) & 1; }
+
+bool requireInstruction(const Call& call, const char* entry, DType type)
+{
+    if (hasInstruction(entry, type)) return true;
+    reportType(call, entry, type);
     return false;
 }
 

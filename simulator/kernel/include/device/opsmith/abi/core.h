@@ -30,7 +30,8 @@ private:
 
 // For a call that only packs its arguments. A kernel is compiled without optimisation and with a hook on each load and
 // store, which would cost more than the call's own work.
-#define OPSMITH_HOT [[gnu::optimize("O1", "trivial-auto-var-init=uninitialized"), gnu::no_sanitize("thread")]]
+#define OPSMITH_HOT \
+    [[gnu::optimize("O1", "store-merging", "trivial-auto-var-init=uninitialized"), gnu::no_sanitize("thread")]]
 
 constexpr int BLOCK_BYTES = 32;
 constexpr int REPEAT_BYTES = 256;

@@ -89,8 +89,8 @@ inline int64_t copyUnitOf(const View& to)
 constexpr int64_t copyUnitOf(const uint8_t*) { return BLOCK_BYTES; }
 
 template <typename T, AscendC::PaddingMode mode, typename Params, typename PadParams>
-OPSMITH_HOT void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
-                const PadParams& padding, Site site)
+OPSMITH_HOT void loadPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                            const Params& params, const PadParams& padding, Site site)
 {
     constexpr bool isCompact = mode == AscendC::PaddingMode::Compact;
     if constexpr (isCompact) requireCall("PaddingMode::Compact", DType::uint8, site);
@@ -125,7 +125,7 @@ namespace AscendC {
 
 #define OPSMITH_DATA_COPY(To, From)                                                                                   \
     template <typename T>                                                                                             \
-    OPSMITH_HOT void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                                 \
+    OPSMITH_HOT void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPSMITH_SITE)                     \
     {                                                                                                                 \
         int64_t bytes = opsmith::bytesOf<T>(count), dropped = bytes % ONE_BLK_SIZE;                                   \
         opsmith::copyRows(opsmith::endOf(dst), opsmith::endOf(src),                                                   \
