@@ -38,7 +38,7 @@ template <int count, bool isCast = false>
     const int64_t size = bitsOf(result.type) >> 3, sourceSize = isCast ? bitsOf(operands->type) >> 3 : size;
     if (!size || !sourceSize || result.isStrided || memory.overflowSite || setup.isTimeOnly) return false;
     const int64_t out = result.view->address - data, written = lanes * size, read = lanes * sourceSize;
-    if (out % BLOCK_BYTES || !isSound(*result.view, out, written)) return false;
+    if (out % BLOCK_BYTES || written > result.view->bytes || !isSound(*result.view, out, written)) return false;
     int64_t starts[count];
     JunkSearch search;
 #pragma GCC unroll 3
@@ -50,7 +50,7 @@ template <int count, bool isCast = false>
         const int64_t start = starts[i] = operand.view->address - data;
         if (operand.isStrided || operand.isSingle || start % BLOCK_BYTES) return false;
         if (start < out + written && out < start + read && (start != out || read != written)) return false;
-        if (!isSound(*operand.view, start, read)) return false;
+        if (read > operand.view->bytes || !isSound(*operand.view, start, read)) return false;
         search.add(junk + start, read);
     }
     if (search.hasFound()) return false;
