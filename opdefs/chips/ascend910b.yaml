@@ -243,9 +243,12 @@ clock_mhz: 1850  # ini
 memory_bandwidth: 1420  # ini: ddr_rate for each AI core and cycle
 costs:
   launch_us: 1.7  # cann-samples: npu_execution
+  block_interval: 16  # assumed: as on ascend950
   issue: 5  # guide: a cycle for each of the four that set and reset the mask, and one for the call
+  queue_call: 18  # assumed: a load and a store
   scalar_access: 9  # assumed: as a register's load on ascend950
   vector_startup: 24  # pto: Add
+  vector_overlap: 24  # pto
   two_sources: 2  # pto and mskpp: Add
   bank_groups: 16  # ini
   library_step: 1.5  # assumed: every second step reads two tensors

@@ -386,7 +386,9 @@ clock_mhz: 1800  # ini
 memory_bandwidth: 1600
 costs:
   launch_us: 1.7  # cann-samples: npu_execution
+  block_interval: 16  # asc-devkit: an empty kernel on 1 and on 1,024 blocks
   issue: 5  # assumed: as on ascend910b
+  queue_call: 18  # assumed: a load and a store
   scalar_access: 9  # assumed: as access_latency
   vector_startup: 60  # pto: a vector function of a load, an Add and a store
   two_sources: 1.5  # reference: two loads or stores in a cycle

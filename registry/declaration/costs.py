@@ -15,10 +15,13 @@ class CostsSpec(Spec):
     """Times are in cycles, and rates in bytes a cycle for one core. `like` gives those left out."""
 
     launch_us: Cycles = Field(0, description="A launch's own cost, in microseconds.")
+    block_interval: Cycles = Field(0, description="Between the starts of two blocks.")
     issue: Cycles = Field(0, description="For the scalar unit to start another pipe's call.")
+    queue_call: Cycles = Field(0, description="AllocTensor, EnQue, DeQue or FreeTensor.")
     scalar_access: Cycles = Field(0, description="A scalar load or store.")
 
     vector_startup: Cycles = Field(0, description="Of a vector call, on top of its repeats.")
+    vector_overlap: Cycles = Field(0, description="Of that, what is saved if no barrier is before.")
     two_sources: Factor = Field(1, description="A repeat that reads two tensors.")
     bank_groups: Annotated[int, Field(ge=0, le=1024)] = Field(
         0, description="Of the unified buffer, a power of two; 0 leaves bank conflicts out."

@@ -23,7 +23,7 @@ def advice_on(estimate: Estimate) -> list[str]:
 
 
 def _above_bandwidth(estimate: Estimate) -> float:
-    return estimate.running - max(estimate.memory_busy, estimate.l2_busy)
+    return estimate.running - estimate.memory_busy - estimate.l2_busy
 
 
 def _slack(estimate: Estimate) -> float:

@@ -34,7 +34,8 @@ def _bottleneck(estimate: Estimate) -> str:
         return f"the launch itself, {microseconds(estimate.launch)}"
     pipe = _busiest_pipe(estimate)
     name, time = pipe, estimate.pipes[pipe].busy
-    shared, channel = max((estimate.memory_busy, "global memory"), (estimate.l2_busy, "L2"))
+    shared = estimate.memory_busy + estimate.l2_busy
+    channel = "L2" if estimate.l2_busy > estimate.memory_busy else "global memory"
     # A pipe that copies is busy while it waits for its turn.
     if shared > _SATURATED * estimate.running and (pipe not in ("S", "V", "M") or shared > time):
         name, time = f"the bandwidth of {channel}, through {pipe}", shared

@@ -145,6 +145,7 @@ void pipeBarrier(Pipe pipe, Site site)
               "PipeBarrier does not take PIPE_S, which runs in order anyway; remove it");
         return;
     }
+    if (pipe == VECTOR) timing::vectorBarrier();
     if (pipe != EVERY_PIPE) return barrier(pipe);
     orderAfter(pipe, pipe);
     timing::fullBarrier({"PipeBarrier", pipe, siteId(site)});

@@ -2,6 +2,7 @@
 #include "buffers.h"
 #include "order.h"
 #include "scheduler.h"
+#include "timing/calls.h"
 
 namespace opsmith {
 
@@ -32,6 +33,7 @@ void freeEvents(Queue& queue)
 
 View allocTensor(Queue& queue, Site site)
 {
+    timing::queueCall();
     const SiteId at = siteId(site);
     for (int tried = 0; tried < queue.count; ++tried) {
         const int32_t index = queue.first + queue.next;
@@ -84,6 +86,7 @@ static void checkEnqueued(const Queue& queue, const View& view, const Buffer& bu
 
 void enqueue(Queue& queue, const View& view, Pipe from, Site site)
 {
+    timing::queueCall();
     const SiteId at = siteId(site);
     Buffer* buffer = bufferOf(view, "EnQue", at);
     if (!buffer) return;
@@ -102,6 +105,7 @@ void enqueue(Queue& queue, const View& view, Pipe from, Site site)
 
 View dequeue(Queue& queue, Pipe to, Site site)
 {
+    timing::queueCall();
     if (!queue.waiting) {
         fault("queue_empty", siteId(site), "DeQue waits for ever: nothing was put in %s with EnQue", queueName(queue));
         stopCore();
@@ -129,6 +133,7 @@ void dequeueInPlace(Queue& queue, const View& view, Site site)
 
 void freeTensor(Queue& queue, const View& view, Site site)
 {
+    timing::queueCall();
     const SiteId at = siteId(site);
     Buffer* buffer = bufferOf(view, "FreeTensor", at);
     if (!buffer || buffer->state == Buffer::FIXED) return;

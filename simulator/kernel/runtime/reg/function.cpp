@@ -1,6 +1,7 @@
 #include "function.h"
 
 #include "byte_numbers.h"
+#include "known_functions.h"
 #include "machine/buffers.h"
 #include "machine/scalar.h"
 #include "machine/scheduler.h"
@@ -26,6 +27,7 @@ struct Made {
 };
 
 // Accesses are numbered through the whole run. A vector function never yields, so the cores share all this.
+int64_t elementsBefore;
 uint32_t latestNumber, latestBeforeFunction;
 std::vector<Made> madeInFunction;
 uint32_t latestOfSide[SIDES];
@@ -119,6 +121,8 @@ VectorFunction::VectorFunction(Site site)
     runningFunction = beginCall("a vector function", VECTOR, site);
     functionTime.drain();
     functionStart = functionTime.end;
+    elementsBefore = core->work.vectorElements;
+    isOnlyTimed = setup.isTimeOnly;
     ++core->work.vectorCalls;
     startOrder();
     openSweeps = 0;
@@ -127,11 +131,20 @@ VectorFunction::VectorFunction(Site site)
     checkPointer = checkPointerInFunction;
 }
 
+bool VectorFunction::isKnown(const Argument* arguments, int count) const
+{
+    const FunctionCost* cost = knownCost(arguments, count);
+    if (cost) functionTime.end += 2 * cost->cycles, core->work.vectorElements += cost->elements;
+    return cost;
+}
+
 VectorFunction::~VectorFunction()
 {
     if (--core->registers.openVectorFunctions) return;
     checkPointer = checkScalarPointer;
-    timing::spend(runningFunction, timing::costs.functionStartup + (functionTime.end - functionStart) / 2);
+    const int64_t cycles = (functionTime.end - functionStart) / 2;
+    timing::spend(runningFunction, timing::costs.functionStartup + cycles);
+    keepCost({cycles, core->work.vectorElements - elementsBefore});
     for (; openSweeps; openSweeps &= openSweeps - 1) report(sweeps[__builtin_ctz(openSweeps)]);
     for (const HeldTail& tail : heldTails) {
         fault("missing_unaligned_post", tail.site,
@@ -332,6 +345,7 @@ void Transfer::write(int64_t offset, const Bytes& from, int size)
 void Transfer::touch(int size)
 {
     ++core->work.scalarAccesses;
+    timing::usesLocalScalars = true;
     reach(0, size);
     if (!bytes) stopCore();
     reportRacesWith(VECTOR_STORE, 0, size);

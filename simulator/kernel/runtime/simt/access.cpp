@@ -79,9 +79,9 @@ void check(const Call& call, AccessKind kind, uint8_t* address, int64_t size)
     const bool mayBeCopying = std::exchange(previous, kind) == AccessKind::STORE && kind == AccessKind::LOAD;
     if (!mayBeCopying && hasDoubtfulStore) settleDoubtfulStore();
     if (--block.turn < 0 && !mayBeCopying && kind != AccessKind::STORE) waitAs(Thread::READY);
+    countAccess(call.site, address, size, kind == AccessKind::UPDATE || kind == AccessKind::SWAP);
     if (kind == AccessKind::STORE && std::exchange(block.threads[threadRank].raisesFlag, false))
         kind = AccessKind::SWAP;
-    countAccess(call.site, address, size);
     if (uintptr_t(address) < GLOBAL_START) return checkLocal(call, kind, address, size);
     if (Region* region = regionOf(address)) checkGlobal(call, kind, address, size, *region);
 }

@@ -1,5 +1,6 @@
 #include "thread_time.h"
 
+#include <unordered_map>
 #include <utility>
 
 #include "block.h"
@@ -16,18 +17,22 @@ constexpr int64_t PIECE_BYTES = 128;
 int64_t accesses, pieces, globalBytes;
 uint64_t blocksRun;
 uint32_t asked[1 << 12];  // hashes of the latest pieces, each with the warp and the line that asked for it
+// The atomics on one piece take turns, whichever cores they come from.
+std::unordered_map<uintptr_t, int64_t> atomicsByPiece;
+int64_t longestTurn;
 
 }  // namespace
 
 void startTiming(const Call& call)
 {
     if (setup.isTimeOnly && timing::hasSkippedCopies()) timing::refuseTimeOnly(call);
+    if (!timing::hasThreads) atomicsByPiece = {};
     timing::hasThreads = core->hasThreads = true;
     ++blocksRun;
-    accesses = pieces = globalBytes = 0;
+    accesses = pieces = globalBytes = longestTurn = 0;
 }
 
-void countAccess(SiteId site, const uint8_t* address, int64_t size)
+void countAccess(SiteId site, const uint8_t* address, int64_t size, bool isAtomic)
 {
     ++accesses;
     if (uintptr_t(address) < GLOBAL_START) return;
@@ -36,6 +41,7 @@ void countAccess(SiteId site, const uint8_t* address, int64_t size)
     const uint64_t hash = (asker + uintptr_t(address) / PIECE_BYTES) * MIXER;
     pieces += std::exchange(asked[hash >> 52], uint32_t(hash >> 16)) != uint32_t(hash >> 16);
     globalBytes += size;
+    if (isAtomic) longestTurn = std::max(longestTurn, ++atomicsByPiece[uintptr_t(address) / PIECE_BYTES]);
 }
 
 void finishTiming(const Call& call)
@@ -43,11 +49,12 @@ void finishTiming(const Call& call)
     using timing::costs;
     core->hasThreads = false;
     if (!costs.areKnown) return;
-    const int64_t cycles =
-        std::max<int64_t>(divideUp(accesses, WARP_LANES) * costs.scalarAccess, pieces * PIECE_BYTES / costs.loadRate);
+    const int64_t cycles = std::max({divideUp(accesses, WARP_LANES) * costs.scalarAccess,
+                                     int64_t(pieces * PIECE_BYTES / costs.loadRate), longestTurn * costs.latency});
     const uint32_t bytes = std::min<int64_t>({globalBytes, pieces * PIECE_BYTES, UINT32_MAX});
-    timing::nextTransfer() = {nullptr, 0, 0, bytes, 1};
-    core->timeline.transfer(VECTOR, timing::lineOf(call), costs.vectorStartup + cycles + 1);
+    timing::SourceLine& line = timing::lineOf(call);
+    core->timeline.transfer(VECTOR, line, timing::addTransfer(line, nullptr, 0, bytes, 1, 0), 0,
+                            costs.vectorStartup + cycles + 1);
 }
 
 }  // namespace opsmith::simt

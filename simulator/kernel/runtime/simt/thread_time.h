@@ -6,7 +6,7 @@ namespace opsmith::simt {
 
 // Before the threads run. A launch that computes nothing is refused if they might need what it has left out.
 void startTiming(const Call& call);
-void countAccess(SiteId site, const uint8_t* address, int64_t size);
+void countAccess(SiteId site, const uint8_t* address, int64_t size, bool isAtomic);
 void finishTiming(const Call& call);
 
 }  // namespace opsmith::simt

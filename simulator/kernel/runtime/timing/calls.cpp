@@ -20,8 +20,9 @@ int conflictsOf(const Operand& operand)
 }
 
 // Each row asks for whole lines, however little of them it needs.
-int64_t requestsOf(int64_t start, const Span& span)
+int64_t requestsOf(const Span& span)
 {
+    const int64_t start = span.offset;
     if (span.rows == 1 || span.pitch % LINE_BYTES == 0)
         return span.rows * divideUp((start & (LINE_BYTES - 1)) + span.bytes, LINE_BYTES);
     const int64_t step = std::gcd(std::gcd(start, span.pitch), LINE_BYTES);
@@ -37,35 +38,31 @@ float paceOfOperands(const Operand& target, const Operand* sources, int count)
     return std::max<float>(conflicts, paceOfSources(sources, count));
 }
 
-void globalCopy(const Call& call, const uint8_t* address, Span span, int queue)
+void globalCopy(const Call& call, const uint8_t* address, const Span& span, int queue)
 {
     if (!costs.areKnown || span.bytes <= 0 || span.rows <= 0) return;
-    if (span.pitch == span.bytes) span = {span.offset, span.bytes * span.rows};
-    if (span.rows == 1) span.pitch = 0;
-    span.rows = std::min(span.rows, MAX_ROWS), span.bytes = std::min<int64_t>(span.bytes, UINT32_MAX);
+    const bool isOneRun = span.rows == 1 || span.pitch == span.bytes;
+    const int64_t rows = isOneRun ? 1 : std::min(span.rows, MAX_ROWS), pitch = isOneRun ? 0 : span.pitch;
+    const int64_t rowBytes = std::min<int64_t>(isOneRun ? span.bytes * span.rows : span.bytes, UINT32_MAX);
     Region* region = regionOf(address + span.offset);
-    const int64_t start = region ? address + span.offset - region->bytes.data : 0, bytes = span.bytes * span.rows;
+    const int64_t start = region ? address + span.offset - region->bytes.data : 0, bytes = rowBytes * rows;
     const bool isStore = call.pipe != MTE2, isCubes = core->role.isCube || queue != call.pipe || call.pipe == FIXPIPE;
     if (setup.isTimeOnly) noteSkippedCopy(region, start, bytes, isStore);
 
-    const int64_t alignment = std::min(int64_t(1) << (63 - __builtin_clzll(span.bytes)), LINE_BYTES);
-    const bool isUnaligned = (start | span.pitch) & (alignment - 1);
+    const int64_t alignment = std::min(int64_t(1) << (63 - __builtin_clzll(rowBytes)), LINE_BYTES);
+    const bool isUnaligned = (start | pitch) & (alignment - 1);
     const float rate =
         isStore ? (isCubes ? costs.cubeStoreRate : costs.storeRate) : (isCubes ? costs.cubeLoadRate : costs.loadRate);
-    const float paidBytes =
-        std::max<float>(requestsOf(start, span) * LINE_BYTES, isUnaligned ? bytes * costs.unalignedSlowdown : 0);
+    int64_t paidBytes = requestsOf({start, rowBytes, rows, pitch}) * LINE_BYTES;
+    if (isUnaligned) paidBytes = std::max<int64_t>(paidBytes, bytes * costs.unalignedSlowdown);
+    int64_t cycles = std::max(costs.copyStartup, 1);
+    if (paidBytes > cycles * rate) cycles = paidBytes / rate;
 
     SourceLine& line = lineOf(call);
-    line.bytes += bytes, line.rows += span.rows, line.fullRateCycles += bytes / rate;
-    nextTransfer() = {region,
-                      start,
-                      span.pitch,
-                      uint32_t(span.bytes),
-                      uint32_t(span.rows),
-                      isStore,
-                      isUnaligned,
-                      region && region->bypassesL2[isStore]};
-    core->timeline.transfer(queue, line, std::max<int64_t>(paidBytes / rate, std::max(costs.copyStartup, 1)));
+    line.bytes += bytes, line.rows += rows, line.fullRate = rate;
+    const uint32_t flags = (isStore ? Transfer::STORES : 0) | (isUnaligned ? Transfer::UNALIGNED : 0) |
+                           (region && region->bypassesL2[isStore] ? Transfer::BYPASSES_L2 : 0);
+    core->timeline.transfer(queue, line, addTransfer(line, region, pitch, rowBytes, rows, flags), start, cycles);
 }
 
 int64_t localCopyCycles(Space from, Space to, int64_t bytes)

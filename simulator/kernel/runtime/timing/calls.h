@@ -1,6 +1,9 @@
 // What each kind of call costs. On a chip without costs, these change nothing.
 #pragma once
+#include <utility>
+
 #include "machine/memory.h"
+#include "machine/setup.h"
 #include "opsmith/abi/vector.h"
 
 namespace opsmith::timing {
@@ -15,7 +18,10 @@ namespace opsmith::timing {
 {
     SourceLine& line = lineOf(call);
     const float each = std::max(pace, line.cyclesPerElement * perRepeat);
-    core->timeline.spend(VECTOR, line, costs.vectorStartup + int64_t(each * repeats));
+    // Auto-sync is taken to put a barrier between any two calls, except those of a loop over one call.
+    const SourceLine* before = std::exchange(core->timeline.vectorCallUnderWay, &line);
+    const bool overlaps = setup.autoSync ? before == &line : before != nullptr;
+    core->timeline.spend(VECTOR, line, costs.vectorStartup - overlaps * costs.vectorOverlap + int64_t(each * repeats));
 }
 
 // Two sources are read at once only if they lie in different groups of banks.
@@ -30,7 +36,7 @@ namespace opsmith::timing {
 float paceOfOperands(const Operand& target, const Operand* sources, int count);
 
 // The offset of `span` counts from `address`. `queue` is the call's pipe, unless a Matmul object makes the copy.
-void globalCopy(const Call& call, const uint8_t* address, Span span, int queue);
+void globalCopy(const Call& call, const uint8_t* address, const Span& span, int queue);
 inline void globalCopy(const Call& call, const uint8_t* address, const Span& span)
 {
     globalCopy(call, address, span, call.pipe);
@@ -39,9 +45,14 @@ inline void globalCopy(const Call& call, const uint8_t* address, const Span& spa
 int64_t localCopyCycles(Space from, Space to, int64_t bytes);
 int64_t productCycles(DType type, int64_t m, int64_t n, int64_t k, bool roundsToHf32);
 
-inline void scalarAccess(const Call& call) { spend(call, costs.scalarAccess); }
+// Whether a scalar has been loaded from, or stored to, a core's own memory in this launch.
+inline bool usesLocalScalars;
+inline void scalarAccess(const Call& call) { usesLocalScalars = true, spend(call, costs.scalarAccess); }
 void scalarAccess(const Call& call, Region& region, int64_t offset, int64_t size, Use use, bool isCached);
 
+inline void queueCall() { core->timeline.delayIssue(costs.queueCall); }
+
+inline void vectorBarrier() { core->timeline.vectorCallUnderWay = nullptr; }
 inline void fullBarrier(const Call& call)
 {
     SourceLine& line = lineOf(call);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <algorithm>
+
 #include "machine/setup.h"
 
 namespace opsmith::timing {
@@ -23,10 +25,13 @@ void readCosts()
     costs.areKnown = true;
     costs.perMicrosecond = setupNumber("clock_mhz");
     costs.launch = cost("launch_us") * costs.perMicrosecond;
+    costs.blockInterval = cost("block_interval");
     costs.issue = cost("issue");
+    costs.queueCall = cost("queue_call");
     costs.scalarAccess = cost("scalar_access");
 
     costs.vectorStartup = cost("vector_startup");
+    costs.vectorOverlap = std::min<int>(cost("vector_overlap"), costs.vectorStartup);
     costs.twoSources = cost("two_sources");
     costs.libraryStep = cost("library_step");
     costs.bankGroups = cost("bank_groups");

@@ -11,9 +11,9 @@ constexpr int64_t LINE_BYTES = 512;
 struct Costs {
     bool areKnown;
     double perMicrosecond, launch;
-    int issue, scalarAccess;
+    int blockInterval, issue, queueCall, scalarAccess;
 
-    int vectorStartup;
+    int vectorStartup, vectorOverlap;
     float twoSources, libraryStep;
     int bankGroups;
 

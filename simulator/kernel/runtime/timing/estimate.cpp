@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "calls.h"
 #include "shared_memory.h"
 
 namespace opsmith::timing {
@@ -25,6 +26,7 @@ BlockCores blockCores;
 std::vector<Group> groups;
 std::deque<int> idleGroups;  // the one that has been idle longest comes first
 int unusedGroups;
+int64_t startedBlocks;
 bool isTraced;
 std::string logged;
 
@@ -35,7 +37,7 @@ long picoseconds(double cycles) { return cycles / costs.perMicrosecond * 1e6; }
 
 double endOf(const Group& group)
 {
-    double end = 0;
+    int64_t end = 0;
     for (Moment moment : group.ends) end = std::max(end, cyclesUntil(moment));
     return end;
 }
@@ -51,7 +53,7 @@ void logPipes(int slowest)
             everywhere += busyOf(track);
             if (int(core) / width() != slowest) continue;
             busy = std::max(busy, busyOf(track));
-            occupied = std::max({occupied, track.occupied, track.issuing});
+            occupied = std::max<double>(occupied, std::max(track.occupied, track.issuing));
         }
         logged += text("pipe\t%s\t%ld\t%ld\t%ld\n", PIPE_NAMES[pipe], picoseconds(busy), picoseconds(occupied),
                        picoseconds(everywhere));
@@ -68,8 +70,8 @@ void logLines()
         if (++rank > LOGGED_LINES && !stalls && !isTraced) continue;
         logged += text("line\t%ld\t%u\t%s\t%s\t%ld\t%ld\t%ld\t%ld\t%ld", line - sourceLines, line->site, line->name,
                        PIPE_NAMES[line->pipe], line->calls, picoseconds(line->cycles), line->bytes, line->rows,
-                       picoseconds(line->fullRateCycles));
-        for (double stall : line->stalls) logged += text("\t%ld", picoseconds(stall));
+                       picoseconds(line->bytes ? line->bytes / line->fullRate : 0));
+        for (int64_t stall : line->stalls) logged += text("\t%ld", picoseconds(stall));
         logged += '\n';
     }
 }
@@ -115,7 +117,8 @@ void startLaunch(BlockCores cores, int64_t blocksAtOnce)
     groups.clear();
     idleGroups.clear();
     unusedGroups = blocksAtOnce;
-    hasThreads = hasPolls = false;
+    hasThreads = hasPolls = usesLocalScalars = false;
+    startedBlocks = 0;
 }
 
 void startCore(Core& core, int member)
@@ -130,10 +133,13 @@ void startCore(Core& core, int member)
         current = idleGroups.front();
         idleGroups.pop_front();
     }
+    startedBlocks += !member;
     ++groups[current].running;
+    // Blocks are handed out one after another.
+    const Moment given = addWait(groups[current].ends[member], 0, (startedBlocks - 1) * costs.blockInterval);
     core.chipCore = current * width() + member;
-    core.timeline.start(core.chipCore, blockCores.cubes ? core.chipCore - member : core.chipCore,
-                        groups[current].ends[member], isTraced ? TRACED_CALLS : 0);
+    core.timeline.start(core.chipCore, blockCores.cubes ? core.chipCore - member : core.chipCore, given,
+                        isTraced ? TRACED_CALLS : 0);
 }
 
 void finishCore(Core& core)

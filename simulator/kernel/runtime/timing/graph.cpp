@@ -17,19 +17,25 @@ namespace {
 
 constexpr uint32_t MAX_TASKS = 1 << 25;  // docs/limits.md
 
+// A short copy is served up to this many cycles before its turn, which spares most of them the heap.
+constexpr int64_t SHORT_COPY = 64, LOOKAHEAD = 2000;
+
 // Addresses for the most that there can be, so that nothing is ever moved.
-template <typename T>
-T* reserve()
+Task* reserveTasks()
 {
-    constexpr size_t SIZE = MAX_TASKS * sizeof(T), SMALL_PAGES = 1 << 18;
-    void* start = mmap(nullptr, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    // Huge pages are far quicker to fill, but a small launch would use little of one.
+    constexpr size_t SIZE = MAX_TASKS * sizeof(Task), HUGE_PAGE = 1 << 21, IN_SMALL_PAGES = 1 << 17;
+    void* start =
+        mmap(nullptr, SIZE + 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) outOfMemory();
-    madvise(static_cast<char*>(start) + SMALL_PAGES, SIZE - SMALL_PAGES, MADV_HUGEPAGE);
-    return static_cast<T*>(start);
+    const uintptr_t huge = (uintptr_t(start) + IN_SMALL_PAGES + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    madvise(reinterpret_cast<void*>(huge), SIZE, MADV_HUGEPAGE);
+    return reinterpret_cast<Task*>(huge - IN_SMALL_PAGES);
 }
 
-Transfer* transfers;
-uint32_t taskCount, transferCount;
+std::vector<Transfer> transfers;
+uint32_t taskCount;
+int64_t now;  // the start of the latest task that had to wait for its turn
 bool keepsSlices;
 
 // The tasks that are ready, and need something that cores share. A heap of its own, since the library's branches on
@@ -37,7 +43,7 @@ bool keepsSlices;
 class Contenders {
 public:
     bool isEmpty() const { return keys.empty(); }
-    void push(double start, Moment number)
+    void push(int64_t start, Moment number)
     {
         keys.emplace_back();
         raise(keys.size() - 1, uint64_t(start) * MAX_TASKS + number);
@@ -67,19 +73,16 @@ private:
 
 bool isFull() { return taskCount == MAX_TASKS - 1; }
 
-double endOf(const Task& task) { return task.freeAt + task.latency; }
+int64_t endOf(Moment moment) { return tasks[moment].end; }
 
 // Of the two that it waits for.
-Moment laterWait(const Task& task)
-{
-    return endOf(tasks[task.alsoAfter]) > endOf(tasks[task.after]) ? task.alsoAfter : task.after;
-}
+Moment laterWait(const Task& task) { return endOf(task.alsoAfter) > endOf(task.after) ? task.alsoAfter : task.after; }
 
-double startOf(const Task& task)
+int64_t startOf(const Task& task)
 {
-    const double waited = std::max(endOf(tasks[task.after]), endOf(tasks[task.alsoAfter]));
-    return std::max(std::max(tasks[task.previous].freeAt, waited),
-                    endOf(tasks[task.issuer]) + task.issued - task.cycles);
+    const int64_t waited = std::max(endOf(task.after), endOf(task.alsoAfter));
+    const int64_t start = std::max(waited, endOf(task.issuer) + int64_t(task.issued - task.cycles));
+    return task.kind < Task::WORK ? start : std::max(start, tracks[task.track].freeAt);
 }
 
 // The pipe whose work a moment had to wait for longest.
@@ -88,42 +91,42 @@ Pipe pipeBehind(Moment moment)
     while (moment && tasks[moment].kind < Task::WORK) {
         const Task& wait = tasks[moment];
         if (wait.issued) return SCALAR;
-        moment = endOf(tasks[wait.after]) > endOf(tasks[wait.issuer]) ? wait.after : wait.issuer;
+        moment = endOf(wait.after) > endOf(wait.issuer) ? wait.after : wait.issuer;
     }
     return pipeOf(tasks[moment].track);
 }
 
-void blameStall(const Task& task, double start)
+// Its pipe has stood still since `freeAt`.
+void blameStall(const Task& task, int64_t freeAt, int64_t start)
 {
-    const Task &previous = tasks[task.previous], &issuer = tasks[task.issuer];
-    if (issuer.kind != Task::BARRIER && task.kind != Task::WORK_AFTER_ROUND_TRIP) return;
-    if (!task.previous || start <= previous.freeAt) return;
-    if (issuer.kind == Task::BARRIER && endOf(issuer) >= std::max(endOf(tasks[laterWait(task)]), previous.freeAt)) {
-        sourceLines[issuer.line].stalls[pipeOf(task.track)] += start - previous.freeAt;
-    } else if (task.kind == Task::WORK_AFTER_ROUND_TRIP && endOf(tasks[laterWait(task)]) >= start &&
+    const Task& issuer = tasks[task.issuer];
+    if (issuer.kind == Task::BARRIER && issuer.end >= std::max(endOf(laterWait(task)), freeAt)) {
+        sourceLines[issuer.line].stalls[pipeOf(task.track)] += start - freeAt;
+    } else if (task.kind == Task::WORK_AFTER_ROUND_TRIP && endOf(laterWait(task)) >= start &&
                leadsBackward(pipeBehind(laterWait(task)), pipeOf(task.track))) {
-        sourceLines[task.line].stalls[pipeOf(task.track)] += start - previous.freeAt;
+        sourceLines[task.line].stalls[pipeOf(task.track)] += start - freeAt;
     }
 }
 
-void run(Task& task, double start)
+[[gnu::always_inline]] inline void run(Task& task, int64_t start)
 {
-    task.freeAt = start + task.cycles;
+    const int64_t offset = ~task.end, cycles = task.cycles;
+    task.end = start + cycles;
     if (task.kind < Task::WORK) return;
     Track& track = tracks[task.track];
+    if (start > track.freeAt && task.previous) blameStall(task, track.freeAt, start);
+    const int64_t from = std::max(start, track.end);
+    track.freeAt = task.end;
     if (task.transfer) {
-        const Served served = serve(transfers[task.transfer], task.track / PIPES, start, task.cycles);
-        // A pipe's copies arrive in order.
-        task.freeAt = served.freeAt;
-        task.latency = std::clamp(track.end - served.freeAt, double(served.latency), double(UINT16_MAX));
+        const Served served = serve(transfers[task.transfer], offset, task.track, now, start, cycles);
+        track.freeAt = served.freeAt;
+        task.end = std::max(served.freeAt + served.latency, from);  // a pipe's copies arrive in order
+        sourceLines[task.line].cycles += task.end - from - cycles;
     }
-    const double from = std::max(start, track.end), end = std::max(endOf(task), from);
-    if (task.transfer) sourceLines[task.line].cycles += end - from - task.cycles;
-    track.busy += end - from;
-    track.occupied += task.freeAt - start;
-    track.freeAt = task.freeAt, track.end = end;
-    if (keepsSlices) track.slices.push_back({from, end, task.line, task.isOneCall});
-    blameStall(task, start);
+    track.end = std::max(task.end, from);
+    track.busy += track.end - from;
+    track.occupied += track.freeAt - start;
+    if (keepsSlices) track.slices.push_back({from, track.end, task.line, bool(task.isOneCall)});
 }
 
 // Plays a task, unless it has to wait for another or for its turn. True if it did.
@@ -132,15 +135,16 @@ bool attempt(Moment number)
     Task& task = tasks[number];
     // The latest task is the likeliest to be the last that it waits for.
     Moment needed = 0;
-    auto consider = [&](Moment other) { needed = std::max(needed, tasks[other].freeAt < 0 ? other : 0); };
+    auto consider = [&](Moment other) { needed = std::max(needed, endOf(other) < 0 ? other : 0); };
     consider(task.previous), consider(task.after), consider(task.alsoAfter), consider(task.issuer);
     if (needed) {
         task.nextWaiter = tasks[needed].firstWaiter;
         tasks[needed].firstWaiter = number;
         return false;
     }
-    const double start = startOf(task);
-    const bool contends = task.transfer || (task.kind >= Task::WORK && tracks[task.track].isShared);
+    const int64_t start = startOf(task);
+    const bool isServedEarly = task.cycles <= SHORT_COPY && start <= now + LOOKAHEAD;
+    const bool contends = task.kind >= Task::WORK && (tracks[task.track].isShared || (task.transfer && !isServedEarly));
     contends ? contenders.push(start, number) : run(task, start);
     return !contends;
 }
@@ -164,24 +168,34 @@ void wakeWaiters(Moment played)
 
 void clearGraph(bool keeps)
 {
-    if (!tasks) tasks = reserve<Task>(), transfers = reserve<Transfer>();
-    tasks[0].freeAt = 0;
-    taskCount = transferCount = 1;
+    if (!tasks) tasks = reserveTasks();
+    tasks[0].end = 0;
+    taskCount = 1;
+    transfers.assign(1, {});
+    now = -LOOKAHEAD - 1;
     keepsSlices = keeps;
     contenders = {};
     tracks.clear();
     clearSharedMemory();
 }
 
-Task& nextTask() { return *new (tasks + taskCount) Task; }
-Transfer& nextTransfer() { return transfers[transferCount]; }
+Task& nextTask() { return *new (tasks + taskCount) Task{}; }
 
-Moment addTask(bool transfers)
+Moment addTask()
 {
     if (isFull()) return 0;
-    if (transfers) tasks[taskCount].transfer = transferCount++;
     attempt(taskCount);
     return taskCount++;
+}
+
+uint32_t addTransfer(SourceLine& line, Region* region, int64_t pitch, uint32_t bytes, uint32_t rows, uint32_t flags)
+{
+    const Transfer& last = transfers[line.transfer];
+    const bool repeats =
+        last.region == region && last.pitch == pitch && last.bytes == bytes && last.rows == rows && last.flags == flags;
+    if (repeats || isFull()) return line.transfer;
+    transfers.push_back({region, pitch, bytes, rows, flags});
+    return line.transfer = transfers.size() - 1;
 }
 
 Moment addWait(Moment after, Moment issuer, float issued, float delay)
@@ -207,14 +221,15 @@ Moment laterOf(Moment a, Moment b)
         const Moment number = contenders.takeEarliest();
         Task& task = tasks[number];
         // Each core's tasks lie together, but there are too many cores for the processor to see that.
-        __builtin_prefetch(&task + 16), __builtin_prefetch(&task + 17),
-            __builtin_prefetch(transfers + task.transfer + 8);
-        run(task, std::max(startOf(task), tracks[task.track].freeAt));
+        for (int ahead = 8; ahead < 16; ++ahead) __builtin_prefetch(&task + ahead);
+        const int64_t start = startOf(task);
+        now = std::max(now, start);
+        run(task, start);
         wakeWaiters(number);
     }
     return true;
 }
 
-double cyclesUntil(Moment moment) { return endOf(tasks[moment]); }
+int64_t cyclesUntil(Moment moment) { return endOf(moment); }
 
 }  // namespace opsmith::timing

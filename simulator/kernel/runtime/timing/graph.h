@@ -12,53 +12,53 @@ struct Region;
 
 namespace opsmith::timing {
 
+// `rows` runs of `bytes`, `pitch` apart, in a region. Without a region, no cache holds them.
+struct Transfer {
+    enum Flags : uint32_t { STORES = 1, UNALIGNED = 2, BYPASSES_L2 = 4 };
+
+    Region* region;
+    int64_t pitch;
+    uint32_t bytes, rows, flags;
+};
+
 // One call of the source, with what it costs on all cores together.
-struct SourceLine {
+struct alignas(128) SourceLine {
     const char* name;
     SiteId site;
     Pipe pipe;
     float cyclesPerElement;
-    int64_t calls;
-    double cycles;
+    uint32_t transfer;  // its latest, which the next is likely to repeat at another offset
+    int64_t calls, cycles;
     int64_t bytes, rows;  // to or from global memory
-    double fullRateCycles;  // that those bytes take at the pipe's best
+    float fullRate;  // its pipe's best
     // How long each pipe stood still: at this call for want of a second buffer, or else after this barrier.
-    double stalls[PIPES];
+    int64_t stalls[PIPES];
 };
 constexpr int MAX_LINES = 1 << 13;
 extern SourceLine sourceLines[MAX_LINES];
 
-// `rows` runs of `bytes`, `pitch` apart, from `offset` in a region. Without a region, no cache holds them.
-struct Transfer {
-    Region* region;
-    int64_t offset, pitch;
-    uint32_t bytes;
-    uint32_t rows : 29, isStore : 1, isUnaligned : 1, bypassesL2 : 1;
-};
-
 // A copy to or from global memory, or all that a pipe does between two waits. A Moment is the end of one.
+// A launch has millions, and most of an estimate's cost is their memory, so this is kept small.
 struct Task {
-    enum Kind : uint8_t { WAIT, BARRIER, WORK, WORK_AFTER_ROUND_TRIP };
+    enum Kind : uint32_t { WAIT, BARRIER, WORK, WORK_AFTER_ROUND_TRIP };
 
     Moment previous = 0;  // on its pipe, which is free again before a copy's data have arrived
-    Moment after = 0;
+    Moment after = 0, alsoAfter = 0;  // most work waits for two things, and the second saves a task that joins them
     // The scalar unit's latest wait. The task is not over until `issued` cycles after that.
     Moment issuer = 0;
     float issued = 0;
     float cycles = 0;
-    Kind kind = WAIT;
-    bool isOneCall = false;
     uint16_t line = 0, track = 0;
-    uint16_t latency = 0;
-    uint32_t transfer = 0;
-    Moment alsoAfter = 0;  // most work waits for two things, and this saves a task that joins them
+    uint32_t transfer : 29;
+    Kind kind : 2;
+    uint32_t isOneCall : 1;
 
     Moment firstWaiter = 0, nextWaiter = 0;
-    double freeAt = -1;  // once it has been played
+    int64_t end = ~0;  // until it has been played, the complement of its transfer's offset
 };
 
 struct Slice {
-    double start, end;
+    int64_t start, end;
     uint16_t line;
     bool isOneCall;
 };
@@ -66,9 +66,9 @@ struct Slice {
 // One pipe of one of the chip's cores.
 struct Track {
     bool isShared = false;  // vector cores give it work, in whatever order they get there
-    double freeAt = 0, end = 0;
-    double busy = 0, occupied = 0;  // the second leaves out the time for which a copy is only under way
-    double issuing = 0;  // the scalar unit, which also starts the calls of other pipes
+    int64_t freeAt = 0, end = 0;
+    int64_t busy = 0, occupied = 0;  // the second leaves out the time for which a copy is only under way
+    int64_t issuing = 0;  // the scalar unit, which also starts the calls of other pipes
     std::vector<Slice> slices;
 };
 // By core, and then by pipe.
@@ -85,11 +85,11 @@ constexpr bool leadsBackward(Pipe from, Pipe to)
 extern Task* tasks;
 
 void clearGraph(bool keepsSlices);
-// These are filled in where they will stay, since a copy would have to wait for each narrow store. `addTask` follows.
+// The task is filled in where it will stay, since a copy would have to wait for each narrow store. `addTask` follows.
 Task& nextTask();
-Transfer& nextTransfer();
-// It makes the next transfer too, if it `transfers`.
-Moment addTask(bool transfers = false);
+Moment addTask();
+// Gives its number.
+uint32_t addTransfer(SourceLine& line, Region* region, int64_t pitch, uint32_t bytes, uint32_t rows, uint32_t flags);
 // A task on no pipe, which ends `delay` after `after`, and no sooner than `issued` after `issuer`.
 Moment addWait(Moment after, Moment issuer, float issued = 0, float delay = 0);
 // Whether a later task can only end after an earlier one.
@@ -103,6 +103,6 @@ Moment laterOf(Moment a, Moment b);
 
 // False if there were too many tasks to keep.
 bool play();
-double cyclesUntil(Moment moment);
+int64_t cyclesUntil(Moment moment);
 
 }  // namespace opsmith::timing

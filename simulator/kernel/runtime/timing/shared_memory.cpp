@@ -6,17 +6,6 @@
 namespace opsmith::timing {
 namespace {
 
-// It serves one transfer after another.
-struct Channel {
-    double freeAt = 0, busy = 0;
-
-    double serve(double start, double cycles)
-    {
-        busy += cycles;
-        return freeAt = std::max(freeAt, start) + cycles;
-    }
-};
-
 constexpr uint32_t NEVER_CACHED = 1;
 
 struct Traffic {
@@ -29,34 +18,41 @@ struct Traffic {
 class Cache {
 public:
     explicit Cache(uint32_t lines)
-        : lines(lines), entered(NEVER_CACHED + lines), isDirty(2U << (31 - __builtin_clz(lines | 1)))
+        : lines(lines),
+          entered(NEVER_CACHED + lines),
+          mask((2U << (31 - __builtin_clz(lines | 1))) - 1),
+          dirty(mask / 64 + 1)
     {
     }
 
     // The lines that go between the cache and memory for it.
     int access(uint32_t& entry, bool isStore)
     {
-        const uint32_t mask = isDirty.size() - 1;
-        if (entered - entry < lines) return isDirty[entry & mask] |= isStore, 0;
+        if (entered - entry < lines) return wordOf(entry) |= uint64_t(isStore) << entry % 64, 0;
         entry = ++entered;
-        const int moved = !isStore + isDirty[(entry - lines) & mask];
-        isDirty[entry & mask] = isStore;
+        const uint32_t oldest = entry - lines;
+        const int moved = !isStore + (wordOf(oldest) >> oldest % 64 & 1);
+        wordOf(oldest) &= ~(uint64_t(1) << oldest % 64);
+        wordOf(entry) |= uint64_t(isStore) << entry % 64;
         return moved;
     }
 
 private:
-    uint32_t lines, entered;
-    std::vector<uint8_t> isDirty;  // by entry, in a ring
+    uint64_t& wordOf(uint32_t entry) { return dirty[(entry & mask) / 64]; }
+
+    uint32_t lines, entered, mask;
+    std::vector<uint64_t> dirty;  // a bit for each entry, in a ring
 };
 
 // A transfer that is under way.
 struct Request {
     const void* address;
-    int core;
-    double until;
+    int track;
+    int64_t until;
 };
 
-Channel memory, l2;
+// Memory and L2 serve one transfer after another, and take turns, as in the vendor's own formula.
+double servedUntil, memoryBusy, l2Busy;
 Cache cache(0);
 std::vector<Traffic> traffic;
 Request requests[256];
@@ -71,42 +67,47 @@ Traffic& trafficOf(Region& region)
 }
 
 // The bytes that go between the cache and memory.
-int64_t passThroughCache(const Transfer& transfer)
+int64_t passThroughCache(const Transfer& transfer, int64_t offset)
 {
     const int64_t bytes = int64_t(transfer.bytes) * transfer.rows;
     if (!transfer.region) return bytes;
+    const bool isStore = transfer.flags & Transfer::STORES, bypassesL2 = transfer.flags & Transfer::BYPASSES_L2;
     Traffic& seen = trafficOf(*transfer.region);
-    (transfer.isStore ? seen.bytesOut : seen.bytesIn) += bytes;
+    (isStore ? seen.bytesOut : seen.bytesIn) += bytes;
     int64_t moved = 0, fresh = 0;
-    for (uint64_t row = 0, start = transfer.offset; row < transfer.rows; ++row, start += transfer.pitch) {
+    for (uint64_t row = 0, start = offset; row < transfer.rows; ++row, start += transfer.pitch) {
         const uint64_t end = std::min<uint64_t>(divideUp(start + transfer.bytes, LINE_BYTES), seen.entries.size());
         for (uint64_t line = start / LINE_BYTES; line < end; ++line) {
             uint32_t& entry = seen.entries[line];
             fresh += !entry;
             if (!entry) entry = NEVER_CACHED;
-            if (!transfer.bypassesL2) moved += cache.access(entry, transfer.isStore);
+            if (!bypassesL2) moved += cache.access(entry, isStore);
         }
     }
     seen.lines += fresh;
-    return transfer.bypassesL2 ? wholeBlocks(transfer.bytes) * transfer.rows : moved * LINE_BYTES;
+    return bypassesL2 ? wholeBlocks(transfer.bytes) * transfer.rows : moved * LINE_BYTES;
 }
 
 }  // namespace
 
-[[gnu::flatten]] Served serve(const Transfer& transfer, int core, double start, double cycles)
+[[gnu::flatten]] Served serve(const Transfer& transfer, int64_t offset, int track, int64_t now, int64_t start,
+                              int64_t cycles)
 {
-    const uint8_t* address = transfer.region ? transfer.region->bytes.data + transfer.offset : nullptr;
+    const uint8_t* address = transfer.region ? transfer.region->bytes.data + offset : nullptr;
     Request& latest = requests[uintptr_t(address) * 0x9E3779B97F4A7C15 >> 56];
-    const bool collides = address && latest.address == address && latest.core != core && start < latest.until;
-    const double queueing = collides ? costs.sameAddressSlowdown : 1;
-    const double slowdown = queueing * (transfer.isUnaligned ? costs.unalignedSlowdown : 1);
+    const bool collides =
+        address && latest.address == address && latest.track / PIPES != track / PIPES && start < latest.until;
+    double slowdown = transfer.flags & Transfer::UNALIGNED ? costs.unalignedSlowdown : 1;
+    if (collides) slowdown *= costs.sameAddressSlowdown, cycles *= costs.sameAddressSlowdown;
 
-    const int64_t missed = passThroughCache(transfer);
-    double freeAt =
-        std::max(start + cycles * queueing, l2.serve(start, slowdown * transfer.bytes * transfer.rows * costs.l2Byte));
-    if (missed) freeAt = std::max(freeAt, memory.serve(start, slowdown * missed * costs.memoryByte));
-    const int latency = costs.latency + (missed && !transfer.isStore ? costs.missLatency : 0);
-    latest = {address, core, freeAt + latency};
+    const int64_t missed = passThroughCache(transfer, offset);
+    const int64_t hit = std::max<int64_t>(int64_t(transfer.bytes) * transfer.rows - missed, 0);
+    const double ofMemory = slowdown * missed * costs.memoryByte, ofL2 = slowdown * hit * costs.l2Byte;
+    memoryBusy += ofMemory, l2Busy += ofL2;
+    servedUntil = std::max<double>(servedUntil, std::min(now, start)) + (ofMemory + ofL2);
+    const int64_t freeAt = std::max<int64_t>(start + cycles, servedUntil);
+    const int latency = costs.latency + (missed && !(transfer.flags & Transfer::STORES) ? costs.missLatency : 0);
+    latest = {address, track, freeAt + latency};
     return {freeAt, latency};
 }
 
@@ -120,7 +121,7 @@ void countScalar(Region& region, int64_t offset, int64_t size, bool isStore)
 
 void clearSharedMemory()
 {
-    memory = l2 = {};
+    servedUntil = memoryBusy = l2Busy = 0;
     cache = Cache(std::clamp<int64_t>(setupNumber("l2_size") / LINE_BYTES, 1, 1 << 24));
     traffic.clear();
     std::fill_n(requests, std::size(requests), Request());
@@ -128,7 +129,7 @@ void clearSharedMemory()
 
 MemoryUse memoryUse()
 {
-    MemoryUse use = {memory.busy, l2.busy};
+    MemoryUse use = {memoryBusy, l2Busy};
     for (const Traffic& seen : traffic) {
         if (seen.region->role != Region::INPUT && seen.region->role != Region::OUTPUT) continue;
         const int64_t reached = std::min(seen.region->size, seen.lines * LINE_BYTES);

@@ -5,11 +5,12 @@
 namespace opsmith::timing {
 
 struct Served {
-    double freeAt;  // when the pipe can start its next copy
+    int64_t freeAt;  // when the pipe can start its next copy
     int latency;  // from then until the data have arrived
 };
-// Transfers must come in the order of their starts. `cycles` is what this one would take on an idle chip.
-Served serve(const Transfer& transfer, int core, double start, double cycles);
+// Transfers are served in the order of `now`, which is at or just before their `start`. `cycles` is what this one would
+// take on an idle chip.
+Served serve(const Transfer& transfer, int64_t offset, int track, int64_t now, int64_t start, int64_t cycles);
 
 // A scalar takes no bandwidth to speak of, but counts among the least bytes.
 void countScalar(Region& region, int64_t offset, int64_t size, bool isStore);

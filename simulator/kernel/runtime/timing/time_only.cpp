@@ -20,8 +20,6 @@ uint64_t madeUp, addresses;
 bool hasSkipped;
 clock_t startedAt;
 
-uint64_t mixed(uint64_t value) { return (value ^ value >> 31) * 0x9E3779B97F4A7C15; }
-
 uint64_t fingerprint()
 {
     uint64_t sum = addresses;

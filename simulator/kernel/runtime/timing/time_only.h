@@ -7,6 +7,8 @@
 
 namespace opsmith::timing {
 
+inline uint64_t mixed(uint64_t value) { return (value ^ value >> 31) * 0x9E3779B97F4A7C15; }
+
 // Fills in a value that the kernel reads and that nothing has computed.
 void makeUp(const Call& call, void* value, int64_t size);
 // Whether a scalar in global memory has to be made up. `isElement` is set if it is read from a GlobalTensor.

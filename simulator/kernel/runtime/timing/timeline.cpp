@@ -55,25 +55,26 @@ void Timeline::shareCube()
     for (int queue : {int(MTE1), int(CUBE), int(FIXPIPE), CUBE_LOADS}) tracks[queues[queue].track].isShared = true;
 }
 
-void Timeline::addWork(Queue& work, bool isOneCall, bool transfers)
+void Timeline::addWork(Queue& work, bool isOneCall, uint32_t transfer, int64_t offset)
 {
     Task& task = nextTask();
     task.previous = work.last, task.after = work.waitsFor, task.alsoAfter = work.alsoWaitsFor;
     task.issuer = issuer, task.issued = work.issued, task.cycles = work.cycles;
+    task.line = work.line, task.track = work.track;
     task.kind = work.hasRoundTrip ? Task::WORK_AFTER_ROUND_TRIP : Task::WORK;
-    task.isOneCall = isOneCall, task.line = work.line, task.track = work.track;
-    work.last = addTask(transfers);
+    task.transfer = transfer, task.isOneCall = isOneCall, task.end = ~offset;
+    work.last = addTask();
     work.cycles = work.issued = work.waitsFor = work.alsoWaitsFor = work.hasRoundTrip = 0;
 }
 
-void Timeline::transfer(int queue, SourceLine& line, int64_t cycles)
+[[gnu::flatten]] void Timeline::transfer(int queue, SourceLine& line, uint32_t transfer, int64_t offset, int64_t cycles)
 {
     Queue& work = queues[queue];
     close(work);
     ++line.calls, line.cycles += cycles;
     work.line = &line - sourceLines, work.cycles = cycles, work.issued = issued + cycles;
     issued += costs.issue;
-    addWork(work, true, true);
+    addWork(work, true, transfer, std::max<int64_t>(offset, 0));
 }
 
 Moment Timeline::mark(int queue)
@@ -101,6 +102,7 @@ void Timeline::await(int queue, Moment moment, bool isRoundTrip)
 {
     if (!moment) return;
     if (queue == SCALAR) return awaitOnScalar(moment);
+    if (queue == VECTOR) vectorCallUnderWay = nullptr;
     Queue& work = queues[queue];
     close(work);
     if (!work.waitsFor || work.waitsFor == moment || areInLine(work.waitsFor, moment)) {
@@ -123,6 +125,7 @@ void Timeline::awaitOnScalar(Moment moment, int64_t delay, const SourceLine* bar
     if (barrier && issuer) tasks[issuer].kind = Task::BARRIER, tasks[issuer].line = barrier - sourceLines;
     issuedBefore += issued;
     issued = 0;
+    vectorCallUnderWay = nullptr;
 }
 
 bool Timeline::caches(const void* address)

@@ -36,8 +36,8 @@ public:
         issued += queue == SCALAR ? cycles : costs.issue;
         if (work.tracedCalls) --work.tracedCalls, close(work, true);
     }
-    // Once `nextTransfer` has been filled in.
-    void transfer(int queue, SourceLine& line, int64_t cycles);
+    void transfer(int queue, SourceLine& line, uint32_t transfer, int64_t offset, int64_t cycles);
+    void delayIssue(int64_t cycles) { issued += cycles; }
 
     // When all that a queue has been given so far is over.
     Moment mark(int queue);
@@ -50,12 +50,15 @@ public:
     void shareCube();
     bool isTraced(int queue) const { return queues[queue].tracedCalls; }
 
+    // The latest, unless the vector pipe has had to drain since.
+    const SourceLine* vectorCallUnderWay = nullptr;
+
 private:
     void close(Queue& work, bool isOneCall = false)
     {
-        if (work.cycles) addWork(work, isOneCall, false);
+        if (work.cycles) addWork(work, isOneCall);
     }
-    void addWork(Queue& work, bool isOneCall, bool transfers);
+    void addWork(Queue& work, bool isOneCall, uint32_t transfer = 0, int64_t offset = 0);
 
     Queue queues[QUEUES];
     Moment issuer = 0;  // the scalar unit's latest wait

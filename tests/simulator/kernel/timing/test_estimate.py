@@ -54,6 +54,10 @@ TIMES = "for (int i = 0; i < 1000; ++i)"
 CASES = {
     "nothing": "",
     "adds": f"{TIMES} Adds(c, b, 1.0f, 2048);",
+    "barriers": f"{TIMES} Adds(c, b, 1.0f, 2048), PipeBarrier<PIPE_V>();",
+    "two calls": f"{TIMES} Adds(c, b, 1.0f, 1024), Muls(c, c, 1.0f, 1024);",
+    "queues": f"pipe.InitBuffer(in, 1, 32); {TIMES} {{ auto x = in.AllocTensor<float>();"
+    "in.EnQue(x), x = in.DeQue<float>(), in.FreeTensor(x); }",
     "exp": f"{TIMES} Exp(c, b, 2048);",
     "same banks": f"{TIMES} Add(c, a, b, 2048);",
     "other banks": f"{TIMES} Add(c, a, shifted, 2048);",
@@ -113,14 +117,29 @@ def place_of(project, comment):
 
 
 @pytest.mark.parametrize(
-    ("case", "cycles"),
-    [("adds", 32), ("exp", 64), ("same banks", 64), ("other banks", 32), ("strided", 4 * 8)],
+    ("case", "start_ups", "cycles"),
+    [
+        ("adds", 1, 32),
+        ("barriers", 1000, 32),
+        ("two calls", 2000, 32),
+        ("exp", 1, 64),
+        ("same banks", 1, 64),
+        ("other banks", 1, 32),
+        ("strided", 1, 4 * 8),
+    ],
 )
-def test_a_vector_call_takes_its_start_up_and_its_repeats(timed, case, cycles):
+def test_a_vector_call_takes_its_repeats_and_starts_up_after_a_barrier(
+    timed, case, start_ups, cycles
+):
     report, idle = timed(case), timed("nothing")
-    expected = 1000 * (COSTS["vector_startup"] + cycles) / A2.clock_mhz
+    expected = (start_ups * COSTS["vector_startup"] + 1000 * cycles) / A2.clock_mhz
     assert report.time_us - idle.time_us == pytest.approx(expected, rel=1e-3)
     assert report.pipes["V"] - idle.pipes["V"] == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_queue_takes_the_scalar_unit(timed):
+    added = timed("queues").pipes["S"] - timed("nothing").pipes["S"]
+    assert added == pytest.approx(4000 * COSTS["queue_call"] / A2.clock_mhz)
 
 
 def test_an_idle_kernel_takes_the_launch_and_gets_no_advice(timed):
@@ -149,6 +168,9 @@ def test_a_second_pass_comes_from_l2_if_it_fits_and_is_not_bypassed(timed):
     once = timed("loads", 48, elements).estimate.memory_busy
     twice = timed("loads twice", 48, elements)
     assert twice.estimate.memory_busy == pytest.approx(once)
+    from_l2 = 4 * elements / (COSTS["l2_rate"] * A2.ai_cores) / A2.clock_mhz
+    assert twice.estimate.l2_busy == pytest.approx(from_l2)
+    assert twice.estimate.running > once + from_l2
     assert "bytes moved: 2.0 times the least possible, 50,331,648 B" in str(twice)
     small = dataclasses.replace(A2, l2_size=16 << 20)
     for missed in timed("loads twice", 48, elements, small), timed("uncached loads", 48, elements):
@@ -161,9 +183,9 @@ def test_unaligned_copies_are_slower(timed):
     assert ratio == pytest.approx(COSTS["unaligned_slowdown"], rel=0.02)
 
 
-def test_blocks_beyond_the_cores_wait_for_one(timed):
+def test_blocks_start_in_turn_and_those_beyond_the_cores_wait_for_one(timed):
     one, full, more = (timed("exp", blocks).estimate.running for blocks in (1, 48, 49))
-    assert full == pytest.approx(one)
+    assert full == pytest.approx(one + 47 * COSTS["block_interval"] / A2.clock_mhz)
     assert more == pytest.approx(2 * one)
 
 

@@ -52,10 +52,19 @@ struct Name {
     const char *spelling, *entry = nullptr;
 };
 
+struct Argument {
+    uint64_t bits;
+    bool isPointer;
+};
+
 // It lives for as long as a vector function runs.
 struct VectorFunction {
     explicit VectorFunction(OPSMITH_SITE);
     ~VectorFunction();
+
+    // Whether the function need not run, because its time is known and nothing else counts. It is its first argument.
+    bool isKnown(const Argument* arguments, int count) const;
+    bool isOnlyTimed = false;
 };
 
 // The order is that of MemType.

@@ -10,19 +10,46 @@
     if (opsmith::reg::VectorFunction opsmithVectorFunction; false) { \
     } else
 
+namespace opsmith::reg {
+
+template <typename T>
+Argument asArgument(T value)
+{
+    Argument argument = {0, std::is_pointer_v<T>};
+    __builtin_memcpy(&argument.bits, &value, sizeof value);
+    return argument;
+}
+
+// A struct as small as a half has no room for a pointer.
+template <typename T>
+constexpr bool FITS_ARGUMENT = std::is_scalar_v<T> ? sizeof(T) <= sizeof(uint64_t)
+                                                   : std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(uint32_t);
+
+template <typename Result, typename... Parameters, typename... Arguments>
+bool isKnown(const VectorFunction& scope, Result (*function)(Parameters...), Arguments&... arguments)
+{
+    if constexpr ((FITS_ARGUMENT<Parameters> && ...) && (FITS_ARGUMENT<Arguments> && ...)) {
+        const Argument all[] = {{uintptr_t(function), false}, asArgument(arguments)...};
+        return scope.isKnown(all, 1 + sizeof...(arguments));
+    }
+    return false;
+}
+
+}  // namespace opsmith::reg
+
 namespace AscendC {
 
 template <auto function, typename... Arguments>
 void asc_vf_call(Arguments&&... arguments)
 {
     const opsmith::reg::VectorFunction scope(opsmith::Site::ofCaller());
-    function(arguments...);
+    if (!scope.isOnlyTimed || !opsmith::reg::isKnown(scope, function, arguments...)) function(arguments...);
 }
 template <auto function, typename... Arguments>
 void VF_CALL(Arguments&&... arguments)
 {
     const opsmith::reg::VectorFunction scope(opsmith::Site::ofCaller());
-    function(arguments...);
+    if (!scope.isOnlyTimed || !opsmith::reg::isKnown(scope, function, arguments...)) function(arguments...);
 }
 
 enum class SpecialPurposeReg { AR };
