@@ -27,7 +27,6 @@ struct Made {
 };
 
 // Accesses are numbered through the whole run. A vector function never yields, so the cores share all this.
-int64_t elementsBefore;
 uint32_t latestNumber, latestBeforeFunction;
 std::vector<Made> madeInFunction;
 uint32_t latestOfSide[SIDES];
@@ -121,7 +120,6 @@ VectorFunction::VectorFunction(Site site)
     runningFunction = beginCall("a vector function", VECTOR, site);
     functionTime.drain();
     functionStart = functionTime.end;
-    elementsBefore = core->work.vectorElements;
     isOnlyTimed = setup.isTimeOnly;
     ++core->work.vectorCalls;
     startOrder();
@@ -133,9 +131,9 @@ VectorFunction::VectorFunction(Site site)
 
 bool VectorFunction::isKnown(const Argument* arguments, int count) const
 {
-    const FunctionCost* cost = knownCost(arguments, count);
-    if (cost) functionTime.end += 2 * cost->cycles, core->work.vectorElements += cost->elements;
-    return cost;
+    const int64_t* cycles = knownCycles(arguments, count);
+    if (cycles) functionTime.end += 2 * *cycles;
+    return cycles;
 }
 
 VectorFunction::~VectorFunction()
@@ -144,7 +142,7 @@ VectorFunction::~VectorFunction()
     checkPointer = checkScalarPointer;
     const int64_t cycles = (functionTime.end - functionStart) / 2;
     timing::spend(runningFunction, timing::costs.functionStartup + cycles);
-    keepCost({cycles, core->work.vectorElements - elementsBefore});
+    keepCycles(cycles);
     for (; openSweeps; openSweeps &= openSweeps - 1) report(sweeps[__builtin_ctz(openSweeps)]);
     for (const HeldTail& tail : heldTails) {
         fault("missing_unaligned_post", tail.site,
@@ -340,6 +338,11 @@ void Transfer::write(int64_t offset, const Bytes& from, int size)
     record(offset, size);
     copyBytes(bytes + offset, from, size);
     if (!from.isClean) reportRaces(bytes + offset, size);
+}
+
+void Transfer::skip(int size)
+{
+    if (view.buffer != NO_BUFFER && low <= 0 && high > 0) reach(0, std::min<int64_t>(size, high));
 }
 
 void Transfer::touch(int size)

@@ -25,6 +25,8 @@ public:
     static void reportRaces(const Bytes& used, int size);
     // The same order for the kernel's own access, which the processor makes.
     void touch(int size);
+    // For a store that is only timed, whose mask is unknown. A scalar must still wait for it, and lose its value.
+    void skip(int size);
 
 private:
     // The number of the latest access of a side that this one is known to follow.

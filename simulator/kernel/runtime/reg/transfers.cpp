@@ -167,7 +167,11 @@ void store(const char* name, void* address, Operand source, Distribution distrib
 {
     Step step(name, site);
     step.cost = storeCost(source.count);
-    if (step.skips({}, {source}, &mask)) return;
+    if (step.skips({}, {source}, &mask)) {
+        const int bytes =
+            source.count == 2 ? bytesIn(source) : bytesIn(source) / distribution.width * distribution.size;
+        return Transfer(step, VECTOR_STORE, address, source.vectors, 1).skip(bytes);
+    }
     Room joined, packed;
     if (source.count == 2) distribution = contiguous(sizeOf(source.type));
     const int size = distribution.size, width = distribution.width, count = quotient(bytesIn(source), width);
