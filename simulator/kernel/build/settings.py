@@ -12,7 +12,7 @@ from typing import Any
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.limits import SOURCE_BYTES
 from opsmith.registry.common.text import read_text
-from opsmith.simulator.kernel.build.cmake import Command, read_commands
+from opsmith.simulator.kernel.build.cmake import Command, included_commands, read_commands
 
 _CONFIG = "scripts/kernel/binary_config/ascendc_config.json"  # of an operator repository
 _SCOPES = ("PRIVATE", "PUBLIC", "INTERFACE")
@@ -93,12 +93,18 @@ def kernel_settings(root: Path, op: str, chip: str) -> KernelSettings:
         source = next(iter(block.values("KERNEL_SRC")), None)
         options += [f"--cce-auto-sync={it}" for it in block.values("AUTO_SYNC")]
         options += block.values("OPTIONS")
-    for command in commands:
+    for command in (*included_commands(commands, chip), *commands):
         match command.name, command.arguments:
             case ("add_ops_compile_options", [name, *_]) | ("npu_op_kernel_options", [_, name, *_]):
                 is_for_op = name in ("ALL", op) or command.values("OP_NAME") == [op]
                 if is_for_op and _is_for(chip, command.values("COMPUTE_UNIT")):
                     options += command.values("OPTIONS")
+            case (
+                "add_compile_options" | "target_compile_options" | "ascendc_compile_options",
+                words,
+            ):
+                # Their other flags may be for the host's compiler.
+                options += re.findall(r"--cce-auto-sync(?:=\w+)?", " ".join(words))
     return KernelSettings(source, tuple(word for it in options for word in it.split()))
 
 

@@ -28,6 +28,27 @@ elseif(NOT UNKNOWN)
     add_kernel_sources(KERNEL_SRC old.cpp AUTO_SYNC false)
 endif()
 """
+OFF = "add_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)"
+
+
+@pytest.mark.parametrize(
+    ("text", "auto_sync"),
+    [
+        (f'if("${{CMAKE_BUILD_TYPE}}x" STREQUAL "Debugx")\n{OFF}\nendif()', True),
+        (f'option(BY_HAND "" OFF)\nif(BY_HAND)\n{OFF}\nendif()', True),
+        (
+            f"set(BY_HAND ON)\nif(BY_HAND)\n{OFF}\nelse()\n{OFF.replace('off', 'on')}\nendif()",
+            False,
+        ),
+        (f"set(A ON)\nif(UNKNOWN)\nset(A OFF)\nendif()\nif(A)\n{OFF}\nendif()", False),
+        ("target_compile_options(k PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--cce-auto-sync=off>)", False),
+        ("include(${CMAKE_CURRENT_SOURCE_DIR}/flags.cmake)", False),
+    ],
+)
+def test_auto_sync_is_that_of_a_release_build_with_its_default_switches(tmp_path, text, auto_sync):
+    (tmp_path / "CMakeLists.txt").write_text(text)
+    (tmp_path / "flags.cmake").write_text(OFF)
+    assert kernel_settings(tmp_path, "Probe", "ascend910b").auto_sync == auto_sync
 
 
 @pytest.mark.parametrize(
