@@ -10,6 +10,7 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -44,11 +45,11 @@ class Cache:
 
     def _find(self, key: str, source: Path, suffix: str) -> Path | None:
         for files in self._listings(key):
-            with suppress(OSError, TypeError):
+            with suppress(OSError, TypeError, ValueError):
                 product = self._path(key, source, files, suffix)
                 if _is_whole(product):
-                    os.utime(product)
-                    os.utime(self._listing_file(key))
+                    mark_used(product)
+                    mark_used(self._listing_file(key))
                     return product
         return None
 
@@ -72,7 +73,7 @@ class Cache:
                         continue
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 write_atomic(folder / name, text)
-            os.utime(folder)
+            mark_used(folder)
         return folder
 
     def _make(self, key: str, source: Path, make: Maker, suffix: str) -> Path:
@@ -157,18 +158,26 @@ def digest(parts: Iterable[bytes]) -> str:
     return hashed.hexdigest()[:24]
 
 
+def mark_used(path: Path) -> None:
+    """What has gone unused is removed first. A cache that cannot be written still serves."""
+    with suppress(OSError):
+        os.utime(path)
+
+
 def _checksum_file(product: Path) -> Path:
     return product.with_name(f"{product.name}.crc")
 
 
 def _checksum(path: Path) -> str:
-    return str(zlib.crc32(path.read_bytes()))
+    """A program that can no longer be run is damaged too."""
+    mark = "x" if path.stat().st_mode & stat.S_IXUSR else ""
+    return f"{zlib.crc32(path.read_bytes())}{mark}"
 
 
 def _is_whole(product: Path) -> bool:
     status = product.stat()
     try:
-        _verify(product, status.st_ino, status.st_size)
+        _verify(product, status.st_ino, status.st_size, status.st_mode)
     except ValueError:
         return False
     return True

@@ -18,6 +18,7 @@ _NOT_USERS = re.compile(r"/include/(host|device|common|c\+\+)/|^/usr/(include|li
 _CONFLICT = re.compile(
     r"deduced conflicting types for parameter '[^']*' \((.*) (?:and|vs\.) (.*)\)"
 )
+_NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File size limit exceeded")
 _TYPE_NAMES = {
     "opsmith::NarrowFloat<5>": "half",
     "opsmith::NarrowFloat<8>": "bfloat16_t",
@@ -35,6 +36,11 @@ _SHOWN_ERRORS = 5
 
 def build_error(printed: str, folder: Path) -> KernelError:
     """The first few errors. One inside our headers goes to the user's line that led to it."""
+    if full := _NO_ROOM.search(printed):
+        return KernelError(
+            f"the compiler cannot write its files: {full[0]}; "
+            "free some room, or set OPSMITH_CACHE and TMPDIR to a folder that has some"
+        )
     errors = _errors(printed, folder)
     if errors and re.search(r"\batvoss/\S*(: No such file|' file not found)", errors[0].message):
         return KernelError(f"{folder} needs ATVOSS, which is in opbase; {CLONE_OPBASE}")

@@ -14,6 +14,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
+from opsmith.simulator.kernel.build.cache import mark_used
 from opsmith.simulator.kernel.build.compiler import HOME, Compiler
 from opsmith.simulator.kernel.build.tables import dtypes_header
 
@@ -62,7 +63,7 @@ def _part_objects(compiler: Compiler, parts: Sequence[str]) -> list[Path]:
 def _is_intact(sizes: dict[Path, int] | None) -> bool:
     with suppress(OSError):
         for path in sizes or ():
-            os.utime(path)  # or the cache would take it for unused, and remove it first
+            mark_used(path)
         return sizes is not None and all(it.stat().st_size == size for it, size in sizes.items())
     return False
 

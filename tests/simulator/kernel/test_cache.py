@@ -30,6 +30,7 @@ DAMAGE = {
     "cut short": lambda path: os.truncate(path, 9),
     "emptied": lambda path: [it.write_bytes(b"") for it in path.parent.iterdir()],
     "listing garbled": lambda path: [it.write_text("[7]") for it in path.parent.glob("*.json")],
+    "mode changed": lambda path: path.chmod(path.stat().st_mode ^ 0o100),
     "products removed": lambda path: shutil.rmtree(path.parent),
     "all removed": lambda path: shutil.rmtree(path.parents[2]),
 }
