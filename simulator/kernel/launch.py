@@ -34,6 +34,7 @@ from opsmith.simulator.kernel.run.host import Host, Ports
 from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
 from opsmith.simulator.kernel.run.unset import with_unset_reads
+from opsmith.simulator.kernel.run.unused_outputs import unasked_outputs
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
 
@@ -130,7 +131,8 @@ def launch(
                 written, misfits = written_specs(call, specs, attempt(zeroed=False))
             run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
-    findings = [_for_call(it, call) for it in run.findings + misfits]
+    skipped = _skipped_outputs(call, run.findings)
+    findings = [_for_call(it, call, skipped) for it in run.findings + misfits]
     if out_shapes is None and any(map(_may_be_a_wrong_shape, findings)):
         copied = calls.copied_shapes(ops, host, given, specs)
         findings = [_with_shape_hint(it, copied) for it in findings]
@@ -140,13 +142,22 @@ def launch(
         chip=chip.soc,
         ub_size=chip.ub_size,
         outputs=() if options.time_only else _by_port(host.call, written, run.outputs),
+        skipped_outputs=tuple(skipped),
         block_dim=tiling.block_dim,
         tiling_key=tiling.key,
         workspace=tiling.workspace,
     )
 
 
-def _for_call(finding: Finding, call: Call) -> Finding:
+def _skipped_outputs(call: Call, findings: Sequence[Finding]) -> dict[str, str]:
+    """The outputs that were not asked for and got no store, unless no output got one."""
+    untouched = {it.port for it in findings if it.cause is Cause.NO_STORE}
+    if not untouched or all(port.name in untouched for port in call.outputs):
+        return {}
+    return {name: reason for name, reason in unasked_outputs(call).items() if name in untouched}
+
+
+def _for_call(finding: Finding, call: Call, skipped: Mapping[str, str]) -> Finding:
     """A milder rule, where the operator's ports show that CANN's own kernels may do the same."""
     if finding.rule == "store_to_input":
         # Optimisers list only their variable as in-place, and update its moments too.
@@ -155,6 +166,8 @@ def _for_call(finding: Finding, call: Call) -> Finding:
         if not outputs or any(port.name in outputs for port in call.inputs):
             return finding._replace(rule="store_to_state")
     optional = [port.name for port in call.outputs if port.kind == "optional"]
+    if finding.cause is Cause.NO_STORE and (reason := skipped.get(finding.port or "")):
+        return finding._replace(rule="unused_output", message=f"{finding.message}, as {reason}")
     if finding.cause is Cause.NO_STORE and finding.port in optional:
         return finding._replace(rule="unused_output")
     return finding

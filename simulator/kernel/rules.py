@@ -56,7 +56,7 @@ _FAULTS = {
 # These may be wrong, or neither the vendor's documents nor its source confirm that they are.
 _WARNINGS = {
     "ub_overflow": "select_reserve no_room_for_cache",
-    "out_of_bounds": "store_to_state signed_overflow beyond_tensor_size",
+    "out_of_bounds": "store_to_state signed_overflow beyond_tensor_size unused_overrun",
     "misaligned": "partial_block",
     "unwritten_output": "unused_output",
     "core_overlap": "same_values_stored",
@@ -64,8 +64,12 @@ _WARNINGS = {
         empty_mask half_arithmetic scalar_cast outside_range inexact_algorithm default_launch_bound
         atomic_dtype debug_assertion wrong_core
     """,
-    "race": "undefined_overlap undocumented_in_place idle_pipe early_overwrite",
-    "deadlock": "flag_may_overflow preset_flag",
+    "race": """
+        undefined_overlap undocumented_in_place idle_pipe early_overwrite incidental_order
+        freed_tensor
+    """,
+    "deadlock": "flag_may_overflow preset_flag repeated_flag",
+    "leak": "tensor_kept",
 }
 
 KINDS = tuple(_FAULTS)

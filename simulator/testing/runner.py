@@ -165,7 +165,7 @@ class CaseRunner:
         actual = run.outputs if run else _supported_outputs(device, case, inputs)
         faults = run.faults if run else []
         try:
-            verdict, peer = self._verdict(case, inputs, actual)
+            verdict, peer = self._verdict(case, inputs, actual, run.skipped_outputs if run else ())
         except (Skip, GoldenFailure):
             if not faults:
                 raise
@@ -182,13 +182,15 @@ class CaseRunner:
         )
 
     def _verdict(
-        self, case: Case, inputs: Sequence[Any], actual: Sequence[Any]
+        self, case: Case, inputs: Sequence[Any], actual: Sequence[Any], skipped: Sequence[str]
     ) -> tuple[Verdict, str]:
         """With the name of the peer."""
         if self._task:
             return Verdict(self._task.mismatch(case, inputs, actual)), "task"
         expected, peer = self._expected(case, inputs, actual)
         ports = chip_config(case.op, self.device(case.chip).chip).outputs
+        pairs = zip(ports, expected, strict=False)
+        expected = [None if port.name in skipped else values for port, values in pairs]
         comparison = Comparison(self.setup, case, inputs, self.meaning(case.op), self.device)
         return comparison.verdict(ports, actual, expected), peer
 

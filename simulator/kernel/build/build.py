@@ -86,7 +86,7 @@ class Build:
             ports.append("shape_out")
         flags = [
             *_kernel_macros(call, tiling.key),
-            *_absent_types(call, "\n".join(self._project.under("op_kernel").values())),
+            *_absent_types(call, self._project.kernel_text(call.op, call.chip)),
             *self._project.kernel_flags(call.op, call.chip, compiler.cache),
         ]
 

@@ -27,6 +27,8 @@ _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _REGISTRATION = re.compile(
     r"\b(?:\w*IMPL_OP\w*|\w*REGISTER\w*TILING\w*|Set(?:Tiling|InferShape|InferDataType))\s*\("
 )
+# One architecture's tiling file may be no more than an include of another's.
+_INCLUDED_SOURCE = re.compile(r'#\s*include\s*"\.\./arch\d+/[^"]*\.cpp"')
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,15 @@ class Project:
             )
         return found[0], entry
 
+    def kernel_text(self, op: Operator, chip: Chip) -> str:
+        """All of op_kernel, but for the entries and the folders of other chips."""
+        own, _ = self.kernel_file(op, chip)
+        return "\n".join(
+            text
+            for name, text in self.under("op_kernel").items()
+            if name == own or (self.is_for(name, chip) and "__global__" not in text)
+        )
+
     def kernel_flags(self, op: Operator, chip: Chip, cache: Cache) -> list[str]:
         """The include path and macros that the project's build gives a kernel, then the user's.
 
@@ -140,6 +151,7 @@ def _with_struct_headers(sources: dict[str, str], host: dict[str, str], op: Oper
     A header may name the operator's tiling struct, in a project whose tiling is a sibling's.
     """
     chosen = {name for name, text in sources.items() if _REGISTRATION.search(text)}
+    chosen |= {name for name, text in sources.items() if _INCLUDED_SOURCE.search(text)}
     for header, text in host.items():
         if re.search(rf"REGISTER_TILING_DATA_CLASS\s*\(\s*{op.name}\b", text):
             include = f'{os.path.basename(header)}"'

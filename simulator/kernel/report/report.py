@@ -46,6 +46,7 @@ class LaunchReport:
     outputs: tuple[Any, ...] = ()  # for each port a Tensor, or a tuple of them if it is dynamic
     faults: list[Fault] = field(default_factory=list)
     warnings: list[Fault] = field(default_factory=list)
+    skipped_outputs: tuple[str, ...] = ()  # the call did not ask for them, and they hold junk
     block_dim: int = 0  # 0: every output is empty, so nothing was launched
     tiling_key: int = 0
     workspace: int = 0

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from opsmith.registry.common.errors import Fault
 from opsmith.simulator.kernel.build.device_code import KernelProgram
 from opsmith.simulator.kernel.build.diagnostics import source_line
-from opsmith.simulator.kernel.rules import KIND_OF
+from opsmith.simulator.kernel.rules import KIND_OF, WARNING_RULES
 from opsmith.simulator.kernel.run.child import Outcome, user_lines
 from opsmith.simulator.kernel.run.findings import Finding
 
@@ -64,11 +64,13 @@ class Sources:
         out_of_bounds = set()
         for rule, site, core, message, *_ in findings:
             kind, place, text = KIND_OF[rule], self.place(site), self.text(message)
-            if kind == "out_of_bounds":
+            if kind == "out_of_bounds" and rule not in WARNING_RULES:
                 out_of_bounds.add(place)
             if kind != "uninitialized_read" or place not in out_of_bounds:
                 topic = text if kind == "unwritten_output" else ""
                 faults.setdefault((rule, place, topic), Fault(kind, text, *place, core, rule))
+        for place in out_of_bounds:  # its lanes were used after all
+            faults.pop(("unused_overrun", place, ""), None)
         return list(faults.values())
 
     def text(self, message: str) -> str:

@@ -19,6 +19,8 @@ SHARE = 256  # of x, of y and of the workspace, for each case
 
 PROLOGUE = f"""
 #define SYNC(event) SetFlag<HardEvent::event>(EVENT_ID0); WaitFlag<HardEvent::event>(EVENT_ID0)
+#define SET SetFlag<HardEvent::MTE2_V>
+#define WAIT WaitFlag<HardEvent::MTE2_V>
 #define FLUSH(tensor) DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(tensor)
 #define LATER(call) for (int i = 0; i < 2000; ++i) call
 #define RAW(tensor) ((__ubuf__ float*)tensor.GetPhyAddr())
@@ -44,7 +46,9 @@ w = w[BOTH ? 0 : other * {SHARE // 2}];
 
 # With auto-sync off. Cases whose name starts with "both" share their workspace between two cores.
 CASES = {
-    "outside_buffer": "Abs(a, b[<<8|0>>], 256); // <-",
+    "outside_buffer": "Abs(a[<<8|0>>], b, 256); // <-",
+    "outside_buffer beyond": "Abs(a, b[<<256|248>>], 8); // <-",
+    "outside_buffer scalar": "Abs(a, b[<<8|0>>], 256); // <-\nSYNC(V_S); a.GetValue(255);",
     "outside_buffer raw": "for (int i = 0; i < <<257|256>>; ++i) RAW(a)[i] = 0; // <-",
     "outside_buffer kept": "float* p = RAW(a); LATER(far.SetValue(i, 0));\np[<<-1|0>>] = 0; // <-",
     "outside_buffer memcpy": "memcpy(RAW(a), RAW(b), <<1028|1024>>); // <-",
@@ -86,6 +90,16 @@ CASES = {
     "missing_vector_barrier": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>>\nExp(a, a, 8); // <-",
     "missing_vector_barrier far": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>> "
     "LATER(Abs(far[8 * i], b, 8));\nExp(a, a, 8); // <-",
+    "missing_vector_barrier allocated": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>> "
+    "out.FreeTensor(out.AllocTensor<float>()); SYNC(V_MTE3);\nExp(a, a, 8); // <-",
+    "incidental_order": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>> DataCopy(far, x, 8); "
+    "SYNC(MTE2_V);\nExp(a, a, 8); // <-",
+    "incidental_order scalar": "a.SetValue(0, 1); Abs(far, b, 8); SYNC(V_S); <<|SYNC(S_MTE3);>>\n"
+    "DataCopy(w, a, 8); // <-",
+    "missing_scalar_flag reversed": "Abs(far, b, 8); a.SetValue(0, 1); SYNC(<<V_S|S_V>>);\n"
+    "Abs(a, a, 8); // <-",
+    "same_values_stored": "DataCopy(w, a, 16); // <-\n"
+    "<<|PipeBarrier<PIPE_MTE3>();>> DataCopy(w[8], a, 8);",
     "missing_pipe_barrier": "DataCopy(a, x, 16); <<|PipeBarrier<PIPE_MTE2>();>>\n"
     "DataCopy(a[8], x, 8); // <-",
     "missing_pipe_barrier out": "DataCopy(w, a, 16); <<|PipeBarrier<PIPE_MTE3>();>> "
@@ -93,6 +107,15 @@ CASES = {
     "overlapping_operands": "Abs(a[<<64|0>>], a, 128); // <-",
     "use_after_free": "auto t = in.AllocTensor<float>(); <<in.FreeTensor(t);|>>\n"
     "*RAW(t) = 1; // <-\n<<|in.FreeTensor(t);>>",
+    "use_after_free stored": "auto t = out.AllocTensor<float>(); <<out.FreeTensor(t);|>>\n"
+    "DataCopy(w, t, 8); // <-\n<<|out.FreeTensor(t);>>",
+    "freed_tensor": "auto t = out.AllocTensor<float>(); <<out.FreeTensor(t);|>>\n"
+    "Abs(t, a, 8); // <-\n<<|out.FreeTensor(t);>>",
+    "freed_tensor scalar": "auto t = in.AllocTensor<float>(); t.SetValue(0, 1); "
+    "<<in.FreeTensor(t);|>>\nt.GetValue(0); // <-\n<<|in.FreeTensor(t);>>",
+    "unordered_pipes freed": "auto t = out.AllocTensor<float>(); DataCopy(w, t, 8); "
+    "out.FreeTensor(t); <<|t = out.AllocTensor<float>();>>\n"
+    "Abs(t, a, 8); // <-\n<<|out.FreeTensor(t);>>",
     "wrong_queue": "<<out|in>>.FreeTensor(in.AllocTensor<float>()); // <-",
     "early_overwrite": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>>\nDuplicate(b, 0.0f, 8); // <-",
     "idle_pipe": "pipe.Destroy(); TPipe one; <<|one.Destroy();>>\nTPipe two; // <-",
@@ -179,6 +202,17 @@ CASES = {
     "for (int i = 0; i < <<3|2>>; ++i) deep.EnQue(deep.AllocTensor<float>()); // <-\n"
     "while (deep.HasTensorInQue()) deep.FreeTensor(deep.DeQue<float>());",
     "tensor_not_freed": "auto t = in.AllocTensor<float>(); // <-\n<<|in.FreeTensor(t);>>",
+    "tensor_not_freed used": "auto t = in.AllocTensor<float>(); // <-\n"
+    "DataCopy(t, x, 8); in.EnQue(t); in.DeQue<float>(); <<|in.FreeTensor(t);>>",
+    "tensor_kept": "auto t = in.AllocTensor<float>(); // <-\nAbs(t, a, 8); <<|in.FreeTensor(t);>>",
+    "repeated_flag": "DataCopy(a, x, 8); SET(<<0|1>>); DataCopy(b, x, 8);\n"
+    "SET(0); // <-\nWAIT(<<0|1>>); Abs(a, a, 8); WAIT(0); Abs(b, b, 8);",
+    "unordered_pipes repeated": "DataCopy(a, x, 8); SET(<<0|1>>); DataCopy(b, x, 8); SET(0); "
+    "WAIT(0);\nAbs(b, b, 8); // <-\nWAIT(<<0|1>>);",
+    "flag_set_twice barrier": "DataCopy(a, x, 8); SET(<<0|1>>); DataCopy(b, x, 8);\n"
+    "SET(0); // <-\nPipeBarrier<PIPE_ALL>(); WAIT(0); WAIT(<<0|1>>);",
+    "flag_set_twice one wait": "DataCopy(a, x, 8); <<SET(0);|>> DataCopy(b, x, 8);\n"
+    "SET(0); // <-\nWAIT(0);",
     "double_free": "auto t = in.AllocTensor<float>(); <<in.FreeTensor(t);|>> "
     "LATER(far.SetValue(i, 0));\nin.FreeTensor(t); // <-",
     "flag_left_set": "SetFlag<HardEvent::V_S>(1); // <-\n<<|WaitFlag<HardEvent::V_S>(1);>>",
@@ -196,6 +230,10 @@ JUNK = {
     "OUTPUT(a); // <-",
     "junk_in_output beside": "DataCopyPad(a, x, {1, <<8|4>>, 0, 0, 0}, {false, 0, 0, 0.0f});\n"
     "OUTPUT(a); // <-",
+    "outside_buffer read": "Abs(a, b[<<8|0>>], 256); // <-\nOUTPUT(a[248]);",
+    "outside_buffer strided": "Abs(a, b, 8, 2, {1, 1, 1, <<32|31>>}); // <-\nOUTPUT(a[8]);",
+    "unused_overrun": "Abs(a, b[<<8|0>>], 256); // <-\nOUTPUT(a[240]);",
+    "junk_in_output overrun": "Abs(a, <<far[16376]|b>>, 16); // <-\nOUTPUT(a);",
     "junk_scalar raw": "float f = *RAW(<<far|b>>); // <-\nLATER(a.SetValue(0, f)); OUTPUT(a);",
 }
 

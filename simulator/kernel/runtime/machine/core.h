@@ -34,6 +34,7 @@ struct Buffer {
     SiteId site;  // of InitBuffer; NO_SITE for a buffer that the kernel did not declare
     Place place;
     State state = FIXED;
+    Pipe producer = EVERY_PIPE;  // of its queue
     bool isPlaced = false;  // the kernel gave its address, so nothing is reserved
     bool hasLooseSizes = false;  // its tensors may reach past their own sizes
     bool retired = false;  // by Reset
@@ -57,6 +58,9 @@ struct Flag {
     int raised = 0;
     SiteId site = NO_SITE;
     Clock clock;
+    // Of a first SetFlag that a second followed, with a copy between them.
+    SiteId firstSite = NO_SITE;
+    Clock firstClock;
 };
 
 struct PipeMutex {
@@ -107,6 +111,10 @@ struct Core {
     Clock known[PIPES];
     bool runsInOrder[PIPES] = {};
     Flag flags[PIPES][PIPES][MAX_EVENTS];
+    Flag* repeatedFlag = nullptr;  // it was set twice, and the core has waited for nothing since
+    // Each pipe's last call before a wait that is likely to outlast it, and what was issued before the last scalar
+    // store.
+    Ticks outwaited, issuedAtStore;
     uint8_t takenEvents[PIPES][PIPES] = {};
     // On a cube core a TPipe sets flags M_MTE1 0 to 2 as it starts, and waits for them as it ends. One bit for each.
     uint8_t presetFlags = 0, borrowedFlags = 0;

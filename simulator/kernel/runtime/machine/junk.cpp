@@ -21,7 +21,7 @@ void markUndefined(const Bytes& bytes, int64_t size, Origin origin)
     memset(bytes.origin, origin, size);
 }
 
-const JunkRead& junkRead(Origin origin) { return reads[origin - 1]; }
+JunkRead& junkRead(Origin origin) { return reads[origin - 1]; }
 
 Origin originFor(SiteId site, Place place, std::string (*describe)(const Call&, Place, int64_t), const Call& call,
                  int64_t offset)
@@ -68,6 +68,11 @@ void moveJunk(const Call& call, const Bytes& to, const Bytes& from, int64_t size
 void noteScalarJunk(const Call& call, const Bytes& bytes, int64_t offsetInPlace)
 {
     if (onJunkRead) onJunkRead();
+    if (bytes && bytes.junk[0] && bytes.origin[0] && junkRead(bytes.origin[0]).isOverrun) {
+        const JunkRead& read = junkRead(bytes.origin[0]);
+        fault("outside_buffer", read.site, "%s; %s takes a value from there at {at:%u}", read.message.c_str(),
+              call.name, call.site);
+    }
     if (!firstTime("junk", call.site)) return;
     logEvent("junk\t%u\t%ld\t%s reads byte {n:%ld} of %s, where nothing was written\n", call.site, reportingCore,
              call.name, offsetInPlace, nameOf(bytes.place));

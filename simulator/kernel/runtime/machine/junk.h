@@ -97,8 +97,9 @@ struct JunkRead {
     SiteId site;
     int64_t core;
     std::string message;
+    bool isOverrun = false;  // the bytes lay past the end of a buffer
 };
-const JunkRead& junkRead(Origin origin);
+JunkRead& junkRead(Origin origin);
 
 // A value cannot be followed through the kernel's own C++, so Python settles whether this read mattered.
 void noteScalarJunk(const Call& call, const Bytes& bytes, int64_t offsetInPlace);

@@ -153,6 +153,21 @@ static bool isPaddingInFreeMemory(const Buffer& buffer, int64_t low, int64_t hig
     return buffer.start + low >= 0 && buffer.start + high <= mappedBytes();
 }
 
+// FreeTensor only sets a flag, which lets the queue's producer fill the buffer after the next AllocTensor. That cannot
+// overtake the producer itself, nor a scalar read, which is over before the next call is issued.
+[[gnu::cold]] static void reportFreed(const Call& call, const Buffer& buffer, Use use)
+{
+    if (call.pipe == buffer.producer || (call.pipe == SCALAR && use == Use::READ)) {
+        return fault("freed_tensor", call.site,
+                     "%s uses a tensor of %s after FreeTensor at {at:%u}, which works only while the buffer is not "
+                     "allocated again; free it after its last use",
+                     call.name, nameOf(buffer.place), buffer.freedAt);
+    }
+    fault("use_after_free", call.site,
+          "%s uses a tensor of %s after FreeTensor at {at:%u} let another pipe have it; free it after its last use",
+          call.name, nameOf(buffer.place), buffer.freedAt);
+}
+
 // A vector core may write the cube core's L1, and do nothing else with it.
 static bool isOutOfReach(const Call& call, Space space, Use use)
 {
@@ -197,11 +212,7 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     if (low < buffer.start || high > buffer.start + buffer.bytes) {
         if (!reportBounds(call, buffer, low - buffer.start, high - buffer.start, use)) return {};
     }
-    if (buffer.state == Buffer::FREE && !buffer.retired) {
-        fault("use_after_free", call.site,
-              "%s uses a tensor of %s after FreeTensor at {at:%u} let another pipe have it; free it after its last use",
-              call.name, nameOf(buffer.place), buffer.freedAt);
-    }
+    if (buffer.state == Buffer::FREE && !buffer.retired) reportFreed(call, buffer, use);
     buffer.peak = std::max(buffer.peak, std::min(high - buffer.start, buffer.bytes));
     if (high > memory.poisoned) poisonUpTo(memory, high);
 

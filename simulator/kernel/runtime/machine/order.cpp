@@ -1,5 +1,7 @@
 #include "order.h"
 
+#include <utility>
+
 #include "scheduler.h"
 #include "timing/calls.h"
 
@@ -52,11 +54,42 @@ Clock release(Pipe from)
     return clock;
 }
 
+static std::string describeRepeat(const Flag& flag, SiteId first)
+{
+    const int64_t index = &flag - &core->flags[0][0][0], pair = index / MAX_EVENTS;
+    return text("flag %s_%s %ld is still set from {at:%u}", PIPE_NAMES[pair / PIPES], PIPE_NAMES[pair % PIPES],
+                index % MAX_EVENTS, first);
+}
+
+static void reportSetTwice(const Flag& flag, SiteId first, SiteId second)
+{
+    fault("flag_set_twice", second, "%s, and setting it twice can hang the core; wait for it first, or use another id",
+          describeRepeat(flag, first).c_str());
+}
+
+// The reference's own example of a hang is a barrier between the second SetFlag and the first WaitFlag.
+[[gnu::cold]] static void failRepeatedFlag()
+{
+    const Flag& flag = *std::exchange(core->repeatedFlag, nullptr);
+    reportSetTwice(flag, flag.firstSite, flag.site);
+}
+
 void acquire(Pipe to, const Clock& clock)
 {
+    if (core->repeatedFlag) failRepeatedFlag();
     learn(to, clock);
     if (to == EVERY_PIPE) return core->timeline.await(SCALAR, clock.moment);
     core->timeline.await(to, clock.moment, clock.own.of[to] == core->issued.of[to]);
+}
+
+void waitFor(Pipe to, const Clock& clock)
+{
+    acquire(to, clock);
+    if (to == VECTOR) core->outwaited.of[VECTOR] = core->issued.of[VECTOR];
+    if (to != SCALAR) return;
+    for (Pipe pipe : {VECTOR, MTE2, MTE3}) {
+        if (clock.own.of[pipe] > core->issuedAtStore.of[pipe]) core->outwaited.of[SCALAR] = core->issued.of[SCALAR];
+    }
 }
 
 void orderAfter(Pipe later, Pipe earlier) { learn(later, knownAfter(earlier)); }
@@ -123,6 +156,10 @@ void resolveUnordered(const Call& call, Use use, const Access& earlier, Place pl
     if (first == second) rule = first == VECTOR ? "missing_vector_barrier" : "missing_pipe_barrier";
     // The reference does not name this order, and the vendor's own kernels leave it to the pipe.
     if (first == VECTOR && second == VECTOR && earlier.use == Use::READ) rule = "early_overwrite";
+    // Nor does it say what a wait for something else does, on which they rely too.
+    const bool isOutwaited = earlier.use != Use::READ && earlier.tick <= core->outwaited.of[first] &&
+                             (first == SCALAR || second == VECTOR) && !core->role.isCube;
+    if (isOutwaited) rule = "incidental_order";
     if (!firstTime(rule, call.site)) return;
     std::string fix = text("put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them", from, to);
     if (isScalar) {
@@ -132,6 +169,7 @@ void resolveUnordered(const Call& call, Use use, const Access& earlier, Place pl
     if (awaitsMatmul) fix = "wait for the Matmul object first, as with WaitIterateAll";
     if (first == second)
         fix = text("%sput PipeBarrier<PIPE_%s> between them", first == VECTOR ? "auto-sync is off, so " : "", to);
+    if (isOutwaited) fix = "only a wait for something else parts them, and " + fix;
     logFault(rule, call.site, reportingCore,
              text("%s %s %s at byte {n:%ld} on pipe %s, while pipe %s may still be %s it at {at:%u}; %s", call.name,
                   use == Use::READ ? "reads" : "writes", nameOf(place), offset, to, from,
@@ -147,6 +185,7 @@ void pipeBarrier(Pipe pipe, Site site)
     }
     if (pipe == VECTOR) timing::vectorBarrier();
     if (pipe != EVERY_PIPE) return barrier(pipe);
+    if (core->repeatedFlag) failRepeatedFlag();
     orderAfter(pipe, pipe);
     timing::fullBarrier({"PipeBarrier", pipe, siteId(site)});
 }
@@ -219,13 +258,18 @@ void setFlag(Pipe from, Pipe to, int id, Site site)
               "an id from 3 on",
               id);
     }
-    if (flag.raised) {
-        fault("flag_set_twice", at,
-              "flag %s_%s %d is still set from {at:%u}, and setting it twice can hang the core; "
-              "wait for it first, or use another id",
-              PIPE_NAMES[from], PIPE_NAMES[to], id, flag.site);
+    if (core->repeatedFlag) failRepeatedFlag();
+    // CANN's own kernels load, set, load, set and then wait twice. The first wait is over before the second copy is.
+    const bool followsCopy = (from == MTE2 || from == MTE3) && flag.clock.own.of[from] < core->issued.of[from];
+    if (flag.raised == 1 && followsCopy) {
+        flag.firstSite = flag.site, flag.firstClock = flag.clock;
+        core->repeatedFlag = &flag;
+    } else if (flag.raised) {
+        reportSetTwice(flag, flag.site, at);
     }
-    flag = {flag.raised + 1, at, release(from)};
+    ++flag.raised;
+    flag.site = at;
+    flag.clock = release(from);
 }
 
 void waitFlag(Pipe from, Pipe to, int id, Site site)
@@ -242,7 +286,16 @@ void waitFlag(Pipe from, Pipe to, int id, Site site)
         stopCore();
     }
     --flag.raised;
-    acquire(to, flag.clock);
+    if (core->repeatedFlag != &flag) {
+        flag.firstSite = NO_SITE;
+        return waitFor(to, flag.clock);
+    }
+    core->repeatedFlag = nullptr;
+    fault("repeated_flag", flag.site,
+          "%s, which the reference leaves undefined, though a copy parts the two and a WaitFlag follows at once; "
+          "use another id: FetchEventID gives the same one each time, and AllocEventID does not",
+          describeRepeat(flag, flag.firstSite).c_str());
+    waitFor(to, flag.firstClock);
 }
 
 static PipeMutex& mutexOf(int id, Site site)
@@ -309,6 +362,7 @@ void reportRaisedFlags()
             for (int id = 0; id < MAX_EVENTS; ++id) {
                 const Flag& flag = core->flags[from][to][id];
                 if (!flag.raised) continue;
+                if (flag.firstSite) reportSetTwice(flag, flag.firstSite, flag.site);
                 fault("flag_left_set", flag.site,
                       "flag %s_%s %d is still set when the kernel ends; pair it with a WaitFlag", PIPE_NAMES[from],
                       PIPE_NAMES[to], id);

@@ -13,6 +13,8 @@ void acquire(Pipe to, const Clock& clock);
 // The same order, which takes no time.
 void orderAfter(Pipe later, Pipe earlier);
 void barrier(Pipe pipe);
+// `acquire`, for a WaitFlag or a DeQue.
+void waitFor(Pipe to, const Clock& clock);
 
 // The same between cores.
 CoreTicks releaseToCores(Pipe from);

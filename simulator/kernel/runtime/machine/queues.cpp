@@ -16,7 +16,10 @@ void initQueue(Pool& pool, Queue& queue, int count, int64_t bytes, Site site)
     queue.first = allocateBuffers(pool, count, bytes, site);
     queue.count = count;
     queue.next = queue.waiting = 0;
-    for (int i = 0; i < count; ++i) core->buffers[queue.first + i].state = Buffer::FREE;
+    for (int i = 0; i < count; ++i) {
+        core->buffers[queue.first + i].state = Buffer::FREE;
+        core->buffers[queue.first + i].producer = queue.producer;
+    }
 }
 
 static void awaitRelease(const Queue& queue, Buffer& buffer)
@@ -115,7 +118,7 @@ View dequeue(Queue& queue, Pipe to, Site site)
     Buffer& buffer = core->buffers[index];
     if (buffer.state != Buffer::FIXED) buffer.state = Buffer::HELD;
     buffer.awaitsFlag = false;
-    acquire(to, buffer.handOver);
+    waitFor(to, buffer.handOver);
     return viewOf(index);
 }
 
@@ -165,6 +168,13 @@ void reportHeldBuffers()
                   nameOf(buffer.place));
         }
         if (buffer.retired || (buffer.state != Buffer::HELD && buffer.state != Buffer::QUEUED)) continue;
+        // On a chip nothing waits for such a tensor, not even the TPipe as it ends.
+        if (buffer.peak && !buffer.enqueuedAt && !buffer.freedAt) {
+            fault("tensor_kept", buffer.allocatedAt,
+                  "this tensor of %s is used to the kernel's end, and neither enqueued nor freed; a TBuf is for that",
+                  nameOf(buffer.place));
+            continue;
+        }
         fault("tensor_not_freed", buffer.allocatedAt,
               "this tensor of %s ({n:%ld} B) is never given back with %sFreeTensor", nameOf(buffer.place), buffer.bytes,
               buffer.state == Buffer::QUEUED ? "DeQue and " : "");

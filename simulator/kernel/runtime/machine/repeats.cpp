@@ -1,5 +1,7 @@
 #include "repeats.h"
 
+#include <optional>
+
 namespace opsmith {
 
 static uint64_t lowBits(int64_t count) { return count <= 0 ? 0 : count >= 64 ? ~0ULL : (1ULL << count) - 1; }
@@ -88,6 +90,46 @@ static void checkTensorSize(const Call& call, const View& view, int64_t end)
           call.name, end, view.bytes, nameOf(core->buffers[view.buffer].place));
 }
 
+// A chip reads whatever lies behind a buffer, which does no harm unless the kernel uses those lanes. So this gives a
+// copy in which they are junk. It is null if the read stays in its buffer, or is wrong whatever becomes of it.
+static Bytes readOverrun(const Call& call, const View& view, int64_t size)
+{
+    const int64_t room = size > view.bytes ? roomIn(view) : size;
+    if (room >= size || !room || setup.isTimeOnly) return {};
+    const Buffer& buffer = core->buffers[view.buffer];
+    const int64_t start = buffer.bytes - room;
+    if (start < 0 || buffer.space != Space::UB || buffer.start + start + size > setup.capacity[int(Space::UB)])
+        return {};
+    const Bytes inside = access(call, view, {0, room}, Use::READ);
+    if (!inside) return {};
+
+    static std::string what;
+    what = text("%s reads bytes {n:%ld} to {n:%ld} of %s, which holds {n:%ld} B", call.name, start, start + size,
+                nameOf(buffer.place), buffer.bytes);
+    fault("unused_overrun", call.site, "%s; the lanes past its end reach no output in this run", what.c_str());
+    const Origin origin = originFor(call.site, buffer.place, [](const Call&, Place, int64_t) { return what; }, call);
+    junkRead(origin).isOverrun = true;
+
+    // One for each source that a call may have.
+    static std::optional<Scratch> copies[4];
+    static size_t taken = 0;
+    Bytes copy = copies[taken++ % std::size(copies)].emplace(size).bytes();
+    copy.place = buffer.place;
+    move(call, copy, inside, room);
+    markUndefined(copy + room, size - room, origin);
+    memcpy(copy.data + room, inside.data + room, size - room);
+    return copy;
+}
+
+int64_t Window::reach(const Repeats& repeats) const
+{
+    auto endOf = [&](int64_t repeat) {
+        const int64_t last = packedSize(type, repeats.lanesIn(repeat)) - 1;
+        return repeat * repeatStride + last / BLOCK_BYTES * blockStride + last % BLOCK_BYTES + 1;
+    };
+    return std::max(endOf(repeats.count - 1), endOf(std::max(repeats.count - 2, int64_t(0))));
+}
+
 Window::Window(const Call& call, const Operand& operand, const Repeats& repeats, Use use) : type(operand.type)
 {
     const int64_t repeatBytes = packedSize(type, repeats.perRepeat);
@@ -96,6 +138,9 @@ Window::Window(const Call& call, const Operand& operand, const Repeats& repeats,
     const bool hasPackedBlocks = blockStride == BLOCK_BYTES || packedSize(type, repeats.lanes) <= BLOCK_BYTES;
     isPacked =
         hasPackedBlocks && (repeats.count == 1 || (repeatStride == repeatBytes && repeats.lanes == repeats.perRepeat));
+    if (use == Use::READ && repeats.count && blockStride > 0 && repeatStride >= 0) {
+        if ((bytes = readOverrun(call, *operand.view, reach(repeats)))) return;
+    }
     if (isPacked) {
         bytes = access(call, *operand.view, {0, packedSize(type, repeats.elements())}, use);
         checkTensorSize(call, *operand.view, packedSize(type, repeats.elements()));

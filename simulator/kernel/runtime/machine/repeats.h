@@ -53,6 +53,8 @@ public:
 
     explicit operator bool() const { return bool(bytes); }
 
+    // From its start to the end of its furthest lane.
+    int64_t reach(const Repeats& repeats) const;
     // One repeat's lanes, side by side.
     void read(const Call& call, int64_t repeat, int lanes, const Bytes& to) const;
     void write(const Call& call, int64_t repeat, const Repeats& repeats, const Bytes& from) const;

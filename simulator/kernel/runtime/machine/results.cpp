@@ -58,7 +58,7 @@ int64_t reportJunk(const Region& region, int64_t offset, int64_t count, int bits
             message += text("; the DataCopy at {at:%u} dropped %ld B, rounding down to 32 B blocks", droppedLoad.site,
                             droppedLoad.bytes);
         }
-        logFault("junk_in_output", read.site, read.core, message);
+        logFault(read.isOverrun ? "outside_buffer" : "junk_in_output", read.site, read.core, message);
     }
     return total;
 }

@@ -41,6 +41,7 @@ static constexpr char RAW_POINTER[] = "a raw pointer";
     if (use == Use::WRITE) {
         markDefined(bytes, size);
         core->memory(core->buffers[view.buffer].space).hasScalarStores = true;
+        core->issuedAtStore = core->issued;
     } else if (hasJunk(bytes, size)) {
         if (setup.isTimeOnly) return timing::makeUp(call, bytes.data, size), bytes;
         noteScalarJunk(call, bytes, bytes.data - viewOf(view.buffer).address);
@@ -66,6 +67,7 @@ static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size
     (use == Use::READ ? core->work.bytesIn : core->work.bytesOut) += size;
     if (use == Use::WRITE) {
         markDefined(run.bytes, size);
+        core->issuedAtStore = core->issued;
     } else if (hasJunk(run.bytes, size)) {
         noteScalarJunk(call, run.bytes, offset);
     }

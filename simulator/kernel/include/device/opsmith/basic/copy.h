@@ -55,7 +55,9 @@ struct DataCopyPadExtParams {
 template <typename T>
 DataCopyPadExtParams(bool, uint8_t, uint8_t, T) -> DataCopyPadExtParams<T>;
 // Here the value is given as bits.
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+    using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 enum class PaddingMode : uint8_t { Normal, Compact };
 
