@@ -53,10 +53,12 @@ _UNARY = {
     "dtype": ("_dtype({})", 0, _ATOM),
     "finfo": ("_name_of({})", 0, _ATOM),
     "tolist": ("_tolist({})", 0, _ATOM),
+    "tuple": ("tuple({})", 0, _ATOM),
     "unsupported": ("_unsupported({})", 0, _ATOM),
     "widen": ("_widen({})", 0, _ATOM),
     "unpack": ("{}", _ATOM, _ATOM),
     **{it: (f"_info({{}}).{it}", 0, _ATOM) for it in ("kind", "bits", "highest", "lowest")},
+    **{it: (f"float(_finfo({{}}).{it})", 0, _ATOM) for it in ("eps", "tiny")},
     **{it: (f'_special("{it}", {{}})', 0, _ATOM) for it in _SPECIAL},
 }
 _EXTREMA = ("maximum", "minimum", "fmax", "fmin")
@@ -87,7 +89,10 @@ _MATH = {
     *(f"{arc}{it}{h}" for arc in ("", "arc") for it in ("sin", "cos", "tan") for h in ("", "h")),
 }
 _SCALARS = ("int", "float", "bool")
-_GIVE_PLAIN = (*_SCALARS, "dtype", "format", "shape", "len", "tolist", "present", "is_none")
+_GIVE_PLAIN = (
+    *(*_SCALARS, "dtype", "format", "shape", "len"),
+    *("tolist", "present", "is_none", "same_pads"),
+)
 _GIVE_TENSOR = ("cast", "convert", "arange", "array", "full", "zeros", "ones")
 _BUILT_IN = {
     "sum": "sum",
@@ -259,7 +264,7 @@ class FunctionBody:
             arguments.pop()
         call = f"{_function(name)}({', '.join(arguments)})"
         # A Python number takes the dtype of the tensor beside it, which a numpy one would not.
-        return call if self._is_tensor(expr) else f"_item({call})"
+        return call if self._is_tensor(expr) or name == "same_pads" else f"_item({call})"
 
     def _plain(self, expr: Expr, kind: str) -> str:
         """An argument. A tensor given for a plain parameter, such as axes, becomes its values."""

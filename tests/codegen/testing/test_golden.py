@@ -14,8 +14,8 @@ from support.codegen import BARE, declare
 
 BUILT_IN = opsmith.load()
 NAMES = """
-    ConcatD DynamicMxQuant DynamicQuant Erf FloorMod GatherV2 IsClose LayerNormV3
-    MatMulV3 Muls Pow ReduceSum Round Slice SplitV StridedSlice
+    ConcatD DynamicMxQuant DynamicQuant Erf FloorMod GatherNd GatherV2 IsClose LayerNormV3
+    MatMulV3 MaxPoolV3 Muls Pow ReduceSum Round ScatterElementsV2 Slice SplitV StridedSlice
 """
 
 
@@ -60,6 +60,13 @@ def test_the_cases_pass_against_the_golden(tmp_path, name):
         "y = where(x > 0, 1, cumsum(x, 1)) if not (from in ns or x.ndim > 2) else x",
         "top, at = topk(rint(x), 3, -1, from > 0)\ny = cummax(top, 0) + cummin(float32(at), 1)",
         "y = concat([tril(x), flip(x, 0)]) @ full([x.shape[1], 2], from, float32)",
+        "y = x * x.dtype.eps + bfloat16.tiny * sum(tuple(ns))",
+        "i = x[None, None]\ny = avg_pool(i, [2, 3], [2, 2], [1, 0, 1, 1], True) + max(x)",
+        "y = avg_pool(x[None], [3], [2], [1, 1], True, True)",
+        "y = max_pool(x[None], [2], [2], [1, 0], [2], True)",
+        "y = conv(x[None], x[:, None, :2], [2], same_pads([4], [2], [2], [2], True), [2], 3)",
+        "y = conv_transpose(x[None], reshape(x, [3, 2, 2]), [8], [2], [1, 1], [2], 3)",
+        "y = put_along_axis(x, argsort(x)[:, :3] // 2, x[:, 1:], 1, 'add')",
     ],
 )
 def test_the_golden_means_what_compute_means(tmp_path, compute):
