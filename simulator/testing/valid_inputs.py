@@ -16,7 +16,7 @@ from opsmith.simulator.testing.case import Case, CaseTensor, each_tensor, map_te
 _DIVISIONS = ("floor_divide", "trunc_divide", "mod", "fmod")
 _SHIFTS = ("left_shift", "right_shift")
 # A formula that does one of these to a value has seen to its range itself.
-_GUARDS = ("maximum", "minimum", "mod", "fmod", "argsort", "argmax", "argmin")
+_GUARDS = ("minimum", "mod", "fmod", "argsort", "argmax", "argmin")
 _INDEX_NAME = re.compile(r"index|indices|idx|(^|_)(ids?|labels?|targets?)$", re.IGNORECASE)
 _FEW_INDICES = 5  # on each axis
 _ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
@@ -99,7 +99,9 @@ def _needs(program: Program) -> dict[str, _Need]:
         if need.role == "divisor" and operand in tested:
             continue
         is_computed = any(map(_changes_values, walk(operand)))
-        for source in _integer_sources(operand):
+        # `maximum` keeps a divisor from zero, but leaves an index as large as it was.
+        guards = (*_GUARDS, "maximum") if need.role == "divisor" else _GUARDS
+        for source in _integer_sources(operand, guards):
             axis = need.distinct_axis if source.shape == operand.shape else None
             found = replace(need, distinct_axis=axis, is_computed=is_computed)
             if need.distinct_axis is not None and _fills_by_moving(source, operand, need.limit):
@@ -166,13 +168,13 @@ def _need(node: Node) -> tuple[Node, _Need] | None:
     return None
 
 
-def _integer_sources(operand: Node) -> Iterator[Node]:
+def _integer_sources(operand: Node, guards: Sequence[str]) -> Iterator[Node]:
     pending, seen = [operand], {operand}
     while pending:
         node = pending.pop()
         if node.op == "input" and node.dtype.is_integer:
             yield node
-        elif node.op not in _GUARDS and node.dtype.is_integer:
+        elif node.op not in guards and node.dtype.is_integer:
             # Of `table[ids]`, the values are the table's.
             operands = node.args[:1] if node.op in ("take", "take_along_axis") else node.args
             fresh = [arg for arg in nodes_in(operands) if is_tensor(arg) and arg not in seen]
