@@ -98,8 +98,10 @@ Moment signal(Pipe from)
 {
     if (!costs.areKnown) return 0;
     Timeline& timeline = core->timeline;
-    const Moment done = from == EVERY_PIPE ? timeline.markAll() : timeline.mark(from);
-    return addWait(done, timeline.mark(SCALAR), costs.latency, costs.latency);
+    return timeline.delayed(from == EVERY_PIPE ? timeline.markAll()
+                            : from == SCALAR   ? 0
+                                               : timeline.mark(from),
+                            costs.latency);
 }
 
 }  // namespace opsmith::timing

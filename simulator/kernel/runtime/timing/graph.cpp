@@ -15,7 +15,7 @@ Task* tasks;
 
 namespace {
 
-constexpr uint32_t MAX_TASKS = 1 << 25;  // docs/limits.md
+constexpr uint32_t MAX_TASKS = 1 << 26;  // docs/limits.md
 
 // A short copy is served up to this many cycles before its turn, which spares most of them the heap.
 constexpr int64_t SHORT_COPY = 64, LOOKAHEAD = 2000;

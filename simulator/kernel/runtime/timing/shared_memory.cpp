@@ -14,6 +14,11 @@ struct Traffic {
     int64_t lines = 0, bytesIn = 0, bytesOut = 0;
 };
 
+// The bytes that go to or from memory for a transfer: in its own direction, and from L2 to make room.
+struct Misses {
+    int64_t own = 0, evicted = 0;
+};
+
 // The vendor does not say what the cache evicts. Here it starts empty, and drops the line that came in first.
 class Cache {
 public:
@@ -25,16 +30,16 @@ public:
     {
     }
 
-    // The lines that go between the cache and memory for it.
-    int access(uint32_t& entry, bool isStore)
+    void access(uint32_t& entry, bool isStore, Misses& misses)
     {
-        if (entered - entry < lines) return wordOf(entry) |= uint64_t(isStore) << entry % 64, 0;
-        entry = ++entered;
-        const uint32_t oldest = entry - lines;
-        const int moved = !isStore + (wordOf(oldest) >> oldest % 64 & 1);
-        wordOf(oldest) &= ~(uint64_t(1) << oldest % 64);
+        if (entered - entry >= lines) {
+            entry = ++entered;
+            const uint32_t oldest = entry - lines;
+            misses.own += isStore ? 0 : LINE_BYTES;
+            misses.evicted += (wordOf(oldest) >> oldest % 64 & 1) * LINE_BYTES;
+            wordOf(oldest) &= ~(uint64_t(1) << oldest % 64);
+        }
         wordOf(entry) |= uint64_t(isStore) << entry % 64;
-        return moved;
     }
 
 private:
@@ -66,26 +71,26 @@ Traffic& trafficOf(Region& region)
     return traffic[region.traffic];
 }
 
-// The bytes that go between the cache and memory.
-int64_t passThroughCache(const Transfer& transfer, int64_t offset)
+Misses passThroughCache(const Transfer& transfer, int64_t offset)
 {
     const int64_t bytes = int64_t(transfer.bytes) * transfer.rows;
-    if (!transfer.region) return bytes;
+    if (!transfer.region) return {bytes};
     const bool isStore = transfer.flags & Transfer::STORES, bypassesL2 = transfer.flags & Transfer::BYPASSES_L2;
     Traffic& seen = trafficOf(*transfer.region);
     (isStore ? seen.bytesOut : seen.bytesIn) += bytes;
-    int64_t moved = 0, fresh = 0;
+    Misses misses;
+    int64_t fresh = 0;
     for (uint64_t row = 0, start = offset; row < transfer.rows; ++row, start += transfer.pitch) {
         const uint64_t end = std::min<uint64_t>(divideUp(start + transfer.bytes, LINE_BYTES), seen.entries.size());
         for (uint64_t line = start / LINE_BYTES; line < end; ++line) {
             uint32_t& entry = seen.entries[line];
             fresh += !entry;
             if (!entry) entry = NEVER_CACHED;
-            if (!bypassesL2) moved += cache.access(entry, isStore);
+            if (!bypassesL2) cache.access(entry, isStore, misses);
         }
     }
     seen.lines += fresh;
-    return bypassesL2 ? wholeBlocks(transfer.bytes) * transfer.rows : moved * LINE_BYTES;
+    return bypassesL2 ? Misses{wholeBlocks(transfer.bytes) * transfer.rows} : misses;
 }
 
 }  // namespace
@@ -100,13 +105,15 @@ int64_t passThroughCache(const Transfer& transfer, int64_t offset)
     double slowdown = transfer.flags & Transfer::UNALIGNED ? costs.unalignedSlowdown : 1;
     if (collides) slowdown *= costs.sameAddressSlowdown, cycles *= costs.sameAddressSlowdown;
 
-    const int64_t missed = passThroughCache(transfer, offset);
-    const int64_t hit = std::max<int64_t>(int64_t(transfer.bytes) * transfer.rows - missed, 0);
-    const double ofMemory = slowdown * missed * costs.memoryByte, ofL2 = slowdown * hit * costs.l2Byte;
+    const Misses misses = passThroughCache(transfer, offset);
+    // This is negative for a part of a line, whose rest has been paid for once it is read from L2.
+    const int64_t hit = int64_t(transfer.bytes) * transfer.rows - misses.own;
+    const double ofMemory = slowdown * (misses.own + misses.evicted) * costs.memoryByte,
+                 ofL2 = slowdown * hit * costs.l2Byte;
     memoryBusy += ofMemory, l2Busy += ofL2;
     servedUntil = std::max<double>(servedUntil, std::min(now, start)) + (ofMemory + ofL2);
     const int64_t freeAt = std::max<int64_t>(start + cycles, servedUntil);
-    const int latency = costs.latency + (missed && !(transfer.flags & Transfer::STORES) ? costs.missLatency : 0);
+    const int latency = costs.latency + (misses.own && !(transfer.flags & Transfer::STORES) ? costs.missLatency : 0);
     latest = {address, track, freeAt + latency};
     return {freeAt, latency};
 }
@@ -129,7 +136,7 @@ void clearSharedMemory()
 
 MemoryUse memoryUse()
 {
-    MemoryUse use = {memoryBusy, l2Busy};
+    MemoryUse use = {memoryBusy + std::min(l2Busy, 0.0), std::max(l2Busy, 0.0)};
     for (const Traffic& seen : traffic) {
         if (seen.region->role != Region::INPUT && seen.region->role != Region::OUTPUT) continue;
         const int64_t reached = std::min(seen.region->size, seen.lines * LINE_BYTES);

@@ -121,7 +121,7 @@ void Timeline::awaitOnScalar(Moment moment, int64_t delay, const SourceLine* bar
         close(work);
         if (barrier && !isClient) work.drained = work.last;
     }
-    issuer = addWait(moment, issuer, issued + delay, delay);
+    issuer = delayed(moment, delay);
     if (barrier && issuer) tasks[issuer].kind = Task::BARRIER, tasks[issuer].line = barrier - sourceLines;
     issuedBefore += issued;
     issued = 0;

@@ -42,6 +42,8 @@ public:
     // When all that a queue has been given so far is over.
     Moment mark(int queue);
     Moment markAll();
+    // `delay` after both a moment and all that the scalar unit has done so far.
+    Moment delayed(Moment moment, int64_t delay) { return addWait(moment, issuer, issued + delay, delay); }
     // A round trip is a wait for something that has itself waited for all of this queue's work.
     void await(int queue, Moment moment, bool isRoundTrip = false);
     void awaitOnScalar(Moment moment, int64_t delay = 0, const SourceLine* barrier = nullptr);
