@@ -37,24 +37,26 @@ def _is_in_loop(estimate: Estimate, line: LineCost) -> bool:
 
 
 def _longest_stall(estimate: Estimate, of_barriers: bool) -> tuple[LineCost, str, float] | None:
+    """Its line, its pipe, and the most that the run could gain without it."""
     stalls = [
-        (line, pipe, estimate.on_slowest_core(pipe, time))
+        (line, pipe, min(_slack(estimate), estimate.on_slowest_core(pipe, time)))
         for line in estimate.lines
         if (line.pipe == FULL_BARRIER) == of_barriers and _is_in_loop(estimate, line)
         for pipe, time in line.stalls.items()
-        if min(_slack(estimate), estimate.on_slowest_core(pipe, time))
-        > _WORTH_SAYING * estimate.running
     ]
+    costly = [it for it in stalls if it[2] > _WORTH_SAYING * estimate.running]
     # The busiest pipe is the one that should never stand still.
-    return max(stalls, key=lambda it: (estimate.pipes[it[1]].occupied, it[2]), default=None)
+    return max(
+        costly, key=lambda it: (estimate.pipes[it[1]].occupied, it[0].stalls[it[1]]), default=None
+    )
 
 
 def _single_buffer(estimate: Estimate) -> Iterator[str]:
     if found := _longest_stall(estimate, of_barriers=False):
         line, pipe, time = found
         yield (
-            f"{line.place}: {pipe} stalls for {microseconds(time)} until {line.call} gets its "
-            "single buffer back; use double buffering"
+            f"{line.place}: {pipe} stalls until {line.call} gets its single buffer back, "
+            f"which costs up to {microseconds(time)}; use double buffering"
         )
 
 
@@ -62,8 +64,8 @@ def _full_barrier(estimate: Estimate) -> Iterator[str]:
     if found := _longest_stall(estimate, of_barriers=True):
         line, pipe, time = found
         yield (
-            f"{line.place}: this full barrier in a loop stalls {pipe} for {microseconds(time)}; "
-            "order only the pipes that share data, with a queue or a flag"
+            f"{line.place}: this full barrier in a loop stalls {pipe}, which costs up to "
+            f"{microseconds(time)}; order only the pipes that share data, with a queue or a flag"
         )
 
 
@@ -86,11 +88,12 @@ def _small_copies(estimate: Estimate) -> Iterator[str]:
             _LARGE_SHARE * estimate.running
         ):
             line = small[0]
-            what = "copies" if line.rows == line.calls else "rows"
+            has_short_rows = line.calls < line.rows and line.bytes < _FULL_ROW_BYTES * line.rows
+            what, count = ("rows", line.rows) if has_short_rows else ("copies", line.calls)
+            fix = "make them 512 B or longer" if has_short_rows else "copy larger tiles"
             yield (
-                f"{line.place}: small {what} of {line.bytes // line.rows:,} B take {pipe} "
-                f"{microseconds(time)}, against {microseconds(best)} at its full rate; "
-                "copy larger tiles, in rows of 512 B or more"
+                f"{line.place}: small {what} of {line.bytes // count:,} B take {pipe} "
+                f"{microseconds(time)}, against {microseconds(best)} at its full rate; {fix}"
             )
             return
 

@@ -7,6 +7,7 @@ from opsmith.simulator.kernel.report.estimate import FULL_BARRIER, Estimate
 
 _SHOWN_LINES = 3
 _SATURATED = 0.8  # of the time for which the cores run
+_MOSTLY = 0.5
 _SHORT_US = 20
 
 
@@ -39,7 +40,10 @@ def _bottleneck(estimate: Estimate) -> str:
     # A pipe that copies is busy while it waits for its turn.
     if shared > _SATURATED * estimate.running and (pipe not in ("S", "V", "M") or shared > time):
         name, time = f"the bandwidth of {channel}, through {pipe}", shared
-    return f"{name}, busy for {min(time / estimate.running, 1):.0%} of the run"
+    share = min(time / estimate.running, 1)
+    if share < _MOSTLY:
+        return f"waiting; even {name} is busy for only {share:.0%} of the run"
+    return f"{name}, busy for {share:.0%} of the run"
 
 
 def _roofline(estimate: Estimate) -> Iterator[str]:
@@ -78,7 +82,9 @@ def _doubts(estimate: Estimate) -> Iterator[str]:
         yield "no costs are published for SIMT, so the estimate's error may be large"
     elif estimate.cores.poll:
         yield "cores wait by polling memory, which is not timed: the error is unknown"
-    elif _busiest_pipe(estimate) == "S" and estimate.running > estimate.launch:
+    elif estimate.running > estimate.launch and (
+        _busiest_pipe(estimate) == "S" or estimate.pipes["S"].busy > _MOSTLY * estimate.running
+    ):
         yield "the kernel is scalar-bound, and its own C++ is not timed, so the error is unknown"
     if estimate.time_us < _SHORT_US:
         yield f"the estimate's error is large for a kernel as short as this, under {_SHORT_US} us"

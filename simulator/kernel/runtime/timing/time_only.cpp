@@ -13,12 +13,24 @@ namespace opsmith::timing {
 
 namespace {
 
-// The top byte of a made-up value. In every dtype, these are large and small numbers of both signs.
-constexpr uint8_t OTHER_TOPS[] = {0x7B, 0xFB, 0x01};
-uint8_t top;  // 0 in the run that is timed, whose values are all zero
+// What the values are that a run makes up. The run that is timed has zeros.
+enum Values { ZEROS, LARGE, NEGATIVE, SMALL, SPECIAL };
+// For the three in the middle, in every dtype.
+constexpr uint8_t TOP_BYTES[] = {0, 0x7B, 0xFB, 0x01};
+// A kernel that reads fewer values than this gets each special one in each place, and any other gets them in turn.
+constexpr uint64_t FEW_READS = 64;
+constexpr int SPECIALS = 3;
+int values = ZEROS;
 uint64_t madeUp, addresses;
 bool hasSkipped;
 clock_t startedAt;
+
+// 1 as an integer, 1 as a float, and -1, which is also NaN.
+uint64_t specialBits(int which, int64_t size)
+{
+    const uint64_t one = size == 2 ? 0x3C00 : size == 4 ? 0x3F800000 : size == 8 ? 0x3FF0000000000000 : 0x38;
+    return which == 0 ? 1 : which == 1 ? one : ~0ULL;
+}
 
 uint64_t fingerprint()
 {
@@ -32,7 +44,7 @@ uint64_t fingerprint()
 }
 
 // The process is silent, and ends at any fault of the processor's, or once it has taken far longer than the first run.
-bool doesTheSame(uint8_t otherTop, const std::function<void()>& relaunch)
+bool doesTheSame(int otherValues, const std::function<void()>& relaunch)
 {
     const uint64_t expected = fingerprint();
     const long seconds = 2 + 4 * (clock() - startedAt) / CLOCKS_PER_SEC;
@@ -49,7 +61,7 @@ bool doesTheSame(uint8_t otherTop, const std::function<void()>& relaunch)
             sigaction(number, &ending, nullptr);
         const itimerval limit = {{}, {seconds, 0}};
         setitimer(ITIMER_PROF, &limit, nullptr);
-        top = otherTop, addresses = 0;
+        values = otherValues, madeUp = addresses = 0;
         relaunch();
         _exit(fingerprint() != expected);
     }
@@ -64,9 +76,10 @@ void makeUp(const Call& call, void* value, int64_t size)
 {
     if (!madeUp++) logEvent("made_up\t%u\t%s\n", call.site, call.name);
     auto* bytes = static_cast<uint8_t*>(value);
-    // The other bytes vary, so that two values compare either way.
-    for (int64_t at = 0; at < size; ++at) bytes[at] = top ? mixed(madeUp) >> (56 - at % 8 * 8) : 0;
-    bytes[size - 1] = top;
+    uint64_t bits = values ? mixed(mixed(madeUp)) : 0;  // they vary, so that two values compare either way
+    if (values >= SPECIAL) bits = specialBits(((bits >> 32) + values) % SPECIALS, size);
+    for (int64_t at = 0; at < size; ++at) bytes[at] = bits >> at % 8 * 8;
+    if (values < SPECIAL) bytes[size - 1] = TOP_BYTES[values];
 }
 
 bool isUncomputed(const Region& region, bool isElement)
@@ -103,7 +116,7 @@ void startTimeOnly()
 void checkIndependence(const std::function<void()>& relaunch)
 {
     if (!madeUp) return;
-    for (uint8_t other : OTHER_TOPS) {
+    for (int other = LARGE; other < SPECIAL + (madeUp < FEW_READS ? SPECIALS : 1); ++other) {
         if (!doesTheSame(other, relaunch)) return logEvent("depends_on_data\t1\n");
     }
 }

@@ -130,8 +130,11 @@ void Timeline::awaitOnScalar(Moment moment, int64_t delay, const SourceLine* bar
 
 bool Timeline::caches(const void* address)
 {
-    const uint64_t line = uintptr_t(address) / 64, tag = line ^ line >> 29;
-    return std::exchange(cached[tag % std::size(cached)], uint32_t(tag)) == uint32_t(tag);
+    // Each stretch of the cache's size starts at a slot of its own, so two tensors that are walked in step seldom meet.
+    constexpr uint64_t LINES = sizeof cached / sizeof *cached;
+    const uint64_t line = uintptr_t(address) / 64;
+    const uint32_t stretch = (line / LINES * 0x9E3779B97F4A7C15) >> 32;
+    return std::exchange(cached[(line + (stretch >> 16)) % LINES], stretch) == stretch;
 }
 
 }  // namespace opsmith::timing

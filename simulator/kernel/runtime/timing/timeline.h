@@ -67,7 +67,7 @@ private:
     int64_t issued = 0;  // its cycles since then
     int64_t issuedBefore = 0;
     bool isClient = false;  // its barriers do not wait for what it has asked of the cube
-    uint32_t cached[256] = {};
+    uint32_t cached[512] = {};  // 32 KiB, in lines of 64 B
 };
 
 // Finds or adds the entry of a call.

@@ -5,6 +5,7 @@ Expected times are worked out here from the profile's constants.
 
 import dataclasses
 import json
+import re
 
 import numpy as np
 import pytest
@@ -77,6 +78,9 @@ CASES = {
     "meeting": f"if (core == 1) {TIMES} Exp(c, b, 2048); SyncAll();"
     f"if (core == 0) {TIMES} Exp(c, b, 2048);",
     "branch": "if (b.GetValue(0) < 0) Exp(c, b, 2048);  // branch",
+    "one": "if (b.GetValue(0) == 1) Exp(c, b, 2048);  // one",
+    "flag": "if (b.ReinterpretCast<int>().GetValue(0) == -1) Exp(c, b, 2048);  // flag",
+    "global scalars": "for (int i = 0; i < 16000; ++i) yGm.SetValue(i, xGm.GetValue(i));",
     "count": "for (int i = 0; i < xGm.GetValue(0); ++i) Exp(c, b, 2048);  // count",
     "address": "DataCopy(a, xGm[b.GetValue(0) > 0 ? 32 : 0], 8);  // address",
     "address in a register": """
@@ -228,6 +232,18 @@ def test_no_advice_where_bandwidth_is_the_limit_anyway(timed):
     assert advice_on(timed("one buffer", 48, 48 << 18).estimate) == []
 
 
+def test_scalars_in_global_memory_miss_once_for_each_line(timed):
+    cycles = 2 * (16000 * COSTS["scalar_access"] + 1000 * COSTS["l2_latency"])
+    assert timed("global scalars").pipes["S"] == pytest.approx(cycles / A2.clock_mhz, rel=0.01)
+
+
+def test_advice_promises_no_more_than_the_busiest_pipe_allows(timed):
+    one, two = timed("one buffer"), timed("two buffers")
+    promised = float(re.search(r"up to ([\d.]+) us", str(one))[1])
+    assert one.time_us - two.time_us <= promised < 1.5 * (one.time_us - two.time_us)
+    assert "bottleneck: waiting; even MTE2" in str(timed("barrier"))
+
+
 def test_a_scalar_bound_kernel_is_said_to_be_doubtful(timed):
     assert "note: the kernel is scalar-bound" in str(timed("scalars"))
 
@@ -252,7 +268,7 @@ def test_neither_skipping_the_arithmetic_nor_tracing_changes_the_estimate(timed,
         assert (other.work, other.outputs, other.faults) == (full.work, (), [])
 
 
-@pytest.mark.parametrize("case", ["branch", "count", "address"])
+@pytest.mark.parametrize("case", ["branch", "one", "flag", "count", "address"])
 def test_a_kernel_that_depends_on_data_is_only_timed_in_full(timed, project, case):
     with pytest.raises(
         UnsupportedError, match=f"{place_of(project, case)} GetValue .* --time-only"
