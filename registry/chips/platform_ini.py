@@ -16,7 +16,7 @@ _BASIC_DTYPES = ("float32", "float16", "int64", "int32", "int16", "int8", "uint8
 _NAME = ("[a-z0-9_-]{1,64}", "a name such as Ascend910B")
 _COMBINE = "(split|fuse)(, ?(split|fuse))?"
 _WANTED_SECTIONS = ("version", "socinfo", "aicorespec")
-_BFLOAT16_BIAS_ARCH = 3510
+_NEW_CUBE_ARCH = 3510
 _MAX_BYTES = {"AICoreSpec": 1 << 28, "SoCInfo": 1 << 44}
 # Sizes that a file may leave out, by their names in Chip.
 _SIZE_KEYS = {
@@ -78,13 +78,23 @@ def platform_entries(chip: Chip) -> list[tuple[str, str, object]]:
         ("opsmith", "kernel_cores", chip.kernel_cores),
         ("opsmith", "system_workspace", chip.system_workspace),
     ]
-    # Tiling functions tell the cube's generations apart by these two.
+    moves = _cube_moves(chip).items()
+    return entries + [("AICoreintrinsicDtypeMap", f"Intrinsic_{name}", it) for name, it in moves]
+
+
+def _cube_moves(chip: Chip) -> dict[str, str]:
+    """Tiling functions tell the cube's generations apart by these copies and their dtypes."""
+    is_new = chip.npu_arch >= _NEW_CUBE_ARCH
+    sums, operands = "f32,s32,f16", "s8,f16,bf16,f32,s32"
+    moves = {}
     if chip.fixpipe_size:
-        entries.append(("AICoreintrinsicDtypeMap", "Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"))
+        moves |= {"fix_pipe_l0c2out": sums, "data_move_out2l1_nd2nz": operands}
     if chip.bias_size:
-        dtypes = "f16,bf16,f32,s32" if chip.npu_arch >= _BFLOAT16_BIAS_ARCH else "f16,f32,s32"
-        entries.append(("AICoreintrinsicDtypeMap", "Intrinsic_data_move_l12bt", dtypes))
-    return entries
+        moves["data_move_l12bt"] = "f16,bf16,f32,s32" if is_new else "f16,f32,s32"
+    if is_new:
+        moves |= {"fix_pipe_l0c2ub": sums, "data_move_l12ub": operands}
+        moves["data_move_out2l1_dn2nz"] = operands
+    return moves
 
 
 def _bare_chip(ini: "_Ini") -> Chip:

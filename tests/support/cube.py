@@ -54,7 +54,7 @@ def runs_of(cases):
     return [(chip, name) for chip in CHIPS for name, it in cases.items() if chip in it.chips]
 
 
-def run_case(folder, start, cases, chip, name, blocks=1):
+def run_case(folder, start, cases, chip, name, blocks=1, declarations=""):
     offered = {key: it for key, it in cases.items() if chip in it.chips}
     lines = [START, start]
     for index, case in enumerate(offered.values()):
@@ -63,7 +63,7 @@ def run_case(folder, start, cases, chip, name, blocks=1):
     header = bytes([list(offered).index(name)]) * ALIGNMENT
     x = np.frombuffer(header + b"".join(cases[name].parts()), np.int8)
     kernel = write_project(folder / chip, "\n".join(lines)) / "op_kernel/probe.cpp"
-    kernel.write_text(INCLUDES + kernel.read_text())
+    kernel.write_text(INCLUDES + declarations + kernel.read_text())
     attrs = {"size": cases[name].expected.nbytes, "blocks": blocks, "workspace": WORKSPACE}
     return opsmith.Device(chip).profile(
         folder / chip, x, op=probe_operator(), out_dtypes=["int8"], **attrs

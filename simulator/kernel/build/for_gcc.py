@@ -15,12 +15,32 @@ _ELEMENT = rf"[A-Za-z_][\w.]*(?:\[[^\[\]?\n]*\]|{_ARGUMENTS})?"
 _ELEMENT_OR_FLOAT = re.compile(rf"\?(\s*)({_ELEMENT})(?=\s*:\s*{_FLOAT})")
 _FLOAT_OR_ELEMENT = re.compile(rf"\?(\s*{_FLOAT}\s*:\s*)({_ELEMENT})(?=\s*[;,)])")
 _TEMPLATE_CALL = re.compile(r"[;{}]\s*([A-Z]\w*)<[^;{}()]*>\(")
+_CORE_TEMPLATE = re.compile(
+    r"(template *< *\w+ +(\w+) *= *g_coreType *)>([^;{}()]*\s(?:operator\(\)|(?!operator\b)\w+))(?=\()"
+)
 _TYPE_NAME = re.compile(r"\b(?:class|struct|using|namespace)\s+(?:\w+::)*(\w+)")
 
 
 def respelt_for_gcc(source: str) -> str:
     source = _with_dependent_configs(_with_vector_sizes(source))
-    return _with_template_names(_with_promoted_choices(source))
+    return _with_template_names(_with_promoted_choices(_with_core_overloads(source)))
+
+
+def _with_core_overloads(source: str) -> str:
+    """g++ takes no `template <> void operator()<AIV>(...)` in a class. Each becomes an overload.
+
+    The template that they specialise, whose parameter defaults to g_coreType, keeps the other values.
+    """
+    before, *parts = _CORE_TEMPLATE.split(source)
+    for head, parameter, name, rest in zip(*[iter(parts)] * 4, strict=True):
+        special = re.compile(
+            rf"template\s*<\s*>([^;{{}}()]*\s{re.escape(name.split()[-1])})<([\w:]+)>"
+        )
+        others = "".join(f" && {parameter} != {value}" for _, value in special.findall(rest))
+        head += f", ::std::enable_if_t<(true{others}), int> = 0" if others else ""
+        overload = r"template <int opsmithCore = g_coreType, ::std::enable_if_t<opsmithCore == \2, int> = 0>\1"
+        before += f"{head}>{name}{special.sub(overload, rest)}"
+    return before
 
 
 def _with_template_names(source: str) -> str:

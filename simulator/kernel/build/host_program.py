@@ -31,6 +31,7 @@ _CLOSED_SEARCH = HOME / "include/host/opsmith/library_tiling/closed_search.h"
 _FLAGS = ("-gdwarf-4", "-g1", "-ffunction-sections", "-fdata-sections")
 _RUNTIME = ("main", "library")
 _MODERN = "-std=gnu++17"
+_CLASS_REGISTRATION = re.compile(r'\b(\w*REGISTER\w*_TEMPLATE\w*)\s*\(\s*"?(\w+)')
 _LIBRARY_SYMBOL = re.compile(r"(?:\w+ for |\w+ )?(?:std|__gnu_cxx|__cxxabiv1)::|operator |\w+$")
 
 
@@ -56,6 +57,8 @@ class HostProgram:
         sources = [*self._registering_elsewhere(op, sources), *sources]
         units = dict(zip(sources, self._pool.map(self._compile, sources), strict=True))
         if self._project.repository:
+            borrowed = self._borrowed_classes(op, units)
+            units |= zip(borrowed, self._pool.map(self._compile, borrowed), strict=True)
             self._add_definitions(units, [main.result(), library.result()])
         objects = [it.object_file for it in units.values()]
         linked = [*objects, main.result(), library.result()]
@@ -86,6 +89,21 @@ class HostProgram:
             if home := next(matching(others, tiles), None):
                 found += matching(_host_sources(_owner(home)), registers)
         return [it for it in dict.fromkeys(found) if it not in own]
+
+    def _borrowed_classes(self, op: Operator, units: dict[Path, _Unit]) -> list[Path]:
+        """The files that register another operator's tiling classes, if this one has none in that
+        registry and inherits the other's name to look them up by, as in `return "MatMulV3";`.
+        """
+        headers = {it for unit in units.values() for it in unit.headers if "op_host" in it.parts}
+        names = {name for it in headers for name in re.findall(r'return "(\w+)";', source_text(it))}
+        registered = [
+            (file, macro, name)
+            for file in ([*units, *self._dependency_sources()] if names else [])
+            for macro, name in _CLASS_REGISTRATION.findall(source_text(file))
+        ]
+        own = {macro for _, macro, name in registered if name == op.name}
+        files = (file for file, macro, name in registered if name in names and macro not in own)
+        return [it for it in dict.fromkeys(files) if it not in units and self._is_for_chip(it)]
 
     def _is_for_chip(self, file: Path) -> bool:
         return self._project.is_for(file.relative_to(_owner(file)).as_posix(), self._chip)

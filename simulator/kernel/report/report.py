@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from opsmith.registry.chips.model import Chip
@@ -174,7 +175,10 @@ def make_report(
         warnings=[it for it in found if is_warning(it.rule, allowed)],
         ub_peak=max((it[1] for it in work), default=0),
         buffers=_buffers(outcome, sources),
-        work={core: CoreWork(*counts) for core, _, *counts in work},
+        work={
+            core: CoreWork(*map(sum, zip(*(it[2:] for it in rows), strict=True)))
+            for core, rows in groupby(work, key=lambda row: row[0])
+        },
         printed=outcome.printed,
         estimate=read_estimate(outcome, sources, chip),
         is_too_long_to_time=bool(outcome.events["untimed"]),

@@ -254,8 +254,8 @@ def _spec(host: Host, port: Port, slot: Slot, shape: tuple[int, ...]) -> TensorS
         return TensorSpec(
             slot.dtype, own[0].shape, own[0].format, own[0].origin_shape, own[0].origin_format
         )
-    first = next((it for members in host.inputs for it in members), None)
-    plain = first.origin_format if first and len(first.origin_format) == len(shape) else ND
+    origins = (it.origin_format for members in host.inputs for it in members)
+    plain = next((it for it in origins if it != ND and len(it) == len(shape)), ND)
     if slot.format in UNBLOCKED:
         return TensorSpec(slot.dtype, shape, slot.format)
     stored = blocked_shape(shape, plain, slot.format, default_c0(slot.dtype, slot.format))

@@ -152,6 +152,19 @@ void awaitResults()
     timing::awaitSignal(SCALAR, timing::signal(FIXPIPE));
 }
 
+View stageQuantWords(const MatmulObject& object, int64_t first, int64_t count, Site site)
+{
+    const int64_t padded = fractalsIn(count) * FRACTAL_ROWS, bytes = padded * sizeof(uint64_t);
+    const View staged = viewAt(Space::FIXPIPE, 0, bytes, site);
+    if (setup.isTimeOnly) return staged;
+    orderAfter(FIXPIPE, FIXPIPE);
+    const Call call = beginCall("CopyQuantTensor", FIXPIPE, site);
+    const Matrix words = readRow(call, object.quantWords, DType::uint64, first, count);
+    writeMatrix(call, staged, byRows(0, padded, 0), part(words, 0, 0, 1, padded));
+    orderAfter(FIXPIPE, FIXPIPE);
+    return staged;
+}
+
 void initMatmul(MatmulObject& object, Site site)
 {
     const TCubeTiling& tiling = object.tiling;

@@ -4,6 +4,7 @@
 #include "machine/buffers.h"
 #include "machine/elementwise.h"
 #include "machine/order.h"
+#include "machine/scheduler.h"
 #include "machine/support.h"
 #include "timing/calls.h"
 
@@ -32,11 +33,12 @@ private:
 };
 
 // What one vector core gets of a result that goes to both.
-ResultBlock ownHalf(const ResultBlock& block, bool halvesColumns)
+ResultBlock halfOf(const ResultBlock& block, int subBlock, const MatmulObject& object)
 {
+    const bool halvesColumns = object.policy == MatmulObject::HALF_OF_COLUMNS;
     const Matrix& sums = block.sums;
     const int64_t all = halvesColumns ? sums.columns : sums.rows, half = divideUp(all, 2);
-    const int64_t first = core->role.subBlock * half, count = std::min(half, all - first);
+    const int64_t first = subBlock * half, count = std::min(half, all - first);
     if (halvesColumns) return {block.row, block.column / 2, part(sums, 0, first, sums.rows, count)};
     return {block.row / 2, block.column, part(sums, first, 0, count, sums.columns)};
 }
@@ -49,6 +51,12 @@ MatmulJob::MatmulJob(const char* name, const MatmulObject& object, Site site)
     if (core->role.isCube) return;
     orderAfter(CUBE, EVERY_PIPE);
     askCube(object);
+    std::swap(core->work, core->delegatedWork);
+}
+
+MatmulJob::~MatmulJob()
+{
+    if (!core->role.isCube) std::swap(core->work, core->delegatedWork);
 }
 
 Call MatmulJob::step(Pipe pipe)
@@ -168,26 +176,37 @@ void MatmulJob::storeByCallback(const ResultBlock& block, const MatmulOutput& ou
             ? (layout.groupStride - (output.isSequential ? 0 : sums.rows * layout.rowStride)) / BLOCK_BYTES
             : layout.rowStride / sizeOf(object.c.type);
     object.copyC(object, {tile, output.storage.global + layout.offset, int(block.row / object.tiling.baseM),
-                          int(block.column / object.tiling.baseN), int(sums.rows), int(sums.columns), stride});
+                          int(block.column / object.tiling.baseN), int(sums.rows), int(sums.columns), stride, output});
+}
+
+// From a cube core into the unified buffer of one vector core, or half into that of each.
+void MatmulJob::handOver(const Call& call, const ResultBlock& result, const MatmulOutput& output, BatchPlace place)
+{
+    const bool isSplit = object.isShared || object.policy >= MatmulObject::HALF_OF_ROWS;
+    for (int subBlock : {0, 1}) {
+        if (!isSplit && subBlock != object.subBlock) continue;
+        ResultBlock own = isSplit ? halfOf(result, subBlock, object) : result;
+        const Layout layout = resultLayout(object, own.sums, own.row, own.column, output.isSequential, place);
+        if (const PeerBuffer peer(call, output.storage.local, subBlock); peer.exists())
+            writeMatrix(call, peer.view(), layout, own.sums);
+    }
 }
 
 void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, BatchPlace place)
 {
     const Storage& to = output.storage;
     const bool isToVectorCore = !to.isGlobal && spaceOf(to.local) == Space::UB;
-    if (isToVectorCore && core->role.isCube) {
-        return fault("not_modelled", site,
-                     "%s from a cube core into the unified buffer is not modelled; store to global "
-                     "memory, or call it from the vector core",
-                     name);
-    }
-    const bool isHalved = isToVectorCore && object.isShared && !goesThroughWorkspace(to);
+    const bool isHandedOver = isToVectorCore && core->role.isCube;
+    if (isHandedOver && !requireInstruction(step(FIXPIPE), "Fixpipe to the unified buffer", DType::uint8)) return;
+    if (object.copiesAllOfC && isToVectorCore && !isHandedOver)
+        return fault("not_modelled", site, "a vector core's %s through a policy's CopyCubeOut is not modelled", name);
+    const bool isHalved = isToVectorCore && !isHandedOver && object.isShared && !goesThroughWorkspace(to);
     ResultBlock half;
-    if (isHalved) half = ownHalf(whole, object.policy == MatmulObject::HALF_OF_COLUMNS);
+    if (isHalved) half = halfOf(whole, core->role.subBlock, object);
     const ResultBlock& block = isHalved ? half : whole;
 
     const AtomicMode atomic(output.atomic, object.c.type);
-    if (object.copyC && to.isGlobal) {
+    if (object.copyC && (to.isGlobal || object.copiesAllOfC)) {
         Matrix shape(object.c.type, block.sums.rows, block.sums.columns);
         return storeByCallback(block, output,
                                resultLayout(object, shape, block.row, block.column, output.isSequential, place));
@@ -201,7 +220,11 @@ void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, Batc
     Matrix result = setup.isTimeOnly ? Matrix(object.c.type, block.sums.rows, block.sums.columns)
                                      : convertResult(call, block.sums, conversion, words);
     const Layout layout = resultLayout(object, result, block.row, block.column, output.isSequential, place);
-    if (!setup.isTimeOnly) writeMatrix(call, to, layout, result);
+    if (isHandedOver && !setup.isTimeOnly) {
+        handOver(call, {block.row, block.column, result}, output, place);
+    } else if (!setup.isTimeOnly) {
+        writeMatrix(call, to, layout, result);
+    }
     ++core->work.copies;
     unit().results[&object].pipeline.store(call, object, whole.computed, to,
                                            spanOf(layout, result.type, result.rows, result.columns));

@@ -88,6 +88,7 @@ struct Core {
     SpecialRegisters registers;
     Staging<8> sumRegister, extremeRegister;
     Work work = {};
+    Work delegatedWork = {};  // which the cube core does for this one, as a Matmul object's server
     int32_t chipCore = 0;  // which of the chip's cores it is taken to run on
     timing::Timeline timeline;
 

@@ -81,12 +81,18 @@ void runBlock()
     slots[core->slot].state = Slot::FINISHED;
 }
 
+int32_t indexOfCube(int32_t block) { return run.blocks * run.cores.vectors + block; }
+
+void logWork(int32_t index, int64_t allocated, const Work& work)
+{
+    logEvent("work\t%d\t%ld\t%ld\t%ld\t%ld\t%ld\t%ld\t%ld\t%ld\n", index, allocated, work.bytesIn, work.bytesOut,
+             work.copies, work.vectorCalls, work.vectorElements, work.cubeCalls, work.scalarAccesses);
+}
+
 void endBlock(Slot& slot)
 {
-    const Work& work = core->work;
-    logEvent("work\t%d\t%ld\t%ld\t%ld\t%ld\t%ld\t%ld\t%ld\t%ld\n", core->index, core->memory(Space::UB).allocated,
-             work.bytesIn, work.bytesOut, work.copies, work.vectorCalls, work.vectorElements, work.cubeCalls,
-             work.scalarAccesses);
+    logWork(core->index, core->memory(Space::UB).allocated, core->work);
+    if (core->ownsL1) logWork(indexOfCube(core->role.block), 0, core->delegatedWork);
     reportBuffers();
     timing::finishCore(*core);
     if (slot.state == Slot::FINISHED) run.lastFinished = core->index;
@@ -118,7 +124,7 @@ void prepareCore(int32_t index, int32_t block)
     slot.hasStarted = false;
     Core& fresh = slot.block.emplace();
     fresh.role = {isCube, block, isCube ? 0 : member - run.cores.cubes, isCube ? 1 : vectors};
-    fresh.index = isCube ? run.blocks * vectors + block : block * vectors + fresh.role.subBlock;
+    fresh.index = isCube ? indexOfCube(block) : block * vectors + fresh.role.subBlock;
     fresh.slot = index;
     timing::startCore(fresh, member);
     for (int space = 0; space < SPACES; ++space) {

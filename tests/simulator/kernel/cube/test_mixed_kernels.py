@@ -1,6 +1,7 @@
 """Cube and vector cores together: by cross-core flags, and through the Matmul object."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -40,6 +41,47 @@ auto storeDoubled = [&](GlobalTensor<float> to, int count) {
     Muls(tile, tile, 2.0f, count); FLAG(V_MTE3)
     DataCopy(to, tile, count); FLAG(MTE3_MTE2)
 };
+"""
+# A policy that stores each block one block of columns further left, and a class with a body for each kind of core.
+DECLARATIONS = """
+namespace own {
+using namespace AscendC;
+template <typename IMPL, class A, class C, const auto& config>
+class Shifting {
+    MATMUL_USE_MODULE(MatmulShapeInfo);
+public:
+    template <bool isSequential, typename Tensor, typename Sums>
+    void Copy(const Tensor& to, const Sums& sums, int row, int column, int rows, int columns, int bands, int groups)
+    {
+        using namespace Impl::Detail;
+        const int width = MATMUL_MODULE(MatmulShapeInfo)->GetOrgN();
+        const auto quant = *MATMUL_MODULE(MatmulQuantProcessor);
+        FixpipeParamsUtil<A, C, config, MatmulFeatureTrait<config>::GetFixpipeParamsType()> fixpipe(
+            columns, rows, groups, bands, 32, width);
+        LocalTensor<uint64_t> words;
+        quant.CopyQuantTensor(words, column, columns);
+        fixpipe.SetQuantMode(quant.GetMatmulQuantMode());
+        fixpipe.FixpipeOut(to[row * 32 * width + (1 - column) * 32], sums, words);
+    }
+};
+template <const auto& config, typename IMPL, class A, class B, class C, class Bias>
+struct Policy : Impl::Detail::MatmulPolicy<config, IMPL, A, B, C, Bias> {
+    using CopyCubeOut = Shifting<IMPL, A, C, config>;
+};
+template <typename Cube, typename Vector>
+struct Sides {
+    Cube cube;
+    Vector vector;
+    template <int32_t kind = g_coreType>
+    void operator()(int flag);
+    template <>
+    void operator()<AscendC::AIC>(int flag) { cube(); CrossCoreSetFlag<2, PIPE_FIX>(flag); }
+    template <>
+    void operator()<AscendC::AIV>(int flag) { CrossCoreWaitFlag(flag); vector(); }
+};
+template <typename Cube, typename Vector>
+void onEachSide(Cube cube, Vector vector) { Sides<Cube, Vector>{cube, vector}(3); }
+}
 """
 RANDOM = np.random.default_rng(17)
 BLOCKS = 3
@@ -106,6 +148,7 @@ A, B, BIAS = (RANDOM.integers(-4, 5, shape) for shape in ((M, K), (K, N), N))
 HALVES, PRODUCT = (np.float16(A), np.float16(B)), np.float32(A @ B)
 STACKS = RANDOM.integers(-4, 5, (4, 20, 40)), RANDOM.integers(-4, 5, (2, 40, 24))
 SQUARE = A[:64, :64], B[:64, :64]
+SCALES = np.float32(2.0 ** RANDOM.integers(-3, 1, 64))
 
 
 def matmul(types, calls, operands=HALVES, expected=PRODUCT, tiling=f"{M}, {N}, {K}"):
@@ -187,6 +230,26 @@ MATMULS = {
         np.float32(STACKS[0] @ STACKS[1].repeat(2, axis=0)),
         "20, 24, 40",
     ),
+    "a policy's own copy": Case(
+        """if ASCEND_IS_AIV return;
+        using Bytes = MatmulType<GM, CubeFormat::ND, int8_t>;
+        MatmulImpl<Bytes, Bytes, A, C, CFG_NORM, MatmulCallBackFunc<>, own::Policy> mm;
+        auto t = tilingOf(64, 64, 64);
+        mm.Init(&t, &pipe); mm.SetTensorA(IN(int8_t, 0)); mm.SetTensorB(IN(int8_t, 1));
+        mm.SetQuantVector(IN(uint64_t, 2)); mm.IterateAll(OUT(half));""",
+        (*map(np.int8, SQUARE), np.uint64(SCALES.view(np.uint32))),
+        np.float16(np.roll(SQUARE[0] @ SQUARE[1] * SCALES, 32, axis=1)),
+    ),
+    "from the cube core to a vector core": Case(
+        """MatmulImpl<A, A, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> mm;
+        auto t = tilingOf(32, 32, 64);
+        own::onEachSide(
+            [&] { mm.SetSubBlockIdx(1); mm.Init(&t, &pipe); OPERANDS mm.Iterate(); mm.GetTensorC(tile, 0, true); },
+            [&] { if (core == 1) storeDoubled(OUT(float), 1024); });""",
+        (np.float16(A[:32, :64]), np.float16(B[:64, :32])),
+        np.float32(2 * A[:32, :64] @ B[:64, :32]),
+        ONLY_950,
+    ),
     "nothing fits": on_cube(2, 0),
     "one strip fits, M first": on_cube(4, 0),
     "one strip fits, N first": on_cube(4, 1),
@@ -206,26 +269,31 @@ CASES = FLAGS | RACES | MATMULS | MISUSES | BURSTS | {"deadlock": DEADLOCK}
 
 
 @pytest.fixture(scope="module")
+def run(folder):
+    return partial(run_case, folder, START, CASES, declarations=DECLARATIONS)
+
+
+@pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("mixed")
 
 
 @pytest.mark.parametrize(("chip", "name"), runs_of(FLAGS))
-def test_flags_hand_a_product_to_the_vector_cores(folder, chip, name):
-    report = run_case(folder, START, CASES, chip, name, BLOCKS)
+def test_flags_hand_a_product_to_the_vector_cores(run, chip, name):
+    report = run(chip, name, BLOCKS)
     CASES[name].check(report)
     assert (report.cores, report.cube_calls) == (3 * BLOCKS, BLOCKS)
 
 
 @pytest.mark.parametrize(("chip", "name"), runs_of(RACES))
-def test_a_result_that_no_flag_covers_is_a_race(folder, chip, name):
-    report = run_case(folder, START, CASES, chip, name, BLOCKS)
+def test_a_result_that_no_flag_covers_is_a_race(run, chip, name):
+    report = run(chip, name, BLOCKS)
     assert any(it.rule == "unordered_cores" and "cube core" in it.message for it in report.faults)
 
 
 @pytest.mark.parametrize("chip", CHIPS)
-def test_a_deadlock_names_each_waiting_core_and_its_line(folder, chip):
-    report = run_case(folder, START, CASES, chip, "deadlock", BLOCKS)
+def test_a_deadlock_names_each_waiting_core_and_its_line(run, folder, chip):
+    report = run(chip, "deadlock", BLOCKS)
     lines = (folder / chip / "op_kernel/probe.cpp").read_text().split("\n")
     fault = next(it for it in report.faults if it.rule == "sync_never_met")
     waiting = re.findall(r"(\w+) core 0 to (\d) at \S+:(\d+)", fault.message)
@@ -233,20 +301,20 @@ def test_a_deadlock_names_each_waiting_core_and_its_line(folder, chip):
     assert all(lines[int(line) - 1].endswith(f"// {kind} waits") for kind, _, line in waiting)
 
 
-def test_a_flag_that_may_be_set_16_times_before_a_wait_is_a_warning(folder):
-    fits, overflows = (run_case(folder, START, CASES, "ascend910b", it, BLOCKS) for it in BURSTS)
+def test_a_flag_that_may_be_set_16_times_before_a_wait_is_a_warning(run):
+    fits, overflows = (run("ascend910b", it, BLOCKS) for it in BURSTS)
     assert (fits.faults, fits.warnings, overflows.faults) == ([], [], [])
     assert {it.rule for it in overflows.warnings} == {"flag_may_overflow"}
 
 
 @pytest.mark.parametrize(("chip", "name"), runs_of(MATMULS))
-def test_the_matmul_object_gives_numpys_product(folder, chip, name):
-    CASES[name].check(run_case(folder, START, CASES, chip, name))
+def test_the_matmul_object_gives_numpys_product(run, chip, name):
+    CASES[name].check(run(chip, name))
 
 
 @pytest.mark.parametrize(("chip", "rule"), runs_of(MISUSES))
-def test_a_misused_matmul_object_is_a_fault(folder, chip, rule):
-    assert rule in {it.rule for it in run_case(folder, START, CASES, chip, rule).faults}
+def test_a_misused_matmul_object_is_a_fault(run, chip, rule):
+    assert rule in {it.rule for it in run(chip, rule).faults}
 
 
 @pytest.mark.parametrize(
@@ -258,13 +326,18 @@ def test_a_misused_matmul_object_is_a_fault(folder, chip, rule):
         ("all fits", 1, 1),
     ],
 )
-def test_an_operand_is_loaded_again_unless_l1_holds_it(folder, name, loads_of_a, loads_of_b):
-    report = run_case(folder, START, CASES, "ascend910b", name)
+def test_an_operand_is_loaded_again_unless_l1_holds_it(run, name, loads_of_a, loads_of_b):
+    report = run("ascend910b", name)
     choosing = 3  # each core reads the byte that picks the case
     assert report.bytes_in == 2 * (loads_of_a * A.size + loads_of_b * B.size) + choosing
     assert (report.bytes_out, report.cube_calls) == (PRODUCT.nbytes, 3 * 3 * 4)
 
 
 @pytest.mark.parametrize(("chip", "stores"), [("ascend910b", 2), ("ascend950", 1)])
-def test_a_tile_passes_through_the_workspace_on_the_older_chip(folder, chip, stores):
-    assert run_case(folder, START, CASES, chip, "by tiles").bytes_out == stores * TILES.nbytes
+def test_a_tile_passes_through_the_workspace_on_the_older_chip(run, chip, stores):
+    assert run(chip, "by tiles").bytes_out == stores * TILES.nbytes
+
+
+def test_the_cube_core_does_the_work_of_its_clients(run):
+    report = run("ascend910b", "shares and tails")
+    assert [it.cube_calls for it in report.work.values()] == [0, 0, 3 * 3 * 4]

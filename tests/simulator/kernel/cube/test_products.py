@@ -85,6 +85,34 @@ def dtype_cases():
         yield f"{left} by {right}", product(left, right, a, b, np.float32(wide_a @ wide_b), **more)
 
 
+def older_form_cases():
+    a, b = whole(32, K), whole(32, K)
+    code = (
+        f"""LEFT(32, {2 * K}) RIGHT(32, {2 * K}) MMAD(float, half, half, 32, 32, {K}) FLAG(M_FIX)"""
+    )
+    bursts = "FixpipeParams<float> params(2, 64, 0, {}); params.quantParams = {{F322F16}}; {}"
+    rows = bursts.format(32, "params.nz2ndParams = {true, 1, 0, 0, 32};")
+    expected = np.float16(a @ b.T)
+    for name, params, result in (
+        ("Nz", bursts.format(0, ""), in_groups(expected, 16)),
+        ("ND", rows, expected),
+    ):
+        store = f"{code} {params} Fixpipe(OUT(half), AS(float, c2), params);"
+        yield f"bursts to {name}", Case(store, (np.float16(a), np.float16(b)), result, ONLY_910B)
+    # The sums are found again through fields, in either order, and through a tensor with a layout.
+    places = """LocalTensor<float> first, second, third;
+        first.InitBuffer(512, 1024); first.address_.logicPos = uint8_t(TPosition::CO1);
+        second.address_.logicPos = first.GetPosition(); second.address_.bufferAddr = first.address_.bufferAddr - 512;
+        const auto layout = MakeLayout(MakeShape(32, 32), MakeStride(32, 1));
+        LocalTensor<TensorTrait<float, TPosition::CO1, std::decay_t<decltype(layout)>>> laid(0, layout);
+        third.SetAddr(laid[Std::get<0>(laid.GetStride()) * 16].address_);
+        GlobalTensor<float> right;
+        right.address_ = OUT(float).address_ + 16;
+        Fixpipe(OUT(float), second, FixpipeParamsV220(16, 32, 32, 32, false));
+        Fixpipe(right, third, FixpipeParamsV220(16, 32, 32, 32, false));"""
+    yield "places", Case(code + places, (np.float16(a), np.float16(b)), np.float32(a @ b.T))
+
+
 def hf32_cases():
     """B picks columns of A, so the result shows how A was rounded. Half of A's values are ties."""
     b = np.eye(N, K, dtype=np.float32)
@@ -334,7 +362,7 @@ def pointer_cases():
 CASES = {
     name: case
     for cases in (
-        *(dtype_cases, hf32_cases, scaled_cases, start_cases),
+        *(dtype_cases, older_form_cases, hf32_cases, scaled_cases, start_cases),
         *(transposing_cases, window_cases, fixpipe_cases, packed_cases, pointer_cases),
     )
     for name, case in cases()

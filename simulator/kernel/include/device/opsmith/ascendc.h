@@ -25,6 +25,7 @@
 #include "opsmith/basic/sort.h"
 #include "opsmith/basic/strided_copy.h"
 #include "opsmith/basic/system.h"
+#include "opsmith/basic/trait_tensors.h"
 #include "opsmith/basic/transpose.h"
 
 #if __NPU_ARCH__ == 3510

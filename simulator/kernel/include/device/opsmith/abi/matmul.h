@@ -21,14 +21,22 @@ struct MatmulOperand {
     uint64_t scalar = 0;
 };
 
+// Where a result goes. `atomic` is enAtomic: 1 adds, 2 keeps the maximum and 3 the minimum.
+struct MatmulOutput {
+    Storage storage;
+    int atomic = 0;
+    bool isSequential = false;
+};
+
 struct MatmulObject;
 
-// The copies of MatmulCallBackFunc. Rows and columns count base blocks.
+// The copies of MatmulCallBackFunc, or of a policy. Rows and columns count base blocks.
 struct TileCopy {
     View tile;
     uint8_t* global;
     int row, column, rows, columns;
     int64_t stride;  // of the result, as Fixpipe's dstStride
+    MatmulOutput output;  // of the whole call
 };
 using CopyCallback = void (*)(const MatmulObject&, const TileCopy&);
 
@@ -44,6 +52,8 @@ struct MatmulObject {
     bool splitsDepth = false;  // isPartialOutput
     bool isSparse = false, splitsChannels = false, hasRelu = false, hasBiasForEachBatch = true;
     CopyCallback copyA = nullptr, copyB = nullptr, copyC = nullptr;
+    bool copiesAllOfC = false;  // copyC is a policy's, and takes results for local memory too
+    uint8_t subBlock = 0;  // whose unified buffer a cube core stores to
     uint64_t userInfo = 0, userData = 0;
 
     bool isReady = false;
@@ -55,13 +65,6 @@ struct MatmulObject {
     Storage quantWords;
     uint8_t* workspace = nullptr;
     int64_t iterated = 0, taken = 0;  // blocks, since the operands were last set
-};
-
-// Where a result goes. `atomic` is enAtomic: 1 adds, 2 keeps the maximum and 3 the minimum.
-struct MatmulOutput {
-    Storage storage;
-    int atomic = 0;
-    bool isSequential = false;
 };
 
 struct Batches {
@@ -84,5 +87,7 @@ void iterateBatches(MatmulObject& object, const MatmulOutput& output, const Batc
 // The result of the next round of IterateNBatch, in the workspace. It is copied if `to` has memory.
 uint8_t* takeBatches(MatmulObject& object, const View& to, const Batches& batches, Site site);
 void awaitResults();
+// For a policy's own Fixpipe: the words of these columns, in the Fixpipe buffer.
+View stageQuantWords(const MatmulObject& object, int64_t first, int64_t count, Site site);
 
 }  // namespace opsmith::cube

@@ -30,8 +30,22 @@ inline void set_mov_pad_val(uint64_t code) { AscendC::SetPadValue(code); }
 inline uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(1ULL << bit); }
 inline uint64_t sbitset1(uint64_t value, int64_t bit) { return value | 1ULL << bit; }
 inline int64_t sff1(uint64_t value) { return __builtin_ffsll(value) - 1; }
+// The build generates this, for arrays of the tiling data.
+inline void copy_data_align64(uint8_t* to, const uint8_t* from, uint32_t bytes) { memcpy(to, from, bytes); }
 
 namespace AscendC {
+
+constexpr int8_t INVALID_TEVENTID = -1;
+constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1, DROPOUT_MODE_BYTE_ALIGN = 2, DROPOUT_MODE_BIT_ALIGN = 3,
+                   DROPOUT_MODE_BIT_MISALIGN = 4;
+
+struct ReduceLastND {
+    uint32_t originalSrcM, originalSrcK, srcM, srcK, dstM, dstK;
+};
+
+// Printing needs no room here.
+inline void InitDump(bool, uint32_t) {}
+inline void InitDump(bool, uint8_t*, uint32_t) {}
 
 struct AscendCUtils {
     static int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }

@@ -60,6 +60,10 @@ inline void watch(const void*) {}
 #define PRELOAD(length) \
     {                   \
     }
+// They only tell the vendor's build which binaries to make.
+#define ENABLE_FEATURE_FOR_COMPILE(...)
+#define ENABLE_FEATURE_FOR_TILING(...)
+#define ENABLE_DETERMINISTIC()
 #define TRACE_START(...)
 #define TRACE_STOP(...)
 #define TILING_KEY_LIST(...)

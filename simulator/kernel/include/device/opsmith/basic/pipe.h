@@ -4,7 +4,6 @@
 #include "opsmith/basic/flags.h"
 
 namespace opsmith {
-using AscendC::TPosition;
 
 constexpr bool isModelled(TPosition position)
 {
@@ -68,8 +67,6 @@ struct UserPool : Pool {
 }  // namespace opsmith
 
 namespace AscendC {
-
-using TBufHandle = uint8_t*;
 
 enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
 
@@ -191,6 +188,7 @@ public:
     {
         return LocalTensor<T>(opsmith::viewOfPart(buffer, byteOffset, opsmith::bytesOf<T>(count), site));
     }
+    TBuffAddr GetBufferAddr(TBufHandle, OPSMITH_SITE) const { return Get<uint8_t>(site).address_; }
     // A TBuf takes the calls of a queue too, and they order nothing.
     template <typename T>
     LocalTensor<T> AllocTensor(OPSMITH_SITE) const

@@ -3,52 +3,9 @@
 #include "opsmith/abi/basic.h"
 #include "opsmith/abi/buffers.h"
 #include "opsmith/abi/copy.h"
+#include "opsmith/basic/placement.h"
 #include "opsmith/basic/std.h"
 #include "opsmith/library_options.h"
-
-namespace AscendC {
-
-enum class TPosition : uint8_t {
-    GM,
-    A1,
-    A2,
-    B1,
-    B2,
-    C1,
-    C2,
-    CO1,
-    CO2,
-    VECIN,
-    VECOUT,
-    VECCALC,
-    LCM = VECCALC,
-    SPM,
-    SHM = SPM,
-    TSCM,
-    C2PIPE2GM,
-    MAX
-};
-using QuePosition = TPosition;
-}  // namespace AscendC
-
-namespace opsmith {
-constexpr Space spaceAt(AscendC::TPosition position)
-{
-    using AscendC::TPosition;
-    switch (position) {
-        case TPosition::A1:
-        case TPosition::B1:
-        case TPosition::C1:
-        case TPosition::TSCM: return Space::L1;
-        case TPosition::A2: return Space::L0A;
-        case TPosition::B2: return Space::L0B;
-        case TPosition::CO1: return Space::L0C;
-        case TPosition::C2: return Space::BIAS;
-        case TPosition::C2PIPE2GM: return Space::FIXPIPE;
-        default: return Space::UB;
-    }
-}
-}  // namespace opsmith
 
 namespace AscendC {
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
@@ -91,15 +48,6 @@ inline uint64_t GetShapeSize(const ShapeInfo& info)
     }                                                                                          \
     ShapeInfo GetShapeInfo() const { return shapeInfo ? *shapeInfo : ShapeInfo(); }
 
-using TBufHandle = uint8_t*;
-
-// A tensor's place, as CANN keeps it. The address is an offset into the memory, or comes from GetPhyAddr.
-struct TBuffAddr {
-    uint32_t dataLen = 0, bufferAddr = 0;
-    TBufHandle bufferHandle = nullptr;
-    uint8_t logicPos = 0;
-};
-
 // What `a + b` and its kin give. Assigning it to a tensor makes the call.
 template <typename T>
 struct TensorExpression;
@@ -108,10 +56,13 @@ template <typename T>
 class LocalTensor {
 public:
     using PrimType = T;
-    opsmith::View view;
+    union {
+        opsmith::View view;
+        opsmith::Placement address_;
+    };
     OPSMITH_SHAPE_MEMBERS
 
-    LocalTensor() = default;
+    constexpr LocalTensor() : view() {}
     OPSMITH_HOT explicit LocalTensor(opsmith::View view) : view(view) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count, OPSMITH_SITE)
         : view(opsmith::viewAt(opsmith::spaceAt(position), address, opsmith::bytesOf<T>(count), site))
@@ -154,12 +105,9 @@ public:
     {
         view = source[offset].view;
     }
-    void SetAddr(const TBuffAddr& place)
-    {
-        const void* pointer = reinterpret_cast<void*>(uintptr_t(place.bufferAddr));
-        view = opsmith::viewOfPointer(pointer, opsmith::spaceAt(TPosition(place.logicPos)));
-        if (place.dataLen) view.bytes = place.dataLen;
-    }
+    void SetAddr(const TBuffAddr& place) { address_ = place; }
+    void InitBuffer(uint32_t address, uint32_t count) { address_.bufferAddr = address, SetSize(count); }
+    TBufHandle GetBufferHandle() const { return opsmith::pointerTo(view); }
 
     uint32_t GetSize() const { return uint64_t(view.bytes) * 8 / opsmith::Element<T>::bits; }
     void SetSize(uint32_t count) { view.bytes = opsmith::bytesOf<T>(count); }
@@ -183,7 +131,10 @@ template <typename T>
 class GlobalTensor {
 public:
     using PrimType = T;
-    uint8_t* address = nullptr;
+    union {
+        uint8_t* address = nullptr;
+        T* address_;  // CANN's name for it
+    };
     OPSMITH_SHAPE_MEMBERS
 
     // As on the chip, the size is only kept for GetSize. Bounds are those of the whole tensor.

@@ -145,8 +145,13 @@ template <bool condition, typename T, typename U>
 struct Conditional : std::conditional<condition, T, U> {};
 using TrueType = std::true_type;
 using FalseType = std::false_type;
+// The dtype of a tensor's template argument, which may be a TensorTrait.
 template <typename T>
-using PrimT = T;
+struct PrimTypeOf {
+    using type = T;
+};
+template <typename T>
+using PrimT = typename PrimTypeOf<T>::type;
 template <typename T, typename... Choices>
 constexpr bool SupportType()
 {

@@ -60,6 +60,7 @@ struct FixpipeParamsV220 {
 };
 using FixpipeParamsM300 = FixpipeParamsV220;
 
+#if OPSMITH_ARCH_3510
 struct Nz2NdParams {
     Nz2NdParams(uint16_t matrices = 1, uint16_t srcStride = 0, uint32_t dstStride = 0)
         : ndNum(matrices), srcNdStride(srcStride), dstNdStride(dstStride)
@@ -68,6 +69,41 @@ struct Nz2NdParams {
     uint16_t ndNum, srcNdStride;
     uint32_t dstNdStride;
 };
+#else
+struct Nz2NdParams {
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
+    Nz2NdParams() = default;
+    Nz2NdParams(bool isOn, uint16_t matrices, uint16_t srcStride, uint16_t dstStride, uint16_t columns)
+        : nz2ndEn(isOn), ndNum(matrices), srcNdStride(srcStride), dstNdStride(dstStride), originalNSize(columns)
+    {
+    }
+};
+
+struct QuantParams {
+    QuantParams(QuantMode_t mode = NoQuant, uint64_t word = 0) : quantPre(mode), deqScalar(word) {}
+    QuantMode_t quantPre;
+    uint64_t deqScalar;
+};
+
+// The older form. A burst is a group of 16 columns, and its length counts 32 B of L0C.
+// srcStride is the gap after one in fractals, and for NZ dstStride is that in 32 B.
+template <typename T = int32_t>
+struct FixpipeParams {
+    FixpipeParams(uint16_t bursts = 1, uint16_t length = 1, uint16_t srcStride = 0, uint32_t dstStride = 0)
+        : cburstNum(bursts), burstLen(length), dstStride(dstStride), srcStride(srcStride)
+    {
+    }
+    uint16_t cburstNum, burstLen;
+    uint32_t dstStride;
+    uint16_t srcStride;
+    QuantParams quantParams;
+    bool reluEn = false;
+    Nz2NdParams nz2ndParams;
+    uint8_t unitFlag = 0;
+};
+#endif
+
 struct Nz2DnParams {
     Nz2DnParams(uint16_t matrices = 1, uint16_t srcStride = 0, uint32_t dstStride = 0, uint16_t rowStride = 0)
         : dnNum(matrices), srcNzMatrixStride(srcStride), dstDnMatrixStride(dstStride), srcNzC0Stride(rowStride)
@@ -218,6 +254,22 @@ ResultCopy resultCopy(const char* name, CO2Layout, const AscendC::FixpipeParamsA
     return copy;
 }
 
+#if !OPSMITH_ARCH_3510
+template <typename T, typename U>
+ResultCopy resultCopy(const char* name, CO2Layout, const AscendC::FixpipeParams<U>& params, const View& words,
+                      Site site)
+{
+    const AscendC::Nz2NdParams& nd = params.nz2ndParams;
+    const int64_t rows = params.burstLen * BLOCK_BYTES / RESULT_ROW_BYTES;
+    const AscendC::FixpipeParamsV220 same(nd.nz2ndEn ? nd.originalNSize : params.cburstNum * FRACTAL_ROWS, rows,
+                                          (fractalsIn(rows) + params.srcStride) * FRACTAL_ROWS,
+                                          params.dstStride + (nd.nz2ndEn ? 0 : params.burstLen * sizeof(T) / sizeof(U)),
+                                          params.reluEn, params.quantParams.quantPre, params.quantParams.deqScalar,
+                                          nd.ndNum, nd.srcNdStride, nd.dstNdStride, params.unitFlag);
+    return resultCopy<T, U>(name, nd.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ, same, words, site);
+}
+#endif
+
 template <typename T, typename U>
 void copyResultsByRegisters(const Storage& to, const View& from, const AscendC::DataCopyCO12DstParams& params,
                             Site site)
@@ -256,6 +308,9 @@ OPSMITH_FIXPIPE(LocalTensor, FixpipeParamsV220)
 #if OPSMITH_ARCH_3510
 OPSMITH_FIXPIPE(GlobalTensor, FixpipeParamsArch3510<config.format>)
 OPSMITH_FIXPIPE(LocalTensor, FixpipeParamsArch3510<config.format>)
+#else
+OPSMITH_FIXPIPE(GlobalTensor, FixpipeParams<U>)
+OPSMITH_FIXPIPE(LocalTensor, FixpipeParams<U>)
 #endif
 
 template <typename T, typename U>
@@ -286,5 +341,6 @@ inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t srcStride, uint32_t 
     opsmith::cube::Registers& set = opsmith::cube::registers();
     set.matrices = matrices, set.fromMatrixStride = srcStride, set.toMatrixStride = dstStride;
 }
+inline void SetNdParaImpl(uint64_t word) { SetFixpipeNz2ndFlag(word, word >> 16, word >> 32); }
 
 }  // namespace AscendC

@@ -3,6 +3,12 @@
 #include "opsmith/abi/cube.h"
 #include "opsmith/basic/layout_copy.h"
 
+// The compiler's names for the values of addrMode. In a namespace, so that a kernel may have its own.
+namespace opsmith::cube::built_ins {
+enum addr_cal_mode_t { inc, dec };
+}
+using namespace opsmith::cube::built_ins;
+
 namespace AscendC {
 
 // These structs take their arguments in the order of the reference, and a stride or a gap counts fractals.

@@ -3,8 +3,7 @@
 #include "kernel_operator.h"
 
 #if OPSMITH_HAS_CUBE
-#include "opsmith/cube/matmul_config.h"
-#include "opsmith/cube/matmul_helpers.h"
+#include "opsmith/cube/matmul_policy.h"
 
 namespace AscendC {
 
@@ -22,9 +21,14 @@ protected:
     using Right = typename B::T;
     using Result = typename C::T;
     using Object = opsmith::cube::MatmulObject;
-    using Chosen = Policy<config, void, A, B, C, Bias>;
+    using Chosen = Policy<config, opsmith::cube::Modules<A>, A, B, C, Bias>;
     static constexpr MatmulConfig CONFIG = ToMatmulConfig(config);
-    static_assert(std::is_same<typename Chosen::Builtin, Chosen>::value, "not modelled: a MatmulPolicy of one's own");
+    template <class... Parts>
+    static constexpr bool ARE_BUILT_IN = (std::is_same_v<Parts, opsmith::cube::BuiltInPart> && ...);
+    static_assert(
+        ARE_BUILT_IN<typename Chosen::CopyCubeInA, typename Chosen::CopyCubeInB, typename Chosen::Scheduler,
+                     typename Chosen::CubeInBufferA, typename Chosen::CubeInBufferB, typename Chosen::CubeOutBuffer>,
+        "not modelled: a MatmulPolicy that replaces another part than CopyCubeOut");
     static_assert(!CONFIG.intraBlockPartSum, "not modelled: a Matmul object with intraBlockPartSum");
 
 public:
@@ -48,6 +52,9 @@ public:
         if (Callbacks::CopyA1Ptr) object.copyA = copyIn<Callbacks::CopyA1Ptr>;
         if (Callbacks::CopyB1Ptr) object.copyB = copyIn<Callbacks::CopyB1Ptr>;
         if (Callbacks::DataCopyOutPtr) object.copyC = copyOut;
+        if constexpr (!ARE_BUILT_IN<typename Chosen::CopyCubeOut>)
+            object.copyC = copyByPolicy, object.copiesAllOfC = true;
+        object.subBlock = AscendC::GetSubBlockIdx();
     }
 
     void Init(const TCubeTiling* tiling, TPipe* = nullptr, OPSMITH_SITE)
@@ -119,8 +126,9 @@ public:
     void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
     void SetUserDefInfo(uint64_t value) { object.userInfo = value; }
     void SetSelfDefineData(uint64_t value) { object.userData = value; }
-    void SetSubBlockIdx(uint8_t index) { subBlock = index; }
-    uint8_t GetSubBlockIdx() const { return subBlock; }
+    void SetSubBlockIdx(uint8_t index) { object.subBlock = index; }
+    uint8_t GetSubBlockIdx() const { return object.subBlock; }
+    void SetNBatchOutNum(int32_t) {}  // how many results leave L0C at once
     void SetBatchNum(int32_t ofA, int32_t ofB)
     {
         object.tiling.ALayoutInfoB = ofA, object.tiling.BLayoutInfoB = ofB, batches = {ofA, ofB};
@@ -217,8 +225,26 @@ private:
         Callbacks::DataCopyOutPtr(copy.global, LocalTensor<int8_t>(copy.tile), &params, object.userInfo,
                                   object.userData);
     }
+    static void copyByPolicy(const Object& object, const opsmith::cube::TileCopy& copy)
+    {
+        static_assert(C::layout == LayoutMode::NONE, "not modelled: a batch through a policy's CopyCubeOut");
+        using opsmith::cube::fractalsIn;
+        opsmith::cube::Modules<A>::object = &object;
+        const LocalTensor<typename GetMmDstType<Left>::Type> sums(copy.tile);
+        auto run = [&](const auto& to, auto isSequential) {
+            typename Chosen::CopyCubeOut().template Copy<isSequential.value>(to, sums, copy.row, copy.column, copy.rows,
+                                                                             copy.columns, fractalsIn(copy.rows),
+                                                                             fractalsIn(copy.columns));
+        };
+        const auto to = [&] {
+            if constexpr (PhyPosIsGM(C::pos))
+                return opsmith::globalAt((Result*)copy.output.storage.global);
+            else
+                return LocalTensor<Result>(copy.output.storage.local);
+        }();
+        copy.output.isSequential ? run(to, std::true_type()) : run(to, std::false_type());
+    }
 
-    uint8_t subBlock = AscendC::GetSubBlockIdx();
     opsmith::cube::Batches batches = {0, 0};
 };
 

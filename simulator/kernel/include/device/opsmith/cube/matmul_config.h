@@ -213,6 +213,18 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     return tiling;
 }
 
+// The same, with the three shapes as tuples of constants: the core's, that of a load into L1, and a base block's.
+template <class A, class B, class C, class Bias, class Single, class Load, class Base>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(MatmulConfig config)
+{
+    constexpr Single single;
+    constexpr Base base;
+    MatmulShapeParams{Std::get<0>(single), Std::get<1>(single), Std::get<2>(single),
+                      Std::get<0>(base),   Std::get<1>(base),   Std::get<2>(base)}
+        .applyTo(config);
+    return GetMatmulApiTiling<A, B, C, Bias>(config);
+}
+
 struct DataCopyOutParams {
     uint8_t quantMode = 0;
     uint16_t cBurstNum = 0, burstLen = 0, srcStride = 0;
@@ -232,21 +244,5 @@ struct MatmulCallBackFunc {
     static constexpr MatmulCopyOut* DataCopyOutPtr = copyC;
     static constexpr MatmulCopyIn *CopyA1Ptr = copyA, *CopyB1Ptr = copyB;
 };
-
-namespace Impl::Detail {
-#define OPSMITH_MATMUL_POLICY(Name, which)                                              \
-    template <const auto& config, typename Impl, class A, class B, class C, class Bias> \
-    struct Name {                                                                       \
-        using Builtin = Name;                                                           \
-        static constexpr auto POLICY = opsmith::cube::MatmulObject::which;              \
-    };
-OPSMITH_MATMUL_POLICY(MatmulPolicy, WHOLE)
-OPSMITH_MATMUL_POLICY(MatmulWithScalePolicy, WHOLE)
-OPSMITH_MATMUL_POLICY(NBuffer33MatmulPolicy, WHOLE)
-OPSMITH_MATMUL_POLICY(TrianUpperMatmulPolicy, UPPER_TRIANGLE)
-OPSMITH_MATMUL_POLICY(TrianLowerMatmulPolicy, LOWER_TRIANGLE)
-OPSMITH_MATMUL_POLICY(SplitMMatmulPolicy, HALF_OF_ROWS)
-OPSMITH_MATMUL_POLICY(SplitNMatmulPolicy, HALF_OF_COLUMNS)
-}  // namespace Impl::Detail
 
 }  // namespace AscendC

@@ -11,21 +11,6 @@ constexpr uint8_t UNIT_FLAG_CHECK = 2, UNIT_FLAG_SET = 3;
 inline constexpr FixpipeConfig CFG_ROW_MAJOR_UB = {CO2Layout::ROW_MAJOR, true}, CFG_NZ_UB = {CO2Layout::NZ, true};
 }  // namespace Impl
 
-enum class McgShfMode { SINGLE_DST_MODE, DUAL_DST_SPLIT_M, DUAL_DST_SPLIT_N, RESERVED };
-
-// The parts of a MatmulPolicy of one's own. Libraries name them in templates that most kernels never use.
-template <class Type, typename Converted = typename Type::T>
-struct MatmulInputAType;
-template <class Type, typename Converted = typename Type::T>
-struct MatmulInputBType;
-namespace Impl::Detail {
-template <class Object, class Input, const auto& config, typename, template <class, const auto&> class Copy>
-class CopyCubeIn;
-template <class Object, class A, class B, class C, const auto& config, McgShfMode, typename,
-          template <class, class> class Copy>
-class CopyCubeOut;
-}  // namespace Impl::Detail
-
 template <typename T>
 constexpr T CeilT(T count, T unit)
 {

@@ -8,6 +8,9 @@
 namespace opsmith::reg::built_ins {
 
 using vector_bool = Mask;
+using vector_f16 = AscendC::Reg::TypeGet<half>::T;
+using vector_bf16 = AscendC::Reg::TypeGet<bfloat16_t>::T;
+using vector_f32 = AscendC::Reg::TypeGet<float>::T;
 
 enum post_mode_t { POST_UPDATE };
 enum pattern_t { PAT_ALL };

@@ -34,10 +34,17 @@ struct RegTensor {
     RegType reg[REG_NUM];
 };
 
+// The compiler's type for a register of these elements.
 template <typename Element>
 struct TypeGet {
-    using T = opsmith::reg::Vector;
+    struct T : opsmith::reg::Vector {};
 };
+// The compiler's name for a rounding mode.
+template <RoundMode mode>
+constexpr RoundMode GetRound()
+{
+    return mode;
+}
 
 struct DefaultType {};
 using AscendC::ReduceType;

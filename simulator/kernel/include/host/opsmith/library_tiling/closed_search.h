@@ -2,6 +2,9 @@
 // It is a source of its own, built with the repository's headers, which have the structs.
 #include "op_cache_tiling.h"
 #include "opsmith/library.h"
+#if __has_include("tbe_tiling_api.h")
+#include "tbe_tiling_api.h"
+#endif
 
 // Operators register how their tuned tilings are stored. Their own declarations of these need a JSON library.
 namespace tuningtiling {
@@ -77,12 +80,17 @@ bool GenWqbmmTiling(const std::string&, const WeightQuantBatchMatmulCacheTilingP
     return false;
 }
 
-struct Conv3dBackpropV2TBETilingData;
-enum OpTypeV2 : size_t;
-bool GetTbeTiling(gert::TilingContext*, Conv3dBackpropV2TBETilingData&, OpTypeV2)
+#if __has_include("tbe_tiling_api.h")
+// For the gradients of convolutions: the smallest tiles, which always fit, on one core.
+bool GetTbeTiling(gert::TilingContext* context, Conv3dBackpropV2TBETilingData& result, OpTypeV2)
 {
-    printf("CANN's search for the tiles of a convolution's gradient is a binary, and is not modelled\n");
-    return false;
+    result.m_l0 = result.n_l0 = result.m_al1 = result.n_bl1 = 1;
+    // float32 is transposed two fractals at a time.
+    result.k_l0 = result.k_al1 = result.k_bl1 = context->GetInputDesc(2)->GetDataType() == ge::DT_FLOAT ? 2 : 1;
+    result.db_l0c = result.db_al1 = result.db_bl1 = 1;
+    result.batch_dim = result.d_dim = result.group_dim = result.m_dim = result.n_dim = result.k_dim = 1;
+    return true;
 }
+#endif
 
 }  // namespace optiling
