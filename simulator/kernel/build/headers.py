@@ -46,6 +46,7 @@ _HOST_HEADERS = {
     "base/shapes.h": [(_OPBASE, "util/shape_util")],
     "base/constants.h": [(_OPBASE, "util/const_util")],
     "base/floats.h": [(_OPBASE, "util/fp16 util/bfloat16")],
+    "base/op_floats.h": [("opdev/ aclnn/opdev/", "fp16_t bfloat16")],
     "base/infer_shapes.h": [(_OPBASE, "infershape_elewise_util infershape_broadcast_util")],
     "base/infer_reduced.h": [(_OPBASE, "infershape_reduce_util")],
     "base/tiling.h": [(_OPBASE, "tiling_base_util")],
@@ -124,7 +125,8 @@ _C_API_HEADERS = {
 # What only a program includes, by the header that it leads to.
 _PROGRAM_HEADERS = {
     "acl/acl.h": [
-        ("acl/", "acl acl_base acl_base_rt acl_rt acl_mdl acl_prof error_codes/rt_error_codes")
+        ("acl/", "acl acl_base acl_base_rt acl_rt acl_mdl acl_prof error_codes/rt_error_codes"),
+        ("runtime/", "rt rt_ffts"),
     ],
     "acl/cpu_debug.h": [(".", "tikicpulib cpu_debug_launch")],
 }

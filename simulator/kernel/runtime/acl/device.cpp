@@ -163,6 +163,19 @@ aclError aclrtGetRunMode(aclrtRunMode* mode)
 
 const char* aclrtGetSocName() { return setupLines("soc")[0][0].c_str(); }
 
+// Cross-core flags need no memory here.
+aclError aclrtGetHardwareSyncAddr(void** address)
+{
+    OPSMITH_HOST_CALL;
+    return answer(call, address, &theContext);
+}
+
+rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* bytes)
+{
+    OPSMITH_HOST_CALL;
+    return answer(call, bytes, 0) ? ACL_ERROR_INVALID_PARAM : answer(call, address, uintptr_t(&theContext));
+}
+
 aclError aclrtCreateContext(aclrtContext* context, int32_t device)
 {
     OPSMITH_HOST_CALL;

@@ -56,7 +56,8 @@ bool isReadyFor(const char* name, const MatmulObject& object, Site site)
     }
     for (const MatmulOperand* operand : {&object.a, &object.b}) {
         if (!operand->isTransposed || operand->mayBeTransposed) continue;
-        fault("invalid_argument", siteId(site),
+        // CANN's source only sizes its buffers by ISTRANS, and a 16-bit fractal is square.
+        fault(sizeOf(operand->type) == 2 ? "debug_assertion" : "invalid_argument", siteId(site),
               "%s is transposed, but its MatmulType says it never is; set ISTRANS there",
               operand == &object.a ? "A" : "B");
     }

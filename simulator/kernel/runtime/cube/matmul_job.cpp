@@ -68,7 +68,12 @@ Call MatmulJob::step(Pipe pipe)
     return beginCall(name, pipe, site);
 }
 
-Call MatmulJob::stepFor(const Storage& source) { return step(source.isGlobal ? MTE2 : MTE1); }
+Call MatmulJob::stepFor(const Storage& source)
+{
+    // The flag that follows its own load of one operand also covers the kernel's earlier load of the other.
+    if (core->role.isCube && (object.a.storage.isGlobal || object.b.storage.isGlobal)) orderAfter(MTE1, MTE2);
+    return step(source.isGlobal ? MTE2 : MTE1);
+}
 
 void MatmulJob::startProduct()
 {

@@ -169,6 +169,7 @@ aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value
 aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo info, int64_t* value);
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 const char* aclrtGetSocName(void);
+aclError aclrtGetHardwareSyncAddr(void** address);
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
 aclError aclrtDestroyContext(aclrtContext context);
 aclError aclrtSetCurrentContext(aclrtContext context);
@@ -214,6 +215,11 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
+
+// From runtime/rt_ffts.h: the older name of aclrtGetHardwareSyncAddr.
+typedef int rtError_t;
+static const int RT_ERROR_NONE = 0;
+rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* bytes);
 
 // A graph: what a stream is given between these two runs only when the graph does.
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);

@@ -90,12 +90,13 @@ void OOMCheckAddrRange(T*, uint64_t)
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal, typename Params, typename PadParams>
-void DataCopyPadGm2UBImpl(T* dst, T* src, const Params& params, const PadParams& padding, OPSMITH_SITE)
+void DataCopyPadGm2UBImpl(T* dst, T* src, const Params& params, const PadParams& padding, uint8_t /* cacheMode */ = 0,
+                          OPSMITH_SITE)
 {
     opsmith::loadPadded<T, mode>(opsmith::localAt(dst), opsmith::globalAt(src), params, padding, site);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal, typename Params = DataCopyExtParams>
-void DataCopyPadUB2GMImpl(T* dst, T* src, const Params& params, OPSMITH_SITE)
+void DataCopyPadUB2GMImpl(T* dst, T* src, const Params& params, uint8_t /* cacheMode */ = 0, OPSMITH_SITE)
 {
     DataCopyPad<T, mode>(opsmith::globalAt(dst), opsmith::localAt(src), params, site);
 }
@@ -108,6 +109,11 @@ template <typename T>
 void DataCopyUB2GMImpl(T* dst, T* src, const DataCopyParams& params, OPSMITH_SITE)
 {
     DataCopy(opsmith::globalAt(dst), opsmith::localAt(src), params, site);
+}
+template <typename T>
+void DataCopyUB2L1Impl(T* dst, T* src, const DataCopyParams& params, OPSMITH_SITE)
+{
+    DataCopy(LocalTensor<T>(opsmith::viewOfPointer(dst, opsmith::Space::L1)), opsmith::localAt(src), params, site);
 }
 template <typename T>
 void DuplicateImpl(T* dst, const T& value, int32_t count, OPSMITH_SITE)
