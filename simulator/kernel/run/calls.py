@@ -258,5 +258,9 @@ def _spec(host: Host, port: Port, slot: Slot, shape: tuple[int, ...]) -> TensorS
     plain = next((it for it in origins if it != ND and len(it) == len(shape)), ND)
     if slot.format in UNBLOCKED:
         return TensorSpec(slot.dtype, shape, slot.format)
-    stored = blocked_shape(shape, plain, slot.format, default_c0(slot.dtype, slot.format))
+    c0 = default_c0(slot.dtype, slot.format)
+    if slot.format.startswith("FRACTAL_Z"):  # a filter's gradient has the blocks of its input
+        maps = (it for members in host.inputs for it in members if it.format.endswith("C0"))
+        c0 = next((it.shape[-1] for it in maps), c0)
+    stored = blocked_shape(shape, plain, slot.format, c0)
     return TensorSpec(slot.dtype, stored, slot.format, shape, plain)

@@ -51,6 +51,8 @@ static int64_t takeFrom(Pool& pool, int64_t bytes, SiteId site)
               pool.cursor - pool.start, pool.end - pool.start);
     }
     claim(pool.space, pool.cursor, site);
+    // Libraries take the Fixpipe buffer's other parts too, which follow the scales. `access` finds a use of those.
+    if (pool.space == Space::FIXPIPE) core->memory(pool.space).overflowSite = NO_SITE;
     return start;
 }
 

@@ -67,7 +67,15 @@ BUGS = [
     ({"L0B": "pipe.InitBuffer(inB, 66048);"}, "memory_overflow", "L0B", "L0B"),
     ({"L0C": "pipe.InitBuffer(inC, 1 << 19);"}, "memory_overflow", "L0C", "L0C"),
     ({"table": "pipe.InitBuffer(inTable, 8192);"}, "memory_overflow", "table", "bias table"),
-    ({"words": "pipe.InitBuffer(inWords, 8192);"}, "memory_overflow", "words", "Fixpipe buffer"),
+    (
+        {
+            "words": "pipe.InitBuffer(inWords, 8192);",
+            "load words": "DataCopy(words[512], l1Words, DataCopyParams(1, 2, 0, 0));",
+        },
+        "memory_overflow",
+        "words",
+        "Fixpipe buffer",
+    ),
     ({"copy b": "DataCopy(l1[1536], xGm[1024], toNz);"}, "outside_buffer", "copy b", "inL1"),
     ({"L0A": "pipe.InitBuffer(inA, 512);"}, "outside_buffer", "load a", "inA"),
     ({"L0B": "pipe.InitBuffer(inB, 512);"}, "outside_buffer", "load b", "inB"),

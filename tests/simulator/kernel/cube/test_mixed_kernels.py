@@ -250,6 +250,16 @@ MATMULS = {
         np.float32(2 * A[:32, :64] @ B[:64, :32]),
         ONLY_950,
     ),
+    "A loaded by the kernel": Case(
+        """if ASCEND_IS_AIV return;
+        MatmulImpl<MatmulType<TPosition::TSCM, CubeFormat::NZ, half>, A, C> mm;
+        auto t = tilingOf(64, 64, 64);
+        const LocalTensor<half> left(TPosition::A1, 0, 4096);
+        DataCopy(left, IN(half, 0), 4096);
+        mm.Init(&t, &pipe); mm.SetTensorA(left); mm.SetTensorB(IN(half, 1)); mm.IterateAll(OUT(float));""",
+        (np.float16(in_groups(SQUARE[0], 16)), np.float16(SQUARE[1])),
+        np.float32(SQUARE[0] @ SQUARE[1]),
+    ),
     "nothing fits": on_cube(2, 0),
     "one strip fits, M first": on_cube(4, 0),
     "one strip fits, N first": on_cube(4, 1),

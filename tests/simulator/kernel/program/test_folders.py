@@ -123,7 +123,7 @@ def test_an_error_names_the_users_file(cli, sample):
 
 
 def test_a_part_of_a_project_is_built_with_only_what_it_names(cli, write):
-    parts = "".join(f"add_subdirectory({it})\n" for it in ("support", "broken", "app"))
+    parts = "foreach(part support broken app)\nadd_subdirectory(${part})\nendforeach()\n"
     write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.16)\nproject(all CXX)\n{parts}")
     write("broken/CMakeLists.txt", "find_package(Missing REQUIRED)\nadd_library(other a.cpp)\n")
     write("support/CMakeLists.txt", "add_library(answers STATIC answer.cpp)\n")
