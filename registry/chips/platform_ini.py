@@ -86,7 +86,7 @@ def _cube_moves(chip: Chip) -> dict[str, str]:
     """Tiling functions tell the cube's generations apart by these copies and their dtypes."""
     is_new = chip.npu_arch >= _NEW_CUBE_ARCH
     sums, operands = "f32,s32,f16", "s8,f16,bf16,f32,s32"
-    moves = {}
+    moves: dict[str, str] = {}
     if chip.fixpipe_size:
         moves |= {"fix_pipe_l0c2out": sums, "data_move_out2l1_nd2nz": operands}
     if chip.bias_size:

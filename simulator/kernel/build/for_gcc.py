@@ -16,7 +16,11 @@ _ELEMENT_OR_FLOAT = re.compile(rf"\?(\s*)({_ELEMENT})(?=\s*:\s*{_FLOAT})")
 _FLOAT_OR_ELEMENT = re.compile(rf"\?(\s*{_FLOAT}\s*:\s*)({_ELEMENT})(?=\s*[;,)])")
 _TEMPLATE_CALL = re.compile(r"[;{}]\s*([A-Z]\w*)<[^;{}()]*>\(")
 _CORE_TEMPLATE = re.compile(
-    r"(template *< *\w+ +(\w+) *= *g_coreType *)>([^;{}()]*\s(?:operator\(\)|(?!operator\b)\w+))(?=\()"
+    r"(template *< *\w+ +(\w+) *= *g_coreType *)>"
+    r"([^;{}()]*\s(?:operator\(\)|(?!operator\b)\w+))(?=\()"
+)
+_CORE_OVERLOAD = (
+    r"template <int opsmithCore = g_coreType, ::std::enable_if_t<opsmithCore == \2, int> = 0>\1"
 )
 _TYPE_NAME = re.compile(r"\b(?:class|struct|using|namespace)\s+(?:\w+::)*(\w+)")
 
@@ -29,7 +33,7 @@ def respelt_for_gcc(source: str) -> str:
 def _with_core_overloads(source: str) -> str:
     """g++ takes no `template <> void operator()<AIV>(...)` in a class. Each becomes an overload.
 
-    The template that they specialise, whose parameter defaults to g_coreType, keeps the other values.
+    Their template, whose parameter defaults to g_coreType, keeps the other values.
     """
     before, *parts = _CORE_TEMPLATE.split(source)
     for head, parameter, name, rest in zip(*[iter(parts)] * 4, strict=True):
@@ -38,8 +42,7 @@ def _with_core_overloads(source: str) -> str:
         )
         others = "".join(f" && {parameter} != {value}" for _, value in special.findall(rest))
         head += f", ::std::enable_if_t<(true{others}), int> = 0" if others else ""
-        overload = r"template <int opsmithCore = g_coreType, ::std::enable_if_t<opsmithCore == \2, int> = 0>\1"
-        before += f"{head}>{name}{special.sub(overload, rest)}"
+        before += f"{head}>{name}{special.sub(_CORE_OVERLOAD, rest)}"
     return before
 
 

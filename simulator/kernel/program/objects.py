@@ -9,6 +9,7 @@ from typing import Any
 
 from opsmith.registry.chips.platform_ini import platform_entries
 from opsmith.registry.common import limits
+from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.kernel.build.cache import digest
 from opsmith.simulator.kernel.build.compiler import Compiler
 from opsmith.simulator.kernel.build.device_code import (
@@ -32,6 +33,8 @@ _UNSTATED_MEMORY = 65_536 * limits.MIB
 _HOST_LIBRARY = re.compile(
     rb"_ZNK?(?:2fe|16platform_ascendc|7opsmith4callE|7opsmith\d+(?:declare|kep|kee|narrow|functionsOf))"
 )
+# What the chip's compiler takes as an extension of C++17, and g++ only in C++20.
+_NEEDS_CPP20 = re.compile(r"must be initialized by mem-initializer|-std=c\+\+20")
 _SETUP_SOURCE = """
     .section .note.GNU-stack, "", %progbits
     .section .rodata
@@ -56,19 +59,31 @@ def compile_source(
     rewriter = Rewriter(auto_sync, adds_launchers)
     if adds_launchers:  # it is device code alone
         flags = ["-includeopsmith/dtype_macros.h", *flags]
-    own = [*([f"-std=gnu++{standard}"] if standard else []), *(["-g2"] if toolkit.debugs else [])]
-    dialect = Dialect("program", STAND_IN_FOLDER / "acl" / "program.h", tuple(own), rewriter.notes)
     rewriting = digest(it.read_bytes() for it in sorted(Path(__file__).parent.glob("*.py")))
-    return compile_kernel(
-        compiler,
-        toolkit.chip,
-        toolkit.root,
-        file,
-        [*flags, *toolkit.flags],
-        rewriter.rewrite,
-        [rewriting, auto_sync, adds_launchers],
-        dialect=dialect,
-    )
+
+    def compile_as(standard: str | None) -> Path:
+        own = [
+            *([f"-std=gnu++{standard}"] if standard else []),
+            *(["-g2"] if toolkit.debugs else []),
+        ]
+        prelude = STAND_IN_FOLDER / "acl" / "program.h"
+        return compile_kernel(
+            compiler,
+            toolkit.chip,
+            toolkit.root,
+            file,
+            [*flags, *toolkit.flags],
+            rewriter.rewrite,
+            [rewriting, auto_sync, adds_launchers],
+            dialect=Dialect("program", prelude, tuple(own), rewriter.notes),
+        )
+
+    try:
+        return compile_as(standard)
+    except KernelError as error:
+        if standard or not _NEEDS_CPP20.search(error.args[0]):
+            raise
+    return compile_as("20")
 
 
 def notes_in(product: bytes) -> list[dict[str, Any]]:

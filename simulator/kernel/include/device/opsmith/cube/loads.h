@@ -3,9 +3,9 @@
 #include "opsmith/abi/cube.h"
 #include "opsmith/basic/layout_copy.h"
 
-// The compiler's names for the values of addrMode. In a namespace, so that a kernel may have its own.
+// The compiler's name for an addrMode of 0. In a namespace, so that declaring another `inc` is no error.
 namespace opsmith::cube::built_ins {
-enum addr_cal_mode_t { inc, dec };
+enum addr_cal_mode_t { inc };
 }
 using namespace opsmith::cube::built_ins;
 
