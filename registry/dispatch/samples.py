@@ -43,6 +43,7 @@ class Recipe:
     relations: tuple[Relation | None, ...]  # None leaves an input out
     attrs: Mapping[str, Any]  # without those that select a signature
     is_mended: bool = False  # `require:` corrects what it gives, for each signature and shape
+    names_layout: bool = False  # its images are NCHW or the like, where the row says ND
 
     def call(
         self, op: Operator, config: ChipConfig, signature: Signature, shape: Dims, /, **attrs: Any
@@ -116,26 +117,64 @@ def recipes(
     op: Operator, config: ChipConfig, signature: Signature, search: Search
 ) -> Iterator[Recipe]:
     """Recipes for a signature, the likeliest first."""
-    fixed = signature_attrs(op, config, signature)
-    free = {
-        attr.name: values
-        for attr in op.attrs
-        if attr.name not in fixed and (values := search.attr_values(attr, signature))
-    }
-    lead = next((port for port in config.inputs if not search.is_read(port)), None)
+    free = _attr_options(op, config, signature, search)
     count = len(config.inputs)
     can_mend = op.require and count and all(port.kind != "dynamic" for port in config.inputs)
     for probe in search.probes:
         options: list[Sequence[Any]] = [
-            search.relations(port, slot, probe, is_lead=port is lead)
-            for port, slot in zip(config.inputs, signature, strict=False)
+            *_input_options(config, signature, search, probe),
+            *free.values(),
         ]
-        options += free.values()
         plain = (
             Recipe(probe, chosen[:count], dict(zip(free, chosen[count:], strict=True)))
             for chosen in itertools.islice(search.combinations(options), search.tries)
         )
         yield from search.with_mended(plain) if can_mend else plain
+
+
+def neighbours(
+    op: Operator, config: ChipConfig, signature: Signature, search: Search, recipe: Recipe
+) -> Iterator[tuple[str, Recipe]]:
+    """The recipes that differ from one in a single input or attribute, each after its name.
+
+    Or a run of inputs become scalars, as an optimiser's rates are.
+    """
+    for place, options in enumerate(_input_options(config, signature, search, recipe.probe)):
+        for relation in options:
+            relations = (*recipe.relations[:place], relation, *recipe.relations[place + 1 :])
+            if relations != recipe.relations:
+                yield config.inputs[place].name, replace(recipe, relations=relations)
+    for start, end in itertools.combinations(range(1, len(recipe.relations) + 1), 2):
+        run = (it and _ONE_ELEMENT for it in recipe.relations[start:end])
+        relations = (*recipe.relations[:start], *run, *recipe.relations[end:])
+        if end - start > 1 and relations != recipe.relations:
+            yield "scalar", replace(recipe, relations=relations)
+    flags = {it.name: (False, True) for it in op.attrs if it.type == "bool" and not it.of}
+    for name, values in {**flags, **_attr_options(op, config, signature, search)}.items():
+        for value in values:
+            if value != recipe.attrs.get(name):
+                yield name, replace(recipe, attrs={**recipe.attrs, name: value})
+
+
+def _input_options(
+    config: ChipConfig, signature: Signature, search: Search, probe: Dims
+) -> list[Sequence[Relation | None]]:
+    lead = next((port for port in config.inputs if not search.is_read(port)), None)
+    return [
+        search.relations(port, slot, probe, is_lead=port is lead)
+        for port, slot in zip(config.inputs, signature, strict=False)
+    ]
+
+
+def _attr_options(
+    op: Operator, config: ChipConfig, signature: Signature, search: Search
+) -> dict[str, Sequence[AttrValue]]:
+    fixed = signature_attrs(op, config, signature)
+    return {
+        attr.name: values
+        for attr in op.attrs
+        if attr.name not in fixed and (values := search.attr_values(attr, signature))
+    }
 
 
 def signature_attrs(op: Operator, config: ChipConfig, signature: Signature) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from opsmith.registry.common.errors import InputError, KernelError, UnsupportedE
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.operator import Operator
-from opsmith.simulator.evaluate.inputs import members, read_inputs, slots_of
+from opsmith.simulator.evaluate.inputs import Input, members, read_inputs, slots_of
 from opsmith.simulator.kernel.build.build import Build
 from opsmith.simulator.kernel.build.project import (
     Project,
@@ -38,7 +38,7 @@ from opsmith.simulator.kernel.run.unused_outputs import unasked_outputs
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
 
-__all__ = ["exec_hint", "launch", "launch_with_keywords", "project_operators"]
+__all__ = ["check_call", "exec_hint", "launch", "launch_with_keywords", "project_operators"]
 
 _KEYWORDS = ("op", "out_dtypes", "out_shapes", "timeout")
 
@@ -84,23 +84,15 @@ def launch(
 
     `out_shapes` takes the place of InferShape, as a caller of aclnn does by making the outputs.
     """
-    if chip.is_reference or not chip.ub_size:
-        raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
+    _require_cores(chip)
     if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
     files = read_project(project, options)
     op = calls.choose_operator(chip, ops, files, op, inputs, attrs)
     given = read_inputs(op, chip, inputs)
-    call = resolve(op, chip, slots_of(given), calls.dtype_codes(op, attrs), out_dtypes)
-    tensors = [members(it) for it in given] + [()] * (len(call.inputs) - len(given))
-    if not all(isinstance(it, Tensor) for port in tensors for it in port):
-        raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
-
     with Build(files) as build:
-        functions = build.host(call, with_graph=out_dtypes is None)
-        host = Host(functions, files.root, call, tensors, timeout or limits.KERNEL_SECONDS)
-        if out_dtypes is None:
-            host = replace(host, call=calls.with_inferred_dtypes(host, given))
+        host = _host(build, files, op, chip, given, attrs, out_dtypes, timeout)
+        call = host.call
         specs = calls.output_specs(ops, host, given, out_shapes)
         sizes = [math.prod(it.shape) for port in specs for it in port]
         if sizes and not any(sizes) and not op.launch_with_empty_outputs:
@@ -147,6 +139,51 @@ def launch(
         tiling_key=tiling.key,
         workspace=tiling.workspace,
     )
+
+
+def check_call(
+    chip: Chip,
+    ops: Registry,
+    files: Project,
+    op: Operator,
+    inputs: Sequence[Any],
+    attrs: Mapping[str, Any],
+    out_dtypes: Sequence[Any] | None,
+    timeout: float | None,
+) -> None:
+    """Runs only the host functions, and raises as `launch` would."""
+    _require_cores(chip)
+    given = read_inputs(op, chip, inputs)
+    with Build(files) as build:
+        host = _host(build, files, op, chip, given, attrs, out_dtypes, timeout)
+    host.tile(calls.output_specs(ops, host, given, None))
+
+
+def _require_cores(chip: Chip) -> None:
+    if chip.is_reference or not chip.ub_size:
+        raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
+
+
+def _host(
+    build: Build,
+    files: Project,
+    op: Operator,
+    chip: Chip,
+    given: Sequence[Input],
+    attrs: Mapping[str, Any],
+    out_dtypes: Sequence[Any] | None,
+    timeout: float | None,
+) -> Host:
+    """The project's host program, with the row that the call takes."""
+    call = resolve(op, chip, slots_of(given), calls.dtype_codes(op, attrs), out_dtypes)
+    tensors = [members(it) for it in given] + [()] * (len(call.inputs) - len(given))
+    if not all(isinstance(it, Tensor) for port in tensors for it in port):
+        raise InputError(f"{op.name} needs data to run; for shapes alone, use Device.infer")
+    functions = build.host(call, with_graph=out_dtypes is None)
+    host = Host(functions, files.root, call, tensors, timeout or limits.KERNEL_SECONDS)
+    if out_dtypes is None:
+        host = replace(host, call=calls.with_inferred_dtypes(host, given))
+    return host
 
 
 def _skipped_outputs(call: Call, findings: Sequence[Finding]) -> dict[str, str]:

@@ -70,6 +70,7 @@ _WARNINGS = {
     """,
     "deadlock": "flag_may_overflow preset_flag repeated_flag",
     "leak": "tensor_kept",
+    "crash": "division_by_zero",
 }
 
 KINDS = tuple(_FAULTS)

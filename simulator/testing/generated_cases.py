@@ -3,7 +3,10 @@
 import dataclasses
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from opsmith.registry.chips.model import Chip
@@ -18,16 +21,28 @@ from opsmith.registry.dispatch.samples import (
     CaseSearch,
     InputGuess,
     Recipe,
+    neighbours,
     recipes,
 )
 from opsmith.registry.model.definition import Attr, Port, Signature, Slot
 from opsmith.registry.operator import Operator
-from opsmith.simulator.testing.case import Case, CaseTensor, InputSpec, Shape, each_tensor
+from opsmith.simulator.testing.case import (
+    Case,
+    CaseTensor,
+    InputSpec,
+    Shape,
+    each_tensor,
+    map_tensors,
+)
 from opsmith.simulator.testing.conv_inputs import conv_recipes
 from opsmith.simulator.testing.data import SPECIALS
+from opsmith.simulator.testing.host_search import HostSearch
 
 _BLOCK_BYTES = 32
 _MAX_ELEMENTS = 1 << 23
+_FULL_SEARCHES = 3  # that may fail. They are slow, and signatures are mostly alike
+_STARTS_FOR_EACH_PROBE = 4
+_HOST_TRIES = 600
 _BROADCASTS: dict[str, tuple[Shape, Shape]] = {
     "broadcast": ((3, 1, 9), (5, 1)),
     "broadcast_row": ((5, 33), (33,)),
@@ -52,10 +67,14 @@ def generated_cases(
     probe: Probe,
     names: Collection[str] = (),
     meaning: Operator | None = None,
+    refusal: Callable[[Case], str] | None = None,
 ) -> Iterator[Case]:
-    """With `names`, only the signatures that those cases belong to are worked out in full."""
+    """With `names`, only the signatures that those cases belong to are worked out in full.
+
+    `refusal` is why a kernel's host code refuses a case that the operator takes, or else empty.
+    """
     config = chip_config(op, chip)
-    maker = _Maker(op, chip, chip_name, probe, meaning)
+    maker = _Maker(op, chip, chip_name, probe, meaning, refusal)
     for signature in dict.fromkeys(config.signatures):
         is_wanted = not names or any(name.startswith(_name(signature, "")) for name in names)
         yield from itertools.islice(maker.for_signature(signature), None if is_wanted else 1)
@@ -69,7 +88,9 @@ class _Maker:
         chip_name: str,
         probe: Probe,
         meaning: Operator | None = None,
+        refusal: Callable[[Case], str] | None = None,
     ) -> None:
+        self._refusal = refusal
         self._op, self._chip, self._chip_name, self._probe = op, chip, chip_name, probe
         self._config = chip_config(op, chip)
         # A project's own definition has no `require:`, but the built-in of its name may.
@@ -86,7 +107,7 @@ class _Maker:
                 reason = f"found no inputs that it accepts, so give some with --cases: {error}"
             yield Case(_name(signature, "all"), self._op, self._chip_name, skip=reason)
             return
-        yield self._probe(self._case(signature, "typical", recipe, recipe.probe))
+        yield self._typical(signature, recipe)
         cases = itertools.chain(
             self._sizes(signature, recipe),
             self._broadcasts(signature, recipe),
@@ -97,24 +118,57 @@ class _Maker:
         yield from filter(None, map(self._accepted, cases))
 
     def _recipe(self, signature: Signature, *, optionals: bool) -> Recipe:
-        """The first recipe that runs. Those of earlier signatures are tried first."""
-        worked = self._worked[optionals]
+        """One that runs and, if there is one, that the host code takes too."""
+        running = self._running(signature, optionals=optionals)
+        recipe = next(running)
+        if self._refusal and self._host_refusal(signature, recipe):
+            host = HostSearch(
+                partial(self._host_refusal, signature),
+                partial(neighbours, self._rules, self._config, signature, CaseSearch(optionals)),
+                [port.name for port in self._config.inputs],
+            )
+            starts = [recipe, *running]
+            starts += [
+                dataclasses.replace(it, names_layout=True) for it in starts if len(it.probe) > 3
+            ]
+            tries = _HOST_TRIES if self._failed_searches < _FULL_SEARCHES else 0
+            if not (taken := host.taken(starts, tries)):
+                self._failed_searches += 1
+                return host.furthest()
+            recipe = taken
+        if recipe not in self._worked[optionals]:
+            self._worked[optionals].append(recipe)
+        return recipe
+
+    def _running(self, signature: Signature, *, optionals: bool) -> Iterator[Recipe]:
+        """The recipes that run, from those of earlier signatures on. Raises if there is none."""
         fresh = recipes(self._rules, self._config, signature, CaseSearch(optionals))
-        if self._failed_searches >= 3:  # a full search is slow, and signatures are mostly alike
+        if self._failed_searches >= _FULL_SEARCHES:
             fresh = itertools.islice(fresh, 20)
         convolving = conv_recipes(self._op, self._config, signature, optionals=optionals)
         errors: list[Exception] = []
-        for recipe in itertools.chain(convolving, worked, fresh):
-            try:
-                self._probe(self._case(signature, "typical", recipe, recipe.probe))
-            except Error as error:
-                errors.append(error)
-                continue
-            if recipe not in worked:
-                worked.append(recipe)
-            return recipe
-        self._failed_searches += 1
-        raise next((it for it in errors if isinstance(it, UnsupportedError)), errors[0])
+        found: Counter[Shape] = Counter()
+        for recipe in itertools.chain(convolving, self._worked[optionals], fresh):
+            if found[recipe.probe] < _STARTS_FOR_EACH_PROBE:
+                try:
+                    self._typical(signature, recipe)
+                except Error as error:
+                    errors.append(error)
+                    continue
+                found[recipe.probe] += 1
+                yield recipe
+        if not found:
+            self._failed_searches += 1
+            raise next((it for it in errors if isinstance(it, UnsupportedError)), errors[0])
+
+    def _typical(self, signature: Signature, recipe: Recipe) -> Case:
+        return self._probe(self._case(signature, "typical", recipe, recipe.probe))
+
+    def _host_refusal(self, signature: Signature, recipe: Recipe) -> str | None:
+        assert self._refusal
+        with suppress(Error):
+            return self._refusal(self._typical(signature, recipe))
+        return None
 
     def _accepted(self, case: Case) -> Case | None:
         try:
@@ -127,7 +181,7 @@ class _Maker:
         self, signature: Signature, kind: str, recipe: Recipe, shape: Shape, /, **attrs: Any
     ) -> Case:
         guesses, values = recipe.call(self._rules, self._config, signature, shape, **attrs)
-        return Case(
+        case = Case(
             _name(signature, kind),
             self._op,
             self._chip_name,
@@ -135,6 +189,7 @@ class _Maker:
             values,
             tuple(slot.dtype for slot in signature[len(self._config.inputs) :]),
         )
+        return _with_named_layout(case) if recipe.names_layout else case
 
     def _sizes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         block = _BLOCK_BYTES * 8 // max(signature[0].dtype.bits, 1) or 1
@@ -220,6 +275,18 @@ def _tensor(slot: Slot, guess: InputGuess) -> CaseTensor:
     except InputError:  # a wrong rank, which is refused again when the tensor is made
         blocked = ()
     return CaseTensor(slot.dtype, blocked, slot.format, shape, plain, **fields)
+
+
+def _with_named_layout(case: Case) -> Case:
+    """ND images get the layout that an attribute such as data_format names, or else the usual."""
+    values = (case.attrs.get(attr.name, attr.default) for attr in case.op.attrs)
+    stated = [it for it in values if isinstance(it, str) and it in UNBLOCKED - {ND}]
+
+    def named(spec: CaseTensor) -> CaseTensor:
+        fitting = (it for it in (*stated, "NCHW", "NCDHW") if len(it) == len(spec.shape))
+        return dataclasses.replace(spec, format=next(fitting, ND)) if spec.format == ND else spec
+
+    return dataclasses.replace(case, inputs=tuple(map_tensors(named, case.inputs)))
 
 
 def _names(op: Operator) -> list[str]:

@@ -1,14 +1,18 @@
 """Launching a project's kernel for each case, without repeating what cannot work."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from opsmith.registry.common.errors import KernelError
+from opsmith.registry.common.errors import InputError, KernelError, UnsupportedError
 from opsmith.simulator.device import Device
-from opsmith.simulator.kernel.launch import launch
+from opsmith.simulator.kernel.build.project import Project, read_project
+from opsmith.simulator.kernel.launch import check_call, launch
 from opsmith.simulator.kernel.options import KernelOptions
 from opsmith.simulator.kernel.report.report import LaunchReport
+from opsmith.simulator.kernel.run.host import HostRefusal
 from opsmith.simulator.testing.case import Case, Skip, each_tensor, map_tensors
 
 
@@ -17,6 +21,23 @@ class KernelRuns:
         self._project, self._seconds, self._options = project, seconds, options
         self._last_error: dict[Hashable, str] = {}
         self._given_up: dict[Hashable, str] = {}
+
+    @cached_property
+    def _files(self) -> Project:
+        return read_project(self._project, self._options)
+
+    def refusal(self, device: Device, case: Case, inputs: Sequence[Any]) -> str:
+        """Why the host code refuses a case, or else empty. The launch reports any other error."""
+        call = case.op, inputs, case.attrs, case.out_dtypes
+        with suppress(InputError, UnsupportedError):
+            try:
+                check_call(device.chip, device.ops, self._files, *call, self._seconds)
+            except HostRefusal as refusal:
+                return refusal.reason
+            except KernelError as error:
+                # Host code may also crash on a call that makes no sense.
+                return next((str(it) for it in error.faults if it.kind == "crash"), "")
+        return ""
 
     def launch(self, device: Device, case: Case, inputs: Sequence[Any]) -> LaunchReport:
         """After a timeout, or the same error twice, a signature's other cases are skipped."""
@@ -41,6 +62,8 @@ class KernelRuns:
                 timeout=self._seconds,
                 options=self._options,
             )
+        except HostRefusal:
+            raise
         except KernelError as error:
             if self._last_error.get(signature) == str(error):
                 self._given_up[signature] = "could not start"

@@ -29,7 +29,9 @@ def plan_generated(
             if len(operators) > 1 and not (target.is_reference or op.chip(target.family)):
                 continue
             if (meaning := runner.meaning(op)) or runner.setup.kernel:
-                yield from generated_cases(op, target, name, runner.probe, names, meaning)
+                yield from generated_cases(
+                    op, target, name, runner.probe, names, meaning, runner.refusal
+                )
             else:
                 yield Case("all", op, name, skip=NO_MEANING)
 

@@ -77,11 +77,20 @@ def _failure_lines(results: Sequence[Result]) -> Iterator[str]:
         yield f"... and {rest:,} more; --json lists them all"
 
 
+def _skip_lines(results: Sequence[Result]) -> Iterator[str]:
+    """Reasons that differ only in sizes are shown once."""
+    groups: dict[Hashable, list[Result]] = {}
+    for result in results:
+        if result.status == "skipped":
+            reason = _SIZES.sub("", _first_line(result.message))
+            groups.setdefault((result.op, reason), []).append(result)
+    for group in sorted(groups.values(), key=len, reverse=True)[: 2 * _SHOWN]:
+        yield f"skipped {len(group):,} of {group[0].op}: {_first_line(group[0].message)}"
+
+
 def as_text(results: Sequence[Result]) -> Iterator[str]:
     yield from _failure_lines(results)
-    skips = Counter((it.op, _first_line(it.message)) for it in results if it.status == "skipped")
-    for (op, reason), count in skips.most_common(_SHOWN * 2):
-        yield f"skipped {count:,} of {op}: {reason}"
+    yield from _skip_lines(results)
     differing = Counter(
         result.chip
         for result in results

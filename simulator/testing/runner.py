@@ -18,6 +18,7 @@ from opsmith.registry.operator import Operator
 from opsmith.simulator.device import Device
 from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.inputs import TensorSpec, slots_of
+from opsmith.simulator.kernel.run.host import HostRefusal
 from opsmith.simulator.tensors.tensor import Tensor
 from opsmith.simulator.tensors.tensor_files import tensor_text
 from opsmith.simulator.testing.case import (
@@ -97,6 +98,16 @@ class CaseRunner:
                 return _tried(device, op, variant, always_runs=True)
         return _tried(device, op, narrowest)
 
+    def refusal(self, case: Case) -> str:
+        """Why a kernel's host code refuses a made case, where that is its right. Or else empty."""
+        if not (self._kernel and self._host_decides(case)):
+            return ""
+        return self._kernel.refusal(self.device(case.chip), case, make_inputs(case, 0))
+
+    def _host_decides(self, case: Case) -> bool:
+        """With no declaration or case file, only the host code says which calls are valid."""
+        return not (case.source or self.setup.task or self.meaning(case.op) is case.op)
+
     def run(self, case: Case, *, shrinking: bool = False) -> Result:
         # One object for each operator, since caches compare a copy signature by signature.
         case = dataclasses.replace(case, op=self._operators.setdefault(case.op, case.op))
@@ -114,6 +125,12 @@ class CaseRunner:
         except MemoryError:
             return case.result("skipped", "out of memory")
         except Error as error:
+            if (
+                isinstance(error, HostRefusal)
+                and self._host_decides(case)
+                and not self.setup.strict
+            ):
+                return case.result("skipped", error.reason)
             faults = error.faults if isinstance(error, KernelError) else []
             return dataclasses.replace(
                 case.result("failed", str(error)), faults=_fault_dicts(faults)

@@ -103,12 +103,22 @@ def _needs(program: Program) -> dict[str, _Need]:
         guards = (*_GUARDS, "maximum") if need.role == "divisor" else _GUARDS
         for source in _integer_sources(operand, guards):
             axis = need.distinct_axis if source.shape == operand.shape else None
+            if need.distinct_axis is not None and _lists_coordinates(source, operand):
+                axis = 0
             found = replace(need, distinct_axis=axis, is_computed=is_computed)
             if need.distinct_axis is not None and _fills_by_moving(source, operand, need.limit):
                 found = _Need("permutation")
             known = needs.get(source.args[0], found)
-            needs[source.args[0]] = min(known, found, key=lambda it: it.limit)
+            needs[source.args[0]] = min(
+                known, found, key=lambda it: (it.limit, it.distinct_axis is None)
+            )
     return needs
+
+
+def _lists_coordinates(source: Node, indices: Node) -> bool:
+    """Whether each row of an input is the coordinates of one place."""
+    ravels = (it for it in walk(indices) if it.op == "ravel_index")
+    return len(source.shape or ()) == 2 and any(it.args[0] is source for it in ravels)
 
 
 def _fills_by_moving(source: Node, indices: Node, limit: float) -> bool:
@@ -185,6 +195,14 @@ def _integer_sources(operand: Node, guards: Sequence[str]) -> Iterator[Node]:
 def _guessed_needs(specs: dict[str, Any]) -> dict[str, _Need]:
     indices = [name for name in specs if _INDEX_NAME.search(name)]
     data = [spec for name, spec in specs.items() if name not in indices]
-    shortest = min((size for spec in each_tensor(data) for size in spec.shape), default=1)
+    shapes = [spec.shape for spec in each_tensor(data) if math.prod(spec.shape) != 1]
+    shortest = min((size for shape in shapes for size in shape), default=1)
     divisors = dict.fromkeys(list(specs)[1:], _Need("divisor"))
-    return divisors | dict.fromkeys(indices, _Need("index", shortest))
+    lists = [
+        name for name in indices if all(len(it.shape) == 1 for it in each_tensor([specs[name]]))
+    ]
+    return (
+        divisors
+        | dict.fromkeys(indices, _Need("index", shortest))
+        | dict.fromkeys(lists, _Need("index", shortest, distinct_axis=0))
+    )

@@ -63,12 +63,9 @@ class Build:
     ) -> list[Path]:
         """What `build` gave last time, if that is still current.
 
-        Working out the compiler's flags takes longer than a small launch. In a repository they
-        depend on other projects too, so there they are worked out each time.
+        Working out the compiler's flags takes longer than a small launch.
         """
         project, compiler = self._project, self._compiler
-        if project.repository:
-            return build()
         sources = project.root.absolute(), *project.texts.items()
         key = sources, project.options, project.vendor, compiler, call.op, call.chip, variant
         products = _recent.get(key)

@@ -8,7 +8,7 @@ _PUNCTUATION = re.compile(r"^#.*|[(){;]", re.MULTILINE)
 # The device compiler finds `StoreAlign<T, dist>(...)` by its arguments, which GCC does not before
 # C++20. These are the register calls that share their name with no tensor call.
 _BARE_CALL = re.compile(
-    r"(?<=[\s;{}])(?<!template )"
+    r"(?<=[\s;{}(])(?<!template )"
     r"((?:Load|Store)(?:Un)?Align(?:Post)?|Reduce(?:DataBlock)?|Move|Squeeze|ExpSub)(?=<)"
 )
 

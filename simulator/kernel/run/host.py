@@ -15,7 +15,7 @@ from opsmith.registry.chips.model import Chip
 from opsmith.registry.chips.platform_ini import platform_entries
 from opsmith.registry.common.errors import InputError, KernelError
 from opsmith.registry.datatypes.dtypes import BY_CODE, DType
-from opsmith.registry.datatypes.formats import FORMATS
+from opsmith.registry.datatypes.formats import FORMATS, ND, UNBLOCKED
 from opsmith.registry.dispatch.resolve import Call
 from opsmith.registry.model.definition import Attr, Port
 from opsmith.simulator.evaluate.inputs import Described, TensorSpec
@@ -30,6 +30,14 @@ _MAX_ANSWERS = 1024
 _answers: dict[Hashable, Outcome] = {}  # a program's name is a hash of its sources
 
 Ports = Sequence[Sequence[Described]]  # the tensors of each port
+
+
+class HostRefusal(KernelError):
+    """An inference or tiling function returned a failure. `reason` is its name and first words."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -104,11 +112,27 @@ class Host:
         parts = [
             _platform(call.chip),
             _side(call.inputs, self.inputs, with_values),
-            _side(call.outputs, outputs, with_values),
+            _side(call.outputs, self._in_layout_of_input(outputs), with_values),
             _numbers(len(call.op.attrs)),
             *(_attr(attr, call.attrs[attr.name]) for attr in call.op.attrs),
         ]
         return b"".join(parts)
+
+    def _in_layout_of_input(self, outputs: Ports) -> Ports:
+        """Where a row says ND and the first input is NCHW or the like, so are outputs of its rank.
+
+        Before InferShape, an output has no axes.
+        """
+        first = next((it for port in self.inputs[:1] for it in port), None)
+        if first is None or self.call.signature[0].format != ND or first.format not in UNBLOCKED:
+            return outputs
+
+        def named(spec: Described) -> Described:
+            if spec.format == ND and len(spec.shape) in (0, len(first.shape)):
+                return TensorSpec(spec.dtype, spec.shape, first.format, None, first.format)
+            return spec
+
+        return [list(map(named, port)) for port in outputs]
 
     def _run_child(self, function: str, outputs: Ports, environment: Mapping[str, str]) -> Outcome:
         call, chip = self.call, self.call.chip
@@ -126,8 +150,10 @@ class Host:
             raise KernelError(f"{self.root}: {name} did not finish{printed}", [outcome.fault])
         if outcome.events["failed"] or (outcome.events["tiling"][:1] and _invalid_key(outcome)):
             shown = ", ".join(f"{it.dtype}{list(it.shape)}" for port in self.inputs for it in port)
-            raise KernelError(
-                f"{self.root}: {name} refused {shown or 'the call'} on {chip.soc}{printed}"
+            first_line = outcome.printed.strip().partition("\n")[0]
+            raise HostRefusal(
+                f"{self.root}: {name} refused {shown or 'the call'} on {chip.soc}{printed}",
+                f"its {function} function refuses them: {first_line or 'it prints no reason'}",
             )
         return outcome
 

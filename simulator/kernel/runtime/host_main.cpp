@@ -33,12 +33,12 @@ int64_t readNumber()
 }
 
 // Followed by zeros, which end a string. A length below zero stands for no data.
-void* readBytes()
+void* readBytes(size_t roomBefore = 0)
 {
     int64_t length = readNumber();
     if (length < 0) return nullptr;
-    void* bytes = calloc(length + 8, 1);
-    if (fread(bytes, 1, length, stdin) != size_t(length)) _exit(2);
+    char* bytes = static_cast<char*>(calloc(roomBefore + length + 8, 1));
+    if (fread(bytes + roomBefore, 1, length, stdin) != size_t(length)) _exit(2);
     return bytes;
 }
 
@@ -72,10 +72,10 @@ void* readAttr(int64_t depth)
 {
     if (depth == 0) return readBytes();
     size_t count = readNumber();
-    if (depth == 1) return new gert::ContinuousVector{count, readBytes()};
-    void** lists = new void*[count];
-    for (size_t index = 0; index < count; ++index) lists[index] = readAttr(depth - 1);
-    return new gert::ContinuousVector{count, lists};
+    if (depth == 1) return new (readBytes(sizeof(gert::ContinuousVector))) gert::ContinuousVector{count};
+    void** lists = new void*[1 + count];
+    for (size_t index = 1; index <= count; ++index) lists[index] = readAttr(depth - 1);
+    return new (lists) gert::ContinuousVector{count};
 }
 
 void readCall()

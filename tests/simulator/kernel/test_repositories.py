@@ -216,6 +216,9 @@ def test_an_operator_with_no_outputs_is_launched(tmp_path):
 def test_what_production_kernels_take_for_granted(tmp_path):
     lines = """
         static_assert(Std::IsSame<TypeFromId<DT_FLOAT16>::type, half>::value);
+        static_assert(layoutZSatSMrgZRndR.roundMode == RoundMode::CAST_RINT);
+        struct DataCopyPadParams padding = {true, 0, 0, 0};
+        for (uint64_t start = clock(); clock() - start < 9;) continue;
         constexpr int THREE = 30;
         half h[] = {1.5, 2.5};
         yGm.SetValue(0, n ? h[0] : float(0));

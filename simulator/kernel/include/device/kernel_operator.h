@@ -10,5 +10,11 @@ constexpr int32_t g_coreType = AscendC::AIV;
 #endif
 
 #ifdef OPSMITH_IN_PROJECT
+// A thread's cycle counter. It is a template so that the C library's function may be declared too.
+template <typename = void>
+uint64_t clock()
+{
+    return AscendC::GetSystemCycle();
+}
 __opsmith_host_structs__
 #endif

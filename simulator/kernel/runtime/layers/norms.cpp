@@ -114,8 +114,12 @@ void rowNorm(const Request& request, const Norm& call, bool givesRstd)
     routine.storeMoments(mean, givesRstd ? rstd : variance);
 }
 
-void normalize(const Request& request, const Norm& call, const View& variance, bool isOneRow)
+void normalize(const Request& request, const Norm& given, const View& variance, bool isOneRow)
 {
+    Norm call = given;
+    // In registers the padding only says where the next row starts.
+    if (worksInRegisters() && call.rows.count == 1)
+        call.rows.pitch = work::roundUp(call.rows.pitch, BLOCK_BYTES / sizeOf(call.source.type));
     NormRoutine routine(request, call);
     if (!routine.isValid) return;
     const int alignment = isOneRow && worksInRegisters() ? sizeof(float) : BLOCK_BYTES;

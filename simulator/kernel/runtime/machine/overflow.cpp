@@ -2,6 +2,8 @@
 
 namespace opsmith {
 
+int overflowingDivisions;
+
 // A value cannot be followed through the kernel's own C++, and hashes wrap on purpose. So an overflow counts only if
 // the wrapped value could have given the offset: exactly for one element, or as the start of a copy's share.
 void checkWrappedOffset(const Call& call, Place tensor, int64_t offset, int64_t size)
@@ -50,6 +52,6 @@ OPSMITH_OVERFLOW(add, +)
 OPSMITH_OVERFLOW(sub, -)
 OPSMITH_OVERFLOW(mul, *)
 extern "C" void __ubsan_handle_negate_overflow(const void*, uintptr_t) {}
-extern "C" void __ubsan_handle_divrem_overflow(const void*, uintptr_t, uintptr_t) {}
+extern "C" void __ubsan_handle_divrem_overflow(const void*, uintptr_t, uintptr_t) { ++overflowingDivisions; }
 
 }  // namespace opsmith

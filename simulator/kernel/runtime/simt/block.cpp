@@ -140,6 +140,7 @@ void runBlock(Dim3 threads, Task given, SiteId site)
 
     isRunning = ++core->registers.openVectorFunctions;
     startAccessChecks();
+    catchDivisions();
     do {
         bool isSettled = true;
         for (uint32_t first = 0; first < block.size; first += WARP_LANES) isSettled &= runWarp(first);
@@ -171,9 +172,11 @@ void runBlockOfGrid(Dim3 grid, Dim3 threads, int64_t dynamicBytes, Task task, Si
 
 void stateBound(int64_t threads) { statedBound = threads; }
 
+bool isInThread() { return isRunning && core->registers.openVectorFunctions; }
+
 bool requireThread(const char* name, Site site)
 {
-    if (isRunning && core->registers.openVectorFunctions) return true;
+    if (isInThread()) return true;
     fault("outside_vector_function", siteId(site),
           "%s is called where no threads run; put it in a function marked __simt_vf__, and start that with asc_vf_call",
           name);

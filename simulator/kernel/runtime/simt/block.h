@@ -34,6 +34,7 @@ struct Block {
 };
 extern Block block;
 
+bool isInThread();
 // False after a fault, if no thread is running.
 bool requireThread(const char* name, Site site);
 // Lets the other threads run until this one is READY.
@@ -45,6 +46,9 @@ bool finishWarpCall(int warp);
 // The checks of loads and stores.
 void startAccessChecks();
 void stopAccessChecks();
+
+// Lets threads go on after an integer division by zero.
+void catchDivisions();
 
 // The block's arrays in the unified buffer. Those of a kernel that is all SIMT start at its bottom.
 void reserveDynamicMemory(int64_t bytes, SiteId site);

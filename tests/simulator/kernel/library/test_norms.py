@@ -96,6 +96,9 @@ def test_norms(tmp_path, chip):
         **finalize("{3, 32, 3, 8, 2, 24, 1.0f / 32", *pooled(np.repeat([3, 2], [8, 24])), 72),
         **finalize("counts, w, {4, 32, 0, 32, 0, 0, 0", *pooled(COUNTS), COUNTS.sum()),
     }
+    if chip == "ascend950":  # one row needs no padding
+        call = "Normalize<float, float>(r, s, mean, variance, a, gamma, beta, 0.125f, {1, 20, 20})"
+        cases[call] = affine(unit)[0][0, :20], rstd[:1]
     check_calls(tmp_path, chip, INPUTS, cases, error=1e-5)
 
 

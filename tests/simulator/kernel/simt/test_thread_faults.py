@@ -1,5 +1,7 @@
 """Planted bugs in SIMT functions, each beside a legal twin."""
 
+import platform
+
 import numpy as np
 import pytest
 
@@ -116,6 +118,26 @@ def test_an_inactive_lane_gives_junk(faults_by_source):
 def test_the_legal_twins_are_clean(tmp_path):
     report = run_cases(tmp_path, [twin for _, _, twin, _ in BUGS], X, 64, workspace=256)
     assert (report.faults, report.warnings) == ([], [])
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors do not trap")
+def test_a_division_by_zero_gives_all_ones_and_a_warning(tmp_path):
+    cases = [
+        "y[t] = 70 / (x[t] - 1);",
+        "int64_t far[40] = {}; far[39] = t; y[t] = int64_t(70) % far[39];",
+        "uint32_t d = t; y[t] = 70u / d;",
+        "int d = x[0] - 2; y[t] = (INT32_MIN + t) / d + (INT32_MIN + t) % d;",
+    ]
+    report = run_cases(tmp_path, cases, X, 4)
+    assert np.asarray(report.outputs[0]).reshape(4, 4).tolist() == [
+        [-1, 70, 35, 23],
+        [-1, 0, 0, 1],
+        [-1, 70, 35, 23],
+        [-(2**31), 2**31 - 1, 2**31 - 2, 2**31 - 3],
+    ]
+    assert report.faults == []
+    assert [it.rule for it in report.warnings] == ["division_by_zero"] * 3
+    assert cases[0] in source_lines(tmp_path)[report.warnings[0].line]
 
 
 FUNCTIONS = """

@@ -206,16 +206,16 @@ struct Tensor : CompileTimeTensorDesc {
     }
 };
 
+// Its items follow it, as in CANN. So GetData is never null, even where another kind of attribute is read as a list.
 struct ContinuousVector {
     size_t size;
-    void* items;
     size_t GetSize() const { return size; }
     size_t GetCapacity() const { return size; }
-    const void* GetData() const { return items; }
+    const void* GetData() const { return this + 1; }
 };
 template <typename T>
 struct TypedContinuousVector : ContinuousVector {
-    const T* GetData() const { return static_cast<const T*>(items); }
+    const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
 };
 struct ContinuousVectorVector : TypedContinuousVector<const ContinuousVector*> {
     const ContinuousVector* Get(size_t index) const { return index < size ? GetData()[index] : nullptr; }

@@ -1,4 +1,4 @@
-// The few built-ins of the device compiler that CANN's own operators mix with the register API.
+// The few built-ins of the device compiler, and internals of CANN, that its operators mix with the register API.
 #pragma once
 #include "opsmith/reg/calls.h"
 #include "opsmith/reg/function.h"
@@ -43,3 +43,19 @@ void vdup(Register& dst, Scalar scalar, Mask& mask, merge_mode_t mode, OPSMITH_S
 }  // namespace opsmith::reg::built_ins
 
 using namespace opsmith::reg::built_ins;
+
+namespace AscendC {
+
+#define OPSMITH_CAST_TRAITS(suffix, rounding)                                                          \
+    constexpr Reg::CastTrait layoutZMrgZ##suffix = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN,       \
+                                                    Reg::MaskMergeMode::ZEROING, RoundMode::rounding}, \
+                             layoutZSatSMrgZ##suffix = {Reg::RegLayout::ZERO, Reg::SatMode::SAT,       \
+                                                        Reg::MaskMergeMode::ZEROING, RoundMode::rounding};
+OPSMITH_CAST_TRAITS(, UNKNOWN)
+OPSMITH_CAST_TRAITS(RndR, CAST_RINT)
+OPSMITH_CAST_TRAITS(RndA, CAST_ROUND)
+OPSMITH_CAST_TRAITS(RndC, CAST_CEIL)
+OPSMITH_CAST_TRAITS(RndF, CAST_FLOOR)
+OPSMITH_CAST_TRAITS(RndZ, CAST_TRUNC)
+
+}  // namespace AscendC
