@@ -20,6 +20,7 @@ from opsmith.simulator.testing.case import Case, each_tensor
 from opsmith.simulator.testing.compare import Tolerance, misses
 
 _TO_WHOLE = ("rint", "floor", "ceil", "trunc")
+_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 # Given the same operands, every right kernel gets the same result from these.
 _REPEATABLE = {"cast", "convert", "add", "subtract", "negative", "abs"}
 _REPEATABLE |= {"maximum", "minimum", "max", "min"}
@@ -62,22 +63,29 @@ def _if_few(excused: Array, limit: float) -> Array:
 def rounded_either_way(
     op: Operator, chip: Chip, case: Case, inputs: Sequence[Any], at: tuple[int, int]
 ) -> Iterator[Tensor]:
-    """An output, with each computed float moved a little down, then up, before it is rounded.
+    """An output, with each computed float moved a little down, then up, before it is rounded or
+    compared.
 
-    `at` is the port and its member. There is nothing if the formula rounds no such float.
+    `at` is the port and its member. There is nothing if the formula does neither to such a float.
     """
     prepared = prepare(op, chip, inputs, case.attrs, case.out_dtypes)
     nodes = prepared.program.nodes
     result = list(each_tensor([prepared.program.outputs[at[0]]]))[at[1]]
     inexact = _inexact(nodes)
-    roundings = {node for node in nodes if _is_rounding(node) and node.args[0] in inexact}
+    moved_operands = {
+        node: place
+        for node in nodes
+        if _is_rounding(node) or node.op in _ORDERINGS
+        for place, operand in enumerate(node.args[:2])
+        if isinstance(operand, Node) and operand in inexact
+    }
     given = dict(zip((port.name for port in prepared.call.inputs), inputs, strict=False))
-    for direction in (-1, 1) if roundings and result.op != "to_format" else ():
+    for direction in (-1, 1) if moved_operands and result.op != "to_format" else ():
         copies: dict[Node, Node] = {}
         for node in nodes:
             args = _substituted(node.args, copies)
-            if node in roundings:
-                args = (_moved(args[0], direction), *args[1:])
+            if (place := moved_operands.get(node)) is not None:
+                args = (*args[:place], _moved(args[place], direction), *args[place + 1 :])
             copies[node] = replace(node, args=args)
         executable = Executable([copies[result]], chip)
         arrays = [plain_tensor(_input(given, *it.args)).storage for it in executable.inputs]

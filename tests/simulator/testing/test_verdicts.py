@@ -95,6 +95,13 @@ def test_an_integer_may_differ_at_a_tie_and_nowhere_else(write):
     assert outcomes(QUANTISE, one_is_off, file=cases, atol=1)[1] == 1
 
 
+@pytest.mark.parametrize(("limit", "passes"), [(0.5 - 2**-22, True), (0.46, False)])
+def test_a_computed_float_may_fall_on_either_side_of_a_limit_that_it_nearly_equals(limit, passes):
+    above = operator("y = cumsum(ones_like(x) / 64, -1)[:1] > 0.5", output="bool")
+    failed, _ = outcomes(above, lambda x: np.cumsum(np.ones_like(x) / 64, -1)[:1] > limit)
+    assert ("typical" not in failed) is passes
+
+
 def test_another_rounding_mode_is_no_tie():
     halves = operator("y = cast(rint(clip(x * 2, -100, 100)), int8)", output="int8")
     assert "ties" in outcomes(halves, lambda x: np.floor(np.clip(x * 2, -100, 100) + 0.5))[0]
