@@ -69,9 +69,7 @@ public:
     template <typename T>
     __aicore__ inline LocalTensor<T> Input(uint32_t load) const
     {
-        const Access& access = walk_.AccessAt(load);
-        return access.route == Route::NONE ? LocalTensor<T>()
-                                           : Typed<T>(inputs_.Of(access), BytesOf(count_, access.bits));
+        return InputTile<T>(inputs_, walk_.AccessAt(load), count_);
     }
 
     template <typename T>

@@ -176,6 +176,13 @@ __aicore__ inline void StartAnother(TPipe& pipe, const Job& job)
 __aicore__ inline void GatherTile(const Bytes& dst, const Walk& walk, const Access& access, const Tile& tile);
 #endif
 
+// What a load has fetched, or no tensor if this call lacks that input.
+template <typename T, typename Fetched>
+__aicore__ inline LocalTensor<T> InputTile(const Fetched& inputs, const Access& access, uint32_t count)
+{
+    return access.route == Route::NONE ? LocalTensor<T>() : Typed<T>(inputs.Of(access), BytesOf(count, access.bits));
+}
+
 // One queue carries a tile of every input whose rows are copied as they are.
 class DirectInputs {
 public:
