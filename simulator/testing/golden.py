@@ -152,9 +152,10 @@ def _is_named_for(name: str, value: Any, op_name: str) -> bool:
 
 
 def _input_function(golden: Path, op_name: str) -> Function | None:
-    """The function in the input.py beside a golden, which makes constrained inputs."""
-    path = golden.with_name("input.py")
-    if not path.is_file() or "__input__" not in read_text(path, limits.SOURCE_BYTES):
+    """The function that makes constrained inputs, in a file beside the golden or in its own."""
+    files = filter(Path.is_file, (*map(golden.with_name, ("input.py", "inputs.py")), golden))
+    path = next((it for it in files if "__input__" in read_text(it, limits.SOURCE_BYTES)), None)
+    if path is None:
         return None
     names = _names_in(path)
     return None if isinstance(names, GoldenFailure) else _kernel_entry(names, "__input__", op_name)

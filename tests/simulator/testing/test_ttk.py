@@ -8,6 +8,7 @@ import pytest
 import opsmith
 from opsmith.simulator.testing.case import Setup
 from opsmith.simulator.testing.cells import read_cell
+from opsmith.simulator.testing.golden import load_golden
 from opsmith.simulator.testing.plan import plan_file
 from opsmith.simulator.testing.runner import CaseRunner
 from opsmith.simulator.testing.ttk_file import read_rows
@@ -125,3 +126,11 @@ def test_every_vendor_file_parses(shared):
             assert isinstance(row.value("input_shapes"), tuple | None)
             for column in ("input_dtypes", "attributes", "input_data_ranges", "output_shapes"):
                 row.value(column)
+
+
+@pytest.mark.parametrize("file", ["golden.py", "input.py", "inputs.py"])
+def test_the_function_that_makes_inputs_is_found_in_or_beside_the_golden(write, file):
+    golden = "def golden(x):\n    return x\n"
+    path = write("golden.py", golden)
+    write(file, golden + "__input__ = {'kernel': {'abs': 'made'}}\nmade = lambda x: [x + 1]\n")
+    assert load_golden(path, "Abs").customize_inputs(1) == [2]

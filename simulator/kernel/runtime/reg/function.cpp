@@ -23,6 +23,7 @@ constexpr bool isScalar(Side side) { return side == SCALAR_STORE || side == SCAL
 
 struct Made {
     SiteId site;
+    int32_t start;  // in the unified buffer
     const Vector* vector;
 };
 
@@ -169,7 +170,7 @@ Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vec
     }
     if (step.cost.unit == ARITHMETIC) step.cost = isLoad(side) ? loadCost() : storeCost();
     number = latestOfSide[side] = ++latestNumber;
-    madeInFunction.push_back({step.call.site, vector});
+    madeInFunction.push_back({step.call.site, 0, vector});
     if (side == VECTOR_LOAD) step.after = {number, std::max(step.after.store, barriers[VECTOR_STORE][side])};
 
     // The chip's addresses have 32 bits, so an offset that wraps around leads backward.
@@ -180,6 +181,7 @@ Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vec
     }
     const Buffer& buffer = core->buffers[view.buffer];
     start = view.address - core->memory(Space::UB).bytes.data;
+    madeInFunction.back().start = start;
     low = buffer.start - start;
     high = low + buffer.bytes;
     place = buffer.place;
@@ -246,7 +248,7 @@ void Transfer::findRaces(Side earlier, int64_t offset, int size, Race race)
         if (found <= known || found == number) continue;
         const Made& made = madeAs(found);
         if (!vector || made.vector != vector) {
-            race(made.site, at, end - at);
+            race(made, at, end - at);
         } else if (side == VECTOR_LOAD) {
             step.after.store = std::max(step.after.store, found);
         }
@@ -255,10 +257,15 @@ void Transfer::findRaces(Side earlier, int64_t offset, int size, Race race)
 
 void Transfer::reportRacesWith(Side earlier, int64_t offset, int size)
 {
-    findRaces(earlier, offset, size, [&](SiteId earlierSite, int, int) {
-        if (!firstTime("missing_local_barrier", step.call.site)) return;
-        logFault("missing_local_barrier", step.call.site, reportingCore,
-                 describeRace(step.call, place, side, earlier, earlierSite));
+    findRaces(earlier, offset, size, [&](const Made& made, int, int) {
+        // A load has no mask. Where a short store lands well behind its start, it has probably only hung over.
+        const bool isOverhang = earlier == VECTOR_LOAD && side == VECTOR_STORE && size < VECTOR_BYTES / 2 &&
+                                start + offset - made.start >= std::max(size, BLOCK_BYTES);
+        const char* rule = isOverhang ? "early_overwrite" : "missing_local_barrier";
+        if (!firstTime(rule, step.call.site)) return;
+        logFault(rule, step.call.site, reportingCore,
+                 describeRace(step.call, place, side, earlier, made.site) +
+                     (isOverhang ? ", unless a mask leaves those lanes of the load out" : ""));
     });
 }
 
@@ -268,9 +275,9 @@ void Transfer::taintUnordered(const Bytes& to, int64_t offset, int size)
         return describeRace(call, place, VECTOR_LOAD, Side(store >> 32), SiteId(store));
     };
     for (Side earlier : {VECTOR_STORE, SCALAR_STORE}) {
-        findRaces(earlier, offset, size, [&](SiteId earlierSite, int at, int length) {
+        findRaces(earlier, offset, size, [&](const Made& made, int at, int length) {
             const Origin origin =
-                originFor(step.call.site, place, describe, step.call, int64_t(earlier) << 32 | earlierSite);
+                originFor(step.call.site, place, describe, step.call, int64_t(earlier) << 32 | made.site);
             // The last origin is shared by everything that comes too late for one of its own.
             isRace[origin] = origin < 255;
             taint(to + at, length, origin);

@@ -31,7 +31,7 @@ public:
 private:
     // The number of the latest access of a side that this one is known to follow.
     uint32_t knownEnd(Side earlier) const;
-    // Calls `race(earlier, offset, size)` for the runs of bytes that an access of a side may still be using.
+    // Calls `race(access, offset, size)` for the runs of bytes that an access of a side may still be using.
     template <typename Race>
     void findRaces(Side earlier, int64_t offset, int size, Race race);
     void reportRacesWith(Side earlier, int64_t offset, int size);

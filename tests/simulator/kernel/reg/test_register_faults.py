@@ -151,6 +151,18 @@ BUGS = [
     ),
     (
         "missing_local_barrier",
+        "LoadAlign(b, p); StoreAlign(p, a, few);",
+        "LoadAlign(b, p); StoreAlign(p, b, few);",
+        "<MemType::VEC_LOAD, MemType::VEC_STORE>",
+    ),
+    (
+        "early_overwrite",
+        "LoadAlign(b, p); StoreAlign(p + 8, a, few);",
+        "LoadAlign(b, p); BAR(VEC_LOAD, VEC_STORE); StoreAlign(p + 8, a, few);",
+        "unless a mask leaves",
+    ),
+    (
+        "missing_local_barrier",
         "b = a; StoreAlign(p, a, all); StoreAlign(p, b, few);",
         "b = a; StoreAlign(p, a, all); BAR(VEC_ALL, VEC_ALL); StoreAlign(p, b, few);",
         "<MemType::VEC_STORE, MemType::VEC_STORE>",
@@ -208,7 +220,8 @@ def run_bodies(folder, bodies, after=""):
 def faults_by_source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bugs")
     outside = "RegTensor<float> stray; LoadAlign(stray, p);"
-    faults = run_bodies(folder, [bug for _, bug, *_ in BUGS], outside).faults
+    report = run_bodies(folder, [bug for _, bug, *_ in BUGS], outside)
+    faults = report.faults + report.warnings
     source = (folder / "op_kernel/probe.cpp").read_text().split("\n")
     return [(source[it.line - 1], it) for it in faults]
 
