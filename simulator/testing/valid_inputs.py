@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from opsmith.registry.compute import PRIMITIVES, Node, Program, is_tensor, walk
 from opsmith.registry.compute.ir import nodes_in
+from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.testing.case import Case, CaseTensor, each_tensor, map_tensors
 
 _DIVISIONS = ("floor_divide", "trunc_divide", "mod", "fmod")
@@ -27,9 +28,10 @@ _FLOAT32_BITS = 0x3B000000, 0x3D000000  # from 2^-9 to 2^-5
 class _Need:
     """What the values of one input must be."""
 
-    role: Literal["index", "divisor", "shift", "permutation", "counts", "float32"]
+    role: Literal["index", "divisor", "shift", "permutation", "counts", "steps", "float32"]
     limit: float = math.inf  # which an index or a shift is under, and which counts add up to
     distinct_axis: int | None = None
+    first: int = 0  # of steps, which rise evenly to the limit: 1 leaves out the 0 at the start
     is_computed: bool = False  # the formula changes the values before it uses them so
 
 
@@ -43,7 +45,7 @@ def valid_variants(case: Case, ports: Sequence[str], program: Program | None) ->
     Without a program, only the ports' names and order say what their values are for.
     """
     specs = dict(zip(ports, case.inputs, strict=False))
-    needs = _needs(program) if program else _guessed_needs(specs)
+    needs = _needs(program) if program else _guessed_needs(specs) | _ordered_needs(specs)
     indices = {name: need for name, need in needs.items() if need.role == "index"}
     if program and _outgrows_inputs(program, case):
         specs |= {name: map_tensors(_few, [specs[name]])[0] for name in indices}
@@ -70,6 +72,10 @@ def _meeting(need: _Need | None, share: float, spec: CaseTensor) -> CaseTensor:
     size = math.prod(spec.shape)
     if need.role == "permutation":
         return replace(spec, values=tuple(random.Random(size).sample(range(size), size)))
+    if need.role == "steps":
+        count = max(size - 1 + need.first, 1)
+        steps = range(need.first, size + need.first)
+        return replace(spec, values=tuple(int(need.limit) * at // count for at in steps))
     if need.role == "counts":
         ends = [int(need.limit) * at * at // max(size * size, 1) for at in range(size + 1)]
         return replace(spec, values=tuple(end - start for start, end in pairwise(ends)))
@@ -190,6 +196,27 @@ def _integer_sources(operand: Node, guards: Sequence[str]) -> Iterator[Node]:
             fresh = [arg for arg in nodes_in(operands) if is_tensor(arg) and arg not in seen]
             seen.update(fresh)
             pending += fresh
+
+
+def _ordered_needs(specs: dict[str, Any]) -> dict[str, _Need]:
+    """For lists whose names rule out random values. They count the first input's rows."""
+    shape = next((spec.shape for spec in each_tensor(list(specs.values()))), ())
+    rows = shape[0] if shape else 1
+    needs = {
+        "perm|permute|pos|pos_idx|(expanded_)?row_idx": _Need("permutation"),
+        "sorted_ind(ex|ices)|segment_ids": _Need("steps", max(rows - 1, 0)),
+        "group_(index|list)": _Need("steps", math.prod(shape[:-1]), first=1),
+        r"cu_seq\w*|\w*start_loc|indptr|row_(ptr|splits)": _Need("steps", rows),
+    }
+    lists = [
+        name for name, it in specs.items() if isinstance(it, CaseTensor) and len(it.shape) == 1
+    ]
+    return {
+        name: need
+        for name in lists
+        for pattern, need in needs.items()
+        if re.fullmatch(pattern, snake_case(name))
+    }
 
 
 def _guessed_needs(specs: dict[str, Any]) -> dict[str, _Need]:

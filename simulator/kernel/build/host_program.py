@@ -22,7 +22,7 @@ from opsmith.simulator.kernel.build.cache import digest
 from opsmith.simulator.kernel.build.compiler import HOME, Compiler
 from opsmith.simulator.kernel.build.headers import opbase_stand_ins
 from opsmith.simulator.kernel.build.includes import follow_includes, source_text
-from opsmith.simulator.kernel.build.project import Project
+from opsmith.simulator.kernel.build.project import Project, registers_functions
 from opsmith.simulator.kernel.build.settings import dependencies, host_settings
 from opsmith.simulator.kernel.build.vendor import CLONE_OPBASE
 
@@ -88,7 +88,8 @@ class HostProgram:
             others = (it for it in repository.host_sources(self._root) if it not in own)
             if home := next(matching(others, tiles), None):
                 found += matching(_host_sources(_owner(home)), registers)
-        return [it for it in dict.fromkeys(found) if it not in own]
+        wanted = (it for it in found if it not in own and registers_functions(source_text(it)))
+        return list(dict.fromkeys(wanted))
 
     def _borrowed_classes(self, op: Operator, units: dict[Path, _Unit]) -> list[Path]:
         """The files that register another operator's tiling classes, if this one has none in that

@@ -25,7 +25,10 @@ from opsmith.simulator.kernel.options import KernelOptions
 
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _REGISTRATION = re.compile(
-    r"\b(?:\w*IMPL_OP\w*|\w*REGISTER\w*TILING\w*|Set(?:Tiling|InferShape|InferDataType))\s*\("
+    r"\b(?:\w*IMPL_OP\w*|\w*REGISTER\w*(?:TILING|_TEMPLATE)\w*|Set(?:Tiling|InferShape|InferDataType))\s*\("
+)
+_FALLBACK = re.compile(
+    r"\bIMPL_OP\s*\(\s*\w+\s*\)\s*\.\s*OpExecuteFunc\s*\((?![^;]*Tiling|[^;]*Infer)"
 )
 # One architecture's tiling file may be no more than an include of another's.
 _INCLUDED_SOURCE = re.compile(r'#\s*include\s*"\.\./arch\d+/[^"]*\.cpp"')
@@ -145,12 +148,17 @@ class Project:
         return kernel_settings(self.root, op.name, chip.family).auto_sync
 
 
+def registers_functions(text: str) -> bool:
+    """Other than a graph's fallback to aclnn, which no launch calls and which needs CANN."""
+    return bool(_REGISTRATION.search(_FALLBACK.sub("", text)))
+
+
 def _with_struct_headers(sources: dict[str, str], host: dict[str, str], op: Operator) -> set[str]:
     """The sources that register something, or that alone include a header which does.
 
     A header may name the operator's tiling struct, in a project whose tiling is a sibling's.
     """
-    chosen = {name for name, text in sources.items() if _REGISTRATION.search(text)}
+    chosen = {name for name, text in sources.items() if registers_functions(text)}
     chosen |= {name for name, text in sources.items() if _INCLUDED_SOURCE.search(text)}
     for header, text in host.items():
         if re.search(rf"REGISTER_TILING_DATA_CLASS\s*\(\s*{op.name}\b", text):

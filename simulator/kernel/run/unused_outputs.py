@@ -12,7 +12,7 @@ from opsmith.registry.model.definition import Port, snake_case
 
 # As in additional_output, is_need_logits, dx_is_require and return_zloss.
 _ASKING = {"output", "need", "require", "return"}
-_EMPTY_WORDS = {"is", "has", "use", "for", "out", "x", "y"}
+_EMPTY_WORDS = {"is", "has", "use", "for", "out", "x", "y", "optional"}
 
 
 def unasked_outputs(call: Call) -> dict[str, str]:
@@ -27,7 +27,8 @@ def _reasons(call: Call, port: Port) -> Iterator[str]:
     own, place = _words(port.name), call.outputs.index(port)
     for name, value in call.attrs.items():
         words = _words(name)
-        if value is False and (words & own or (place and words & _ASKING)):
+        is_about_it = words & own or name.startswith(f"{port.name}_")
+        if value is False and (is_about_it or (place and words & _ASKING)):
             yield f"{name} is false"
         if isinstance(value, tuple) and "output" in words and value[place : place + 1] == (False,):
             yield f"{name}[{place}] is false"
@@ -37,7 +38,8 @@ def _reasons(call: Call, port: Port) -> Iterator[str]:
     modes = [call.attrs.get(name) for name in ("quant_mode", "quant_type")]
     is_static = "static" in modes or 0 in modes
     for name, is_present in given.items():
-        if not is_present and name[-1].isdigit() and name[-1] == port.name[-1]:
+        has_its_digit = name[-1].isdigit() and name[-1] == port.name[-1]
+        if not is_present and (has_its_digit or set() < _words(name) <= own):
             yield f"'{name}' is absent"
         if is_present and is_static and "scale" in own & _words(name):
             yield f"'{name}' gives the scale"

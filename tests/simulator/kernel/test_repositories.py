@@ -56,6 +56,7 @@ FORK = {
         };
         OP_ADD(Seed);
         }""",
+    "fork/random/seed/op_host/fallback_seed.cpp": "IMPL_OP(Seed).OpExecuteFunc(NeedsAclnn);",
     "fork/random/seed/op_host/arch22/seed_tiling.cpp": "IMPL_OP_OPTILING(Seed).Tiling(Another);",
     "fork/random/seed/op_host/arch35/seed_tiling.cpp": """
         #include "atvoss/elewise/tiling.h"

@@ -34,6 +34,7 @@ def unasked(op, *inputs, **attrs):
     ("output", "name", "kind", "off", "on"),
     [
         ("dgamma", "dgammaIsRequire", "bool", False, True),
+        ("out", "out_flag", "bool", False, True),
         ("total", "additional_output", "bool", False, True),
         ("mean", "output_mask", "list_bool", (True, False), (True, True)),
         ("out_scales", "quant_mode", "str", "static", "dynamic"),
@@ -48,6 +49,7 @@ def test_an_attribute_switches_an_output_off(output, name, kind, off, on):
 def test_an_absent_input_switches_off_only_its_own_output():
     assert unasked(declared("y2", other="scales2"), X) == ["y2"]
     assert unasked(declared("y2", other="scales2"), X, X) == []
+    assert unasked(declared("grad_bias"), X) == ["grad_bias"]
     assert unasked(declared("mean", "keep_dims: {type: bool, default: false}"), X) == []
 
 

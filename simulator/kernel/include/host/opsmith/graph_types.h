@@ -66,6 +66,12 @@ public:
     explicit Shape(const std::vector<int64_t>& sizes) : sizes(sizes) {}
     size_t GetDimNum() const { return sizes.size(); }
     int64_t GetDim(size_t axis) const { return axis < sizes.size() ? sizes[axis] : 0; }
+    graphStatus SetDim(size_t axis, int64_t size)
+    {
+        if (axis >= sizes.size()) return GRAPH_FAILED;
+        sizes[axis] = size;
+        return GRAPH_SUCCESS;
+    }
     std::vector<int64_t> GetDims() const { return sizes; }
     int64_t GetShapeSize() const
     {
