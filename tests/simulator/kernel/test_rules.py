@@ -96,6 +96,12 @@ CASES = {
     "SYNC(MTE2_V);\nExp(a, a, 8); // <-",
     "incidental_order scalar": "a.SetValue(0, 1); Abs(far, b, 8); SYNC(V_S); <<|SYNC(S_MTE3);>>\n"
     "DataCopy(w, a, 8); // <-",
+    "incidental_order reader": "a.SetValue(0, 1); Abs(far, b, 8); SYNC(V_MTE3); "
+    "<<|SYNC(S_MTE3);>>\n"
+    "DataCopy(w, a, 8); // <-",
+    "missing_scalar_flag last": "Abs(far, b, 8); a.SetValue(0, 1); SYNC(V_MTE3); "
+    "<<|SYNC(S_MTE3);>>\n"
+    "DataCopy(w, a, 8); // <-",
     "missing_scalar_flag reversed": "Abs(far, b, 8); a.SetValue(0, 1); SYNC(<<V_S|S_V>>);\n"
     "Abs(a, a, 8); // <-",
     "same_values_stored": "DataCopy(w, a, 16); // <-\n"

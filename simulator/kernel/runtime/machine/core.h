@@ -113,9 +113,10 @@ struct Core {
     bool runsInOrder[PIPES] = {};
     Flag flags[PIPES][PIPES][MAX_EVENTS];
     Flag* repeatedFlag = nullptr;  // it was set twice, and the core has waited for nothing since
-    // Each pipe's last call before a wait that is likely to outlast it, and what was issued before the last scalar
-    // store.
-    Ticks outwaited, issuedAtStore;
+    // For order that is likely, though nothing promises it.
+    Tick vectorCallsAtWait = 0;  // at the vector pipe's latest wait
+    Ticks issuedAtStore;  // at the latest scalar store
+    Ticks settledStores;  // for each pipe, the scalar stores after which came a call that it has waited for
     uint8_t takenEvents[PIPES][PIPES] = {};
     // On a cube core a TPipe sets flags M_MTE1 0 to 2 as it starts, and waits for them as it ends. One bit for each.
     uint8_t presetFlags = 0, borrowedFlags = 0;

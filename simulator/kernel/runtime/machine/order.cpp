@@ -85,11 +85,20 @@ void acquire(Pipe to, const Clock& clock)
 void waitFor(Pipe to, const Clock& clock)
 {
     acquire(to, clock);
-    if (to == VECTOR) core->outwaited.of[VECTOR] = core->issued.of[VECTOR];
-    if (to != SCALAR) return;
-    for (Pipe pipe : {VECTOR, MTE2, MTE3}) {
-        if (clock.own.of[pipe] > core->issuedAtStore.of[pipe]) core->outwaited.of[SCALAR] = core->issued.of[SCALAR];
-    }
+    if (to == VECTOR) core->vectorCallsAtWait = core->issued.of[VECTOR];
+    auto followsStore = [&](Pipe pipe) { return clock.own.of[pipe] > core->issuedAtStore.of[pipe]; };
+    if (to != EVERY_PIPE && (followsStore(VECTOR) || followsStore(MTE2) || followsStore(MTE3)))
+        core->settledStores.of[to] = core->issued.of[SCALAR];
+}
+
+// Whether a wait for something else came between a write and a later call. The reference does not say that this orders
+// them, but the vendor's own kernels rely on it.
+static bool isPartedByWait(const Access& earlier, Pipe later)
+{
+    if (earlier.use == Use::READ || core->role.isCube) return false;
+    if (earlier.pipe == SCALAR)
+        return earlier.tick <= std::max(core->settledStores.of[SCALAR], core->settledStores.of[later]);
+    return earlier.pipe == VECTOR && later == VECTOR && earlier.tick <= core->vectorCallsAtWait;
 }
 
 void orderAfter(Pipe later, Pipe earlier) { learn(later, knownAfter(earlier)); }
@@ -156,10 +165,8 @@ void resolveUnordered(const Call& call, Use use, const Access& earlier, Place pl
     if (first == second) rule = first == VECTOR ? "missing_vector_barrier" : "missing_pipe_barrier";
     // The reference does not name this order, and the vendor's own kernels leave it to the pipe.
     if (first == VECTOR && second == VECTOR && earlier.use == Use::READ) rule = "early_overwrite";
-    // Nor does it say what a wait for something else does, on which they rely too.
-    const bool isOutwaited = earlier.use != Use::READ && earlier.tick <= core->outwaited.of[first] &&
-                             (first == SCALAR || second == VECTOR) && !core->role.isCube;
-    if (isOutwaited) rule = "incidental_order";
+    const bool isParted = isPartedByWait(earlier, second);
+    if (isParted) rule = "incidental_order";
     if (!firstTime(rule, call.site)) return;
     std::string fix = text("put EnQue and DeQue, or SetFlag and WaitFlag of %s_%s, between them", from, to);
     if (isScalar) {
@@ -169,7 +176,7 @@ void resolveUnordered(const Call& call, Use use, const Access& earlier, Place pl
     if (awaitsMatmul) fix = "wait for the Matmul object first, as with WaitIterateAll";
     if (first == second)
         fix = text("%sput PipeBarrier<PIPE_%s> between them", first == VECTOR ? "auto-sync is off, so " : "", to);
-    if (isOutwaited) fix = "only a wait for something else parts them, and " + fix;
+    if (isParted) fix = "only a wait for something else parts them, and " + fix;
     logFault(rule, call.site, reportingCore,
              text("%s %s %s at byte {n:%ld} on pipe %s, while pipe %s may still be %s it at {at:%u}; %s", call.name,
                   use == Use::READ ? "reads" : "writes", nameOf(place), offset, to, from,

@@ -169,9 +169,10 @@ void reportHeldBuffers()
         }
         if (buffer.retired || (buffer.state != Buffer::HELD && buffer.state != Buffer::QUEUED)) continue;
         // On a chip nothing waits for such a tensor, not even the TPipe as it ends.
-        if (buffer.peak && !buffer.enqueuedAt && !buffer.freedAt) {
+        const bool isIdleCore = core->index && !core->work.copies;
+        if ((buffer.peak || isIdleCore) && !buffer.enqueuedAt && !buffer.freedAt) {
             fault("tensor_kept", buffer.allocatedAt,
-                  "this tensor of %s is used to the kernel's end, and neither enqueued nor freed; a TBuf is for that",
+                  "this tensor of %s is kept to the kernel's end, and neither enqueued nor freed; a TBuf is for that",
                   nameOf(buffer.place));
             continue;
         }
