@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from opsmith.registry.common.errors import Error
-from opsmith.registry.compute import Node, specialise, walk
 from opsmith.registry.datatypes.layout_shapes import BLOCKINGS
 from opsmith.registry.dispatch.samples import (
     CaseSearch,
@@ -16,6 +14,7 @@ from opsmith.registry.dispatch.samples import (
 )
 from opsmith.registry.model.definition import Attr, AttrValue, ChipConfig, Port, Signature, Slot
 from opsmith.registry.operator import Operator
+from opsmith.simulator.testing.operands import first_input, nodes_of
 
 _KERNEL = 3
 _CHANNELS_FIRST = {3: "NCW", 4: "NCHW", 5: "NCDHW"}
@@ -28,24 +27,16 @@ def conv_recipes(
     """None, unless `compute:` convolves. Their shapes are batch, channels, then spatial axes."""
     if op.compute is None or "conv" not in op.compute.text:  # spares most rows a specialisation
         return
-    present = [optionals or port.kind != "optional" for port in config.inputs]
-    try:
-        program = specialise(op, config.inputs, config.outputs, signature, present)
-    except Error:
+    found = nodes_of(op, config, signature, ("conv", "conv_transpose"), optionals=optionals)
+    if not found:
         return
-    conv = next((it for it in program.nodes if it.op in ("conv", "conv_transpose")), None)
-    if conv is None:
-        return
-    image, filter = map(_first_input, conv.args[:2])
+    conv = found[0]
+    image, filter = map(first_input, conv.args[:2])
     slots = dict(zip((port.name for port in config.inputs), signature, strict=False))
     for rank in _PROBES if image and filter else ():
         if layout := _layout(slots[image], rank):
             search = _ConvSearch(optionals, image, filter, layout, conv.op == "conv_transpose")
             yield from recipes(op, config, signature, search)
-
-
-def _first_input(node: Node) -> str:
-    return next((it.args[0] for it in walk(node) if it.op == "input"), "")
 
 
 def _layout(slot: Slot, rank: int) -> str:

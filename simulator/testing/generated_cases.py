@@ -37,6 +37,7 @@ from opsmith.simulator.testing.case import (
 from opsmith.simulator.testing.conv_inputs import conv_recipes
 from opsmith.simulator.testing.data import SPECIALS
 from opsmith.simulator.testing.host_search import HostSearch
+from opsmith.simulator.testing.product_inputs import product_recipes
 
 _BLOCK_BYTES = 32
 _MAX_ELEMENTS = 1 << 23
@@ -146,9 +147,10 @@ class _Maker:
         if self._failed_searches >= _FULL_SEARCHES:
             fresh = itertools.islice(fresh, 20)
         convolving = conv_recipes(self._op, self._config, signature, optionals=optionals)
+        chained = product_recipes(self._op, self._config, signature, optionals=optionals)
         errors: list[Exception] = []
         found: Counter[Shape] = Counter()
-        for recipe in itertools.chain(convolving, self._worked[optionals], fresh):
+        for recipe in itertools.chain(convolving, self._worked[optionals], fresh, chained):
             if found[recipe.probe] < _STARTS_FOR_EACH_PROBE:
                 try:
                     self._typical(signature, recipe)

@@ -102,6 +102,13 @@ def test_a_computed_float_may_fall_on_either_side_of_a_limit_that_it_nearly_equa
     assert ("typical" not in failed) is passes
 
 
+def test_a_chain_of_products_gets_weights_that_fit():
+    ports = "x: float32, up: float32, bias: float32, down: float32, gate: float32"
+    mlp = operator("y = (relu(x @ up + bias) * (x @ gate)) @ down", ports)
+    failed, passed = outcomes(mlp, None)
+    assert not failed and passed > 5
+
+
 def test_another_rounding_mode_is_no_tie():
     halves = operator("y = cast(rint(clip(x * 2, -100, 100)), int8)", output="int8")
     assert "ties" in outcomes(halves, lambda x: np.floor(np.clip(x * 2, -100, 100) + 0.5))[0]
