@@ -6,10 +6,12 @@ them on the simulator. `samples` only infers shapes, for the examples in a gener
 """
 
 import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from opsmith.registry.common.errors import Error
@@ -154,6 +156,31 @@ def neighbours(
         for value in values:
             if value != recipe.attrs.get(name):
                 yield name, replace(recipe, attrs={**recipe.attrs, name: value})
+
+
+def resized(config: ChipConfig, recipe: Recipe, size: int) -> Iterator[tuple[str, Recipe]]:
+    """As `neighbours`, with this size for one axis of an input, or for a list attribute."""
+    for place, (port, relation) in enumerate(zip(config.inputs, recipe.relations, strict=True)):
+        for axis in reversed(range(len(relation(recipe.probe).shape))) if relation else ():
+            if relation is SAME:  # the inputs that follow this one change with it
+                yield port.name, replace(recipe, probe=_with_size(recipe.probe, axis, size))
+            if relation and place:
+                relations = list(recipe.relations)
+                relations[place] = partial(_resized_guess, relation, axis, size)
+                yield port.name, replace(recipe, relations=tuple(relations))
+    for name, value in recipe.attrs.items():
+        if isinstance(value, tuple) and value:
+            yield name, replace(recipe, attrs={**recipe.attrs, name: value[:1] * size})
+
+
+def _resized_guess(relation: Relation, axis: int, size: int, first: Dims) -> InputGuess:
+    guess = relation(first)
+    shape = _with_size(guess.shape, axis, size)
+    return guess._replace(shape=shape, values=guess.values and (1,) * math.prod(shape))
+
+
+def _with_size(shape: Dims, axis: int, size: int) -> Dims:
+    return tuple(size if at == axis else it for at, it in enumerate(shape))
 
 
 def _input_options(

@@ -23,6 +23,7 @@ from opsmith.registry.dispatch.samples import (
     Recipe,
     neighbours,
     recipes,
+    resized,
 )
 from opsmith.registry.model.definition import Attr, Port, Signature, Slot
 from opsmith.registry.operator import Operator
@@ -126,6 +127,7 @@ class _Maker:
             host = HostSearch(
                 partial(self._host_refusal, signature),
                 partial(neighbours, self._rules, self._config, signature, CaseSearch(optionals)),
+                partial(resized, self._config),
                 [port.name for port in self._config.inputs],
             )
             starts = [recipe, *running]

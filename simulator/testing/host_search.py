@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from opsmith.registry.dispatch.samples import Recipe
 
 _SIZES = re.compile(r"\[[^]]*,[^]]*\]|(?<![:\w[])-?[0-9][0-9,.]*")  # not in "file:12" or "input[3]"
+_WANTED_SIZE = re.compile(r"\b(?:be|equal|equals|to|expected|expect) ([1-9]\d{0,2})\b")
 
 # Whether the refusal is the tiling function's, which runs last, and the line that printed it.
 Progress = tuple[bool, int]
@@ -29,6 +30,7 @@ class HostSearch:
     # Empty if the host code takes the recipe's call, and None if the operator itself does not.
     refusal: Callable[[Recipe], str | None]
     neighbours: Callable[[Recipe], Iterator[Change]]
+    resized: Callable[[Recipe, int], Iterator[Change]]
     input_names: Sequence[str]
     _refused: list[_Refused] = field(default_factory=list)
     _seen: set[tuple[int, str]] = field(default_factory=set)
@@ -42,7 +44,8 @@ class HostSearch:
             untried = [it for it in reversed(self._refused) if it not in exhausted]
             if not untried:
                 break
-            best = max(untried, key=lambda it: it.progress)
+            # Among equals the latest comes first, and a matrix before other ranks.
+            best = max(untried, key=lambda it: (it.progress, -abs(len(it.recipe.probe) - 2)))
             is_named, recipe = next(best.changes, (False, None))
             if recipe is None:
                 exhausted.append(best)
@@ -70,7 +73,11 @@ class HostSearch:
         words = set(re.findall(r"\w+", _folded(reason)))
         places = re.findall(r"\binput\W?(\d+)", reason, re.IGNORECASE)
         words |= {_folded(name) for at, name in enumerate(self.input_names) if str(at) in places}
-        changes = [(_folded(name) in words, it) for name, it in self.neighbours(recipe)]
+        wanted = dict.fromkeys(map(int, _WANTED_SIZE.findall(reason)))
+        options = [it for size in wanted for it in self.resized(recipe, size)]
+        changes = [
+            (_folded(name) in words, it) for name, it in (*options, *self.neighbours(recipe))
+        ]
         yield from sorted(changes, key=lambda it: not it[0])
 
 

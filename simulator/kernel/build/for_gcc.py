@@ -24,8 +24,13 @@ _CORE_OVERLOAD = (
 )
 _TYPE_NAME = re.compile(r"\b(?:class|struct|using|namespace)\s+(?:\w+::)*(\w+)")
 
+_RENAMING_ALIAS = re.compile(
+    r"template\s*<([^<>;]*)>\s*using\s+(\w+)\s*=\s*(\w+)\s*<([\w\s,]*)>\s*;"
+)
+
 
 def respelt_for_gcc(source: str) -> str:
+    source = _without_renaming_aliases(source)
     source = _with_dependent_configs(_with_vector_sizes(source))
     return _with_template_names(_with_promoted_choices(_with_core_overloads(source)))
 
@@ -58,6 +63,16 @@ def _with_template_names(source: str) -> str:
         f"template <typename> void {name}(struct OpsmithNever*); " for name in sorted(names)
     )
     return re.sub(r"(?m)^(?=[^#\n])", declared, source, count=1)
+
+
+def _without_renaming_aliases(source: str) -> str:
+    """g++ cannot define a member as `Short<T>::Init`, where Short only renames a class template."""
+    for parameters, alias, name, arguments in _RENAMING_ALIAS.findall(source):
+        if re.findall(r"(\w+)\s*(?:,|$)", parameters) == re.findall(r"\w+", arguments):
+            source = re.sub(
+                rf"(?<![\w:]){alias}(?=<[\w\s,]*>::\s*~?\w+\s*\([^;{{}}]*\{{)", name, source
+            )
+    return source
 
 
 def _with_promoted_choices(source: str) -> str:

@@ -42,6 +42,7 @@ _PARTS_BY_PATTERN = {
     "the compiler's built-in instructions": r"v(conv|cmpvs?|cg?(add|max|min)|reduce|gather|sel"
     r"|(add|mul|max|min)s?|sub|div|abs|exp|ln|r?sqrt|rec|relu|and|or|not|brcb|copy|sh[lr])"
     r"(v2|_\w+)?|vector_dup|scatter_vnchwconv_\w+",
+    "the graph runtime": r"base/context_builder/.*|exe_graph/.*",
     "CANN's internals": r"impl/.*|__builtin_cce_\w+",
     "the high-level API": r"(lib|adv_api)/.*",
 }

@@ -1,5 +1,6 @@
 """Settling a call to a project: which operator, which row, and the outputs' shapes."""
 
+import math
 import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -251,6 +252,9 @@ def _count(host: Host, port: Port) -> int:
 def _spec(host: Host, port: Port, slot: Slot, shape: tuple[int, ...]) -> TensorSpec:
     tensors = dict(zip((it.name for it in host.call.inputs), host.inputs, strict=True))
     if own := tensors.get(port.name):  # in place
+        is_reshaped = shape and math.prod(shape) == math.prod(own[0].shape)
+        if is_reshaped and port.kind != "dynamic" and own[0].format == ND:
+            return TensorSpec(slot.dtype, shape)
         return TensorSpec(
             slot.dtype, own[0].shape, own[0].format, own[0].origin_shape, own[0].origin_format
         )

@@ -197,6 +197,18 @@ def test_stub_inference_is_named_in_place_of_the_kernel(tmp_path):
     assert "InferShape" not in str(caught.value)
 
 
+def test_an_in_place_output_may_have_another_shape(tmp_path):
+    project = write_project(tmp_path, "")
+    (declaration := tmp_path / "probe.yaml").write_text(
+        "{op: Probe, inputs: [x], outputs: [x], signatures: [{x: float32, out.x: x}], "
+        "chips: [ascend950], attrs: {a: {type: int, default: 1}, b: {type: int, default: 6}, "
+        "c: {type: int, default: 0}}}"
+    )
+    device = opsmith.Device("ascend950", opsmith.load(declaration), defines={"DTYPE_Y": "float"})
+    y = device.launch(project, X, out_shapes=[(2, 4)])
+    assert np.asarray(y).tolist() == X.reshape(2, 4).tolist()
+
+
 def test_an_operator_with_no_outputs_is_launched(tmp_path):
     lines = 'printf("%d", int(xGm.GetValue(3))); xGm.SetValue(0, 1);'
     project = write_project(tmp_path, lines, HOST)
@@ -260,10 +272,15 @@ def test_what_production_kernels_take_for_granted(tmp_path):
     assert np.asarray(report.outputs[0]).tolist() == [1.5, 2.5, 32, 2, 64 + 8 * 3, 7]
 
 
-def test_a_kernel_may_declare_a_built_in_vector_again(tmp_path):
+def test_a_kernel_may_use_what_only_clang_takes(tmp_path):
     project = write_project(tmp_path, "for (int i = 0; i < 8; ++i) yGm.SetValue(i, int4{0, i}[1]);")
     kernel = project / "op_kernel/probe.cpp"
-    own = "namespace own { typedef int32_t int4 __attribute__((ext_vector_type(4))); }"
+    own = """
+        namespace own { typedef int32_t int4 __attribute__((ext_vector_type(4))); }
+        template <typename T, int N> struct Long { int Get(); };
+        template <typename T, int N> using Short = Long<T, N>;
+        template <typename T, int N> int Short<T, N>::Get() { return N; }
+    """
     kernel.write_text(kernel.read_text().replace("using X", f"{own} using namespace own; using X"))
     y = opsmith.Device("ascend950").launch(project, X, op=probe_operator())
     assert np.asarray(y).tolist() == X.tolist()

@@ -55,6 +55,17 @@ def test_the_search_follows_the_refusals(write, wording):
     assert sorted(make_inputs(case, 0)[-1].storage) == list(range(64))
 
 
+def test_the_search_takes_sizes_from_the_refusals(write):
+    def refusal(case):
+        var, grad = case.inputs[0].shape, case.inputs[5].shape
+        if var[-1] != 3:
+            return f"step.cpp:1: the last axis of var must be 3, not {var[-1]}"
+        return "" if grad == (7, 3) else "step.cpp:2: the rows of grad should be 7"
+
+    ops = opsmith.load(write("step.yaml", STEP))
+    assert refusal(typical(ops, ops["Step"], refusal)) == ""
+
+
 def test_the_coordinates_of_a_plain_scatter_do_not_repeat():
     ops = opsmith.load()
     case = typical(ops, ops["ScatterNdUpdate"], lambda it: "rank" * (len(it.inputs[1].shape) < 2))
