@@ -33,7 +33,7 @@ from opsmith.simulator.kernel.run.findings import Cause, Finding
 from opsmith.simulator.kernel.run.host import Host, Ports
 from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
-from opsmith.simulator.kernel.run.unset import with_unset_reads
+from opsmith.simulator.kernel.run.unset import Unset, with_unset_reads
 from opsmith.simulator.kernel.run.unused_outputs import unasked_outputs
 from opsmith.simulator.numerics import storage_dtype
 from opsmith.simulator.tensors.tensor import Tensor
@@ -106,22 +106,24 @@ def launch(
         auto_sync = files.auto_sync(op, chip) if options.auto_sync is None else options.auto_sync
         settled = replace(options, auto_sync=auto_sync)
 
-        def attempt(zeroed: bool, written: Ports = ()) -> KernelRun:
-            given = tiling if zeroed else host.with_unset_marked(tiling, specs)
+        def attempt(unset: Unset, written: Ports = ()) -> KernelRun:
+            is_marked = unset in (Unset.PATTERN, Unset.ONES)
+            given = host.with_unset_marked(tiling, specs) if is_marked else tiling
             layout = MemoryLayout(host.call, host.inputs, specs, given, written)
             if options.time_only:
                 layout.drop_results()
-            program = build.kernel(host.call, tiling, zeroed)
-            return run_kernel(program, chip, layout, tiling.block_dim, settled, timeout)
+            program = build.kernel(host.call, tiling, unset is Unset.ZEROS)
+            is_one = unset in (Unset.ONES, Unset.ONES_BUT_IN_TILING)
+            return run_kernel(program, chip, layout, tiling.block_dim, settled, timeout, is_one)
 
         written = specs
         misfits: list[Finding] = []
         if options.time_only:
-            run = attempt(zeroed=True)
+            run = attempt(Unset.ZEROS)
         else:
             if any(port.output_shape_depend_on_compute for port in call.outputs):
-                written, misfits = written_specs(call, specs, attempt(zeroed=False))
-            run = with_unset_reads(attempt(False, written), lambda: attempt(True, written))
+                written, misfits = written_specs(call, specs, attempt(Unset.PATTERN))
+            run = with_unset_reads(lambda unset: attempt(unset, written))
     lines = Sources(run.program, run.outcome, _entry_line(files, host.call), tiling.key)
     skipped = _skipped_outputs(call, run.findings)
     findings = [_for_call(it, call, skipped) for it in run.findings + misfits]

@@ -68,8 +68,8 @@ _WARNINGS = {
         undefined_overlap undocumented_in_place idle_pipe early_overwrite incidental_order
         freed_tensor
     """,
-    "deadlock": "flag_may_overflow preset_flag repeated_flag",
-    "leak": "tensor_kept",
+    "deadlock": "flag_may_overflow preset_flag repeated_flag divergent_barrier",
+    "leak": "tensor_kept cross_flag_left_set",
     "crash": "division_by_zero",
 }
 

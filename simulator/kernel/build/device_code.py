@@ -96,8 +96,8 @@ def compile_kernel(
 
     def compile_for_core(
         output: Path, flags: Sequence[str], options: list[str]
-    ) -> tuple[list[str], str]:
-        """Returns the files that were read, and the compiler's dump."""
+    ) -> tuple[list[str], str, str]:
+        """Returns the files that were read, their preprocessed text, and the compiler's dump."""
         # A macro on the command line would spoil the precompiled header, so they follow it.
         macros, expanded = output.with_suffix(".h"), output.with_suffix(".ii")
         macros.write_text("".join(map(_macro_lines, flags)) + '#include "kernel_operator.h"\n')
@@ -114,16 +114,18 @@ def compile_kernel(
         if uses_threads(source) and not compiler.is_clang:
             options.append(GCC_THREAD_FLAG)
         compiler.run(root, *common, relative, *options, "-c", expanded, "-o", output)
-        return files, os.fsdecode(dump.read_bytes()) if dump.exists() else ""
+        return files, source, os.fsdecode(dump.read_bytes()) if dump.exists() else ""
 
     def make(output: Path) -> list[str]:
-        files, text = compile_for_core(output, flags, [])
+        files, source, text = compile_for_core(output, flags, [])
         if may_use_cube(chip, (root / it for it in files)):
             vector, cube = output.rename(output.with_name("vector.o")), output.with_name("cube.o")
-            more, dump = compile_for_core(cube, [*cube_macros(chip), *flags], cube_flags(compiler))
+            more, _, dump = compile_for_core(
+                cube, [*cube_macros(chip), *flags], cube_flags(compiler)
+            )
             join_objects(compiler, vector, cube, output)
             files, text = list(dict.fromkeys(files + more)), text + dump
-        notes = dialect.notes(check_dump(text, chip, STAND_INS))
+        notes = dialect.notes(check_dump(text, source, chip, STAND_INS))
         # The linker ignores what follows an object, so the two are cached as one.
         with open(output, "ab") as object_file:
             object_file.write(CHECKS_MARK + json.dumps(notes).encode())

@@ -33,7 +33,8 @@ _MISSING_HEADER = re.compile(r"'?([\w./-]+?)'?(?:: No such file| file not found)
 _VENDOR_SCOPE = re.compile(r"\b(?:AscendC|gert|ge|fe|platform_ascendc|matmul\w*)\b")
 _PARTS_BY_PATTERN = {
     "the register API": r".*reg_compute.*",
-    "SIMT": r"simt_api/.*",
+    "SIMT": r"simt_api/.*|ASCRT_\w+",
+    "the AI CPU": r"aicpu_api/.*|DataStoreBarrier",
     "communication between chips": r"(.*/)?hc(cl|omm)/.*",
     "the cube unit": r".*lib/(matmul|conv).*|adv_api/(matmul|conv).*|blaze/.*"
     r"|(basic_api/)?kernel_(operator|struct)_(aipp|conv2d|fixpipe|gemm|mm)\w*\.h",
@@ -41,9 +42,11 @@ _PARTS_BY_PATTERN = {
     "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|get_para_base",
     "the compiler's built-in instructions": r"v(conv|cmpvs?|cg?(add|max|min)|reduce|gather|sel"
     r"|(add|mul|max|min)s?|sub|div|abs|exp|ln|r?sqrt|rec|relu|and|or|not|brcb|copy|sh[lr])"
-    r"(v2|_\w+)?|vector_dup|scatter_vnchwconv_\w+",
+    r"(v2|_\w+)?|vector_dup|scatter_vnchwconv_\w+|set_atomic_\w+|(copy|load)_\w+_to_\w+|mad"
+    r"|ffts_cross_core_sync|wait_flag_dev|set_(ffts_base_addr|fmatrix|padding|nd_para|fpc|cmpmask)",
     "the graph runtime": r"base/context_builder/.*|exe_graph/.*",
-    "CANN's internals": r"impl/.*|__builtin_cce_\w+",
+    "CANN's internals": r"impl/.*|utils/(context|log|stub)/.*|(basic_api/)?(core_mng|op_frame)/.*"
+    r"|__builtin_cce_\w+",
     "the high-level API": r"(lib|adv_api)/.*",
 }
 

@@ -5,8 +5,10 @@ every value its type.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from opsmith.registry.chips.model import Chip
@@ -22,13 +24,19 @@ _ARITHMETIC = re.compile(r"(\S+?)(?:\(D\))? [-+*/] (\S+?)(?:\(D\))?")
 _PHI = re.compile(r"^  # (\S+) = PHI <(.*)>$", re.MULTILINE)
 _VALUE = re.compile(r"(?<![\w.\"])[\w.]*_\d+\b")
 _UNSIGNED = re.compile(r".*\bunsigned\b.*|uint\d+_t|size_t")
-_HALF_ARITHMETIC = re.compile(r"opsmith::(operator[-+*/]<\d>|NarrowFloat<\d>::operator[-+*/]=)")
+_CAST_TO_DOUBLE = re.compile(r"static_cast<double>|\(double\)|\bdouble\(")
+_LINE_MARKER = re.compile(r'# (\d+) "(.*)"')
+_ALIAS = re.compile(r"\busing (\w+) *= *([^;]+);|\btypedef ([^;]+?) (\w+) *;")
+_HALF_ARITHMETIC = re.compile(r"opsmith::(operator[-+*/]<\d[,>]|NarrowFloat<\d>::operator[-+*/])")
+# These calls convert a variable, whose type is their template argument, to a float.
+_TO_HALF = re.compile(r"NarrowFloat<5>::NarrowFloat<([\w ]+)> \([^,]+, [a-zA-Z_]")
+_TO_ELEMENT = re.compile(r"LocalTensor<float>::SetValue<([\w ]+)> \([^,]+, [^,]+, [a-zA-Z_]")
 _FROM_BFLOAT16 = "opsmith::NarrowFloat<8>::operator float"
 _LIBRARY = re.compile(
     r"(?:^|= )(operator new|operator delete|malloc|calloc|realloc|fopen|std::(?:__cxx11::)?"
     r"(?:vector|basic_string|(?:multi)?map|(?:multi)?set|deque|list|unordered_\w+|function"
     r"|(?:priority_)?queue|stack|basic_[io]f?stream|(?:make_)?(?:unique|shared)(?:_ptr)?"
-    r"|(?:stable_|partial_)?sort|accumulate|reverse|fill(?:_n)?|copy(?:_n)?|transform|find(?:_if)?"
+    r"|(?:stable_|partial_)?sort|accumulate|reverse|iota|fill(?:_n)?|copy(?:_n)?|transform|find(?:_if)?"
     r"|(?:min|max)_element|(?:lower|upper)_bound))\b[ <(\[]"
 )
 # SIMT has functions of these names. The scalar unit has only sqrt, abs, min and max.
@@ -65,15 +73,42 @@ class _Statement:
     expression: str
 
 
-def check_dump(dump: str, chip: Chip, stand_ins: tuple[str, ...]) -> ScalarChecks:
-    """`stand_ins` are the folders whose code is not the user's."""
+class _Source:
+    """What the dump does not say. It is read only if a statement needs it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """The names that stand for one type wherever they are declared."""
+        types = defaultdict(set)
+        for name, type, old_type, old_name in _ALIAS.findall(self._text):
+            types[name or old_name].add((type or old_type).strip())
+        return {name: it.pop() for name, it in types.items() if len(it) == 1}
+
+    @cached_property
+    def casts_to_double(self) -> set[tuple[str, int]]:
+        """The dump has the same cast where a literal such as 0.5 promotes a float."""
+        places = set()
+        for cast in _CAST_TO_DOUBLE.finditer(self._text):
+            start = self._text.rfind("\n# ", 0, cast.start()) + 1
+            if marker := _LINE_MARKER.match(self._text, start):
+                line = int(marker[1]) + self._text.count("\n", start, cast.start()) - 1
+                places.add((marker[2], line))
+        return places
+
+
+def check_dump(dump: str, source: str, chip: Chip, stand_ins: tuple[str, ...]) -> ScalarChecks:
+    """`source` is preprocessed. `stand_ins` are the folders whose code is not the user's."""
     checks = ScalarChecks([], [], [])
+    written = _Source(source)
     for function in dump.split("\n;; Function "):
         first = _PLACE.search(function)
         if first is None or first[1].startswith(stand_ins):
             continue
         statements = list(_statements(function, stand_ins))
-        checks.findings.extend(_refusals(function, statements, chip))
+        checks.findings.extend(_refusals(function, statements, written, chip))
         if "_INIT" in function:
             _find_unset_reads(function, statements, checks)
     return ScalarChecks(*(list(dict.fromkeys(found)) for found in checks))
@@ -94,14 +129,17 @@ def _variable(value: str) -> str:
     return value.rpartition("_")[0]
 
 
-def _refusals(function: str, statements: list[_Statement], chip: Chip) -> Iterator[SourceFinding]:
+def _refusals(
+    function: str, statements: list[_Statement], source: _Source, chip: Chip
+) -> Iterator[SourceFinding]:
     head = function.partition("\n  <bb")[0]
     types: dict[str, str] = {
         name: type for it in (_PARAMETER, _DECLARATION) for type, name in it.findall(head)
     }
 
     def type_of(value: str) -> str:
-        return types.get(value) or types.get(_variable(value), "")
+        name = types.get(value) or types.get(_variable(value), "")
+        return source.aliases.get(name, name)
 
     # A literal such as 0.5 makes doubles here, but not on the chip. Only declared ones count.
     promoted = set()
@@ -117,7 +155,8 @@ def _refusals(function: str, statements: list[_Statement], chip: Chip) -> Iterat
         )
         uses_double = any(map(is_double, operands))
         is_computed = bool(operands) or statement.expression.endswith(")")
-        if is_computed and not uses_double and not _variable(statement.result):
+        is_cast = (statement.file, statement.line) in source.casts_to_double
+        if is_computed and not (uses_double or is_cast or _variable(statement.result)):
             promoted.add(statement.result)
         broken = None
         if library := _LIBRARY.search(statement.text):
@@ -134,8 +173,12 @@ def _refusals(function: str, statements: list[_Statement], chip: Chip) -> Iterat
                 "the chip's compiler refuses arithmetic on double; use float",
             )
         elif chip.limited_scalars:
-            source = type_of(conversion[2]) if conversion else ""
-            broken = _scalar_limit(statement.text, source, conversion[1] if conversion else "")
+            cast = "", ""
+            if conversion:
+                cast = type_of(conversion[2]), source.aliases.get(conversion[1], conversion[1])
+            elif call := _TO_HALF.search(statement.text) or _TO_ELEMENT.search(statement.text):
+                cast = call[1], "float"
+            broken = _scalar_limit(statement.text, *cast)
         if broken:
             yield SourceFinding(broken[0], statement.file, statement.line, broken[1])
 

@@ -22,7 +22,7 @@ from opsmith.simulator.kernel.build.runtime import runtime_objects
 from opsmith.simulator.kernel.program.rewrite import Rewriter
 from opsmith.simulator.kernel.program.toolkit import Toolkit
 from opsmith.simulator.kernel.run.setup import (
-    OTHER_POISON,
+    OTHER_POISONS,
     POISON,
     SECONDS_PER_MIB,
     chip_setup,
@@ -119,7 +119,7 @@ def _setup_lines(toolkit: Toolkit, notes: Sequence[dict[str, Any]]) -> Iterator[
     chip, auto_sync = toolkit.chip, toolkit.options.auto_sync
     yield "auto_sync", all(it["auto_sync"] for it in notes) if auto_sync is None else auto_sync
     yield "poison", POISON
-    yield "other_poison", OTHER_POISON
+    yield from (("other_poison", it) for it in OTHER_POISONS)
     yield from toolkit.options.setup_lines()
     yield "soc", chip.soc
     yield "device_bytes", chip.memory_size or _UNSTATED_MEMORY

@@ -18,7 +18,7 @@ from opsmith.simulator.kernel.run.findings import (
 )
 from opsmith.simulator.kernel.run.memory import MemoryLayout, tensor_from
 from opsmith.simulator.kernel.run.setup import (
-    OTHER_POISON,
+    OTHER_POISONS,
     POISON,
     SECONDS_PER_MIB,
     chip_setup,
@@ -42,6 +42,7 @@ def run_kernel(
     block_dim: int,
     options: KernelOptions,
     timeout: float | None,
+    unset_is_one: bool = False,
 ) -> KernelRun:
     seconds = timeout or limits.KERNEL_SECONDS + SECONDS_PER_MIB * (layout.size // limits.MIB)
 
@@ -51,6 +52,7 @@ def run_kernel(
                 "block_dim": block_dim,
                 "auto_sync": bool(options.auto_sync),
                 "poison": poison,
+                "unset_is_one": unset_is_one,
                 "contents_file": transfer.child_reads,
                 "results_file": transfer.child_writes,
             }
@@ -73,8 +75,14 @@ def run_kernel(
     if outcome.events["junk"] and outcome.events["result"]:
         # Junk cannot be followed through the kernel's own C++. It mattered if another poison
         # changes an element that is not junk already.
-        for consequence in _changes(layout, outcome, outputs, attempt(OTHER_POISON)[1]):
-            findings += scalar_junk_findings(outcome, f"; that junk reaches {consequence}")
+        for poison in OTHER_POISONS:
+            other, others = attempt(poison)
+            # A chip goes on after a division by zero.
+            if other.fault and not poison:
+                continue
+            if change := next(_changes(layout, outcome, outputs, others), None):
+                findings += scalar_junk_findings(outcome, f"; that junk reaches {change}")
+                break
     elif outcome.fault:
         findings += scalar_junk_findings(outcome, "")
     return KernelRun(program, outcome, outputs, findings)

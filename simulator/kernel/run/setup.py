@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from opsmith.registry.chips.model import CAST_MODES, Chip
 
-# Fresh memory reads as NaN in every float type, and as -1. A second run has small positive numbers.
-POISON, OTHER_POISON = 0xFF, 0x3C
+# Fresh memory reads as NaN in every float type, and as -1. The others are for running again. They
+# are large, zero, and large and negative, so that one is on each side of a comparison.
+POISON, OTHER_POISONS = 0xFF, (0x7B, 0x00, 0xFB)
 SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
 
 

@@ -62,6 +62,20 @@ CASES = {
     "auto at = row * row; // <-\nLATER(Abs(far[8 * i], a, 8)); DataCopy(w[at % 8], a, 8);",
     "offset_overflow raw": "<<int32_t|int64_t>> row = 65536;\n"
     "auto at = row * row; // <-\n((__gm__ float*)work)[at % 8 + <<0|core * 128>>] = 1;",
+    "offset_overflow share": "<<int32_t|int64_t>> row = 65536;\n"
+    "auto at = row * row; // <-\nw.SetValue(at % 8 + 5, 1);",
+    "work_too_small sort": "auto work = second.Get<float>(<<64|128>>);\n"
+    "Sort<float, true>(far, a, a.ReinterpretCast<uint32_t>(), work, 2); // <-",
+    "debug_assertion free": "auto t = in.AllocTensor<float>();\n"
+    "<<in.FreeTensor(a);|>> in.FreeTensor(t); // <-",
+    "both unordered_cores one": "if (!other) DataCopyPad(yGm[core * 128], a, {1, 4, 0, 0, 0});\n"
+    "if (other) DataCopyPad(a, yGm[(core - <<1|0>>) * 128], {1, 4, 0, 0, 0}, {}); // <-",
+    "double_arithmetic cast": "a.SetValue(0, <<static_cast<double>|float>>(int(n)) / 3); // <-",
+    "double_arithmetic alias": "using Sum = <<double|float>>; Sum s = a.GetValue(0);\n"
+    "a.SetValue(0, s * s); // <-",
+    "half_arithmetic count": "<<half|float>> h = a.GetValue(0);\na.SetValue(0, h / 3); // <-",
+    "scalar_cast element": "a.SetValue(0, <<n|int32_t(n)>>); // <-",
+    "scalar_cast half": "half h = static_cast<half>(<<n|int32_t(n)>>); // <-",
     "signed_overflow": "<<int32_t|int64_t>> row = 65535 + a.GetValue(0);\n"
     "auto at = row * row; // <-\nDataCopy(w[at % 8], a, 8);",
     "misaligned": "Abs(a[<<4|8>>], b, 8); // <-",
@@ -280,6 +294,16 @@ ON_950 = {
     "undefined_overlap scatter": "auto at = b.ReinterpretCast<int32_t>(); "
     "Arange(a, 0.0f, 1.0f, 8);\n"
     "Arange(at, 0, <<0|4>>, 8); Scatter(far, a, at.ReinterpretCast<uint32_t>(), 0, 8); // <-",
+    "undefined_overlap lanes": "__VEC_SCOPE__ { using namespace Reg; RegTensor<uint32_t> at, v;\n"
+    "auto m = CreateMask<float>(); Reg::Arange((RegTensor<int32_t>&)v, 0); "
+    "ShiftRights(at, v, int16_t(<<1|0>>), m);\nReg::Scatter((uint32_t*)RAW(a), v, at, m); } // <-",
+    "undefined_overlap results": "__VEC_SCOPE__ { Reg::RegTensor<float> r, s;\n"
+    "Reg::Interleave(r, <<r|s>>, r, s); } // <-",
+    "missing_local_barrier helpers": "auto* p = RAW(a); __VEC_SCOPE__ { using namespace Reg;\n"
+    "auto m = CreateMask<float>();\n"
+    "auto put = [&] { RegTensor<float> r; Reg::Duplicate(r, 1); StoreAlign(p, r, m); };\n"
+    "auto get = [&] { RegTensor<float> r; LoadAlign(r, p); StoreAlign(p + 64, r, m); }; // <-\n"
+    "put(); <<|LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();>> get(); }",
     "odd_count pairs": "DeInterleave(a, b, far, <<15|16>>); // <-",
 }
 GROUPS = {

@@ -94,13 +94,32 @@ def test_an_attribute_hides_the_option_of_its_name(tmp_path, write):
         "} } k; k.Go(a);",
         f"float s;\nfor (int i = 0; i < 8; ++i) s += a.GetValue(i); {MARK}\na.SetValue(0, s);",
         f"float scale; if (n > 99) scale = 2;\nMuls(a, a, scale, 64); {MARK}",
+        f"float top; if (n > 99) top = 2;\nif (top > -1) a.SetValue(0, 9); {MARK}",
     ],
-    ids=["member", "accumulator", "branch"],
+    ids=["member", "accumulator", "branch", "comparison"],
 )
 def test_a_variable_that_was_never_set(tmp_path, lines):
     result = run(tmp_path, LOADED + lines + STORE, X)
     assert result.faults == [marked_fault(tmp_path, result, "uninitialized_read")]
     assert result.faults[0].rule == "unset_variable"
+
+
+def test_an_unset_or_junk_value_is_tried_on_each_side_of_a_comparison(tmp_path):
+    lines = """
+        struct { int32_t tiles; } k, *self = &k;
+        if (n == 65) for (int i = 0; i < self->tiles; ++i) a.SetValue(0, 9);
+        if (n == 66 && a.GetValue(99) > 5) a.SetValue(0, 9);
+        if (n == 67 && a.GetValue(99) < 0) a.SetValue(0, 9);
+        if (n == 68 && a.GetValue(99) == 0) a.SetValue(0, 9);
+        uint64_t mask[2];
+        mask[0] = 1;
+        if (n == 69) Duplicate(a.ReinterpretCast<half>(), half(0), mask, 1, 1, 8);
+        if (n == 64) a.SetValue(98, 100 / a.ReinterpretCast<int32_t>().GetValue(99));
+    """
+    rules = {64: [], 65: ["unset_variable"], 69: ["unset_variable"]}
+    for n in range(64, 70):
+        faults = run(tmp_path, LOADED + lines + STORE, np.resize(X, n), size=64).faults
+        assert [it.rule for it in faults] == rules.get(n, ["junk_scalar"]), n
 
 
 def test_a_tiling_field_that_was_never_set_matters_only_if_it_is_used(tmp_path):
@@ -127,16 +146,19 @@ def test_junk_is_followed_past_get_phy_addr_and_a_hash_may_wrap(tmp_path):
 
 def test_another_core_sees_a_scalar_store_only_once_it_is_flushed(tmp_path):
     body = f"""
+        #define FLUSH DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(workGm)
         workGm.SetValue(16 * core, xGm.GetValue(core));
-        if (n == 64) DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(workGm);
+        if (n == 64 || (n == 9 && core)) FLUSH;
         SyncAll();
+        if (n == 9) FLUSH;
         float theirs = workGm.GetValue(16 - 16 * core); {MARK}
         for (int i = 0; i < 16; ++i) yGm.SetValue(16 * core + i, theirs);
     """
     options = {"blocks": 2, "size": 32, "workspace": 128}
     assert np.array_equal(clean_output(run(tmp_path, body, X, **options)), np.repeat([2, 1], 16))
-    result = run(tmp_path, body, X[:8], **options)
-    assert marked_fault(tmp_path, result, "race").rule == "unflushed_store"
+    for never_or_late in (X[:8], X[:9]):
+        result = run(tmp_path, body, never_or_late, **options)
+        assert marked_fault(tmp_path, result, "race").rule == "unflushed_store"
 
 
 @pytest.mark.parametrize(("chip", "skips"), [("ascend910b", True), ("ascend950", False)])

@@ -17,10 +17,12 @@ using Digests = std::vector<uint64_t>;
 
 struct Twin {
     const char* topic;  // of the events that name the reads
+    uint8_t poison;
     std::optional<Digests> result;  // empty if it crashed
 };
 
-Twin junkTwin = {"junk"}, unsetTwin = {"unset"};
+std::vector<Twin> junkTwins;
+Twin unsetTwin = {"unset"};
 const Twin* self = nullptr;  // in a twin's own process
 int resultPipe;
 int32_t repoisonedCore;
@@ -102,9 +104,9 @@ void repoison(const Bytes& bytes, int64_t size)
 
 void doubtJunk()
 {
-    if (!core || !isIn(junkTwin) || repoisonedCore == core->index) return;
+    if (!core || std::none_of(junkTwins.begin(), junkTwins.end(), isIn) || repoisonedCore == core->index) return;
     if (repoisonedCore == NO_CORE) {
-        setup.poison = setupNumber("other_poison");
+        setup.poison = self->poison;
         for (const auto& [address, block] : blocks()) {
             if (!block.region->bytes.isClean) repoison(block.region->bytes, block.region->size);
         }
@@ -121,6 +123,8 @@ void doubtVariable(void* address, int size)
 
 void compare(const Twin& twin, const Digests& own, const Block* workspace)
 {
+    // A chip goes on after a division by zero.
+    if (twin.result->empty() && &twin != &unsetTwin && !twin.poison) return;
     if (twin.result->size() != own.size()) return logEvent("changed\t%s\thow the kernel ends\n", twin.topic);
     size_t index = 0;
     for (const auto& [address, block] : blocks()) {
@@ -132,17 +136,23 @@ void compare(const Twin& twin, const Digests& own, const Block* workspace)
 
 }  // namespace
 
-void expectDoubtfulReads() { onJunkRead = doubtJunk, onUnsetRead = doubtVariable; }
+void expectDoubtfulReads()
+{
+    for (const Fields& fields : setupLines("other_poison")) junkTwins.push_back({"junk", uint8_t(stoi(fields[0]))});
+    onJunkRead = doubtJunk, onUnsetRead = doubtVariable;
+}
 
 void compareWithTwins(const Block* workspace)
 {
-    if (!self && !junkTwin.result && !unsetTwin.result) return;
+    if (!self && !junkTwins[0].result && !unsetTwin.result) return;
     const Digests own = digests();
     if (self) _exit(write(resultPipe, own.data(), own.size() * sizeof own[0]) < 0);
-    for (Twin* twin : {&junkTwin, &unsetTwin}) {
-        if (twin->result) compare(*twin, own, workspace);
-        twin->result.reset();
-    }
+    auto settle = [&](Twin& twin) {
+        if (twin.result) compare(twin, own, workspace);
+        twin.result.reset();
+    };
+    std::for_each(junkTwins.begin(), junkTwins.end(), settle);
+    settle(unsetTwin);
 }
 
 }  // namespace opsmith::acl

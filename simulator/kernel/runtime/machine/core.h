@@ -109,6 +109,7 @@ struct Core {
     bool hasReadData = false;  // as a scalar
 
     Ticks issued, released;
+    Tick scalarsToldToCores = 0;
     Clock known[PIPES];
     bool runsInOrder[PIPES] = {};
     Flag flags[PIPES][PIPES][MAX_EVENTS];

@@ -1,4 +1,6 @@
 // How cores wait for each other in hardware: cross-core flags, and SyncAll.
+#include "cross_core.h"
+
 #include <deque>
 
 #include "order.h"
@@ -28,6 +30,8 @@ struct Rounds {
         int64_t arrived = 0;
         CoreTicks known;
         Moment moment = 0;
+        SiteId site = NO_SITE;  // of its last sender
+        int32_t sender = 0;
     };
     std::deque<Round> open;
     int64_t closed = 0;
@@ -118,6 +122,7 @@ void setCrossCoreFlag(CrossCoreMode mode, Pipe pipe, int id, Site site)
     Rounds::Round& round = rounds.open[index];
     round.known = joined(round.known, releaseToCores(pipe));
     round.moment = timing::laterOf(round.moment, timing::signal(pipe));
+    round.site = call.site, round.sender = core->index;
     if (++round.arrived < route.senders.count) return;
     for (int64_t receiver = 0; receiver < route.receivers.count; ++receiver) {
         std::deque<Rounds::Round>& counter = flags().counters[{route.receivers.first + receiver, route.counter}];
@@ -145,6 +150,16 @@ void waitCrossCoreFlag(CrossCoreMode mode, Pipe pipe, int id, Site site)
     acquireFromCores(pipe, counter.front().known);
     timing::awaitSignal(pipe, counter.front().moment);
     counter.pop_front();
+}
+
+void reportCrossCoreFlags()
+{
+    for (const auto& [key, counter] : flags().counters) {
+        if (counter.empty() || !firstTime("cross_flag_left_set", counter.back().site)) continue;
+        logFault("cross_flag_left_set", counter.back().site, counter.back().sender,
+                 text("cross-core flag %d is still set for %s when the kernel ends; pair it with a CrossCoreWaitFlag",
+                      key.second % FLAG_IDS, nameOfCore(key.first).c_str()));
+    }
 }
 
 void syncAll(int usedCores, bool isOfVectors, Site site)

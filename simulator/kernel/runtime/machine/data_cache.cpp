@@ -15,7 +15,15 @@ struct CachedLine {
     uint64_t dirty = 0;  // stored here, and not yet written back
     uint64_t stale = 0;  // changed in memory since the line was loaded
     SiteId storeSite = NO_SITE, staleSite = NO_SITE;
+    Tick storeTick = 0;
 };
+
+// A line that was written back only after its core had told the others of the store, as by SyncAll.
+struct LateFlush {
+    CachedLine copy;
+    Access flush;
+};
+std::map<uintptr_t, LateFlush> lateFlushes;
 
 // By the line's address.
 std::map<uintptr_t, std::vector<CachedLine>> lines;
@@ -70,8 +78,18 @@ void reportUnflushed(const Call& call, const CachedLine& copy, const Region& reg
     if (!firstTime("unflushed_store", call.site)) return;
     logFault("unflushed_store", call.site, core->index,
              text("%s reads %s, but what core %d stored there at {at:%u} is still in its cache; call "
-                  "DataCacheCleanAndInvalid after that store",
+                  "DataCacheCleanAndInvalid right after that store",
                   call.name, describe(region, line).c_str(), copy.core, copy.storeSite));
+}
+
+// It is only this run's order of cores that has such a line in memory by now.
+void checkLateFlushes(const Call& call, const Region& region, uintptr_t start, uintptr_t end)
+{
+    for (auto it = lateFlushes.lower_bound(start & -LINE_BYTES); it != lateFlushes.end() && it->first < end; ++it) {
+        const auto& [copy, flush] = it->second;
+        if (copy.core != core->index && copy.dirty & maskOf(it->first, start, end) && !isOrdered(flush, call.pipe))
+            reportUnflushed(call, copy, region, it->first);
+    }
 }
 
 // Another core may write the rest of the line at any time, unless something orders it before this store.
@@ -114,13 +132,17 @@ void accessLine(const Call& call, const Region& region, uintptr_t line, uint64_t
     own->dirty |= mask;
     own->stale &= ~mask;
     own->storeSite = call.site;
+    own->storeTick = core->issued.of[SCALAR];
     if (own->stale) reportStaleWriteBack(call.site, own->staleSite, region, line);
 }
 
-void dropOwnCopy(std::vector<CachedLine>& copies)
+void dropOwnCopy(uintptr_t line, std::vector<CachedLine>& copies)
 {
-    auto isOwn = [](const CachedLine& copy) { return copy.core == core->index; };
-    copies.erase(std::remove_if(copies.begin(), copies.end(), isOwn), copies.end());
+    auto own = std::find_if(copies.begin(), copies.end(), [](const CachedLine& it) { return it.core == core->index; });
+    if (own == copies.end()) return;
+    if (own->dirty && own->storeTick <= core->scalarsToldToCores)
+        lateFlushes[line] = {*own, {SCALAR, Use::WRITE, uint16_t(core->index), ++core->issued.of[SCALAR]}};
+    copies.erase(own);
 }
 
 }  // namespace
@@ -131,6 +153,7 @@ void accessCache(const Call& call, Region& region, int64_t offset, int64_t size,
     if (region.role == Region::INPUT || region.role == Region::ARGUMENTS) return;
     region.isCached = true;
     const uintptr_t start = uintptr_t(region.bytes.data) + offset, end = start + size;
+    if (use == Use::READ && !lateFlushes.empty()) checkLateFlushes(call, region, start, end);
     for (uintptr_t line = start & -LINE_BYTES; line < end; line += LINE_BYTES) {
         accessLine(call, region, line, maskOf(line, start, end), use);
     }
@@ -139,6 +162,7 @@ void accessCache(const Call& call, Region& region, int64_t offset, int64_t size,
 void bypassCache(const Call& call, const Region& region, int64_t offset, int64_t size, Use use)
 {
     const uintptr_t start = uintptr_t(region.bytes.data) + offset, end = start + size;
+    if (use == Use::READ) checkLateFlushes(call, region, start, end);
     for (auto entry = lines.lower_bound(start & -LINE_BYTES); entry != lines.end() && entry->first < end; ++entry) {
         const uintptr_t line = entry->first;
         const uint64_t mask = maskOf(line, start, end);
@@ -160,14 +184,14 @@ void flushLine(const uint8_t* address)
 {
     expectsPoll = true;
     auto found = lines.find(uintptr_t(address) & -LINE_BYTES);
-    if (found != lines.end()) dropOwnCopy(found->second);
+    if (found != lines.end()) dropOwnCopy(found->first, found->second);
 }
 
 void flushCache()
 {
     expectsPoll = true;
     for (auto entry = lines.begin(); entry != lines.end();) {
-        dropOwnCopy(entry->second);
+        dropOwnCopy(entry->first, entry->second);
         entry = entry->second.empty() ? lines.erase(entry) : std::next(entry);
     }
     for (auto& cached : recent) cached = {};
@@ -176,6 +200,7 @@ void flushCache()
 void forgetCaches()
 {
     lines.clear();
+    lateFlushes.clear();
     flushCache();
 }
 

@@ -67,13 +67,15 @@ void noteOverwrite(const Call& call, const Access& earlier, const Region& region
     overwrites.push_back({earlier, call, &region, low, {region.bytes.data + low, region.bytes.data + high}});
 }
 
-void reportOtherCore(const Call& call, Use use, const Access& earlier, const Region& region, int64_t low, int64_t high)
+void reportOtherCore(const Call& call, Use use, const Access& earlier, const Region& region, int64_t low, int64_t high,
+                     int64_t size)
 {
     if (use != Use::READ && earlier.use != Use::READ) return noteOverwrite(call, earlier, region, low, high);
     const Access now = {call.pipe, use, uint16_t(core->index), 0, call.site};
     const Access &reader = use == Use::READ ? now : earlier, &writer = use == Use::READ ? earlier : now;
     // A load of whole blocks hangs over into the next core's share of an in-place tensor, and ignores those lanes.
-    if (region.role != Region::WORKSPACE && reader.pipe == MTE2 && high - low < BLOCK_BYTES) return;
+    const bool mayHangOver = reader.pipe == MTE2 && high - low < BLOCK_BYTES && (use != Use::READ || high - low < size);
+    if (region.role != Region::WORKSPACE && mayHangOver) return;
     if (isPolling(reader.site) || !firstTime("unordered_cores", reader.site)) return;
     logFault("unordered_cores", reader.site, reader.core,
              text("reads bytes {n:%ld} to {n:%ld} of %s, which %s writes at {at:%u}, with no SyncAll between%s", low,
@@ -156,7 +158,7 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
     Region& region = *found;
     const int64_t start = address - region.bytes.data;
     if (core->wrappedSite && region.role != Region::ARGUMENTS)
-        checkWrappedOffset(call, region.bytes.place, start, size);
+        checkWrappedOffset(call, region.bytes.place, start, size, use);
     if (start < 0 || start >= region.size || start + size > region.size + slack) {
         reportBounds(call, region, start, start + size, use);
     }
@@ -181,7 +183,7 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
                           [&](const Access& earlier, int64_t from, int64_t to) {
                               if (isOrdered(earlier, call.pipe)) return;
                               if (earlier.core != made.core)
-                                  return reportOtherCore(call, use, earlier, region, from, to);
+                                  return reportOtherCore(call, use, earlier, region, from, to, size);
                               // A scalar read is over before the next call is issued.
                               if (earlier.pipe == SCALAR && earlier.use == Use::READ) return;
                               if (call.pipe == MTE3 && earlier.pipe == MTE3 && use == Use::WRITE)

@@ -74,8 +74,13 @@ void noteScalarJunk(const Call& call, const Bytes& bytes, int64_t offsetInPlace)
               call.name, call.site);
     }
     if (!firstTime("junk", call.site)) return;
-    logEvent("junk\t%u\t%ld\t%s reads byte {n:%ld} of %s, where nothing was written\n", call.site, reportingCore,
-             call.name, offsetInPlace, nameOf(bytes.place));
+    std::string why = "where nothing was written";
+    if (bytes.junk[0] && bytes.origin[0]) {
+        const JunkRead& first = junkRead(bytes.origin[0]);
+        why = text("which is junk: at {at:%u}, %s", first.site, first.message.c_str());
+    }
+    logEvent("junk\t%u\t%ld\t%s reads byte {n:%ld} of %s, %s\n", call.site, reportingCore, call.name, offsetInPlace,
+             nameOf(bytes.place), why.c_str());
 }
 
 }  // namespace opsmith

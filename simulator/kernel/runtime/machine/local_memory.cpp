@@ -168,6 +168,12 @@ static bool isPaddingInFreeMemory(const Buffer& buffer, int64_t low, int64_t hig
           call.name, nameOf(buffer.place), buffer.freedAt);
 }
 
+[[gnu::cold]] static void reportPosition(const Call& call, const Buffer& buffer)
+{
+    fault("wrong_position", call.site, "%s works in the unified buffer, but %s is in %s; use VECIN, VECOUT or VECCALC",
+          call.name, nameOf(buffer.place), SPACE_NAMES[int(buffer.space)]);
+}
+
 // A vector core may write the cube core's L1, and do nothing else with it.
 static bool isOutOfReach(const Call& call, Space space, Use use)
 {
@@ -193,6 +199,8 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     if (!found) return {};
     Buffer& buffer = *found;
     LocalMemory& memory = core->memory(buffer.space);
+    if (buffer.space != Space::UB && call.pipe == VECTOR && !core->role.isCube)
+        return reportPosition(call, buffer), Bytes();
     if (isOutOfReach(call, buffer.space, use)) return skipOnThisCore(call.name, call.site), Bytes();
     if (memory.overflowSite) reportOverflow(buffer.space);
     if (buffer.start + buffer.bytes > mappedBytes()) stopCore();

@@ -112,6 +112,7 @@ CoreTicks releaseToCores(Pipe from)
     auto ticks = clock.others ? std::make_shared<std::map<int32_t, Ticks>>(*clock.others)
                               : std::make_shared<std::map<int32_t, Ticks>>();
     (*ticks)[core->index].learn(clock.own);
+    core->scalarsToldToCores = std::max(core->scalarsToldToCores, clock.own.of[SCALAR]);
     return ticks;
 }
 

@@ -139,7 +139,13 @@ void freeTensor(Queue& queue, const View& view, Site site)
     timing::queueCall();
     const SiteId at = siteId(site);
     Buffer* buffer = bufferOf(view, "FreeTensor", at);
-    if (!buffer || buffer->state == Buffer::FIXED) return;
+    if (!buffer) return;
+    if (buffer->state == Buffer::FIXED) {
+        if (buffer->enqueuedAt) return;
+        return fault("debug_assertion", at,
+                     "FreeTensor gives a tensor of %s to %s, but it came from no queue; remove the call",
+                     nameOf(buffer->place), queueName(queue));
+    }
     if (buffer->state == Buffer::FREE) {
         fault("double_free", at, "a tensor of %s is freed twice, first at {at:%u}; free it once", nameOf(buffer->place),
               buffer->freedAt);

@@ -4,6 +4,7 @@
 #include "overlap.h"
 #include "support.h"
 #include "timing/time_only.h"
+#include "work_buffer.h"
 
 namespace opsmith {
 namespace {
@@ -136,9 +137,10 @@ uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice&
     return core->registers.keptLanes = count;
 }
 
-void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, int64_t group,
+void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, const View* work,
                  Site site)
 {
+    const int64_t group = work ? count : SORTED_IN_A_REPEAT;
     const Call call = beginCall("Sort", VECTOR, site);
     const int size = sizeOf(scores.type);
     if (!requireInstruction(call, scores.type) || !hasWork(call, scores.type, count) || size > 4) return;
@@ -166,6 +168,10 @@ void sortRecords(const View& records, const Operand& scores, const View& indices
         move(call, room.bytes() + i * RECORD_BYTES, given + order[i] * size, size);
         move(call, room.bytes() + (i * RECORD_BYTES + 4), numbers + order[i] * 4, 4);
     }
+    // The sorted repeats are merged back and forth between the destination and the work buffer.
+    const WorkNeed need = {count * RECORD_BYTES};
+    if (work && count > SORTED_IN_A_REPEAT && checkWorkSize(call, *work, need))
+        overwriteWork(call, *work, {0, need.least});
     move(call, to, room.bytes(), count * RECORD_BYTES);
 }
 

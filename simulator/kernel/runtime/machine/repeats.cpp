@@ -1,6 +1,7 @@
 #include "repeats.h"
 
 #include <optional>
+#include "scalar.h"
 
 namespace opsmith {
 
@@ -54,6 +55,7 @@ static Repeats resolve(const Call& call, const Extent& extent, int perRepeat, in
     if (extent.setsMask && extent.form == Extent::MASK_BITS) {
         mask[0] = extent.bits[0];
         mask[1] = perRepeat > 64 ? extent.bits[1] : 0;
+        for (int word : {0, 1}) checkScalarIsSet(mask[word], sizeof *mask, call.site);
     } else if (extent.setsMask && registers.maskCounts) {
         mask[0] = extent.count;
     } else if (extent.setsMask) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "buffers.h"
+#include "cross_core.h"
 #include "memory.h"
 #include "order.h"
 #include "polling.h"
@@ -242,6 +243,7 @@ bool launch(int64_t blocks, BlockCores cores, const std::function<void()>& kerne
 {
     timing::startTimeOnly();
     const bool isComplete = runBlocks(blocks, cores, kernel);
+    if (isComplete) reportCrossCoreFlags();
     timing::checkIndependence([&] { runBlocks(blocks, cores, kernel); });
     if (isComplete) timing::logEstimate();
     forgetGlobalAccesses();

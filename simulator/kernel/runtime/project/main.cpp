@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "machine/cube_code.h"
+#include "machine/doubts.h"
 #include "machine/results.h"
 #include "machine/scheduler.h"
 #include "opsmith/crash_handler.h"
@@ -76,6 +77,9 @@ int main()
     limitChild();
     readSetup(stdin);
     mapRegions();
+    if (setupNumber("unset_is_one")) {
+        onUnsetRead = [](void* address, int size) { *static_cast<uint8_t*>(memset(address, 0, size)) = 1; };
+    }
     static const auto logCore = beforeCrashReport;
     beforeCrashReport = [] { logCore(), sendResults(); };
     std::vector<uint8_t*> arguments;

@@ -45,6 +45,23 @@ void sumGroups(const Step& step, const Elements& lanes, int groups, int perGroup
     copyBytes(results.bytes, wide.bytes(), groups * sizeOf(results.type));
 }
 
+// The maximum of -0 and +0 is +0, and their minimum -0.
+void settleZero(Primitive primitive, uint8_t* result, const uint8_t* row, int size, const uint8_t* isActive, int count)
+{
+    const uint32_t minusZero = 1U << (8 * size - 1), winner = primitive == Primitive::maximum ? 0 : minusZero;
+    const uint32_t loser = winner ^ minusZero;
+    for (int i = 0; i < count && !memcmp(result, &loser, size); ++i) {
+        if (isActive[i] && !memcmp(row + i * size, &winner, size)) memcpy(result, &winner, size);
+    }
+}
+
+void checkTwoResults(const Step& step, Operand first, Operand second)
+{
+    if (first.vectors != second.vectors) return;
+    fault("undefined_overlap", step.call.site, "%s is given one register for both results; give it two",
+          step.call.name);
+}
+
 // The extreme of a whole register is followed by the index of its first occurrence.
 void findExtremes(Primitive primitive, const Elements& lanes, const Selection& active, int groups, int perGroup,
                   const Bytes& results)
@@ -61,6 +78,7 @@ void findExtremes(Primitive primitive, const Elements& lanes, const Selection& a
             continue;
         }
         memcpy(result.data, row.data + index * size, size);
+        if (kindOf(lanes.type) == Kind::FLOAT) settleZero(primitive, result.data, row.data, size, isActive, perGroup);
         if (groups == 1) memcpy(result.data + size, &index, size);
         taint(result, groups == 1 ? 2 * size : size, firstJunk(row, perGroup * size));
     }
@@ -122,6 +140,7 @@ void interleave(const char* name, Operand low, Operand high, Operand even, Opera
     Step step(name, site);
     Room room;
     Staging<2 * sizeof room.data> both;
+    checkTwoResults(step, low, high);
     const int size = sizeOf(even.type);
     copyLanes(both.bytes(), 2 * size, step.read(even, room), size, size, lanesIn(even));
     copyLanes(both.bytes() + size, 2 * size, step.read(odd, room), size, size, lanesIn(odd));
@@ -134,6 +153,7 @@ void deinterleave(const char* name, Operand even, Operand odd, Operand low, Oper
     Step step(name, site);
     Room room;
     Staging<2 * sizeof room.data> both;
+    checkTwoResults(step, even, odd);
     const int size = sizeOf(low.type);
     copyBytes(both.bytes(), step.read(low, room), bytesIn(low));
     copyBytes(both.bytes() + bytesIn(low), step.read(high, room), bytesIn(high));

@@ -25,6 +25,7 @@ struct Made {
     SiteId site;
     int32_t start;  // in the unified buffer
     const Vector* vector;
+    uint16_t declaredAt;
 };
 
 // Accesses are numbered through the whole run. A vector function never yields, so the cores share all this.
@@ -170,7 +171,7 @@ Transfer::Transfer(Step& step, Side side, const void* address, const Vector* vec
     }
     if (step.cost.unit == ARITHMETIC) step.cost = isLoad(side) ? loadCost() : storeCost();
     number = latestOfSide[side] = ++latestNumber;
-    madeInFunction.push_back({step.call.site, 0, vector});
+    madeInFunction.push_back({step.call.site, 0, vector, vector ? vector->declaredAt : uint16_t(0)});
     if (side == VECTOR_LOAD) step.after = {number, std::max(step.after.store, barriers[VECTOR_STORE][side])};
 
     // The chip's addresses have 32 bits, so an offset that wraps around leads backward.
@@ -247,7 +248,7 @@ void Transfer::findRaces(Side earlier, int64_t offset, int size, Race race)
         for (end = at + 1; end < size && numberAt(end) == found;) ++end;
         if (found <= known || found == number) continue;
         const Made& made = madeAs(found);
-        if (!vector || made.vector != vector) {
+        if (!vector || made.vector != vector || made.declaredAt != vector->declaredAt) {
             race(made, at, end - at);
         } else if (side == VECTOR_LOAD) {
             step.after.store = std::max(step.after.store, found);

@@ -95,6 +95,24 @@ bool hasUsableIndices(const Step& step, Operand elements, Operand indices)
     return false;
 }
 
+void checkDistinct(const Step& step, const Targets& targets, const Bytes& lanes, int width, int size, int count)
+{
+    int64_t greatest = INT64_MIN;
+    auto stores = [&](int lane) { return targets.isActive[lane] && !targets.doubts[lane]; };
+    for (int lane = 0; lane < count; ++lane) {
+        if (!stores(lane)) continue;
+        const int64_t offset = targets.offsets[lane];
+        for (int other = 0; offset <= greatest && other < lane; ++other) {
+            if (!stores(other) || targets.offsets[other] != offset) continue;
+            if (!memcmp(lanes.data + other * width, lanes.data + lane * width, size)) continue;
+            return fault("undefined_overlap", step.call.site,
+                         "%s stores lanes %d and %d at one index, and a chip keeps either; mask one out",
+                         step.call.name, other, lane);
+        }
+        greatest = std::max(greatest, offset);
+    }
+}
+
 void gatherTo(Step& step, Operand target, const void* base, const Targets& targets, int size, int width)
 {
     Transfer transfer(step, VECTOR_LOAD, base, target.vectors, alignmentFor(size));
@@ -271,6 +289,7 @@ void scatter(const char* name, void* base, Operand source, Operand indices, Mask
     const int size = sizeOf(source.type), width = laneWidth(source, indices), count = bytesIn(source) / width;
     const Targets targets(step, indices, size, size, mask, width / source.count, count);
     const Bytes lanes = step.read(source, room);
+    checkDistinct(step, targets, lanes, width, size, count);
     Transfer transfer(step, VECTOR_STORE, base, source.vectors, size);
     if (targets.first < targets.end) transfer.reach(targets.first, targets.end);
     for (int lane = 0; lane < count; ++lane) {

@@ -51,7 +51,7 @@ void checkGlobal(const Call& call, AccessKind kind, uint8_t* address, int64_t si
     }
     if (region.role != Region::ARGUMENTS) (kind == AccessKind::LOAD ? core->work.bytesIn : core->work.bytesOut) += size;
     const bool isConstant = region.role == Region::INPUT || region.role == Region::ARGUMENTS;
-    if (isConstant && kind == AccessKind::LOAD && region.bytes.isClean) return;
+    if (isConstant && kind == AccessKind::LOAD && region.bytes.isClean && !core->wrappedSite) return;
     const bool isSignal = (block.hasFenced || !region.published.empty()) && exchangeTicks(kind, region, offset);
     const Use use = isConstant && kind != AccessKind::LOAD ? Use::WRITE : isSignal ? Use::ACCUMULATE : USES[int(kind)];
     const Bytes bytes = region.bytes + offset;

@@ -95,6 +95,7 @@ void finishBarrier()
         }
     }
     block.synchronised = block.epoch++;
+    barrierCall = {};
 }
 
 void checkBound(SiteId site)
@@ -131,6 +132,8 @@ void runBlock(Dim3 threads, Task given, SiteId site)
     block.synchronised = waiting = statedBound = 0;
     block.hasFenced = false;
     std::fill_n(block.converged, std::size(block.converged), 0);
+    std::fill_n(block.hasSeenSignal, std::size(block.hasSeenSignal), false);
+    barrierCall = {};
     std::fill_n(block.threads, block.size, Thread{});
     // A core that a fault stopped has left some taken.
     if (idleFibers.size() < fibers.size()) {
@@ -195,6 +198,12 @@ void waitAs(Thread::State state)
 void syncThreads(const char* name, Site site)
 {
     if (!requireThread(name, site)) return;
+    if (barrierCall.site && barrierCall.site != siteId(site)) {
+        fault("divergent_barrier", siteId(site),
+              "thread %u calls %s here while another waits at {at:%u}; the reference wants all threads at one call, so "
+              "move it out of the branch",
+              threadRank, name, barrierCall.site);
+    }
     barrierCall = {name, VECTOR, siteId(site)};
     waitAs(Thread::AT_BARRIER);
 }

@@ -29,6 +29,7 @@ struct Block {
     Epoch synchronised;  // the latest epoch before the last barrier
     Epoch converged[MAX_THREADS / WARP_LANES];  // the same for each warp's last call
     bool hasFenced;
+    bool hasSeenSignal[MAX_THREADS / WARP_LANES];  // each warp: an atomic or a flag, from a fence on
     int turn;  // how many more accesses the running thread may make before the others have theirs
     Thread threads[MAX_THREADS];
 };

@@ -67,9 +67,19 @@ Page& pageOf(uintptr_t address)
 bool isOver(const Mark& mark)
 {
     const uint32_t warp = mark.thread / WARP_LANES;
-    return mark.epoch <= block.synchronised || mark.thread == threadRank ||
-           mark.epoch <= block.threads[mark.thread].fenced ||
-           (warp == threadRank / WARP_LANES && mark.epoch <= block.converged[warp]);
+    if (mark.epoch <= block.synchronised || mark.thread == threadRank) return true;
+    const bool isFenced = mark.epoch <= block.threads[mark.thread].fenced;
+    if (warp == threadRank / WARP_LANES) return isFenced || mark.epoch <= block.converged[warp];
+    // A fence alone holds no other warp back.
+    return isFenced && block.hasSeenSignal[threadRank / WARP_LANES];
+}
+
+// A thread's atomic does not hide its store, which may still race with the others' atomics.
+bool replaces(AccessKind kind, const Mark& mark)
+{
+    const bool isLiveStore = mark.kind == AccessKind::STORE && mark.epoch > block.synchronised &&
+                             mark.epoch > block.threads[mark.thread].fenced;
+    return kind == AccessKind::STORE || (isOver(mark) && !isLiveStore);
 }
 
 bool conflicts(AccessKind a, AccessKind b)
@@ -86,7 +96,7 @@ void report(const Race& race)
           "%s of thread %d %s byte {n:%ld} of %s, which thread %d %s at {at:%u}; %sput asc_syncthreads between them",
           race.call.name, race.later.thread, VERBS[int(race.later.kind)], race.offset, nameOf(race.place),
           race.earlier.thread, VERBS[int(race.earlier.kind)], race.earlier.site,
-          bothChange ? "give each thread its own bytes, use atomics, or " : "");
+          bothChange ? "give each thread its own bytes, use atomics, or " : "use atomics for a shared total, or ");
 }
 
 [[gnu::noinline, gnu::cold]] void noteRace(const Race& race, const Bytes& bytes, int64_t size)
@@ -111,13 +121,16 @@ bool checkRaces(const Call& call, AccessKind kind, const Bytes& bytes, int64_t o
         if (bits < page.cellBits) page.refine(bits);
         do {
             Cell& cell = page.cells[at % PAGE_BYTES >> page.cellBits];
+            if (block.hasFenced && cell.change.epoch && cell.change.kind > AccessKind::STORE &&
+                cell.change.thread != threadRank)
+                block.hasSeenSignal[threadRank / WARP_LANES] = true;
             for (const Mark* earlier : {&cell.load, &cell.change}) {
                 if (!isOver(*earlier) && conflicts(earlier->kind, kind))
                     noteRace({call, *earlier, made, bytes.place, offset + int64_t(at - start)}, bytes, size);
             }
             Mark& own = kind == AccessKind::LOAD ? cell.load : cell.change;
             isFirst |= !own.epoch || own.kind != kind;
-            if (kind == AccessKind::STORE || isOver(own)) own = made;
+            if (replaces(kind, own)) own = made;
             at += 1 << page.cellBits;
         } while (at < end && at % PAGE_BYTES);
     }

@@ -142,6 +142,7 @@ BURSTS = {
     f"{count} flags": relay(*(f"for (int i = 0; i < {count}; ++i) {it}" for it in (SET, WAIT)))
     for count in (15, 16)
 }
+UNPAIRED = {"unpaired": relay(SET + SET, WAIT)}
 
 M, N, K = 80, 72, 100
 A, B, BIAS = (RANDOM.integers(-4, 5, shape) for shape in ((M, K), (K, N), N))
@@ -275,7 +276,7 @@ MISUSES = {
         "CLIENT OPERANDS mm.IterateAll<false>(OUT(float)); DataCopy(tile, OUT(float), 64);",
     ),
 }
-CASES = FLAGS | RACES | MATMULS | MISUSES | BURSTS | {"deadlock": DEADLOCK}
+CASES = FLAGS | RACES | MATMULS | MISUSES | BURSTS | UNPAIRED | {"deadlock": DEADLOCK}
 
 
 @pytest.fixture(scope="module")
@@ -309,6 +310,11 @@ def test_a_deadlock_names_each_waiting_core_and_its_line(run, folder, chip):
     waiting = re.findall(r"(\w+) core 0 to (\d) at \S+:(\d+)", fault.message)
     assert {(kind, last) for kind, last, _ in waiting} == {("cube", "2"), ("vector", "5")}
     assert all(lines[int(line) - 1].endswith(f"// {kind} waits") for kind, _, line in waiting)
+
+
+def test_a_flag_that_no_core_waits_for_is_a_warning(run):
+    report = run("ascend910b", "unpaired", BLOCKS)
+    assert (report.faults, [it.rule for it in report.warnings]) == ([], ["cross_flag_left_set"])
 
 
 def test_a_flag_that_may_be_set_16_times_before_a_wait_is_a_warning(run):

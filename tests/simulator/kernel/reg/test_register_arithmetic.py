@@ -233,6 +233,9 @@ CASES = {
     "maximum": masked("Reduce<ReduceType::MAX>(r, a, m)", [A], A)._replace(
         expected=with_index(A, A[:ACTIVE].argmax())
     ),
+    "maximum of zeros": masked(
+        "ReduceMaxWithDataBlock(r, a, all)", [np.resize(np.float32([-0.0, 0.0]), 64)], np.zeros(64)
+    ),
     "minimum": masked("ReduceMin(r, a, m)", [J], J)._replace(
         expected=with_index(J, J[:ACTIVE].argmin())
     ),

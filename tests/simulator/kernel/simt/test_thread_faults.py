@@ -74,6 +74,18 @@ BUGS = [
         "y[t] = 1; if (blockIdx.x < 60) asc_syncthreads();",
         "thread 60 has ended",
     ),
+    (
+        "unordered_threads",
+        SHARED + "y[t] = 1; if (!t) s[0] = 0; asc_atomic_add(s, 1);",
+        SHARED + "y[t] = 1; if (!t) s[0] = 0; asc_syncthreads(); asc_atomic_add(s, 1);",
+        "thread 1 updates byte 0 of 's', which thread 0 writes",
+    ),
+    (
+        "unordered_threads",
+        SHARED + "s[t] = t; asc_threadfence(); y[t] = s[t % 32];",
+        SHARED + "s[t] = t; asc_threadfence(); y[t] = s[t & ~1];",
+        "thread 32 reads",
+    ),
     ("invalid_argument", "y[t] = asc_shfl(t, 0, 12);", "y[t] = asc_shfl(t, 0, 4);", "not 12"),
     (
         "misaligned",
@@ -146,6 +158,10 @@ __simt_vf__ inline void Move(__gm__ Y* to, const X* from) { *to = *from; } // mo
 __simt_vf__ inline void Count(__gm__ Y* to) { asc_atomic_add(to, 1); }
 template <int bound> __simt_vf__ LAUNCH_BOUND(bound) inline void Bounded() {}
 __simt_vf__ inline void Unbounded() {}
+__simt_vf__ inline void Meet(int split) {
+    if (threadIdx.x < split) asc_syncthreads();
+    else asc_syncthreads();
+}
 """
 # The length of x picks the bug. 64 has none.
 CALLS = """
@@ -162,6 +178,7 @@ asc_vf_call<Bounded<256>>(dim3(n == 69 ? 257 : 256));
 asc_vf_call<Bounded<2048>>(dim3(n == 70 ? 1025 : 1024, 2));
 asc_vf_call<Unbounded>(dim3(n == 71 ? 1025 : 1024));
 if (n == 72) asc_syncthreads();
+asc_vf_call<Meet>(dim3(8), n == 73 ? 4 : 8);
 """
 
 
@@ -177,6 +194,7 @@ if (n == 72) asc_syncthreads();
         (70, ["too_many_threads"]),
         (71, ["default_launch_bound"]),
         (72, ["outside_vector_function"]),
+        (73, ["divergent_barrier"]),
     ],
 )
 def test_threads_are_checked_against_the_rest_of_the_launch(tmp_path_factory, length, rules):

@@ -79,12 +79,18 @@ template <int bits>
     return value;
 }
 
-// Templates, so that they take only two operands of one type and leave mixed ones to float.
-#define OPSMITH_NARROW_OPERATOR(symbol)                                                   \
-    template <int bits>                                                                   \
-    constexpr NarrowFloat<bits> operator symbol(NarrowFloat<bits> a, NarrowFloat<bits> b) \
-    {                                                                                     \
-        return double(float(a)) symbol double(float(b));                                  \
+// Templates, so that they take only two operands of one type and leave mixed ones to float. So does the form with an
+// integer, which is there for build/scalar_checks.py to find.
+#define OPSMITH_NARROW_OPERATOR(symbol)                                                      \
+    template <int bits>                                                                      \
+    constexpr NarrowFloat<bits> operator symbol(NarrowFloat<bits> a, NarrowFloat<bits> b)    \
+    {                                                                                        \
+        return double(float(a)) symbol double(float(b));                                     \
+    }                                                                                        \
+    template <int bits, typename T, typename = std::enable_if_t<std::is_integral<T>::value>> \
+    constexpr float operator symbol(NarrowFloat<bits> a, T b)                                \
+    {                                                                                        \
+        return float(a) symbol b;                                                            \
     }
 OPSMITH_NARROW_OPERATOR(+)
 OPSMITH_NARROW_OPERATOR(-)

@@ -21,6 +21,7 @@ struct alignas(16) Vector {
     bool isClean = false;  // `junk` is known to be zeros
     // If not 0, this is a mask with every lane of that many bytes active. Its bytes are written when they are needed.
     uint8_t fullPitch = 0;
+    uint16_t declaredAt = 0;  // the line, which tells apart two functions' registers at one address of the stack
 };
 
 // Each bit of a mask is the lowest of a byte here, so masks are combined and rearranged as registers of uint8 are.

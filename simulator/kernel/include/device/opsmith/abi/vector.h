@@ -86,7 +86,7 @@ uint64_t gatherMask(const View& target, const Operand& source, const LaneChoice&
 
 // Sorted records take 8 B: a score, then an index in the last 4 B.
 constexpr int RECORD_BYTES = 8, SORTED_IN_A_REPEAT = 32;
-void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, int64_t group,
+void sortRecords(const View& records, const Operand& scores, const View& indices, int64_t count, const View* work,
                  Site site);
 void extractRecords(const Operand& scores, const View& indices, const View& records, int64_t count, Site site);
 

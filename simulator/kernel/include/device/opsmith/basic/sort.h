@@ -6,11 +6,11 @@ namespace AscendC {
 
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
-          const LocalTensor<T>&, int32_t repeats, OPSMITH_SITE)
+          const LocalTensor<T>& work, int32_t repeats, OPSMITH_SITE)
 {
     int64_t count = int64_t(repeats) * opsmith::SORTED_IN_A_REPEAT;
-    opsmith::sortRecords(dst.view, opsmith::packed(scores), indices.view, count,
-                         isFullSort ? count : opsmith::SORTED_IN_A_REPEAT, site);
+    opsmith::sortRecords(dst.view, opsmith::packed(scores), indices.view, count, isFullSort ? &work.view : nullptr,
+                         site);
 }
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,

@@ -28,7 +28,7 @@ struct RegTensor {
     static constexpr RegTrait trait = regTrait;
     static constexpr int REG_NUM = trait.REG_NUM;
 
-    [[gnu::always_inline]] RegTensor() {}
+    [[gnu::always_inline]] RegTensor(OPSMITH_SITE) { reg[0].declaredAt = site.line; }
     operator RegType&() { return reg[0]; }
 
     RegType reg[REG_NUM];
