@@ -15,11 +15,7 @@ bool isAmong(const Request& request, std::initializer_list<const char*> names)
 
 InPlace inPlaceRule(const Request& request)
 {
-    // CANN's source for these has read all of a part of the source before it first writes that part of the result.
-    const bool readsFirst = isAmong(
-        request, {"Log", "Log2", "Log10", "Floor", "Ceil", "Exp",   "Sigmoid", "Erf",   "Erfc",     "Sin",     "Cos",
-                  "Tan", "Atan", "Sinh",  "Cosh",  "Tanh", "Asinh", "Acosh",   "Atanh", "ClampMin", "ClampMax"});
-    if (readsFirst && !(request.reusesSource && isAmong(request, {"Sin", "Cos", "Exp"}))) return InPlace::UNDOCUMENTED;
+    if (isAmong(request, {"Log", "Log2", "Log10", "Floor", "Ceil"})) return InPlace::UNDOCUMENTED;
     return isAmong(request, {"Trunc", "Round", "Gelu", "FasterGelu", "FasterGeluV2"}) ? InPlace::ALLOWED
                                                                                       : InPlace::REFUSED;
 }

@@ -39,7 +39,7 @@ def test_rules_of_ascend910b(tmp_path):
         "Round(r, a, r.ReinterpretCast<uint8_t>(), 64)": "work_overlaps",
         f"{OWN} Silu(c, c, 64)": "overlapping_operands",
         f"{OWN} Log(c, c, 64)": "undocumented_in_place",
-        f"{OWN} Tanh(c, c, 64)": "undocumented_in_place",
+        f"{OWN} Tanh(c, c, 64)": "overlapping_operands",
         f"{OWN} Sign(c, c, 64)": "overlapping_operands",
         f"{OWN} Erf(c[56], c, 64)": "overlapping_operands",
         f"{OWN} Erf(c[64], c, 64); Trunc(c, c, 64); Round(c, c, 64); Gelu(c, c, 64)": None,
