@@ -104,7 +104,11 @@ void repoison(const Bytes& bytes, int64_t size)
 
 void doubtJunk()
 {
-    if (!core || std::none_of(junkTwins.begin(), junkTwins.end(), isIn) || repoisonedCore == core->index) return;
+    if (!core) return;
+    if (junkTwins.empty()) {
+        for (const Fields& fields : setupLines("other_poison")) junkTwins.push_back({"junk", uint8_t(stoi(fields[0]))});
+    }
+    if (std::none_of(junkTwins.begin(), junkTwins.end(), isIn) || repoisonedCore == core->index) return;
     if (repoisonedCore == NO_CORE) {
         setup.poison = self->poison;
         for (const auto& [address, block] : blocks()) {
@@ -136,23 +140,17 @@ void compare(const Twin& twin, const Digests& own, const Block* workspace)
 
 }  // namespace
 
-void expectDoubtfulReads()
-{
-    for (const Fields& fields : setupLines("other_poison")) junkTwins.push_back({"junk", uint8_t(stoi(fields[0]))});
-    onJunkRead = doubtJunk, onUnsetRead = doubtVariable;
-}
+void expectDoubtfulReads() { onJunkRead = doubtJunk, onUnsetRead = doubtVariable; }
 
 void compareWithTwins(const Block* workspace)
 {
-    if (!self && !junkTwins[0].result && !unsetTwin.result) return;
+    if (!self && junkTwins.empty() && !unsetTwin.result) return;
     const Digests own = digests();
     if (self) _exit(write(resultPipe, own.data(), own.size() * sizeof own[0]) < 0);
-    auto settle = [&](Twin& twin) {
-        if (twin.result) compare(twin, own, workspace);
-        twin.result.reset();
-    };
-    std::for_each(junkTwins.begin(), junkTwins.end(), settle);
-    settle(unsetTwin);
+    for (const Twin& twin : junkTwins) compare(twin, own, workspace);
+    if (unsetTwin.result) compare(unsetTwin, own, workspace);
+    junkTwins.clear();
+    unsetTwin.result.reset();
 }
 
 }  // namespace opsmith::acl

@@ -68,17 +68,14 @@ void moveJunk(const Call& call, const Bytes& to, const Bytes& from, int64_t size
 void noteScalarJunk(const Call& call, const Bytes& bytes, int64_t offsetInPlace)
 {
     if (onJunkRead) onJunkRead();
-    if (bytes && bytes.junk[0] && bytes.origin[0] && junkRead(bytes.origin[0]).isOverrun) {
-        const JunkRead& read = junkRead(bytes.origin[0]);
-        fault("outside_buffer", read.site, "%s; %s takes a value from there at {at:%u}", read.message.c_str(),
+    const JunkRead* first = bytes && bytes.junk[0] && bytes.origin[0] ? &junkRead(bytes.origin[0]) : nullptr;
+    if (first && first->isOverrun) {
+        fault("outside_buffer", first->site, "%s; %s takes a value from there at {at:%u}", first->message.c_str(),
               call.name, call.site);
     }
     if (!firstTime("junk", call.site)) return;
-    std::string why = "where nothing was written";
-    if (bytes.junk[0] && bytes.origin[0]) {
-        const JunkRead& first = junkRead(bytes.origin[0]);
-        why = text("which is junk: at {at:%u}, %s", first.site, first.message.c_str());
-    }
+    const std::string why = first ? text("which is junk: at {at:%u}, %s", first->site, first->message.c_str())
+                                  : "where nothing was written";
     logEvent("junk\t%u\t%ld\t%s reads byte {n:%ld} of %s, %s\n", call.site, reportingCore, call.name, offsetInPlace,
              nameOf(bytes.place), why.c_str());
 }
