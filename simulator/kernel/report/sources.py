@@ -72,8 +72,8 @@ class Sources:
         for place in out_of_bounds:  # its lanes were used after all
             faults.pop(("unused_overrun", place, ""), None)
         # The flag that is missing from a loop would order its copies too.
-        for _, place, topic in [it for it in faults if it[0] == "unordered_pipes"]:
-            faults.pop(("missing_pipe_barrier", place, topic), None)
+        for race in [it for it in faults if it[0] == "unordered_pipes"]:
+            faults.pop(("missing_pipe_barrier", *race[1:]), None)
         return list(faults.values())
 
     def text(self, message: str) -> str:

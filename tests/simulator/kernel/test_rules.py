@@ -106,6 +106,8 @@ CASES = {
     "LATER(Abs(far[8 * i], b, 8));\nExp(a, a, 8); // <-",
     "missing_vector_barrier allocated": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>> "
     "out.FreeTensor(out.AllocTensor<float>()); SYNC(V_MTE3);\nExp(a, a, 8); // <-",
+    "missing_vector_barrier wrong": "Abs(a, b, 8); <<SYNC(MTE2_V)|PipeBarrier<PIPE_V>()>>;\n"
+    "Exp(a, a, 8); // <-",
     "incidental_order": "Abs(a, b, 8); <<|PipeBarrier<PIPE_V>();>> DataCopy(far, x, 8); "
     "SYNC(MTE2_V);\nExp(a, a, 8); // <-",
     "incidental_order scalar": "a.SetValue(0, 1); Abs(far, b, 8); SYNC(V_S); <<|SYNC(S_MTE3);>>\n"
@@ -118,8 +120,8 @@ CASES = {
     "DataCopy(w, a, 8); // <-",
     "missing_scalar_flag reversed": "Abs(far, b, 8); a.SetValue(0, 1); SYNC(<<V_S|S_V>>);\n"
     "Abs(a, a, 8); // <-",
-    "same_values_stored": "DataCopy(w, a, 16); // <-\n"
-    "<<|PipeBarrier<PIPE_MTE3>();>> DataCopy(w[8], a, 8);",
+    "missing_pipe_barrier same": "DataCopy(w, a, 16); <<|PipeBarrier<PIPE_MTE3>();>>\n"
+    "DataCopy(w[8], a, 8); // <-",
     "missing_pipe_barrier": "DataCopy(a, x, 16); <<|PipeBarrier<PIPE_MTE2>();>>\n"
     "DataCopy(a[8], x, 8); // <-",
     "missing_pipe_barrier out": "DataCopy(w, a, 16); <<|PipeBarrier<PIPE_MTE3>();>> "

@@ -14,10 +14,10 @@ extern "C" uint8_t __executable_start[], __data_start[];
 namespace opsmith {
 namespace {
 
-// A store over bytes that another core or another copy may still be writing, kept until the new values are in memory.
+// A store over bytes that another core has written, kept until the new values are in memory.
 struct Overwrite {
     Access earlier;
-    Call call;
+    SiteId site;
     const Region* region;
     int64_t start;
     std::vector<uint8_t> before;
@@ -64,7 +64,7 @@ void reportBounds(const Call& call, const Region& region, int64_t low, int64_t h
 
 void noteOverwrite(const Call& call, const Access& earlier, const Region& region, int64_t low, int64_t high)
 {
-    overwrites.push_back({earlier, call, &region, low, {region.bytes.data + low, region.bytes.data + high}});
+    overwrites.push_back({earlier, call.site, &region, low, {region.bytes.data + low, region.bytes.data + high}});
 }
 
 void reportOtherCore(const Call& call, Use use, const Access& earlier, const Region& region, int64_t low, int64_t high,
@@ -186,8 +186,6 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
                                   return reportOtherCore(call, use, earlier, region, from, to, size);
                               // A scalar read is over before the next call is issued.
                               if (earlier.pipe == SCALAR && earlier.use == Use::READ) return;
-                              if (call.pipe == MTE3 && earlier.pipe == MTE3 && use == Use::WRITE)
-                                  return noteOverwrite(call, earlier, region, from, to);
                               resolveUnordered(call, use, earlier, region.bytes.place, from);
                           });
     }
@@ -202,18 +200,13 @@ void settleOverwrites()
         const int64_t size = overwrite.before.size();
         const bool isSame = earlier.use == Use::WRITE && core->registers.atomic == Atomic::NONE &&
                             !memcmp(overwrite.before.data(), bytes.data + overwrite.start, size);
-        if (!isSame && earlier.core == uint16_t(core->index)) {
-            resolveUnordered(overwrite.call, Use::WRITE, earlier, bytes.place, overwrite.start);
-            continue;
-        }
         const char* rule = isSame ? "same_values_stored" : "overlapping_stores";
         if (!firstTime(rule, earlier.site)) continue;
-        logFault(
-            rule, earlier.site, earlier.core,
-            text("writes bytes {n:%ld} to {n:%ld} of %s, which %s also writes at {at:%u}; %s", overwrite.start,
-                 overwrite.start + size, nameOf(bytes.place), nameOfCore(reportingCore).c_str(), overwrite.call.site,
-                 isSame ? "both store the same values in this run, so their order makes no difference"
-                        : "give each core its own bytes, or use atomics"));
+        logFault(rule, earlier.site, earlier.core,
+                 text("writes bytes {n:%ld} to {n:%ld} of %s, which %s also writes at {at:%u}; %s", overwrite.start,
+                      overwrite.start + size, nameOf(bytes.place), nameOfCore(reportingCore).c_str(), overwrite.site,
+                      isSame ? "both store the same values in this run, so their order makes no difference"
+                             : "give each core its own bytes, or use atomics"));
     }
     overwrites.clear();
 }

@@ -84,8 +84,12 @@ void acquire(Pipe to, const Clock& clock)
 
 void waitFor(Pipe to, const Clock& clock)
 {
+    // A flag from a pipe with nothing to do is there at once.
+    for (Pipe pipe : {SCALAR, MTE2, MTE3}) {
+        if (to == VECTOR && clock.own.of[pipe] > core->known[VECTOR].own.of[pipe])
+            core->vectorCallsAtWait = core->issued.of[VECTOR];
+    }
     acquire(to, clock);
-    if (to == VECTOR) core->vectorCallsAtWait = core->issued.of[VECTOR];
     auto followsStore = [&](Pipe pipe) { return clock.own.of[pipe] > core->issuedAtStore.of[pipe]; };
     if (to != EVERY_PIPE && (followsStore(VECTOR) || followsStore(MTE2) || followsStore(MTE3)))
         core->settledStores.of[to] = core->issued.of[SCALAR];
