@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -184,6 +185,7 @@ class _Maker:
     def _case(
         self, signature: Signature, kind: str, recipe: Recipe, shape: Shape, /, **attrs: Any
     ) -> Case:
+        attrs = {**self._dtype_codes(signature), **attrs}
         guesses, values = recipe.call(self._rules, self._config, signature, shape, **attrs)
         case = Case(
             _name(signature, kind),
@@ -194,6 +196,19 @@ class _Maker:
             tuple(slot.dtype for slot in signature[len(self._config.inputs) :]),
         )
         return _with_named_layout(case) if recipe.names_layout else case
+
+    def _dtype_codes(self, signature: Signature) -> dict[str, Any]:
+        """A project's own `dst_type` is a plain integer. It names the output that the rows vary."""
+        names = [it.name for it in self._op.attrs if _is_dtype_code(it)]
+        if self._op.compute or not names:
+            return {}
+        count = len(self._config.inputs)
+        alike = [it for it in self._config.signatures if it[:count] == signature[:count]]
+        outputs = range(count, len(signature))
+        varied = (at for at in outputs if len({it[at].dtype for it in alike}) > 1)
+        return {
+            name: signature[at].dtype.code for at in itertools.islice(varied, 1) for name in names
+        }
 
     def _sizes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         block = _BLOCK_BYTES * 8 // max(signature[0].dtype.bits, 1) or 1
@@ -241,7 +256,8 @@ class _Maker:
 
     def _attributes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
         for attr in self._op.attrs:
-            if not (attr.of or attr.format_of or attr.name in COUNT_ATTRS):
+            is_fixed = attr.name in COUNT_ATTRS or attr.name in self._dtype_codes(signature)
+            if not (attr.of or attr.format_of or is_fixed):
                 used = recipe.attrs.get(attr.name, attr.default)
                 for value in _other_values(attr, used):
                     kind = f"{attr.name}={value}"
@@ -279,6 +295,13 @@ def _tensor(slot: Slot, guess: InputGuess) -> CaseTensor:
     except InputError:  # a wrong rank, which is refused again when the tensor is made
         blocked = ()
     return CaseTensor(slot.dtype, blocked, slot.format, shape, plain, **fields)
+
+
+def _is_dtype_code(attr: Attr) -> bool:
+    is_plain = attr.type == "int" and not attr.of
+    return is_plain and bool(
+        re.fullmatch(r"(dst|out|output|y)_?d?type|dtype", attr.name, re.IGNORECASE)
+    )
 
 
 def _with_named_layout(case: Case) -> Case:

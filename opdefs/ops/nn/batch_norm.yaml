@@ -49,8 +49,9 @@ compute: |
   y = cast(centred * reshape(scale * inverse, channels) + reshape(offset, channels), y.dtype)
   unbiased = var(wide, axis=others, ddof=1)
   share = exponential_avg_factor
-  moved_mean = (1 - share) * mean + share * own_mean if has_running else own_mean
-  moved_variance = (1 - share) * variance + share * unbiased if has_running else unbiased
+  blends = has_running and share != 1
+  moved_mean = (1 - share) * mean + share * own_mean if blends else own_mean
+  moved_variance = (1 - share) * variance + share * unbiased if blends else unbiased
   batch_mean = moved_mean if is_training else centre
   batch_variance = moved_variance if is_training else spread
   reserve_space_1 = centre

@@ -205,12 +205,14 @@ def _host_structs(text: str, tiling: Tiling) -> str:
 
 
 def _undeclared_numbers(text: str) -> str:
-    """Only those that the kernel does not declare itself, so that they clash with nothing."""
-    return "".join(
-        f" constexpr uint32_t {name} = {value};"
-        for name, value in _NUMBERS.items()
-        if name in text and not re.search(rf"{name}(?<!\w{name})\s*(?:=(?!=)|[({{])", text)
-    )
+    """Only those that the kernel uses before it declares them, so that they clash with nothing."""
+
+    def is_used_first(name: str) -> bool:
+        first = re.search(rf"{name}(?<![\w:]{name})\b\s*(=(?!=)|[({{])?", text)
+        return bool(first and not first[1])
+
+    used = {name: value for name, value in _NUMBERS.items() if is_used_first(name)}
+    return "".join(f" constexpr uint32_t {name} = {value};" for name, value in used.items())
 
 
 def _member(type: str, name: str, count: int) -> str:

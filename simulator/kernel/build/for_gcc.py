@@ -22,6 +22,7 @@ _CORE_TEMPLATE = re.compile(
 _CORE_OVERLOAD = (
     r"template <int opsmithCore = g_coreType, ::std::enable_if_t<opsmithCore == \2, int> = 0>\1"
 )
+_FIRST_LINE = re.compile(r"^(?=[^#\n])", re.MULTILINE)
 _TYPE_NAME = re.compile(r"\b(?:class|struct|using|namespace)\s+(?:\w+::)*(\w+)")
 
 _RENAMING_ALIAS = re.compile(
@@ -62,7 +63,7 @@ def _with_template_names(source: str) -> str:
     declared = "".join(
         f"template <typename> void {name}(struct OpsmithNever*); " for name in sorted(names)
     )
-    return re.sub(r"(?m)^(?=[^#\n])", declared, source, count=1)
+    return _FIRST_LINE.sub(declared, source, count=1)
 
 
 def _without_renaming_aliases(source: str) -> str:
@@ -85,12 +86,17 @@ def _with_promoted_choices(source: str) -> str:
 def _with_vector_sizes(source: str) -> str:
     """g++ ignores ext_vector_type, which would leave one element of the vector.
 
-    To clang a kernel's own `int4` is the built-in one again. Here it is not, so it is renamed.
+    To clang a kernel's own `int4` is the built-in one again. Here it is not, so it is renamed, and
+    declared under that name outside its namespace too.
     """
+    declared = ""
     for found in reversed([*_VECTOR_TYPE.finditer(source)]):
-        if re.fullmatch(r"(u?(char|short|int|long)|float)[234]", name := found[2]):
+        if parts := re.fullmatch(r"(u?)(char|short|int|long|float)([234])", name := found[2]):
+            sign = "" if parts[2] == "float" else "unsigned " if parts[1] else "signed "
+            declared += f"typedef {sign}{parts[2]} own_{name} __attribute__((ext_vector_type({parts[3]}))); "
             rest = re.sub(rf'(?<![\w:/"]){name}\b', f"own_{name}", source[found.start() :])
             source = source[: found.start()] + rest
+    source = _FIRST_LINE.sub(declared, source, count=1)
     return _VECTOR_TYPE.sub(r"typedef \1 \2 __attribute__((vector_size(\3 * sizeof(\1))))", source)
 
 

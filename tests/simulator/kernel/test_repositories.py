@@ -238,6 +238,7 @@ def test_what_production_kernels_take_for_granted(tmp_path):
         yGm.SetValue(1, !n ? 0.0f : h[1]);
         yGm.SetValue(2, int(TWO + THREE));
         yGm.SetValue(3, int(sizeof(DTYPE_WEIGHT)));
+        constexpr int TWO = 20;
         static const __gm__ float table[8] = {0, 7};
         workGm.SetGlobalBuffer(table);
         pipe.InitBuffer(in, 1, 32);
@@ -277,6 +278,7 @@ def test_a_kernel_may_use_what_only_clang_takes(tmp_path):
     kernel = project / "op_kernel/probe.cpp"
     own = """
         namespace own { typedef int32_t int4 __attribute__((ext_vector_type(4))); }
+        using Outside = int4;
         template <typename T, int N> struct Long { int Get(); };
         template <typename T, int N> using Short = Long<T, N>;
         template <typename T, int N> int Short<T, N>::Get() { return N; }

@@ -66,6 +66,13 @@ def test_the_search_takes_sizes_from_the_refusals(write):
     assert refusal(typical(ops, ops["Step"], refusal)) == ""
 
 
+def test_a_plain_dst_type_names_the_output_of_its_row(write):
+    text = "{op: Widen, inputs: [x], outputs: [y], attrs: {dst_type: {type: int, default: 1}}, "
+    text += "signatures: [{x: int8, y: [bfloat16, float16]}], chips: [ascend950]}"
+    ops = opsmith.load(write("widen.yaml", text))
+    assert typical(ops, ops["Widen"], None).attrs == {"dst_type": 27}
+
+
 def test_the_coordinates_of_a_plain_scatter_do_not_repeat():
     ops = opsmith.load()
     case = typical(ops, ops["ScatterNdUpdate"], lambda it: "rank" * (len(it.inputs[1].shape) < 2))

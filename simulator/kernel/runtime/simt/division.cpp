@@ -39,7 +39,8 @@ void finishDivision(int, siginfo_t*, void* context)
         registers[REG_RDX] = 0;  // the quotient wraps to the dividend, which is in its place
         return;
     }
-    registers[REG_RAX] = registers[REG_RDX] = code[0] == 0xF7 || !(code[0] & 8) ? UINT32_MAX : -1;
+    const bool isWide = (code[0] & 0xF8) == 0x48;
+    registers[REG_RAX] = registers[REG_RDX] = isWide ? -1 : greg_t(UINT32_MAX);
     fault("division_by_zero", siteOfReturn(code + length),
           "thread %u divides an integer by zero, which the reference leaves open; it gives all ones here", threadRank);
 }

@@ -136,7 +136,7 @@ def test_the_legal_twins_are_clean(tmp_path):
 def test_a_division_by_zero_gives_all_ones_and_a_warning(tmp_path):
     cases = [
         "y[t] = 70 / (x[t] - 1);",
-        "int64_t far[40] = {}; far[39] = t; y[t] = int64_t(70) % far[39];",
+        "int64_t far[40] = {}; far[39] = t; y[t] = (int64_t(70) << 32) % (far[39] << 32) >> 32;",
         "uint32_t d = t; y[t] = 70u / d;",
         "int d = x[0] - 2; y[t] = (INT32_MIN + t) / d + (INT32_MIN + t) % d;",
     ]
