@@ -93,7 +93,8 @@ def _with_vector_sizes(source: str) -> str:
     for found in reversed([*_VECTOR_TYPE.finditer(source)]):
         if parts := re.fullmatch(r"(u?)(char|short|int|long|float)([234])", name := found[2]):
             sign = "" if parts[2] == "float" else "unsigned " if parts[1] else "signed "
-            declared += f"typedef {sign}{parts[2]} own_{name} __attribute__((ext_vector_type({parts[3]}))); "
+            vector = f"__attribute__((ext_vector_type({parts[3]})))"
+            declared += f"typedef {sign}{parts[2]} own_{name} {vector}; "
             rest = re.sub(rf'(?<![\w:/"]){name}\b', f"own_{name}", source[found.start() :])
             source = source[: found.start()] + rest
     source = _FIRST_LINE.sub(declared, source, count=1)

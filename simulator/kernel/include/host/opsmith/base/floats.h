@@ -27,12 +27,17 @@ struct fp16_t {
 struct bfloat16 {
     uint16_t value = 0;
 
+    struct from_bits_t {};
+    static constexpr from_bits_t from_bits() { return {}; }
+
     bfloat16() = default;
+    constexpr bfloat16(uint16_t code, from_bits_t) : value(code) {}
     template <typename T>
     bfloat16(T number) : value(opsmith::narrowCode(float(number), 8))
     {
     }
     operator float() const { return opsmith::narrowValue(value, 8); }
+    bool IsZero() const { return !(value & 0x7FFF); }
 };
 
 }  // namespace Ops::Base
