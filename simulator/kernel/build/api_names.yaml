@@ -2,42 +2,45 @@
 # that uses one which opsmith lacks is refused by that name. A name stands once, in its first part.
 # After a call come the numbers of arguments that its forms take, in any part: Abs/3/5.
 the basic API: >
-  AIC AIV ALL ASSERT ATOMIC_BF16 ATOMIC_F16 ATOMIC_F32 ATOMIC_NONE ATOMIC_S16 ATOMIC_S32 ATOMIC_S8
-  ATOMIC_SUM Abs/1/3/5 AbsSub/4 Add/4/5/6 AddDeqRelu/4/6 AddRelu/4/6 AddReluCast/4/6 Adds/4/6
-  AlignUp/2 Alloc/0/1 AllocEventID/0 AllocMutexID/0 AllocTensor/0/1 And/4/6 Ands/4/6 Async/1
-  AtomicAdd/2 AtomicCas/3 AtomicDtype AtomicExch/2 AtomicMax/2 AtomicMin/2 AtomicOp Axpy/4/5/6 BIAS
-  BLOCK_CUBE BLOCK_MODE_DEPTHWISE BLOCK_MODE_MATRIX BLOCK_MODE_NORMAL BLOCK_MODE_SMALL_CHANNEL
-  BLOCK_MODE_VECTOR BilinearInterpolation/11 BinaryConfig BinaryDefaultType BinaryRepeatParams/0/6
-  BlockMode Brcb/4 BrcbRepeatParams/0/2 CACHE_MODE_DISABLE CACHE_MODE_NORMAL CACHE_MODE_PERSISTENT
-  CAST CAST_CEIL CAST_EVEN CAST_FLOOR CAST_NONE CAST_ODD CAST_RINT CAST_ROUND CAST_TRUNC CMPMODE
-  CacheMode CacheRwMode Cast/1/3/4/6 CastDeq/3/5 CastDequant/3/5 Ceil/1/2/3/4 CeilDivision/2
-  CheckLocalMemoryIA/1 ClearSpr/0 Compact Compare/4/5/7 CompareScalar/5/7 Compares/4/5/7
-  Complex/0/1/2 Concat/4 Conditional ConstCeil/2 Copy/3/4/5 CopyRepeatParams/0/4
-  CountBitsCntSameAsSignBit/1 CountLeadingZero/1 CreateVecIndex/3/6 CrossCoreSetFlag/1
-  CrossCoreWaitFlag/1 CubeMsgState DDR DEFAULT DEFAULT_BINARY_CONFIG DEFAULT_SYNC_ALL_CONFIG DEQ
-  DEQ16 DEQ8 DEQUANT_WITH_MULTI_ROW DEQUANT_WITH_SINGLE_ROW DEQ_NONE DHWCN
-  DataCacheCleanAndInvalid/1 DataCachePreload/2 DataCopy/3/4/5 DataCopyCO12DstParams/0/8
+  AIC AIV ALL ASC_BT_SIZE ASC_L0A_SIZE ASC_L0B_SIZE ASC_L0C_SIZE ASC_L1_SIZE ASC_UB_SIZE ASSERT
+  ATOMIC_BF16 ATOMIC_F16 ATOMIC_F32 ATOMIC_NONE ATOMIC_S16 ATOMIC_S32 ATOMIC_S8 ATOMIC_SUM Abs/1/3/5
+  AbsSub/4 Add/4/5/6 AddDeqRelu/4/6 AddRelu/4/6 AddReluCast/4/6 Adds/4/6 AlignUp/2 Alloc/0/1
+  AllocBuffer AllocCrossSyncId AllocEventID/0 AllocMutexID/0 AllocTensor/0/1 And/4/6 Ands/4/6
+  Async/1 AtomicAdd/2 AtomicCas/3 AtomicDtype AtomicExch/2 AtomicMax/2 AtomicMin/2 AtomicOp
+  Axpy/4/5/6 BIAS BLOCK_CUBE BLOCK_MODE_DEPTHWISE BLOCK_MODE_MATRIX BLOCK_MODE_NORMAL
+  BLOCK_MODE_SMALL_CHANNEL BLOCK_MODE_VECTOR BilinearInterpolation/11 BinaryConfig BinaryDefaultType
+  BinaryRepeatParams/0/6 BlockMode Brcb/4 BrcbRepeatParams/0/2 Buf2Tensor CACHE_MODE_DISABLE
+  CACHE_MODE_NORMAL CACHE_MODE_PERSISTENT CAST CAST_CEIL CAST_EVEN CAST_FLOOR CAST_NONE CAST_ODD
+  CAST_RINT CAST_ROUND CAST_TRUNC CMPMODE CacheMode CacheRwMode Cast/1/3/4/6 CastDeq/3/5
+  CastDequant/3/5 Ceil/1/2/3/4 CeilDivision/2 CheckLocalMemoryIA/1 ClearSpr/0 Compact Compare/4/5/7
+  CompareScalar/5/7 Compares/4/5/7 Complex/0/1/2 Concat/4 Conditional ConstCeil/2 Copy/3/4/5
+  CopyRepeatParams/0/4 CountBitsCntSameAsSignBit/1 CountLeadingZero/1 CreateVecIndex/3/6
+  CrossCoreSetFlag/1 CrossCoreWaitFlag/1 CubeMsgState DDR DEFAULT DEFAULT_BINARY_CONFIG
+  DEFAULT_SYNC_ALL_CONFIG DEQ DEQ16 DEQ8 DEQUANT_WITH_MULTI_ROW DEQUANT_WITH_SINGLE_ROW DEQ_NONE
+  DHWCN DataCacheCleanAndInvalid/1 DataCachePreload/2 DataCopy/3/4/5 DataCopyCO12DstParams/0/8
   DataCopyEnhancedParams/0/7 DataCopyExtParams/0/5 DataCopyL1ToUB/3 DataCopyMVType DataCopyPad/3/4
   DataCopyPadExtParams/0/4 DataCopyPadParams/0/4 DataCopyParams/0/4 DataFormat DataSyncBarrier/0
   DataType DeInterleave/4/5 DeNormMin/0/2 DeQuantMode DeQue/0/1 DeqScale Destroy/0
   DestroyWithoutPipeAll/0 DisableDmaAtomic/0 Div/4/6 DivCeil/2 Divs/4/6 Dn2NzParams/0/8
   DropOutShapeInfo/0 DumpAccChkPoint/4 DumpTensor/3/4 Duplicate/2/3/6 ENABLE_DETERMINISTIC
-  EXTERN_IMPL_BUFPOOL EnQue/1 EngineType Exp/1/3/4/5 ExpSub/4 Extract/4 FAKE FIX_M FIX_MTE1 FIX_MTE2
-  FLOAT FRACTAL_NZ FRACTAL_Z FRACTAL_Z_3D FREE FalseType FetchEventID/0/1 FixpipeParams/0/1/2/4
-  Format Free FreeAllEvent/0 FreeTensor/1 FusedMulAdd/4/6 FusedMulAddRelu/4/6 GM_ADDR Gather/3/4/5/7
-  GatherMask/7 GatherMaskMode GatherMaskParams/0/4 GatherRepeatParams/0/2 Gatherb/5 Get/0/1
-  GetAccVal/0 GetArchVersion/1 GetBaseAddr/1 GetBitCount/1 GetBlockIdx/0 GetBlockNum/0
-  GetBufHandle/1 GetCmpMask/1 GetCtrlSpr/0 GetCurAddr/0 GetCurBufSize/0 GetDataBlockSizeInBytes/0
+  EXTERN_IMPL_BUFPOOL ElemwiseFrame ElemwiseOpBase EnQue/1 EngineType Exp/1/3/4/5 ExpSub/4 Extract/4
+  FAKE FIX_M FIX_MTE1 FIX_MTE2 FLOAT FORMAT_ALL FORMAT_NULL FORMAT_RESERVED FRACTAL_NZ FRACTAL_Z
+  FRACTAL_Z_3D FREE FalseType FetchEventID/0/1 FixpipeParams/0/1/2/4 Format Free FreeAllEvent/0
+  FreeBuffer FreeTensor/1 FusedMulAdd/4/6 FusedMulAddRelu/4/6 GM_ADDR Gather/3/4/5/7 GatherMask/7
+  GatherMaskMode GatherMaskParams/0/4 GatherRepeatParams/0/2 Gatherb/5 Get/0/1 GetAccVal/0
+  GetArchVersion/1 GetBaseAddr/1 GetBitCount/1 GetBlockIdx/0 GetBlockNum/0 GetBufHandle/1 GetBufLen
+  GetBufferAddr GetCmpMask/1 GetCtrlSpr/0 GetCurAddr/0 GetCurBufSize/0 GetDataBlockSizeInBytes/0
   GetDataObj/0 GetDataPtr/0/1 GetDesc/2 GetDim/0 GetHcclContext/0 GetICachePreloadStatus/0
   GetIndex/0 GetInstance GetLength/0 GetMrgSortResult/4 GetPhyAddr/0/1 GetPosition/0/2
-  GetProgramCounter/0 GetReduceMaxMinCount/1/2 GetReduceRepeatMaxMinSpr/1/2 GetReduceRepeatSumSpr/0
-  GetRuntimeUBSize/0 GetSFFValue/1 GetSaturationFlag/0 GetScalarCacheMode GetShape/1 GetShapeInfo/0
-  GetShapeSize/1 GetSize/0 GetSortLen/1 GetSortOffset/1 GetSpr/0 GetSsbufBaseAddr/0 GetState
-  GetStoreAtomicConfig/2 GetSubBlockIdx/0 GetSubBlockNum/0 GetSysWorkSpacePtr/0 GetSystemCycle/0
-  GetTPipePtr/0 GetTaskRatio/0 GetTensorCountInQue/0 GetUBSizeInBytes/0 GetUintDivMagicAndShift/3
-  GetUserTag/0 GetValue/1 GetVecLen/0 GetWithOffset/2 GlobalTensor HardEvent HasIdleBuffer/0
-  HasTensorInQue/0 IBSet/4 IBWait/4 ICachePreLoad/1 INT Impl Infinity/0/2 Init/0/1/2/3
-  InitBufHandle/5 InitBufPool/2/3 InitBuffer/2/3 InitDetermineComputeWorkspace/2 InitOutput/2/3
+  GetProgramCounter/0 GetQueueEndAddress GetReduceMaxMinCount/1/2 GetReduceRepeatMaxMinSpr/1/2
+  GetReduceRepeatSumSpr/0 GetRuntimeUBSize/0 GetSFFValue/1 GetSaturationFlag/0 GetScalarCacheMode
+  GetShape/1 GetShapeInfo/0 GetShapeSize/1 GetSize/0 GetSortLen/1 GetSortOffset/1 GetSpr/0
+  GetSsbufBaseAddr/0 GetState GetStoreAtomicConfig/2 GetSubBlockIdx/0 GetSubBlockNum/0
+  GetSysWorkSpacePtr/0 GetSystemCycle/0 GetTPipePtr/0 GetTQueHeadAddr GetTaskRatio/0
+  GetTensorCountInQue/0 GetUBSizeInBytes/0 GetUintDivMagicAndShift/3 GetUserTag/0 GetValue/1
+  GetVecLen/0 GetWithOffset/2 GlobalTensor HardEvent HasIdleBuffer/0 HasTensorInQue/0 IBSet/4
+  IBWait/4 ICachePreLoad/1 INT Impl Infinity/0/2 Init/0/1/2/3 InitBufHandle/5 InitBufPool/2/3
+  InitBuffer/2/3 InitDetermineComputeWorkspace/2 InitOutput/2/3 InitShareBufEnd InitShareBufStart
   InitSocState/0 InitSpmBuffer/1/2 InitStartBufHandle/3 Instance Interleave/4/5 IsSameType
   KERNEL_TASK_TYPE KERNEL_TASK_TYPE_DEFAULT KERNEL_TYPE_AICORE KERNEL_TYPE_AIC_ONLY
   KERNEL_TYPE_AIV_ONLY KERNEL_TYPE_MAX KERNEL_TYPE_MIX_AICORE KERNEL_TYPE_MIX_AIC_1_0
@@ -59,30 +62,30 @@ the basic API: >
   ReadSpmBuffer/2/3 Reciprocal/3/5 ReduceDataBlock/3/7 ReduceMax/4/5/6/7 ReduceMin/4/5/6/7
   ReduceOrder ReducePairElem/7 ReduceRepeat/7/8 ReduceSum/4/5/6 ReinterpretCast/0 ReleaseEventID/1
   ReleaseMutexID/1 Relu/3/5 ReluMode RepeatReduceSum/8 Reset/0 ResetCtrlSpr/0 ResetLoopModePara/1
-  ResetMask/0 RoundMode RpSort16/3 Rsqrt/1/3/5 SCALAR_MODE SCALAR_RELU SELMODE SEQ SK_BIND SUM
-  S_MTE2 S_MTE3 S_V SaturationMode ScalarCast/1 ScalarCountLeadingZero/1 ScalarGetCountOfValue/1
+  ResetMask/0 ResetPool RoundMode RpSort16/3 Rsqrt/1/3/5 SCALAR_MODE SCALAR_RELU SELMODE SEQ SK_BIND
+  SUM S_MTE2 S_MTE3 S_V SaturationMode ScalarCast/1 ScalarCountLeadingZero/1 ScalarGetCountOfValue/1
   ScalarGetSFFValue/1 Scatter/4/5/7 Select/1/4/5/6/8 SelectWithBytesMaskShapeInfo/0
   SetAddrWithOffset/2 SetAippFunctions/3/4 SetAtomicAdd/0 SetAtomicMax/0 SetAtomicMin/0
   SetAtomicNone/0 SetAtomicType/0 SetBufferLen/1 SetCmpMask/1 SetCtrlSpr/1 SetCurAddr/1
   SetCurBufSize/1 SetDeqScale/1/2/3 SetEleSrcPara SetFlag/1 SetGlobalBuffer/1/2 SetHcclContext/1
   SetL2CacheHint/1 SetLoopModePara/2 SetMask SetMaskCount/0 SetMaskNorm/0 SetNextTaskStart/0
   SetPadValue/1 SetSaturationFlag/1 SetScalarCacheMode SetShapeAddr/1 SetShapeInfo/1 SetSize/1
-  SetStoreAtomicConfig/0 SetUserTag/1 SetValue/2 SetVectorMask/1/2 ShapeInfo/0/2/3/5 ShiftLeft/4/6
-  ShiftRight/4/6/7 SignalingNaN/0/2 SliceInfo/0/4/5 Sort/3/4/5/6 Sort32/4 SpecialPurposeReg
-  Sqrt/1/3/5 Std Storage Sub/4/5/6 SubRelu/4/6 SubReluCast/4/6 Subs/4/6 SupportType/0 SyncAll/0/2/3
-  SyncAllConfig TBuf/0 TBufHandle TBufPool/0 TBufType TBuffAddr TILING_KEY_IS TILING_KEY_LIST
-  TILING_KEY_VAR TPipe/0 TQue/0 TQueBind/0 TQueConfig TQueSync TRACE_START TRACE_STOP
-  TRANSPOSE_GRAD_ND_UB_GM TRANSPOSE_NCHW2NHWC TRANSPOSE_ND2ND_102 TRANSPOSE_ND2ND_210
-  TRANSPOSE_ND2ND_B16 TRANSPOSE_ND2ND_ONLY TRANSPOSE_ND2NZ_WITH_INTLV TRANSPOSE_ND_UB_GM
-  TRANSPOSE_NHWC2NCHW TRANSPOSE_NZ2ND_012_WITHOUT_N TRANSPOSE_NZ2ND_012_WITH_N TRANSPOSE_NZ2ND_0213
-  TRANSPOSE_NZ2NZ_012_WITHOUT_N TRANSPOSE_NZ2NZ_012_WITH_N TRANSPOSE_NZ2NZ_0213 TRANSPOSE_TYPE_NONE
-  TSCM TYPE TensorDesc/0 ToFile TransDataTo5HD/3 TransDataTo5HDParams/0/5 Transpose/2/4/5
-  TransposeParamsExt/0/5 TransposeType Trap/0 TrueType Truncate/3 Tuple Type TypeUtils UB_TO_OUT
-  UnPadParams/0/2 UnaryRepeatParams/0/4/5 Unlock/1 VALID VDEQ VDEQ16 VDEQ8 VECTOR_REG_WIDTH
-  VECTOR_RELU VF_CALL/1/2 VSEL_CMPMASK_SPR VSEL_TENSOR_SCALAR_MODE VSEL_TENSOR_TENSOR_MODE V_MTE2
-  V_MTE3 V_S VacantInQue/0 VdeqInfo/0/3 VectorPadding/5/7 WRITE WaitFlag/1 WaitPreBlock/2
-  WaitPreTaskEnd/0 WriteGmByPassDCache/2 WriteSpmBuffer/2/3 clock dcci dsb ffts_cross_core_sync
-  wait_flag_dev
+  SetStoreAtomicConfig/0 SetUserTag/1 SetValue/2 SetVectorMask/1/2 ShapeInfo/0/2/3/5 ShapeInfoParams
+  ShiftLeft/4/6 ShiftRight/4/6/7 SignalingNaN/0/2 SliceInfo/0/4/5 Sort/3/4/5/6 Sort32/4
+  SpecialPurposeReg Sqrt/1/3/5 Std Storage Sub/4/5/6 SubRelu/4/6 SubReluCast/4/6 Subs/4/6
+  SupportType/0 SyncAll/0/2/3 SyncAllConfig TBuf/0 TBufHandle TBufPool/0 TBufType TBuffAddr
+  TILING_KEY_IS TILING_KEY_LIST TILING_KEY_VAR TPipe/0 TQue/0 TQueBind/0 TQueConfig TQueSync
+  TRACE_START TRACE_STOP TRANSPOSE_GRAD_ND_UB_GM TRANSPOSE_NCHW2NHWC TRANSPOSE_ND2ND_102
+  TRANSPOSE_ND2ND_210 TRANSPOSE_ND2ND_B16 TRANSPOSE_ND2ND_ONLY TRANSPOSE_ND2NZ_WITH_INTLV
+  TRANSPOSE_ND_UB_GM TRANSPOSE_NHWC2NCHW TRANSPOSE_NZ2ND_012_WITHOUT_N TRANSPOSE_NZ2ND_012_WITH_N
+  TRANSPOSE_NZ2ND_0213 TRANSPOSE_NZ2NZ_012_WITHOUT_N TRANSPOSE_NZ2NZ_012_WITH_N TRANSPOSE_NZ2NZ_0213
+  TRANSPOSE_TYPE_NONE TSCM TYPE TensorDesc/0 ToFile TransDataTo5HD/3 TransDataTo5HDParams/0/5
+  Transpose/2/4/5 TransposeParamsExt/0/5 TransposeType Trap/0 TrueType Truncate/3 Tuple Type
+  TypeUtils UB_TO_OUT UnPadParams/0/2 UnaryRepeatParams/0/4/5 Unlock/1 VALID VDEQ VDEQ16 VDEQ8
+  VECTOR_REG_WIDTH VECTOR_RELU VF_CALL/1/2 VSEL_CMPMASK_SPR VSEL_TENSOR_SCALAR_MODE
+  VSEL_TENSOR_TENSOR_MODE V_MTE2 V_MTE3 V_S VacantInQue/0 VdeqInfo/0/3 VectorPadding/5/7 WRITE
+  WaitFlag/1 WaitPreBlock/2 WaitPreTaskEnd/0 WriteGmByPassDCache/2 WriteSpmBuffer/2/3 clock dcci
+  defaultGahterMaskMode dsb ffts_cross_core_sync wait_flag_dev
 the high-level API: >
   ARA ARAR ARARA ARARAR ARARARA ARARARAR ARARARARA ASCEND_QUANT_DEFAULT_CFG Acos/1/2/3/4
   Acosh/1/2/3/4 AdjustSoftMaxRes/5 AntiQuantShapeInfo AntiQuantize/5/6 Arange/2/4
@@ -201,12 +204,12 @@ the register API: >
   POST_MODE_NORMAL POST_MODE_UPDATE PRECISION_0ULP_FTZ_FALSE PRECISION_0ULP_FTZ_TRUE
   PRECISION_1ULP_FTZ_FALSE PRECISION_1ULP_FTZ_TRUE Pack/2 PairReduce PairReduceElem/3 PostLiteral
   ROUND ReciprocalAlgo ReciprocalConfig ReduceType Reg RegLayout RegTensor/0 RegTrait RegTraitNumOne
-  RegTraitNumTwo RsqrtAlgo RsqrtConfig SAT SCALAR_ALL SCALAR_LOAD SCALAR_STORE STORE_REG SatMode
-  ShiftLefts/4 ShiftRights/4 SqrtAlgo SqrtConfig SqrtSpecificMode Squeeze/1/2/3 Store/2/3
-  StoreAlign/2/3/4/5 StoreDist StoreUnAlign/3/4 StoreUnAlignPost/2/3 SubC/6 THREE TWO UNKNOWN
-  UnPack/2 UnalignReg UnalignRegForLoad UnalignRegForStore Unsqueeze/2 UpdateMask/1 VEC_ALL VEC_LOAD
-  VEC_STORE VL1 VL128 VL16 VL2 VL3 VL32 VL4 VL64 VL8 ZERO ZEROING __VEC_SCOPE__ __simd_callee__
-  __simd_vf__
+  RegTraitNumTwo RoundControl RsqrtAlgo RsqrtConfig SAT SCALAR_ALL SCALAR_LOAD SCALAR_STORE
+  STORE_REG SatMode ShiftLefts/4 ShiftRights/4 SqrtAlgo SqrtConfig SqrtSpecificMode Squeeze/1/2/3
+  Store/2/3 StoreAlign/2/3/4/5 StoreDist StoreMode StoreUnAlign/3/4 StoreUnAlignPost/2/3 SubC/6
+  THREE TWO UNKNOWN UnPack/2 UnalignReg UnalignRegForLoad UnalignRegForStore Unsqueeze/2
+  UpdateMask/1 VEC_ALL VEC_LOAD VEC_STORE VL1 VL128 VL16 VL2 VL3 VL32 VL4 VL64 VL8 ZERO ZEROING
+  __VEC_SCOPE__ __simd_callee__ __simd_vf__
 SIMT: >
   ASCRT_2_OVER_PI_F ASCRT_3PIO4_F ASCRT_INF_BF16 ASCRT_INF_F ASCRT_INF_FP16 ASCRT_INF_U
   ASCRT_INT32_INF_S ASCRT_L2E_F ASCRT_L2T_F ASCRT_LG2_F ASCRT_LGE_F ASCRT_LN2_F ASCRT_LNPI_F
@@ -301,32 +304,33 @@ SIMT: >
   rhypotf rintf rnorm3df rnorm4df rnormf roundf rsqrtf scalblnf scalbnf shfl shfl_down shfl_up
   shfl_xor signbit sincosf sincospif sinf sinhf sinpif size sqrtf sync tanf tanhf tanpif tgammaf
   this_thread_block threadIdx thread_block thread_block_tile thread_group thread_index thread_rank
-  tiled_partition truncf ullmax ullmin umax umin value warpSize y0f y1f ynf
+  tiled_group tiled_partition truncf ullmax ullmin umax umin value warpSize y0f y1f ynf
 the cube unit: >
   AType AippChannelPaddingParams AippColorSpaceConvParams AippDataTypeConvParams AippInputFormat
-  AippPaddingParams AippParams AippSingleLineParams AippSwapParams AllocMessage/0 Arrive/1
-  AssignQueue/1 AsyncGetTensorC/1 B2Condition BATCH_LARGE_THAN_L1 BATCH_LESS_THAN_L1 BNGS1S2 BSNGD
-  BType BatchMatmulGetTmpBufSize BatchMatmulGetTmpBufSizeV2 BatchMatmulTiling BatchMode BatchOutMode
-  BiasT BiasType BroadCastVecToMM/6 C0_SIZE CFG_COLUMN_MAJOR CFG_MDL CFG_NORM CFG_NZ CFG_ROW_MAJOR
-  CO1 CO2 CO2Layout COLUMN_MAJOR CONFIG_IBSHARE CONFIG_MDL CONFIG_NORM CONFIG_SPECIALMDL
-  CONV3D_CFG_DEFAULT CType CallBack CeilAlign CheckLocalMemoryIAParam/0/10 ClearBias/0 Compute
-  Config ContextData Conv2D/5/6 Conv2dParams/0/9 Conv2dTilling Conv3D Conv3DBackpropFilter
-  Conv3DBackpropInput Conv3DBpFilterCfg/0 Conv3DBpFilterIntf/0 Conv3DBpInputCfg/0
-  Conv3DBpInputIntf/0 Conv3DBpInputTiling Conv3DBpInputTilingBase Conv3dApi Conv3dBpFilterTiling
-  Conv3dBpFilterTilingBase Conv3dCfg/0 Conv3dConfig Conv3dIntf/0 Conv3dIntfExt/0 Conv3dParam/0
-  Conv3dTiling Conv3dTilingApi Conv3dTilingBase ConvApi ConvBL1ByPass ConvBackpropApi ConvBpContext
-  ConvCfgTypeID ConvCommonApi ConvConfig/0 ConvDataType ConvFormat ConvL0PingPong ConvParam/0
-  ConvType CreateCubeResGroup/5 CubeFormat CubeResGroupHandle/0/5 DECOMP_1bitTo4bit
-  DECOMP_2bitTo4bit DECOMP_4bitTo8bit DISABLE DYNAMIC DecompressionMode DequantType DisableBias/0
-  DstT ENABLE EnableBias EnableL1BankConflictOptimise EnableMultiCoreSplitK End/0 FIRSTM FIRSTN
-  FMATRIX_LEFT FMATRIX_RIGHT Fixpipe/3/4 FixpipeConfig/1/2/3 FixpipeParamsArch3510/0/4
-  FixpipeParamsC310/0/4 FixpipeParamsM300 FixpipeParamsV220/0/5/11/12 FmatrixMode FreeMessage/1/2
-  Gemm/7/8/9 GemmTiling/0 GetBaseK GetBaseM GetBaseN GetBasicConfig/3/4/5/6 GetBatchC/2/3/4
-  GetBatchTensorC/2/3/4 GetChannelSize/0 GetCmatrixInitVal/0 GetCmatrixSource/0 GetConfig0/0
-  GetConfig1/0 GetConv2dTiling/1 GetCoreNum GetDilationFilterH/0 GetDilationFilterW/0
-  GetDisableGemv/0 GetDstStride/0 GetDstType GetFilterH/0 GetFilterSizeH/0 GetFilterSizeW/0
-  GetFilterW/0 GetGemmTiling/3 GetIBShareNormConfig/0/1/2/3/4/5/6 GetK/0 GetKExtension/0
-  GetKStartPosition/0 GetKStartPt/0 GetKStep/0 GetKfcWorkspace/0 GetM/0
+  AippPaddingParams AippParams AippSingleLineParams AippSwapParams AllocMessage/0 AllocTscmBufId
+  Arrive/1 AssignQueue/1 AsyncGetTensorC/1 B2Condition BATCH_LARGE_THAN_L1 BATCH_LESS_THAN_L1
+  BNGS1S2 BSNGD BType BatchMatmulGetTmpBufSize BatchMatmulGetTmpBufSizeV2 BatchMatmulTiling
+  BatchMode BatchOutMode BiasT BiasType BroadCastVecToMM/6 C0_SIZE CFG_COLUMN_MAJOR CFG_MDL CFG_NORM
+  CFG_NZ CFG_NZ_FIX CFG_ROW_MAJOR CO1 CO2 CO2Layout COLUMN_MAJOR CONFIG_IBSHARE CONFIG_MDL
+  CONFIG_NORM CONFIG_SPECIALMDL CONV3D_CFG_DEFAULT CType CallBack CeilAlign
+  CheckLocalMemoryIAParam/0/10 ClearBias/0 Compute Config ContextData Conv2D/5/6 Conv2dParams/0/9
+  Conv2dTilling Conv3D Conv3DBackpropFilter Conv3DBackpropInput Conv3DBpFilterCfg/0
+  Conv3DBpFilterIntf/0 Conv3DBpInputCfg/0 Conv3DBpInputIntf/0 Conv3DBpInputTiling
+  Conv3DBpInputTilingBase Conv3dApi Conv3dBpFilterTiling Conv3dBpFilterTilingBase Conv3dCfg/0
+  Conv3dConfig Conv3dIntf/0 Conv3dIntfExt/0 Conv3dParam/0 Conv3dTiling Conv3dTilingApi
+  Conv3dTilingBase ConvApi ConvBL1ByPass ConvBackpropApi ConvBpContext ConvCfgTypeID ConvCommonApi
+  ConvConfig/0 ConvDataType ConvFormat ConvL0PingPong ConvParam/0 ConvType CreateCubeResGroup/5
+  CubeFormat CubeResGroupHandle/0/5 DECOMP_1bitTo4bit DECOMP_2bitTo4bit DECOMP_4bitTo8bit DISABLE
+  DYNAMIC DecompressionMode DequantType DisableBias/0 DstT ENABLE EnableBias
+  EnableL1BankConflictOptimise EnableMultiCoreSplitK End/0 FIRSTM FIRSTN FMATRIX_LEFT FMATRIX_RIGHT
+  Fixpipe/3/4 FixpipeConfig/1/2/3 FixpipeParamsArch3510/0/4 FixpipeParamsC310/0/4 FixpipeParamsM300
+  FixpipeParamsM310 FixpipeParamsV220/0/5/11/12 FmatrixMode FreeMessage/1/2 Gemm/7/8/9 GemmTiling/0
+  GetBaseK GetBaseM GetBaseN GetBasicConfig/3/4/5/6 GetBatchC/2/3/4 GetBatchTensorC/2/3/4
+  GetChannelSize/0 GetCmatrixInitVal/0 GetCmatrixSource/0 GetConfig0/0 GetConfig1/0
+  GetConv2dTiling/1 GetCoreNum GetDilationFilterH/0 GetDilationFilterW/0 GetDisableGemv/0
+  GetDstStride/0 GetDstType GetFMatrixCtrl GetFilterH/0 GetFilterSizeH/0 GetFilterSizeW/0
+  GetFilterW/0 GetGemmTiling/3 GetIBShareNormConfig/0/1/2/3/4/5/6 GetIfTranspose GetK/0
+  GetKExtension/0 GetKStartPosition/0 GetKStartPt/0 GetKStep/0 GetKfcWorkspace/0 GetM/0
   GetMDLConfig/0/1/2/3/4/5/6/7/8/9/10/11/12/13 GetMExtension/0 GetMMConfig/1 GetMStartPosition/0
   GetMStartPt/0 GetMStep/0 GetMatmulApiTiling/1/2 GetN/0 GetNormalConfig/0/1/2/3/4/5/6/7/8/9/10
   GetOffsetC/0 GetSingleShape GetSpecialMDLConfig/0/1/2/3/4/5/6 GetSrcStride/0 GetStrideH/0
@@ -344,19 +348,20 @@ the cube unit: >
   LoadDataWithTranspose/3 LoadImageToLocal/2 LoadImageToLocalParams/0/9 LoadUnzipIndex/2 Local
   LocalTensor LoopMode MODE_KM MODE_KN MODE_MN MODE_NM MULTI_BATCH MXMODE Matmul MatmulApiConfig
   MatmulApiStaticTiling MatmulApiTiling MatmulApiTilingBase MatmulBatchParams MatmulBiasParams
-  MatmulCallBackFunc MatmulClient MatmulConfig MatmulConfigMode MatmulConfigParams MatmulFuncParams
-  MatmulGetTmpBufSize MatmulGetTmpBufSizeV2 MatmulImpl/0 MatmulPolicy MatmulQuantParams
-  MatmulShapeParams MatrixMadType MatrixOffset MatrixTraverse Mmad/4/5 MmadBitModeConfig0
-  MmadBitModeParams/0/1 MmadMx/4/5 MmadParams/0/5/6/8 MmadWithSparse/4 MultiCoreMatmulGetTmpBufSize
-  MultiCoreMatmulGetTmpBufSizeV2 MultiCoreMatmulTiling ND_ALIGN NEAREST_EVEN NEAREST_ZERO NONE NOSET
-  N_BUFFER_33 ORDER_M ORDER_N OUTER_PRODUCT OpType OutputT PARAMS PlatformInfo PostFakeMsg/1
-  PostMessage/0/2 REGIST_MATMUL_OBJ RGB888_U8 ROW_MAJOR SBNGD SCALAR SHM SINGLE_BATCH
+  MatmulCallBackFunc MatmulClient MatmulClientBase MatmulConfig MatmulConfigMode MatmulConfigParams
+  MatmulFuncParams MatmulGetTmpBufSize MatmulGetTmpBufSizeV2 MatmulImpl/0 MatmulPolicy
+  MatmulQuantParams MatmulShapeParams MatrixMadType MatrixOffset MatrixTraverse Mmad/4/5
+  MmadBitModeConfig0 MmadBitModeParams/0/1 MmadMx/4/5 MmadParams/0/5/6/8 MmadWithSparse/4
+  MultiCoreMatmulGetTmpBufSize MultiCoreMatmulGetTmpBufSizeV2 MultiCoreMatmulTiling ND_ALIGN
+  NEAREST_EVEN NEAREST_ZERO NONE NOSET N_BUFFER_33 Nd2NzParamsV2 ORDER_M ORDER_N OUTER_PRODUCT
+  OpType OutputT PARAMS PlatformInfo PostFakeMsg/1 PostMessage/0/2 REGISTER_CONV3D_API
+  REGIST_MATMUL_OBJ RGB888_U8 ROW_MAJOR SBNGD SCALAR SHARED_CO1_BUFFER_SIZE SHM SINGLE_BATCH
   SINGLE_LARGE_THAN_L1 SPM ScaleT ScheduleType SetALayout SetAType SetAlignSplit
   SetAntiQuantScalar/2 SetAntiQuantVector/2 SetBLayout SetBType SetBatchInfoForNormal SetBatchNum/2
   SetBias/1 SetBiasType SetBufferSpace SetCLayout SetCType SetChannelSize/1 SetCmatrixInitVal/1
   SetCmatrixSource/1 SetConfig0/1 SetConfig1/1 SetDequantType SetDilation SetDilationFilterH/1
   SetDilationFilterW/1 SetDim SetDisableGemv/1 SetDoubleBuffer SetDstStride/1
-  SetFMatrixBitModeConfig0 SetFMatrixBitModeParams/0/1 SetFilterH/1 SetFilterSizeH/1
+  SetFMatrixBitModeConfig0 SetFMatrixBitModeParams/0/1 SetFMatrixCtrl SetFilterH/1 SetFilterSizeH/1
   SetFilterSizeW/1 SetFilterW/1 SetFixPipeAddr/2 SetFixPipeClipRelu/1 SetFixPipeConfig/1/2/3
   SetFixSplit SetFixpipeNz2ndFlag/3 SetFixpipePreQuantFlag/1 SetFmatrix/2/4 SetGradOutput/1
   SetGradOutputShape SetGradOutputType SetGroups SetHF32/0/1/2 SetHF32Mode/1 SetHF32TransMode/1
@@ -373,10 +378,11 @@ the cube unit: >
   SetTail/0/1/2/3 SetTensorA/1/2 SetTensorB/1/2 SetTensorScaleA/1/2 SetTensorScaleB/1/2
   SetTranspose/1 SetTraverse SetUnitFlag/1 SetUserDefInfo/1 SetWeight/1 SetWeightShape SetWeightType
   SetWorkspace/1/2 SrcAT SrcBT SrcT SysTilingTempBufSize TCubeTiling TENSOR TOTAL_L0A_SIZE
-  TOTAL_L0B_SIZE TOTAL_L0C_SIZE TOTAL_L1_SIZE TPosition ToMatmulConfig TransformParams/0 UNDEF
-  UpdateKfcWorkspace/1 VECCALC VECIN VECOUT VECTOR Wait/1 WaitEvent WaitGetTensorC/0
-  WaitIterateAll/0 WaitIterateBatch/0 WeightT XRGB8888_U8 YUV400_U8 YUV420SP_U8 __biasbuf__ __ca__
-  __cb__ __cbuf__ __cc__ __cube__ __fbuf__ __kfc_workspace__ __ssbuf__ matmul matmul_tiling
+  TOTAL_L0B_SIZE TOTAL_L0C_SIZE TOTAL_L1_SIZE TPosition ToMatmulConfig TransformParams/0
+  TscmInitBuffer UNDEF UpdateKfcWorkspace/1 VECCALC VECIN VECOUT VECTOR Wait/1 WaitEvent
+  WaitGetTensorC/0 WaitIterateAll/0 WaitIterateBatch/0 WeightT XRGB8888_U8 YUV400_U8 YUV420SP_U8
+  __biasbuf__ __ca__ __cb__ __cbuf__ __cc__ __cube__ __fbuf__ __kfc_workspace__ __ssbuf__ matmul
+  matmul_tiling
 communication between chips: >
   AllGather/5/6 AllReduce/5/6 AlltoAll/4/5/6 AlltoAllV/8/9 AlltoAllvWrite/5 BLOCK BatchWrite/2/3
   ChannelHandle Commit/1 CoreType DEFAULT_CFG Finalize/0 GetQueueNum/0 GetRankDim/0 GetRankId/0
@@ -422,15 +428,16 @@ the host API: >
   AddConfig AddInputTd AddOutputTd AddPlatformInfo AnchorInstanceInfo AnyValue Append
   AppendConvertedAttrVal AppendDim AppendStride AscendStringToDataType AscendStringToFormat Attr
   AttrDataType AttrType AutoContiguous AxisIndex BEGIN_TILING_DATA_DEF BRIEF BUILDIN BasicType Bool
-  BuildKernelRunContext BuildTilingContext CATEGORY CCU CONSTRAINTS CPU CTilingDataClassFactory
-  CUSTOM CalcOpParam CalcSize CalcTotalSize CalcTschBlockDim CalcTschNumBlocks Chain
-  CheckAlignAndGenPlaceHolder CheckSupport Comment CommentSection CompileInfo CompileTimeTensorDesc
-  ComplexDataType ComputeCost ComputeNodeInfo ConstTensorAddressPtr ContextBuilder ContinuousVector
-  ContinuousVectorVector CoreMemType Create CreateCap CreateFollowing CreateTilingDataInstance DTYPE
-  DataFormatToFormat DataTypeForBinQuery DataTypeList DataTypeToAscendString DataTypeToSerialString
-  Deleter DependScope DeviceOpImplRegister DynamicCompileStaticFlag DynamicFormatFlag
-  DynamicInputIsView DynamicRankSupportFlag DynamicShapeSupportFlag END_TILING_DATA_DEF
-  EnableFallBack EncodeTilingKey Engine ExceptionDumpFunc ExceptionDumpParseFunc
+  BufferPool BuildKernelRunContext BuildTilingContext CATEGORY CCU CONSTRAINTS CPU
+  CTilingDataClassFactory CUSTOM CalcOpParam CalcSize CalcTotalSize CalcTschBlockDim
+  CalcTschNumBlocks Chain CheckAlignAndGenPlaceHolder CheckSupport Comment CommentSection
+  CompileInfo CompileTimeTensorDesc ComplexDataType ComputeCost ComputeNodeInfo
+  ConstTensorAddressPtr ContextBuilder ContinuousVector ContinuousVectorVector ConvBpType
+  CoreMemType Create CreateCap CreateFollowing CreateTilingDataInstance DTYPE DTYPE_BIT_TAB
+  DTYPE_BYTE_TAB DataFormatToFormat DataTypeForBinQuery DataTypeList DataTypeToAscendString
+  DataTypeToSerialString Deleter DependScope DeviceOpImplRegister DynamicCompileStaticFlag
+  DynamicFormatFlag DynamicInputIsView DynamicRankSupportFlag DynamicShapeSupportFlag
+  END_TILING_DATA_DEF EnableFallBack EncodeTilingKey Engine ExceptionDumpFunc ExceptionDumpParseFunc
   ExeResGenerationContext ExecuteMode Expand ExpandDimsType ExtendCfgInfo ExtendedKernelContext
   FLOAT16 FLOAT32 FORMAT FlagAsync FlagPartial Float FloatingDataType Follow FollowType
   FormatCheckOption FormatForBinQuery FormatList FormatMatchMode FormatToAscendString
@@ -475,17 +482,17 @@ the host API: >
   IsOnHostNotFollowing IsOutputShapeDependOnCompute IsRequired IsScalar IsSharedWith KernelContext
   KernelExtendInfo KernelFunc KernelRunContextHolder KernelSo L0_A L0_B L0_C
   LaunchWithZeroEleOutputTensors ListBool ListFloat ListInt ListListInt ListTensorType
-  LoadTilingLibrary MC2 MallocWorkspace MutableAttrs MutableComputeNodeInfo MutableData
-  MutableExpandDimsType MutableFormat MutableInput MutableInputInstanceInfo MutableInputPointer
-  MutableInputTdInfo MutableOriginShape MutableOutputInstanceInfo MutableOutputTdInfo MutableShape
-  MutableStorageShape MutableStride MutableTensorData NPU NeedAtomic NeedCheckSupportFlag NodeIoNum
-  NpuArch NullableOutputs NumberType OPTIONAL OP_ADD OP_CHECK_FUNC OP_CHECK_FUNC_V2 OUT
-  Op2StageExecuteFuncs OpAICPUDef OpAICoreConfig OpAICoreDef OpAttrDef OpCalcParamKernelFunc
-  OpCheckContext OpDef OpExecFunc OpExecLaunchFunc OpExecPrepareFunc OpExecuteContext OpExecuteFunc
-  OpExecuteLaunchContext OpExecutePrepareContext OpGenTaskKernelFunc OpHostCPUDef OpImplRegisterV2
-  OpKernelLib OpMC2Def OpParamDef OpSelectFormat OpTilingRegistry Operator Option
-  OptionalInputIsView OrdinaryType Output OutputIsView OutputShapeDependOnCompute Outputs
-  PARAM_GENERALIZE_FUNC ParamStruct ParamType Placement PlatFormInfos PlatformAscendC
+  LoadTilingLibrary MC2 MallocWorkspace MatTilingType MutableAttrs MutableComputeNodeInfo
+  MutableData MutableExpandDimsType MutableFormat MutableInput MutableInputInstanceInfo
+  MutableInputPointer MutableInputTdInfo MutableOriginShape MutableOutputInstanceInfo
+  MutableOutputTdInfo MutableShape MutableStorageShape MutableStride MutableTensorData NPU
+  NeedAtomic NeedCheckSupportFlag NodeIoNum NpuArch NullableOutputs NumberType OPTIONAL OP_ADD
+  OP_CHECK_FUNC OP_CHECK_FUNC_V2 OUT Op2StageExecuteFuncs OpAICPUDef OpAICoreConfig OpAICoreDef
+  OpAttrDef OpCalcParamKernelFunc OpCheckContext OpDef OpExecFunc OpExecLaunchFunc OpExecPrepareFunc
+  OpExecuteContext OpExecuteFunc OpExecuteLaunchContext OpExecutePrepareContext OpGenTaskKernelFunc
+  OpHostCPUDef OpImplRegisterV2 OpKernelLib OpMC2Def OpParamDef OpSelectFormat OpTilingRegistry
+  Operator Option OptionalInputIsView OrdinaryType Output OutputIsView OutputShapeDependOnCompute
+  Outputs PARAM_GENERALIZE_FUNC ParamStruct ParamType Placement PlatFormInfos PlatformAscendC
   PlatformAscendCManager PrecisionReduceFlag PrivateAttr Promote QuantifiedType
   REGISTER_OP_AICORE_CONFIG REGISTER_TILING_DATA_CLASS REQUIRED RESERVED RESERVED_SIZE_16K
   RESERVED_SIZE_32K RESERVED_SIZE_8K RESTRICTIONS Range RealNumberType RegisterTilingData Release
@@ -507,7 +514,8 @@ the host API: >
   TensorPlacementUtils TensorRange TensorType TensorTypeImpl TensorV2 TensorVersion Tiling
   TilingContext TilingData TilingDataStructBase TilingDeclareParams TilingDef TilingFunc
   TilingInputsDataDependency TilingKernelFunc TilingParse TilingParseContext TilingParseFunc
-  TilingPlacement TilingSelectParams TypedContinuousVector UINT16 UINT32 UINT64 UINT8 UnaryDataType
-  UnknownShapeFormat UnsignedDataType UserDefined ValueDepend ValueHolderImpl Version Workspace
+  TilingPlacement TilingPolicy TilingSelectParams TypedContinuousVector UINT16 UINT32 UINT64 UINT8
+  UnaryDataType UnknownShapeFormat UnsignedDataType UserDefined ValueDepend ValueHolderImpl Version
+  Workspace
 the vendor's CPU debugger: >
   GmAlloc GmFree ICPU_RUN_KF ICPU_SET_TILING_KEY KernelMode SetKernelMode

@@ -39,7 +39,8 @@ _PARTS_BY_PATTERN = {
     "the cube unit": r".*lib/(matmul|conv).*|adv_api/(matmul|conv).*|blaze/.*"
     r"|(basic_api/)?kernel_(operator|struct)_(aipp|conv2d|fixpipe|gemm|mm)\w*\.h",
     "the tensor API": r"tensor_api/.*",
-    "the C API": r"asc_\w+|c_api/.*|copy_(gm|ubuf)_to_\w+|get_para_base",
+    "the C API": r"asc_\w+|ASC_(DEFAULT_\w+|\w+_DEFAULT)_VALUE|c_api/.*"
+    r"|copy_(gm|ubuf)_to_\w+|get_para_base",
     "the compiler's built-in instructions": r"v(conv|cmpvs?|cg?(add|max|min)|reduce|gather|sel"
     r"|(add|mul|max|min)s?|sub|div|abs|exp|ln|r?sqrt|rec|relu|and|or|not|brcb|copy|sh[lr])"
     r"(v2|_\w+)?|vector_dup|scatter_vnchwconv_\w+|set_atomic_\w+|(copy|load)_\w+_to_\w+|mad"
