@@ -17,12 +17,12 @@ using Digests = std::vector<uint64_t>;
 
 struct Twin {
     const char* topic;  // of the events that name the reads
-    uint8_t poison;
+    uint8_t value;  // its poison, or the number in its unset variables
     std::optional<Digests> result;  // empty if it crashed
 };
 
-std::vector<Twin> junkTwins;
-Twin unsetTwin = {"unset"};
+// Each is empty until a launch makes such a read.
+std::vector<Twin> junkTwins, unsetTwins;
 const Twin* self = nullptr;  // in a twin's own process
 int resultPipe;
 int32_t repoisonedCore;
@@ -110,7 +110,7 @@ void doubtJunk()
     }
     if (std::none_of(junkTwins.begin(), junkTwins.end(), isIn) || repoisonedCore == core->index) return;
     if (repoisonedCore == NO_CORE) {
-        setup.poison = self->poison;
+        setup.poison = self->value;
         for (const auto& [address, block] : blocks()) {
             if (!block.region->bytes.isClean) repoison(block.region->bytes, block.region->size);
         }
@@ -122,13 +122,14 @@ void doubtJunk()
 // A shorter value that looks unset is too often real data.
 void doubtVariable(void* address, int size)
 {
-    if (size >= 4 && isIn(unsetTwin)) memset(address, 0, size);
+    if (size < 4) return;
+    if (unsetTwins.empty()) unsetTwins = {{"unset", 0}, {"unset", 1}};
+    if (std::any_of(unsetTwins.begin(), unsetTwins.end(), isIn))
+        *static_cast<uint8_t*>(memset(address, 0, size)) = self->value;
 }
 
 void compare(const Twin& twin, const Digests& own, const Block* workspace)
 {
-    // A chip goes on after a division by zero.
-    if (twin.result->empty() && &twin != &unsetTwin && !twin.poison) return;
     if (twin.result->size() != own.size()) return logEvent("changed\t%s\thow the kernel ends\n", twin.topic);
     size_t index = 0;
     for (const auto& [address, block] : blocks()) {
@@ -144,13 +145,16 @@ void expectDoubtfulReads() { onJunkRead = doubtJunk, onUnsetRead = doubtVariable
 
 void compareWithTwins(const Block* workspace)
 {
-    if (!self && junkTwins.empty() && !unsetTwin.result) return;
+    if (!self && junkTwins.empty() && unsetTwins.empty()) return;
     const Digests own = digests();
     if (self) _exit(write(resultPipe, own.data(), own.size() * sizeof own[0]) < 0);
-    for (const Twin& twin : junkTwins) compare(twin, own, workspace);
-    if (unsetTwin.result) compare(unsetTwin, own, workspace);
+    for (const Twin& twin : junkTwins) {
+        // A chip goes on after a division by zero.
+        if (twin.value || !twin.result->empty()) compare(twin, own, workspace);
+    }
+    for (const Twin& twin : unsetTwins) compare(twin, own, workspace);
     junkTwins.clear();
-    unsetTwin.result.reset();
+    unsetTwins.clear();
 }
 
 }  // namespace opsmith::acl

@@ -1,7 +1,7 @@
 // Whether a launch depends on junk that it read as a scalar, or on a variable that was never set.
 //
-// A program cannot be run twice, since it may write files. So at the first such read the process forks a twin, which
-// finishes the launch with other values there. The read mattered if the two leave different bytes in device memory.
+// A program cannot be run twice, since it may write files. So at the first such read the process forks twins, which
+// finish the launch with other values there. The read mattered if one leaves other bytes in device memory.
 #pragma once
 #include "device.h"
 

@@ -158,9 +158,11 @@ void checkScalarPointer(uint8_t* address, int64_t size, Use use, SiteId site)
 // Locals, and the tiling data, start with this in every byte.
 constexpr uint64_t UNSET = 0xFEFEFEFEFEFEFEFE;
 
-void checkScalarIsSet(uint64_t bits, int size, SiteId site)
+void checkScalarIsSet(const uint64_t& bits, int size, SiteId site)
 {
-    if (size > 1 && bits == UNSET >> (64 - 8 * size)) noteUnsetRead(site);
+    if (size == 1 || bits != UNSET >> (64 - 8 * size)) return;
+    noteUnsetRead(site);
+    if (onUnsetRead) onUnsetRead(const_cast<uint64_t*>(&bits), size);
 }
 
 template <int size>

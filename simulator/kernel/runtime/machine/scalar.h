@@ -10,7 +10,7 @@ using PointerCheck = void (*)(uint8_t* address, int64_t size, Use use, SiteId si
 extern PointerCheck checkPointer;
 
 void checkScalarPointer(uint8_t* address, int64_t size, Use use, SiteId site);
-// Notes a scalar that holds the pattern that variables start with.
-void checkScalarIsSet(uint64_t bits, int size, SiteId site);
+// Notes a scalar that holds the pattern that variables start with. A run with other values there changes it.
+void checkScalarIsSet(const uint64_t& bits, int size, SiteId site);
 
 }  // namespace opsmith

@@ -34,6 +34,7 @@ PRINTED = {
     "overloads": "111 0 0",
     "c_api": "0.5 1 1.5",
     "workspace": "16 0 0",
+    "workspace_handed_on": "16 0 0",
 }
 EXEC = ("exec", SOURCE, "--chip", "ascend910b")
 

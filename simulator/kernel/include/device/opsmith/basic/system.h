@@ -84,7 +84,11 @@ inline int64_t GetSystemCycle() { return opsmith::basic::issuedCalls(); }
 inline void InitSocState() { opsmith::specialRegisters().atomic = opsmith::Atomic::NONE; }
 
 // The launch has set the workspace already, and the kernel's own argument is the user's part.
-inline uint8_t* GetUserWorkspace(uint8_t*) { return opsmith::userWorkspace(); }
+// A program's kernel may hand its workspace on under any name, and then the launch does not know of it.
+inline uint8_t* GetUserWorkspace(uint8_t* given)
+{
+    return opsmith::systemWorkspace() || !given ? opsmith::userWorkspace() : given + RESERVED_WORKSPACE;
+}
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
 inline void SetSysWorkspaceForce(uint8_t*) {}
