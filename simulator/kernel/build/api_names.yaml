@@ -519,3 +519,8 @@ the host API: >
   Workspace
 the vendor's CPU debugger: >
   GmAlloc GmFree ICPU_RUN_KF ICPU_SET_TILING_KEY KernelMode SetKernelMode
+# Not in the reference, but used by CANN's own operators.
+CANN's internals: >
+  CopyTileToCube DecompressionMode GetSingleHeight GetSingleWidth GetTotalCol GetTotalRow
+  MatmulImplBase SetFixShiftValue SetLookupTable TBufType load_gm_to_cbuf_unzip
+  load_unzip_index_from_gm

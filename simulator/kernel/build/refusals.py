@@ -48,6 +48,7 @@ _PARTS_BY_PATTERN = {
     "the graph runtime": r"base/context_builder/.*|exe_graph/.*",
     "CANN's internals": r"impl/.*|utils/(context|log|stub)/.*|(basic_api/)?(core_mng|op_frame)/.*"
     r"|__builtin_cce_\w+",
+    "ACL, if that is spelt right": r"acl(rt|mdl|op|prof)[A-Z]\w+",
     "the high-level API": r"(lib|adv_api)/.*",
 }
 

@@ -32,7 +32,14 @@ FORK = {
             AscendC::DataCacheCleanAndInvalid<int64_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(y);
         }""",
     "fork/experimental/norm/base/op_kernel/arch35/base.h": "#error the nearer one is meant",
-    "fork/norm/base/op_host/base_tiling.h": "struct Base { virtual long Own(); long Twice(); };",
+    "fork/norm/base/op_host/base_tiling.h": """
+        struct Base { virtual long Own(); long Twice(); auto RegisteredAs() { return "Norm"; } };
+        inline int classes;""",
+    "fork/norm/base/op_host/norm_class.cpp": """
+        #include "base_tiling.h"
+        #define REGISTER_TEMPLATE(op) static int added = ++classes
+        REGISTER_TEMPLATE(Norm);""",
+    "fork/random/seed/op_host/fallback.cpp": "IMPL_OP(Seed).OpExecuteFunc(NeedsAclnn);",
     "fork/norm/base/op_host/helpers.cpp": """
         #include "base_tiling.h"
         int64_t Base::Own() { return 0; }
@@ -71,7 +78,7 @@ FORK = {
         TILING_DATA_FIELD_DEF_ARR(int64_t, 4, numbers);
         TILING_DATA_FIELD_DEF_STRUCT(Sizes, sizes);
         END_TILING_DATA_DEF;
-        struct Mine : Base { int64_t Own() override { return 1; } };
+        struct Mine : Base { int64_t Own() override { return classes; } };
         ge::graphStatus TileSeed(gert::TilingContext* context)
         {
             SeedTiling tiling;

@@ -48,7 +48,22 @@ bool GenTiling(const std::string&, const BatchmatmulCompileParas&, BatchmatmulRu
                gert::TilingContext*);
 }
 """
+GRADIENTS = """
+#pragma once
+#include "exe_graph/runtime/tiling_context.h"
+namespace optiling {
+struct Conv3dBackpropV2TBETilingData {
+    int m_l0, k_l0, n_l0, m_al1, n_bl1, k_al1, k_bl1, db_l0c, db_al1, db_bl1;
+    int batch_dim, d_dim, group_dim, m_dim, n_dim, k_dim;
+};
+enum OpTypeV2 : size_t {};
+bool GetTbeTiling(gert::TilingContext*, Conv3dBackpropV2TBETilingData&, OpTypeV2);
+}
+"""
 ASKING = """
+    optiling::Conv3dBackpropV2TBETilingData least = {};
+    if (!GetTbeTiling(context, least, {})) return ge::GRAPH_FAILED;
+    for (size_t i = 0; i < sizeof least / sizeof(int); ++i) if (((int*)&least)[i] != 1) return ge::GRAPH_FAILED;
     optiling::BatchmatmulRunParas call = {a[0], b[1], a[1]};
     optiling::CacheTilingData found;
     if (!optiling::GenTiling("Product", {}, call, found, context)) return ge::GRAPH_FAILED;
@@ -65,13 +80,15 @@ ASKING = """
 def test_the_search_that_cann_installs_as_a_binary_has_a_stand_in(tmp_path):
     (tmp_path / "common/inc").mkdir(parents=True)
     (tmp_path / "common/inc/op_cache_tiling.h").write_text(SEARCH)
+    (tmp_path / "common/inc/tbe_tiling_api.h").write_text(GRADIENTS)
     project = shutil.copytree(ROOT / "examples/product", tmp_path / "product")
     host = project / "op_host/product.cpp"
     before, asks, after = host.read_text().partition(
         "if (search.GetTiling(*tiling) == -1) return ge::GRAPH_FAILED;"
     )
     assert asks
-    host.write_text(f'#include "op_cache_tiling.h"\n{before}{ASKING}{after}')
+    includes = '#include "op_cache_tiling.h"\n#include "tbe_tiling_api.h"\n'
+    host.write_text(f"{includes}{before}{ASKING}{after}")
     a, b = np.float32(RANDOM.integers(-2, 3, (2, 700, 700)))
     report = opsmith.Device("ascend910b").profile(project, np.float16(a), np.float16(b))
     assert not report.faults and report.cores > 8

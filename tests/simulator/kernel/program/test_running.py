@@ -111,6 +111,7 @@ def test_gdb_stops_at_a_line_of_a_kernel():
         ("a.asc", "int main()\n{\n    missing<<<1>>>();\n}\n", r"a\.asc:3:.*'missing'"),
         ("a.cpp", '#include "aclnn_add.h"\n', "opsmith run --kernel"),
         ("a.cpp", "void launch();\nint main() { launch(); }\n", "needs a CMakeLists.txt"),
+        ("a.asc", "int main() { aclrtLaunchHostFunc(); }", "aclrtLaunchHostFunc, of ACL"),
         ("a.txt", "", "is no .asc or .cpp file"),
     ],
 )

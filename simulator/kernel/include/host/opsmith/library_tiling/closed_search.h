@@ -86,7 +86,8 @@ bool GetTbeTiling(gert::TilingContext* context, Conv3dBackpropV2TBETilingData& r
 {
     result.m_l0 = result.n_l0 = result.m_al1 = result.n_bl1 = 1;
     // float32 is transposed two fractals at a time.
-    result.k_l0 = result.k_al1 = result.k_bl1 = context->GetInputDesc(2)->GetDataType() == ge::DT_FLOAT ? 2 : 1;
+    auto isFloat = [&](int input) { return context->GetInputDesc(input)->GetDataType() == ge::DT_FLOAT; };
+    result.k_l0 = result.k_al1 = result.k_bl1 = isFloat(0) || isFloat(1) ? 2 : 1;
     result.db_l0c = result.db_al1 = result.db_bl1 = 1;
     result.batch_dim = result.d_dim = result.group_dim = result.m_dim = result.n_dim = result.k_dim = 1;
     return true;
