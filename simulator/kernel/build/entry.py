@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from opsmith.registry.common.errors import KernelError
 from opsmith.simulator.kernel.build.cube_code import CORES_MARKER, TASK_MARKER, cores_of_task
+from opsmith.simulator.kernel.build.for_gcc import DEVICE_MARKER
 from opsmith.simulator.kernel.build.tiling import Tiling
 
 # Preprocessed text has line markers wherever it has spaces.
@@ -34,6 +35,7 @@ _RENAMED = "opsmithEntry"  # entries are called abs, exp and round, as libc's fu
 
 def wrap(text: str, file: str, entry: str, ports: Sequence[str], tiling: Tiling) -> str:
     """A kernel's preprocessed text, with a definition of opsmith::runKernel that calls it."""
+    text = text.replace(DEVICE_MARKER, "")
     entries = list(_ENTRY.finditer(text))
     names = {match[1] for match in entries}
     if entry not in names and len(names) != 1:

@@ -2,6 +2,9 @@
 
 import re
 
+DEVICE_MARKER = "__opsmith_device__"
+# What __aicore__ stands for on the chip. Some kernels define it so themselves.
+_DEVICE_ATTRIBUTE = re.compile(r"\[ *(?:host *, *)?aicore *\](?=\s*[\w#])")
 _VECTOR_TYPE = re.compile(
     r"typedef +([\w ]+?) +(\w+) +__attribute__ *\(\( *ext_vector_type *\((\w+)\) *\)\)"
 )
@@ -32,6 +35,7 @@ _RENAMING_ALIAS = re.compile(
 
 def respelt_for_gcc(source: str) -> str:
     source = _without_renaming_aliases(source)
+    source = _DEVICE_ATTRIBUTE.sub(f" {DEVICE_MARKER} ", source)
     source = _with_dependent_configs(_with_vector_sizes(source))
     return _with_template_names(_with_promoted_choices(_with_core_overloads(source)))
 

@@ -18,6 +18,8 @@ void* declaredArray(Space space, const char* name, int64_t bytes, Site site)
     const int64_t start = divideUp(core->memory(space).allocated, alignment) * alignment;
     const View view = viewAt(space, start, bytes ? bytes : std::max(setup.capacity[int(space)] - start, 0L), site);
     core->buffers[view.buffer].place = place;
+    // Unlike a tensor's, its size is no mere label.
+    if (space == Space::UB && bytes > setup.capacity[int(space)]) core->memory(space).overflowSite = declaration;
     return pointerTo(view);
 }
 

@@ -218,12 +218,14 @@ BufferLabels& labelsOf(int32_t index)
     return uint32_t(index) < core->buffers.size() ? core->buffers[index].labels : ofNoBuffer;
 }
 
-// Kernels give a cube's tensor any large size, and use a part of it. `access` finds those that use too much.
-static void claimPlace(Space space, int64_t end, SiteId site)
+// Kernels give a tensor any large size, and use a part of it. `access` finds those that use too much.
+// In the unified buffer only a size beyond the whole memory is taken so, and ATVOSS gives such sizes to all tensors.
+static void claimPlace(Space space, int64_t start, int64_t bytes, SiteId site)
 {
-    const int64_t capacity = setup.capacity[int(space)];
-    if (space == Space::UB || end <= capacity) return claim(space, end, site);
+    const int64_t capacity = setup.capacity[int(space)], end = start + bytes;
+    if (end <= capacity || (space == Space::UB && bytes <= capacity)) return claim(space, end, site);
     core->memory(space).allocated = std::max(core->memory(space).allocated, end);
+    if (space == Space::UB) return;
     fault("debug_assertion", site,
           "this tensor ends at byte {n:%ld} of %s, which has {n:%ld} B; its size counts elements", end,
           SPACE_NAMES[int(space)], capacity);
@@ -242,7 +244,7 @@ View viewAt(Space space, int64_t offset, int64_t bytes, Site site)
         index = addBuffer(space, offset, padded, siteId(site), nameAt(siteId(site)));
         core->buffers[index].isPlaced = true;
         core->buffers[index].allocatedBefore = core->memory(space).allocated;
-        claimPlace(space, offset + padded, siteId(site));
+        claimPlace(space, offset, padded, siteId(site));
     }
     return {viewOf(index).address, uint32_t(bytes), index};
 }

@@ -207,7 +207,7 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
 
     const int64_t start = view.address - memory.bytes.data + span.offset, reach = (span.rows - 1) * span.pitch;
     const int64_t low = start + std::min(reach, int64_t(0)), high = start + std::max(reach, int64_t(0)) + span.bytes;
-    const bool mayBeOversized = buffer.space == Space::FIXPIPE || (buffer.isPlaced && buffer.space != Space::UB);
+    const bool mayBeOversized = buffer.isPlaced || buffer.space == Space::FIXPIPE;
     if (mayBeOversized && high > setup.capacity[int(buffer.space)] && high <= buffer.start + buffer.bytes) {
         memory.overflowSite = buffer.site;
         reportOverflow(buffer.space);

@@ -80,7 +80,7 @@ struct Sides {
     void operator()<AscendC::AIV>(int flag) { CrossCoreWaitFlag(flag); vector(); }
 };
 template <typename Cube, typename Vector>
-void onEachSide(Cube cube, Vector vector) { Sides<Cube, Vector>{cube, vector}(3); }
+inline [aicore] void onEachSide(Cube cube, Vector vector) { Sides<Cube, Vector>{cube, vector}(3); }
 }
 """
 RANDOM = np.random.default_rng(17)
@@ -256,7 +256,7 @@ MATMULS = {
         MatmulImpl<MatmulType<TPosition::TSCM, CubeFormat::NZ, half>, A, C> mm;
         auto t = tilingOf(64, 64, 64);
         const LocalTensor<half> left(TPosition::A1, 0, 4096);
-        DataCopy(left, IN(half, 0), 4096);
+        DataCopy(left, IN(half, 0), DataCopyParams(1, 256, 0, 0), DataCopyEnhancedParams());
         mm.Init(&t, &pipe); mm.SetTensorA(left); mm.SetTensorB(IN(half, 1)); mm.IterateAll(OUT(float));""",
         (np.float16(in_groups(SQUARE[0], 16)), np.float16(SQUARE[1])),
         np.float32(SQUARE[0] @ SQUARE[1]),
@@ -266,7 +266,11 @@ MATMULS = {
     "one strip fits, N first": on_cube(4, 1),
     "all fits": on_cube(12, 0),
 }
+OVERSIZED = """CLIENT OPERANDS mm.IterateAll(OUT(float));
+    Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, TOTAL_UB_SIZE)[{}], 0.0f, 8);"""
+MATMULS["a tensor of any large size"] = matmul("A, A, C", OVERSIZED.format(1024))
 MISUSES = {
+    "memory_overflow": matmul("A, A, C", OVERSIZED.format(65536)),
     "matmul_not_ready": matmul("A, A, C", "CLIENT mm.IterateAll(OUT(float));"),
     "invalid_tiling": matmul(
         "A, A, C", "t.baseK = 2048; CLIENT OPERANDS mm.IterateAll(OUT(float));"

@@ -299,6 +299,14 @@ def fixpipe_cases():
 
 def packed_cases():
     a, b = whole(M, 64), whole(N, 64)
+    code = f"""stage(a1, IN(int8_t, 0), {M}, 128); RIGHT({N}, 128)
+        LoadData3DParamsV2<half> band;
+        band.l1H = 48, band.l1W = 1, band.channelSize = band.kExtension = 64, band.mExtension = 16;
+        SetLoadDataRepeat({{0, 1, 0, 3}});
+        for (; band.mStartPt < 48; band.mStartPt += 16) LoadData(AS(half, a2)[band.mStartPt * 16], AS(half, a1), band);
+        MMAD(float, half, half, {M}, {N}, 64) STORE(float, {M}, {N})"""
+    operands = np.float16(a), np.float16(b)
+    yield "windows with the older stride", Case(code, operands, np.float32(a @ b.T), ONLY_950)
     code = f"""
         stage(a1, IN(int8_t, 0), {M}, 128); stage(b1, IN(int8_t, 1), {N}, 128);
         SetFMatrixBitModeParams map;

@@ -112,6 +112,11 @@ struct TypeUtils {
 
 }  // namespace ge
 
+namespace std {
+template <>
+struct hash<ge::AscendString> : hash<string> {};
+}  // namespace std
+
 namespace Ops::Base {
 
 enum ViewErrorCode { VECTOR_INNER_ERROR = 89999, CUBE_INNER_ERROR = 69999 };

@@ -90,6 +90,7 @@ struct Registers {
     uint64_t padValue = 0;
     WindowRepeats repeats;
     int64_t windowGroupStride = 0;  // in fractals, on chips whose L0A is Nz
+    bool keepsGroupStride = false;  // LoadData obeys it, and not only LoadDataWithStride
     int64_t boundary = 0;  // in L1, at which the 3D form wraps around
     bool roundsToHf32 = false, roundsTiesToZero = false;
     // For DataCopy from L0C.

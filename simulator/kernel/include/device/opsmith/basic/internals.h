@@ -30,6 +30,14 @@ inline void set_mov_pad_val(uint64_t code) { AscendC::SetPadValue(code); }
 inline uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(1ULL << bit); }
 inline uint64_t sbitset1(uint64_t value, int64_t bit) { return value | 1ULL << bit; }
 inline int64_t sff1(uint64_t value) { return __builtin_ffsll(value) - 1; }
+#if OPSMITH_ARCH_3510
+inline void copy_ubuf_to_gm_align_v2(void* dst, void* src, uint8_t, uint32_t rows, uint32_t bytes, uint8_t,
+                                     int64_t dstPitch, int64_t srcPitch, OPSMITH_SITE)
+{
+    opsmith::copyRows((uint8_t*)dst, opsmith::viewOfPointer(src, opsmith::Space::UB),
+                      {"DataCopyPad", opsmith::DType::uint8, rows, bytes, dstPitch, srcPitch}, site);
+}
+#endif
 // The build generates this, for arrays of the tiling data.
 inline void copy_data_align64(uint8_t* to, const uint8_t* from, uint32_t bytes) { memcpy(to, from, bytes); }
 

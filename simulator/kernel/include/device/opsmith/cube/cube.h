@@ -1,5 +1,6 @@
 // The cube's basic calls. The Matmul object is in matmul.h, which a kernel includes itself.
 #pragma once
+#include "opsmith/cube/enhanced_copy.h"
 #include "opsmith/cube/fixpipe.h"
 #include "opsmith/cube/loads.h"
 #include "opsmith/cube/mmad.h"

@@ -301,18 +301,24 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2Nz
         site);
 }
 
-// From L1 to the bias table, which holds floats. blockLen counts the source's bytes.
-template <typename T, typename U,
-          typename = std::enable_if_t<!std::is_same<T, U>::value && sizeof(T) == 4 && sizeof(U) == 2>>
+// From L1 to the bias table, which may widen to float. blockLen counts the source's bytes.
+// As in CANN any pair of dtypes compiles, and kernels have wrong ones in branches that they never take.
+template <typename T, typename U>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params, OPSMITH_SITE)
 {
     using namespace opsmith;
-    const int64_t unit = copyUnitOf(dst.view), count = params.blockLen * unit / sizeof(U);
-    cube::widenBias(dst.view, src.view,
-                    {"DataCopy", typeOf<U>, params.blockCount, count,
-                     cube::byRows(0, count, count * sizeof(T) + params.dstStride * unit),
-                     cube::byRows(0, count, count * sizeof(U) + params.srcStride * BLOCK_BYTES)},
-                    site);
+    if constexpr (IsSameTypeV<T, U>) {
+        DataCopy(dst, src, params, site);
+    } else if constexpr (sizeof(T) == 4 && sizeof(U) == 2) {
+        const int64_t unit = copyUnitOf(dst.view), count = params.blockLen * unit / sizeof(U);
+        cube::widenBias(dst.view, src.view,
+                        {"DataCopy", typeOf<U>, params.blockCount, count,
+                         cube::byRows(0, count, count * sizeof(T) + params.dstStride * unit),
+                         cube::byRows(0, count, count * sizeof(U) + params.srcStride * BLOCK_BYTES)},
+                        site);
+    } else {
+        basic::refuseArgument("DataCopy converts only a 16-bit bias to float; give dst and src one dtype", site);
+    }
 }
 
 template <typename T, uint8_t subBlock = 0>

@@ -22,6 +22,7 @@ constexpr T Ceil(T count, T unit)
     return CeilT(count, unit);
 }
 constexpr uint16_t CeilDiv(uint16_t count, uint16_t unit) { return CeilT(count, unit); }
+constexpr uint16_t CeilAlign(uint16_t count, uint16_t unit) { return CeilT(count, unit) * unit; }
 #define OPSMITH_ROUND_UP(Name)            \
     template <typename T>                 \
     constexpr T Name(T count, T unit)     \

@@ -101,12 +101,18 @@ inline void SetLoadDataBoundary(uint32_t bytes, OPSMITH_SITE)
     if (opsmith::requireCall("SetLoadDataBoundary", opsmith::DType::uint8, site))
         opsmith::cube::registers().boundary = bytes;
 }
-inline void SetLoadDataRepeat(const LoadDataRepeatParam& params)
+inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params)
 {
     opsmith::cube::registers().repeats = {params.repeatTime, params.repeatStride, params.repeatMode == 1};
     opsmith::cube::registers().windowGroupStride = params.dstStride;
+    opsmith::cube::registers().keepsGroupStride = false;
 }
-inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params) { SetLoadDataRepeat(params); }
+// Before CANN 9 this gave LoadData its stride. Operators that find no version still count on that.
+inline void SetLoadDataRepeat(const LoadDataRepeatParam& params)
+{
+    SetLoadDataRepeatWithStride(params);
+    opsmith::cube::registers().keepsGroupStride = params.dstStride;
+}
 
 // CANN does not document these names, but its own operators use them.
 inline void Load3DSetFMatrixCal(uint16_t height, uint16_t width, const uint8_t pads[PAD_SIZE])
@@ -133,12 +139,13 @@ void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
         site);
 }
 
-// It packs the fractals that it writes.
+// It packs the fractals that it writes, unless it was given a stride.
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, OPSMITH_SITE)
 {
     const int64_t rows = params.enTranspose ? params.kExtension : params.mExtension;
-    opsmith::cube::registers().windowGroupStride = opsmith::cube::fractalsIn(rows);
+    opsmith::cube::Registers& set = opsmith::cube::registers();
+    if (!set.keepsGroupStride) set.windowGroupStride = opsmith::cube::fractalsIn(rows);
     LoadDataWithStride<T, config>(dst, src, params, site);
 }
 
