@@ -37,8 +37,8 @@ FORK = {
         inline int classes;""",
     "fork/norm/base/op_host/norm_class.cpp": """
         #include "base_tiling.h"
-        #define REGISTER_TEMPLATE(op) static int added = ++classes
-        REGISTER_TEMPLATE(Norm);""",
+        #define REGISTER_NORM_TEMPLATE(op) static int added = ++classes
+        REGISTER_NORM_TEMPLATE(Norm);""",
     "fork/random/seed/op_host/fallback.cpp": "IMPL_OP(Seed).OpExecuteFunc(NeedsAclnn);",
     "fork/norm/base/op_host/helpers.cpp": """
         #include "base_tiling.h"
