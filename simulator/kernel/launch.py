@@ -202,7 +202,9 @@ def _for_call(finding: Finding, call: Call, skipped: Mapping[str, str]) -> Findi
         # Optimisers list only their variable as in-place, and update its moments too.
         # In-place foreach operators list no output at all.
         outputs = {port.name for port in call.outputs}
-        if not outputs or any(port.name in outputs for port in call.inputs):
+        # Operators for inference list a cache or a recurrent state only as an input.
+        is_state = re.search("cache|state", finding.port or "", re.IGNORECASE)
+        if is_state or not outputs or any(port.name in outputs for port in call.inputs):
             return finding._replace(rule="store_to_state")
     optional = [port.name for port in call.outputs if port.kind == "optional"]
     if finding.cause is Cause.NO_STORE and (reason := skipped.get(finding.port or "")):

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 
 from opsmith.registry.dispatch.samples import Recipe
 
-_SIZES = re.compile(r"\[[^]]*,[^]]*\]|(?<![:\w[])-?[0-9][0-9,.]*")  # not in "file:12" or "input[3]"
+# Also a log's process id, as in "[Check][4711]". Not the numbers of "file:12" or "input[3]".
+_SIZES = re.compile(r"\[[^]]*,[^]]*\]|\]\[[0-9]+\]|(?<![:\w[])-?[0-9][0-9,.]*")
 _WANTED_SIZE = re.compile(r"\b(?:be|equal|equals|to|expected|expect) ([1-9]\d{0,2})\b")
 
 # Whether the refusal is the tiling function's, which runs last, and the line that printed it.
@@ -62,7 +63,7 @@ class HostSearch:
         reason = self.refusal(recipe)
         if reason and (key := (len(recipe.probe), _SIZES.sub("", reason))) not in self._seen:
             self._seen.add(key)
-            line = re.search(r"\.\w+:(\d+): ", reason)
+            line = re.search(r"\.\w+:(\d+)(?:: |\])", reason)
             progress = "tiling function" in reason, int(line[1]) if line else 0
             changes = self._changes(recipe, reason)
             self._refused.append(_Refused(recipe, max(progress, least), changes))

@@ -65,7 +65,7 @@ _DEVICE_HEADERS = [
     (".", "op_kernel/platform_util op_kernel/math_util kernel_pop_stack_buffer"),
     (".", "micro_api/kernel_micro_intf basic_api/reg_compute/kernel_reg_compute_intf"),
     # Host headers, which some kernels include and take nothing from.
-    (".", "register/tilingdata_base register/op_impl_registry acl/acl"),
+    (".", "register/tilingdata_base register/op_impl_registry acl/acl toolchain/slog"),
     ("platform/", "platform_info platform_infos_def"),
     (". lib/ adv_api/", "kernel_api"),
     ("impl/dav_c220/", "kernel_operator_reg_others_impl"),

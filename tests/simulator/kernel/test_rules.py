@@ -227,6 +227,12 @@ CASES = {
     "tensor_not_freed used": "auto t = in.AllocTensor<float>(); // <-\n"
     "DataCopy(t, x, 8); in.EnQue(t); in.DeQue<float>(); <<|in.FreeTensor(t);>>",
     "tensor_kept": "auto t = in.AllocTensor<float>(); // <-\nAbs(t, a, 8); <<|in.FreeTensor(t);>>",
+    "tensor_kept constant": "auto t = in.AllocTensor<float>(); // <-\n"
+    "in.EnQue(t); in.DeQue<float>(); LATER(out.FreeTensor(out.AllocTensor<float>())); "
+    "<<|in.FreeTensor(t);>>",
+    "tensor_not_freed tiles": "pipe.InitBuffer(deep, 2, 32); for (int i = 0; i < 2; ++i) {\n"
+    "deep.EnQue(deep.AllocTensor<float>()); auto t = deep.DeQue<float>(); // <-\n"
+    "out.FreeTensor(out.AllocTensor<float>()); <<|deep.FreeTensor(t);>> }",
     "repeated_flag": "DataCopy(a, x, 8); SET(<<0|1>>); DataCopy(b, x, 8);\n"
     "SET(0); // <-\nWAIT(<<0|1>>); Abs(a, a, 8); WAIT(0); Abs(b, b, 8);",
     "unordered_pipes repeated": "DataCopy(a, x, 8); SET(<<0|1>>); DataCopy(b, x, 8); SET(0); "

@@ -58,6 +58,20 @@ def test_an_operator_with_compute_needs_every_output():
     assert unasked(declared("total", switch, more='compute: "y = x\\ntotal = x"'), X) == []
 
 
+@pytest.mark.parametrize(("name", "rule"), [("kvCache", "store_to_state"), ("x", "store_to_input")])
+def test_only_a_state_may_be_written_through_an_input(tmp_path, name, rule):
+    project = write_project(tmp_path, "xGm.SetValue(0, 1); yGm.SetValue(0, 1);")
+    (op,) = parse_operators(
+        f"{{op: Probe, inputs: [{name}], outputs: [y], chips: [ascend910b], attrs: {{{SIZES}}}, "
+        f"signatures: [{{{name}: float32, y: float32}}]}}",
+        "probe.yaml",
+    )
+    report = opsmith.Device("ascend910b", defines={"DTYPE_X": "float"}).profile(
+        project, X[:1], op=op
+    )
+    assert [it.rule for it in (*report.faults, *report.warnings)] == [rule]
+
+
 def test_a_launch_warns_only_if_another_output_was_stored(tmp_path):
     project = write_project(tmp_path, "for (int i = 0; i < 8 && n == 8; ++i) yGm.SetValue(i, 1);")
     kernel = project / "op_kernel/probe.cpp"

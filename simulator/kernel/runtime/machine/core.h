@@ -42,6 +42,8 @@ struct Buffer {
     bool awaitsFlag = false;  // EnQue has set one, which DeQue waits for
     uint8_t tag = 0;  // in the addresses that pointerTo gives
     SiteId allocatedAt = NO_SITE, enqueuedAt = NO_SITE, freedAt = NO_SITE;
+    // If it is the only tensor that its queue has given, how many buffers had been reused by then. Otherwise -1.
+    int64_t reusesBefore = -1;
     int64_t peak = 0;
     int64_t allocatedBefore = 0;  // of its memory, for one that is placed
     Clock handOver;
@@ -100,6 +102,7 @@ struct Core {
     void* allocators[SPACES] = {};  // the live LocalMemAllocator of each memory
     int32_t wholeBuffers[SPACES] = {};  // one more than their numbers, and 0 until they are made
     SiteId pipeSite = NO_SITE, selectSite = NO_SITE;
+    int64_t reuses = 0;  // AllocTensor calls that gave a buffer which had been freed
     int queueEvents[PIPES + 1] = {};  // held by freed buffers, by the pipe that will fill them
 
     // The latest signed 32-bit overflow in the kernel's own C++.

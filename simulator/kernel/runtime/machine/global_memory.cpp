@@ -62,6 +62,18 @@ void reportBounds(const Call& call, const Region& region, int64_t low, int64_t h
     }
 }
 
+[[gnu::cold]] void reportStoreToInput(const Call& call, const Region& region)
+{
+    const Place place = region.bytes.place;
+    if (!firstTime("store_to_input", call.site, place)) return;
+    logFault(
+        "store_to_input", call.site, reportingCore,
+        text("%s writes %s, which the caller expects to stay as it is; declare the port as an output too, or store "
+             "to the workspace",
+             call.name, nameOf(place)),
+        {place});
+}
+
 void noteOverwrite(const Call& call, const Access& earlier, const Region& region, int64_t low, int64_t high)
 {
     overwrites.push_back({earlier, call.site, &region, low, {region.bytes.data + low, region.bytes.data + high}});
@@ -163,13 +175,7 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
         reportBounds(call, region, start, start + size, use);
     }
     if (use != Use::READ) {
-        if (region.role == Region::INPUT) {
-            fault(
-                "store_to_input", call.site,
-                "%s writes %s, which the caller expects to stay as it is; declare the port as an output too, or store "
-                "to the workspace",
-                call.name, nameOf(region.bytes.place));
-        }
+        if (region.role == Region::INPUT) reportStoreToInput(call, region);
         if (!region.storeSite) region.storeSite = call.site, region.storeCore = core->index;
         region.bytes.isClean = false;
     }

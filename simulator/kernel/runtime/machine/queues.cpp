@@ -44,6 +44,9 @@ View allocTensor(Queue& queue, Site site)
         Buffer& buffer = core->buffers[index];
         if (buffer.state != Buffer::FREE) continue;
         checkPipeIsLive(index, "AllocTensor", at);
+        Buffer& first = core->buffers[queue.first];
+        first.reusesBefore = first.allocatedAt ? -1 : core->reuses;
+        core->reuses += buffer.freedAt != NO_SITE;
         buffer.state = Buffer::HELD;
         buffer.allocatedAt = at;
         awaitRelease(queue, buffer);
@@ -165,6 +168,15 @@ void freeTensor(Queue& queue, const View& view, Site site)
     }
 }
 
+// Work space, or constants that outlast the tiles. On a chip nothing waits for them, not even the TPipe as it ends.
+static bool isKept(const Buffer& buffer)
+{
+    if (buffer.enqueuedAt)
+        return buffer.state == Buffer::HELD && buffer.reusesBefore >= 0 && core->reuses > buffer.reusesBefore;
+    const bool isIdleCore = core->index && !core->work.copies;
+    return !buffer.freedAt && (buffer.peak || isIdleCore);
+}
+
 void reportHeldBuffers()
 {
     for (const Buffer& buffer : core->buffers) {
@@ -174,11 +186,9 @@ void reportHeldBuffers()
                   nameOf(buffer.place));
         }
         if (buffer.retired || (buffer.state != Buffer::HELD && buffer.state != Buffer::QUEUED)) continue;
-        // On a chip nothing waits for such a tensor, not even the TPipe as it ends.
-        const bool isIdleCore = core->index && !core->work.copies;
-        if ((buffer.peak || isIdleCore) && !buffer.enqueuedAt && !buffer.freedAt) {
+        if (isKept(buffer)) {
             fault("tensor_kept", buffer.allocatedAt,
-                  "this tensor of %s is kept to the kernel's end, and neither enqueued nor freed; a TBuf is for that",
+                  "this tensor of %s is kept to the kernel's end, and never freed; a TBuf is for that",
                   nameOf(buffer.place));
             continue;
         }
