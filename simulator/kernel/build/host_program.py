@@ -57,7 +57,8 @@ class HostProgram:
         sources = [*self._registering_elsewhere(op, sources), *sources]
         units = dict(zip(sources, self._pool.map(self._compile, sources), strict=True))
         if self._project.repository:
-            borrowed = self._borrowed_classes(op, units)
+            self._add_definitions(units, [main.result(), library.result()])
+        if borrowed := self._borrowed_classes(op, units):
             units |= zip(borrowed, self._pool.map(self._compile, borrowed), strict=True)
             self._add_definitions(units, [main.result(), library.result()])
         objects = [it.object_file for it in units.values()]
@@ -95,7 +96,8 @@ class HostProgram:
         """The files that register another operator's tiling classes, if this one has none in that
         registry and inherits the other's name to look them up by, as in `return "MatMulV3";`.
         """
-        headers = {it for unit in units.values() for it in unit.headers if "op_host" in it.parts}
+        own_units = (unit for source, unit in units.items() if source.is_relative_to(self._root))
+        headers = {it for unit in own_units for it in unit.headers if "op_host" in it.parts}
         names = {name for it in headers for name in re.findall(r'return "(\w+)";', source_text(it))}
         registered = [
             (file, macro, name)
