@@ -248,7 +248,7 @@ costs:
   queue_call: 18  # assumed: a load and a store
   scalar_access: 9  # assumed: as a register's load on ascend950
   vector_startup: 24  # pto: Add
-  vector_overlap: 24  # pto
+  vector_overlap: 24  # pto and mskpp
   two_sources: 2  # pto and mskpp: Add
   bank_groups: 16  # ini
   library_step: 1.5  # assumed: every second step reads two tensors

@@ -389,7 +389,7 @@ costs:
   block_interval: 16  # asc-devkit: an empty kernel on 1 and on 1,024 blocks
   issue: 5  # assumed: as on ascend910b
   queue_call: 18  # assumed: a load and a store
-  scalar_access: 9  # assumed: as access_latency
+  scalar_access: 9  # assumed: as a register's load, without forwarding (pto)
   vector_startup: 60  # pto: a vector function of a load, an Add and a store
   two_sources: 1.5  # reference: two loads or stores in a cycle
   library_step: 0.5  # reference: two calls on registers in a cycle
@@ -408,11 +408,11 @@ costs:
   l0b_rate: 256
   side_rate: 32
   local_rate: 128  # mskpp
-  function_startup: 35  # pto, as are the latencies
-  register_latency: 7
-  slow_latency: 16
-  reduce_latency: 22
-  access_latency: 9
+  function_startup: 35  # pto
+  register_latency: 4  # pto, as are the next three: forwarding from Mul, Exp, a sum and a load
+  slow_latency: 13
+  reduce_latency: 20
+  access_latency: 6
   slow_lanes: 16  # reference
   calls:  # reference: the calls on registers that they are made of; sorting is as on ascend910b
     {Exp: 2, Ln: 2, Sqrt: 2, Div: 2, Reciprocal: 2, Rsqrt: 4, GatherMask: 5, Gather: 2, Gatherb: 2,
