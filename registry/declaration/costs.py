@@ -47,7 +47,7 @@ class CostsSpec(Spec):
     local_rate: Rate = Field(1, description="Any other copy within a core.")
 
     function_startup: Cycles = Field(0, description="Of a vector function.")
-    register_latency: Cycles = Field(0, description="From a call on registers to one that needs it.")
+    register_latency: Cycles = Field(0, description="Until a register's new value can be used.")
     slow_latency: Cycles = Field(0, description="Of Exp, Ln, Sqrt and Div on registers.")
     slow_lanes: Factor = Field(1, description="The lanes that those do in a cycle.")
     reduce_latency: Cycles = Field(0, description="Of a reduction on registers.")
