@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -103,10 +104,11 @@ def _inputs(row: TtkRow, config: ChipConfig, given: Mapping[str, Any]) -> list[I
     is_old = is_short and bool(row.text("const_input_indexes").strip("()[] "))
     listed = [port for port in config.inputs if not (is_old and port.name in given)]
     specs = dict(zip(listed, _tensors(row, "input", listed), strict=True))
+    ranges = _by_port(_ranges(row), [*specs.values()])
     inputs = []
     for index, port in enumerate(config.inputs):
         if port in specs:
-            spec, bounds = specs[port], _entry(_ranges(row), listed.index(port))
+            spec, bounds = specs[port], _entry(ranges, listed.index(port))
         else:
             dtype = _entry(row.value("dyn_input_dtypes"), index) or "int32"
             spec, bounds = CaseTensor(parse_dtype(dtype), (1,)), None
@@ -157,6 +159,17 @@ def _shapes(row: TtkRow, column: str) -> tuple[Any, ...]:
 def _ranges(row: TtkRow) -> Any:
     ranges = row.value("input_data_ranges")
     return (ranges,) if _is_flat(ranges) else ranges
+
+
+def _by_port(ranges: Any, specs: Sequence[InputSpec]) -> Any:
+    """Some rows give each member of a list its range without nesting them as the shapes are."""
+    counts = [len(it) if isinstance(it, tuple) else 1 for it in specs]
+    if not isinstance(ranges, tuple) or len(ranges) != sum(counts) or len(ranges) <= len(specs):
+        return ranges
+    return tuple(
+        ranges[end - count : end] if isinstance(spec, tuple) else ranges[end - 1]
+        for spec, count, end in zip(specs, counts, accumulate(counts), strict=True)
+    )
 
 
 def _tensors(row: TtkRow, side: str, ports: Sequence[Port]) -> list[InputSpec]:

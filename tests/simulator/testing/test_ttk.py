@@ -18,7 +18,7 @@ TABLE = [
     ["testcase_name", "op_name", "input_shapes", "input_dtypes", "output_dtypes", "output_shapes", "attributes", "input_data_ranges", "is_enabled"],
     ["sum", "reduce_sum", "((2, 3), (1,))", "('fp16', 'int32')", "('float16',)", "((2,),)", "{'axes': [1], '#junk': 1}", "((-1, 1, nan), (None, None))", "True"],
     ["no_comma", "muls", "((2,3))", "('bfloat16')", "('bfloat16')", "ELEWISE", "{'value': 2}", "((-inf, float('inf')))", "1"],
-    ["list", "concat_d", "[[[1], [2]]]", "(('int8', 'int8'),)", "('int8',)", "((3,),)", "{'concat_dim': 0}", "", ""],
+    ["list", "concat_d", "[[[1], [2]]]", "(('int8', 'int8'),)", "('int8',)", "((3,),)", "{'concat_dim': 0}", "((1, 2), (5, 6))", ""],
     ["wider", "mat_mul_v3", "((2, 3), (3, 2), None, None)", "('float16',)", "('float32',)", "((2, 2),)", "{}", "", ""],
     ["off", "abs", "((0,),)", "('float',)", "('float',)", "((0,),)", "", "", "FALSE"],
 ]  # fmt: skip
@@ -47,7 +47,7 @@ def test_a_row_gives_values_ranges_and_output_dtypes(write):
     assert (first.inputs[1].values, first.extra_attrs) == ((1,), {"#junk": 1})
     assert math.isnan(first.inputs[0].extras[0])
     assert (second.inputs[0].shape, second.inputs[0].low) == ((2, 3), -math.inf)
-    assert [it.shape for it in third.inputs[0]] == [(1,), (2,)]
+    assert [(it.shape, it.low) for it in third.inputs[0]] == [((1,), 1), ((2,), 5)]
     assert (fourth.inputs[2], fourth.out_dtypes[0].name) == (None, "float32")
 
 
