@@ -81,11 +81,14 @@ def find_repository(root: Path) -> Repository | None:
 
 
 def nearest_first(files: Iterable[str], near: Path) -> list[Path]:
-    """Among files that are equally near, a shared one comes first, and then a shorter path."""
+    """Among files that are equally near, a shared one comes first, and then a shorter path.
 
-    def distance(file: str) -> tuple[int, bool, int, str]:
+    The vendor builds experimental/ apart, and it has namesakes of other operators.
+    """
+
+    def distance(file: str) -> tuple[int, bool, bool, int, str]:
         shared = len(os.path.commonpath([file, near]))
-        return -shared, "/common/" not in file, file.count("/"), file
+        return -shared, "/experimental/" in file, "/common/" not in file, file.count("/"), file
 
     return [Path(it) for it in sorted(files, key=distance)]
 

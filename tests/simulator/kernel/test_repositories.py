@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import opsmith
 from opsmith.simulator.kernel.build.compiler import HOME, find_compiler
 from opsmith.simulator.kernel.build.project import read_project
+from opsmith.simulator.kernel.build.repository import nearest_first
 from opsmith.simulator.kernel.options import kernel_options
 from support.kernel import HOST, probe_operator, write_project
 
@@ -161,6 +163,12 @@ def test_the_vendors_code_is_where_the_user_says(seed, tmp_path, monkeypatch):
 
 def launch_probe(project, **keywords):
     return opsmith.Device("ascend910b").launch(project, X, op=probe_operator(), **keywords)
+
+
+def test_an_experimental_namesake_is_only_for_its_own_kind():
+    files = ["/r/experimental/a/zero/op_host/t.cpp", "/r/math/zero/op_host/arch35/deep/t.cpp"]
+    assert nearest_first(files, Path("/r/conversion/zeros"))[0] == Path(files[1])
+    assert nearest_first(files, Path("/r/experimental/b/zeros"))[0] == Path(files[0])
 
 
 def test_a_standalone_projects_host_files_are_cpp11(tmp_path):
