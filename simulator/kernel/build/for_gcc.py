@@ -22,6 +22,8 @@ _CORE_TEMPLATE = re.compile(
     r"(template *< *\w+ +(\w+) *= *g_coreType *)>"
     r"([^;{}()]*\s(?:operator\(\)|(?!operator\b)\w+))(?=\()"
 )
+_NESTED_SPECIALISATION = re.compile(r"(\n +template *<) *>(\s*(?:struct|class) (\w+)<[^;{}<>]+)>")
+_UNINITIALISED = re.compile(r"member '(?:\w+::)*(\w+)(?:<.*>)?::(\w+)' must be initialized by mem-")
 _CORE_OVERLOAD = (
     r"template <int opsmithCore = g_coreType, ::std::enable_if_t<opsmithCore == \2, int> = 0>\1"
 )
@@ -34,10 +36,53 @@ _RENAMING_ALIAS = re.compile(
 
 
 def respelt_for_gcc(source: str) -> str:
-    source = _without_renaming_aliases(source)
+    source = _with_partial_specialisations(_without_renaming_aliases(source))
     source = _DEVICE_ATTRIBUTE.sub(f" {DEVICE_MARKER} ", source)
     source = _with_dependent_configs(_with_vector_sizes(source))
     return _with_template_names(_with_promoted_choices(_with_core_overloads(source)))
+
+
+def uninitialised_members(errors: str) -> list[tuple[str, str]]:
+    """Each class and member that g++ wants a constexpr constructor to set before its body."""
+    return sorted(set(_UNINITIALISED.findall(errors)))
+
+
+def with_initialisers(source: str, members: list[tuple[str, str]]) -> str:
+    for owner, name in members:
+        head = rf"\b(?:struct|class)\s+{owner}\b[^;{{>,]*\{{"
+        declaration = rf"\n\s*(?!return\b)[\w:<>*]+ +{name}(?:\[[^\]]*\])*"
+        source = re.sub(rf"(?s)({head}.*?{declaration});", r"\1{};", source, count=1)
+    return source
+
+
+def _with_partial_specialisations(source: str) -> str:
+    """g++ takes no `template <> struct Helper<void>` in a class, but it takes a partial one.
+
+    So the nested template gets one more parameter, which nothing uses.
+    """
+    edits = set()
+    for special in _NESTED_SPECIALISATION.finditer(source):
+        start = _enclosing_brace(source, special.start())
+        head = source[max(source.rfind(end, 0, start) for end in ";{}") + 1 : start]
+        declared = re.compile(
+            rf"template *<[^;{{}}.]+(?=>\s*(?:struct|class) {special[3]}\s*[;:{{])"
+        )
+        primary = declared.search(source, start, special.start())
+        if primary and re.search(r"\b(?:struct|class)\b", head):
+            edits.add((primary.end(), ", typename = void"))
+            edits.add((special.end(1), "typename OpsmithUnused"))
+            edits.add((special.end(2), ", OpsmithUnused"))
+    for position, text in sorted(edits, reverse=True):
+        source = source[:position] + text + source[position:]
+    return source
+
+
+def _enclosing_brace(source: str, position: int) -> int:
+    depth = 1
+    while depth and position > 0:
+        position = max(source.rfind("{", 0, position), source.rfind("}", 0, position), 0)
+        depth += 1 if source[position] == "}" else -1
+    return position
 
 
 def _with_core_overloads(source: str) -> str:

@@ -18,6 +18,7 @@ from opsmith.simulator.kernel.build.device_code import (
     Dialect,
     compile_kernel,
 )
+from opsmith.simulator.kernel.build.for_gcc import uninitialised_members, with_initialisers
 from opsmith.simulator.kernel.build.runtime import runtime_objects
 from opsmith.simulator.kernel.program.rewrite import Rewriter
 from opsmith.simulator.kernel.program.toolkit import Toolkit
@@ -33,8 +34,6 @@ _UNSTATED_MEMORY = 65_536 * limits.MIB
 _HOST_LIBRARY = re.compile(
     rb"_ZNK?(?:2fe|16platform_ascendc|7opsmith4callE|7opsmith\d+(?:declare|kep|kee|narrow|functionsOf))"
 )
-# What the chip's compiler takes as an extension of C++17, and g++ only in C++20.
-_NEEDS_CPP20 = re.compile(r"must be initialized by mem-initializer|-std=c\+\+20")
 _SETUP_SOURCE = """
     .section .note.GNU-stack, "", %progbits
     .section .rodata
@@ -61,29 +60,27 @@ def compile_source(
         flags = ["-includeopsmith/dtype_macros.h", *flags]
     rewriting = digest(it.read_bytes() for it in sorted(Path(__file__).parent.glob("*.py")))
 
-    def compile_as(standard: str | None) -> Path:
-        own = [
-            *([f"-std=gnu++{standard}"] if standard else []),
-            *(["-g2"] if toolkit.debugs else []),
-        ]
-        prelude = STAND_IN_FOLDER / "acl" / "program.h"
+    own = [*([f"-std=gnu++{standard}"] if standard else []), *(["-g2"] if toolkit.debugs else [])]
+    dialect = Dialect("program", STAND_IN_FOLDER / "acl" / "program.h", tuple(own), rewriter.notes)
+
+    def compile_with(members: list[tuple[str, str]]) -> Path:
         return compile_kernel(
             compiler,
             toolkit.chip,
             toolkit.root,
             file,
             [*flags, *toolkit.flags],
-            rewriter.rewrite,
-            [rewriting, auto_sync, adds_launchers],
-            dialect=Dialect("program", prelude, tuple(own), rewriter.notes),
+            lambda text: rewriter.rewrite(with_initialisers(text, members)),
+            [rewriting, auto_sync, adds_launchers, members],
+            dialect=dialect,
         )
 
     try:
-        return compile_as(standard)
+        return compile_with([])
     except KernelError as error:
-        if standard or not _NEEDS_CPP20.search(error.args[0]):
+        if not (members := uninitialised_members(error.args[0])):
             raise
-    return compile_as("20")
+    return compile_with(members)
 
 
 def notes_in(product: bytes) -> list[dict[str, Any]]:

@@ -32,8 +32,14 @@
 #include "opsmith/acl/launch.h"
 #include "opsmith/c_api/arrays.h"
 
-// As in CANN, a file that has host code too may give DT_FLOAT and its kin a meaning of its own.
+// As in CANN, a file that has host code too has DT_FLOAT and its kin in AscendC, and not as macros.
+#include "opsmith/dtype_table.h"
 #include "opsmith/no_dtype_macros.h"
+
+namespace AscendC {
+#define OPSMITH_DTYPE_CODE(name, code, bits) name = code,
+enum { OPSMITH_DTYPES(OPSMITH_DTYPE_CODE) };
+}  // namespace AscendC
 
 // program/rewrite.py reads these markers, and removes them.
 #undef __aicore__

@@ -28,7 +28,7 @@ constexpr bool FITS_ARGUMENT = std::is_scalar_v<T> ? sizeof(T) <= sizeof(uint64_
 template <typename Result, typename... Parameters, typename... Arguments>
 bool isKnown(const VectorFunction& scope, Result (*function)(Parameters...), Arguments&... arguments)
 {
-    if constexpr ((FITS_ARGUMENT<Parameters> && ...) && (FITS_ARGUMENT<Arguments> && ...)) {
+    if constexpr ((FITS_ARGUMENT<Parameters> && ...) && (FITS_ARGUMENT<std::decay_t<Arguments>> && ...)) {
         const Argument all[] = {{uintptr_t(function), false}, asArgument(arguments)...};
         return scope.isKnown(all, 1 + sizeof...(arguments));
     }
