@@ -151,6 +151,8 @@ CASES = {
     "both overlapping_stores": "DataCopy(w[other * <<4|8>>], other ? a : b, 8); // <-",
     "both overlapping_stores raw": "w.GetPhyAddr()[other * <<0|16>>] = int32_t(core); // <-",
     "both same_values_stored": "DataCopy(w[other * <<4|8>>], a, 8); // <-",
+    "both same_values_stored table": "DataCopy(w[other * <<0|8>>], a, 8); // <-\n"
+    "SYNC(MTE3_MTE2); DataCopy(b, w[other * <<0|8>>], 8);",
     "both unordered_cores": "if (other) DataCopy(w, a, 8);\n"
     "if (!other) DataCopy(a, w[<<0|8>>], 8); // <-",
     "both shared_cache_line": "w.SetValue(other * <<15|16>>, 1); FLUSH(w); // <-",

@@ -14,7 +14,7 @@ extern "C" uint8_t __executable_start[], __data_start[];
 namespace opsmith {
 namespace {
 
-// A store over bytes that another core has written, kept until the new values are in memory.
+// A store over bytes that another core has written or read, kept until the new values are in memory.
 struct Overwrite {
     Access earlier;
     SiteId site;
@@ -79,6 +79,16 @@ void noteOverwrite(const Call& call, const Access& earlier, const Region& region
     overwrites.push_back({earlier, call.site, &region, low, {region.bytes.data + low, region.bytes.data + high}});
 }
 
+void reportUnorderedRead(const Access& reader, const Access& writer, Pipe first, const Region& region, int64_t low,
+                         int64_t high)
+{
+    if (!firstTime("unordered_cores", reader.site)) return;
+    logFault("unordered_cores", reader.site, reader.core,
+             text("reads bytes {n:%ld} to {n:%ld} of %s, which %s writes at {at:%u}, with no SyncAll between%s", low,
+                  high, nameOf(region.bytes.place), nameOfCore(writer.core).c_str(), writer.site,
+                  launchedCores().cubes ? text(", nor a cross-core flag on pipe %s", PIPE_NAMES[first]).c_str() : ""));
+}
+
 void reportOtherCore(const Call& call, Use use, const Access& earlier, const Region& region, int64_t low, int64_t high,
                      int64_t size)
 {
@@ -88,12 +98,28 @@ void reportOtherCore(const Call& call, Use use, const Access& earlier, const Reg
     // A load of whole blocks hangs over into the next core's share of an in-place tensor, and ignores those lanes.
     const bool mayHangOver = reader.pipe == MTE2 && high - low < BLOCK_BYTES && (use != Use::READ || high - low < size);
     if (region.role != Region::WORKSPACE && mayHangOver) return;
-    if (isPolling(reader.site) || !firstTime("unordered_cores", reader.site)) return;
-    logFault("unordered_cores", reader.site, reader.core,
-             text("reads bytes {n:%ld} to {n:%ld} of %s, which %s writes at {at:%u}, with no SyncAll between%s", low,
-                  high, nameOf(region.bytes.place), nameOfCore(writer.core).c_str(), writer.site,
-                  launchedCores().cubes ? text(", nor a cross-core flag on pipe %s", PIPE_NAMES[earlier.pipe]).c_str()
-                                        : ""));
+    if (isPolling(reader.site)) return;
+    if (use == Use::WRITE) return noteOverwrite(call, earlier, region, low, high);
+    reportUnorderedRead(reader, writer, earlier.pipe, region, low, high);
+}
+
+bool changesNothing(const Overwrite& overwrite)
+{
+    const uint8_t* now = overwrite.region->bytes.data + overwrite.start;
+    return core->registers.atomic == Atomic::NONE && !memcmp(overwrite.before.data(), now, overwrite.before.size());
+}
+
+// Cores that each store the same table and then read it get the same values in any order.
+void settleRead(const Overwrite& read)
+{
+    const int64_t end = read.start + read.before.size();
+    auto isReadersOwn = [&](const Overwrite& other) {
+        return other.earlier.use == Use::WRITE && other.earlier.core == read.earlier.core && other.start < end &&
+               read.start < other.start + int64_t(other.before.size());
+    };
+    if (changesNothing(read) && std::any_of(overwrites.begin(), overwrites.end(), isReadersOwn)) return;
+    const Access writer = {EVERY_PIPE, Use::WRITE, uint16_t(reportingCore), 0, read.site};
+    reportUnorderedRead(read.earlier, writer, read.earlier.pipe, *read.region, read.start, end);
 }
 
 }  // namespace
@@ -202,10 +228,13 @@ void settleOverwrites()
 {
     for (const Overwrite& overwrite : overwrites) {
         const Access& earlier = overwrite.earlier;
+        if (earlier.use == Use::READ) {
+            settleRead(overwrite);
+            continue;
+        }
         const Bytes& bytes = overwrite.region->bytes;
         const int64_t size = overwrite.before.size();
-        const bool isSame = earlier.use == Use::WRITE && core->registers.atomic == Atomic::NONE &&
-                            !memcmp(overwrite.before.data(), bytes.data + overwrite.start, size);
+        const bool isSame = earlier.use == Use::WRITE && changesNothing(overwrite);
         const char* rule = isSame ? "same_values_stored" : "overlapping_stores";
         if (!firstTime(rule, earlier.site)) continue;
         logFault(rule, earlier.site, earlier.core,
