@@ -37,6 +37,7 @@ ByteNumbers latestAtByte[SIDES];
 bool isRace[256];  // by Origin
 Call runningFunction;
 uint64_t functionStart;
+int64_t elementsBefore;
 
 const Made& madeAs(uint32_t number) { return madeInFunction[number - latestBeforeFunction - 1]; }
 
@@ -122,6 +123,7 @@ VectorFunction::VectorFunction(Site site)
     runningFunction = beginCall("a vector function", VECTOR, site);
     functionTime.drain();
     functionStart = functionTime.end;
+    elementsBefore = core->work.vectorElements;
     isOnlyTimed = setup.isTimeOnly;
     ++core->work.vectorCalls;
     startOrder();
@@ -133,9 +135,9 @@ VectorFunction::VectorFunction(Site site)
 
 bool VectorFunction::isKnown(const Argument* arguments, int count) const
 {
-    const int64_t* cycles = knownCycles(arguments, count);
-    if (cycles) functionTime.end += 2 * *cycles;
-    return cycles;
+    const FunctionCost* cost = knownCost(arguments, count);
+    if (cost) functionTime.end += 2 * cost->cycles, core->work.vectorElements += cost->elements;
+    return cost;
 }
 
 VectorFunction::~VectorFunction()
@@ -144,7 +146,7 @@ VectorFunction::~VectorFunction()
     checkPointer = checkScalarPointer;
     const int64_t cycles = (functionTime.end - functionStart) / 2;
     timing::spend(runningFunction, timing::costs.functionStartup + cycles);
-    keepCycles(cycles);
+    keepCost({cycles, core->work.vectorElements - elementsBefore});
     for (; openSweeps; openSweeps &= openSweeps - 1) report(sweeps[__builtin_ctz(openSweeps)]);
     for (const HeldTail& tail : heldTails) {
         fault("missing_unaligned_post", tail.site,

@@ -10,12 +10,12 @@ namespace {
 
 constexpr size_t MAX_KNOWN = 1 << 16;
 
-std::unordered_map<uint64_t, int64_t> known;  // by a hash of the function and its arguments
-uint64_t running;  // 0 if its cycles are not to be kept
+std::unordered_map<uint64_t, FunctionCost> known;  // by a hash of the function and its arguments
+uint64_t running;  // 0 if its cost is not to be kept
 
 }  // namespace
 
-const int64_t* knownCycles(const Argument* arguments, int count)
+const FunctionCost* knownCost(const Argument* arguments, int count)
 {
     // A scalar may steer the function, or have to wait for it.
     if (timing::usesLocalScalars) return nullptr;
@@ -30,10 +30,10 @@ const int64_t* knownCycles(const Argument* arguments, int count)
     return nullptr;
 }
 
-void keepCycles(int64_t cycles)
+void keepCost(FunctionCost cost)
 {
     if (!running) return;
-    if (known.size() < MAX_KNOWN && !timing::usesLocalScalars) known[running] = cycles;
+    if (known.size() < MAX_KNOWN && !timing::usesLocalScalars) known[running] = cost;
     running = 0;
 }
 

@@ -4,8 +4,12 @@
 
 namespace opsmith::reg {
 
-// Its cycles, or null if the function has to run. `keepCycles` follows then.
-const int64_t* knownCycles(const Argument* arguments, int count);
-void keepCycles(int64_t cycles);
+struct FunctionCost {
+    int64_t cycles, elements;
+};
+
+// Null if the function has to run. `keepCost` follows then.
+const FunctionCost* knownCost(const Argument* arguments, int count);
+void keepCost(FunctionCost cost);
 
 }  // namespace opsmith::reg

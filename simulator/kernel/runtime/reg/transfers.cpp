@@ -185,21 +185,18 @@ void store(const char* name, void* address, Operand source, Distribution distrib
 {
     Step step(name, site);
     step.cost = storeCost(source.count);
-    if (step.skips({}, {source}, &mask)) {
-        const int bytes =
-            source.count == 2 ? bytesIn(source) : bytesIn(source) / distribution.width * distribution.size;
-        return Transfer(step, VECTOR_STORE, address, source.vectors, 1).skip(bytes);
-    }
-    Room joined, packed;
     if (source.count == 2) distribution = contiguous(sizeOf(source.type));
     const int size = distribution.size, width = distribution.width, count = quotient(bytesIn(source), width);
+    core->work.vectorElements += count;
+    if (step.skips({}, {source}, &mask))
+        return Transfer(step, VECTOR_STORE, address, source.vectors, 1).skip(count * size);
+    Room joined, packed;
     Bytes lanes = step.read(source, joined);
     if (size < width && count > 1) lanes = narrowed(lanes, width, 0, size, count, packed);
     const int pitch = quotient(width, source.count);
     const Selection active(count > 1 ? step.bits(mask, pitch) : Bytes(), pitch, size, count);
     Transfer transfer(step, VECTOR_STORE, address, source.vectors, alignmentFor(count * size));
     storeActive(transfer, 0, withDoubts(lanes, count * size, active, packed), active, 0, count * size);
-    core->work.vectorElements += count;
 }
 
 void loadDeinterleaved(const char* name, Vector& even, Vector& odd, const void* address, int size, Site site)

@@ -67,7 +67,7 @@ def test_a_function_is_timed_once_unless_a_reference_or_a_scalar_could_change_it
 ):
     full, quick = timed(length), timed(length, time_only=True)
     assert f"{runs} runs" in quick.printed
-    assert (quick.time_us, quick.pipes, quick.vector_calls) == (full.time_us, full.pipes, 30)
+    assert (quick.time_us, quick.pipes, quick.work) == (full.time_us, full.pipes, full.work)
 
 
 def test_atomics_on_one_address_take_turns_over_all_cores(timed):
