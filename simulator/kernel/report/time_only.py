@@ -13,9 +13,13 @@ def needs_values(fault: Fault) -> bool:
 
 
 def refuse_if_data_matter(outcome: Outcome, sources: Sources) -> None:
-    events = outcome.events
+    events, fix = outcome.events, "time this kernel without --time-only"
     if events["needs_data"]:
         (site, call), why = events["needs_data"][0], "does work that depends on data"
+    elif events["made_up"] and outcome.fault and outcome.fault.kind == "timeout":
+        site, call = events["made_up"][0]
+        why = "reads a value that was made up, and the launch ran out of time"
+        fix = f"raise --timeout, or {fix}"
     # A crash may well come from a value that was made up.
     elif events["made_up"] and (events["depends_on_data"] or outcome.fault):
         site, call = events["made_up"][0]
@@ -23,4 +27,4 @@ def refuse_if_data_matter(outcome: Outcome, sources: Sources) -> None:
     else:
         return
     file, line = sources.place(int(site))
-    raise UnsupportedError(f"{file}:{line}: {call} {why}; time this kernel without --time-only")
+    raise UnsupportedError(f"{file}:{line}: {call} {why}; {fix}")

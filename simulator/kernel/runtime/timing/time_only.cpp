@@ -20,6 +20,9 @@ constexpr uint8_t TOP_BYTES[] = {0, 0x7B, 0xFB, 0x01};
 // A kernel that reads fewer values than this gets each special one in each place, and any other gets them in turn.
 constexpr uint64_t FEW_READS = 64;
 constexpr int SPECIALS = 3;
+// Past this many, only the last run goes on, and has values of every kind.
+constexpr uint64_t MANY_READS = 1 << 20;
+uint64_t afterManyReads;  // the fingerprint of the run that is timed
 int values = ZEROS;
 uint64_t madeUp, addresses;
 bool hasSkipped;
@@ -75,11 +78,14 @@ bool doesTheSame(int otherValues, const std::function<void()>& relaunch)
 void makeUp(const Call& call, void* value, int64_t size)
 {
     if (!madeUp++) logEvent("made_up\t%u\t%s\n", call.site, call.name);
-    auto* bytes = static_cast<uint8_t*>(value);
+    if (madeUp == MANY_READS && values == ZEROS) afterManyReads = fingerprint();
+    if (madeUp == MANY_READS && values != ZEROS && values < SPECIAL) _exit(fingerprint() != afterManyReads);
     uint64_t bits = values ? mixed(mixed(madeUp)) : 0;  // they vary, so that two values compare either way
-    if (values >= SPECIAL) bits = specialBits(((bits >> 32) + values) % SPECIALS, size);
+    const int kind = values && madeUp > MANY_READS ? LARGE + (bits >> 16) % SPECIAL : values;
+    if (kind >= SPECIAL) bits = specialBits(((bits >> 32) + kind) % SPECIALS, size);
+    auto* bytes = static_cast<uint8_t*>(value);
     for (int64_t at = 0; at < size; ++at) bytes[at] = bits >> at % 8 * 8;
-    if (values < SPECIAL) bytes[size - 1] = TOP_BYTES[values];
+    if (kind < SPECIAL) bytes[size - 1] = TOP_BYTES[kind];
 }
 
 bool isUncomputed(const Region& region, bool isElement)

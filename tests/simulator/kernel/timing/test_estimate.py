@@ -23,7 +23,7 @@ constexpr int TILE = 8192;
 const LocalTensor<float> a(TPosition::VECCALC, 131072, TILE), b(TPosition::VECCALC, 163840, 2048);
 const LocalTensor<float> c(TPosition::VECCALC, 172032, 2048);
 const LocalTensor<float> shifted = a[2048 + 64];
-const uint32_t total = n / 32 * 32, share = total / GetBlockNum();
+const uint32_t total = n / 64 * 64, share = total / GetBlockNum();
 const auto xs = xGm[core * share];
 const auto ys = yGm[core * share];
 Duplicate(a, 1.0f, TILE), Duplicate(b, 1.0f, 2048), Duplicate(shifted, 1.0f, 2048);
@@ -80,6 +80,9 @@ CASES = {
     "branch": "if (b.GetValue(0) < 0) Exp(c, b, 2048);  // branch",
     "one": "if (b.GetValue(0) == 1) Exp(c, b, 2048);  // one",
     "flag": "if (b.ReinterpretCast<int>().GetValue(0) == -1) Exp(c, b, 2048);  // flag",
+    "many reads": "for (int i = 0; i < 1100000; ++i) c.SetValue(0, b.GetValue(0));",
+    "late branch": "for (int i = 0; i < 1100000; ++i) if (b.GetValue(0) < 0 && i > 1090000) "
+    "Abs(c, b, 8);  // late branch",
     "global scalars": "for (int i = 0; i < 16000; ++i) yGm.SetValue(i, xGm.GetValue(i));",
     "count": "for (int i = 0; i < xGm.GetValue(0); ++i) Exp(c, b, 2048);  // count",
     "address": "DataCopy(a, xGm[b.GetValue(0) > 0 ? 32 : 0], 8);  // address",
@@ -97,7 +100,7 @@ COSTS = A2.costs
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    cases = (f"if (n % 32 == {index}) {{\n{code}\n}}" for index, code in enumerate(CASES.values()))
+    cases = (f"if (n % 64 == {index}) {{\n{code}\n}}" for index, code in enumerate(CASES.values()))
     return write_project(tmp_path_factory.mktemp("timed"), START + "\n".join(cases))
 
 
@@ -256,6 +259,7 @@ def test_a_scalar_bound_kernel_is_said_to_be_doubtful(timed):
         "scales",
         "meeting",
         "own scalar",
+        "many reads",
         "address in a register",
         "high-level",
     ],
@@ -268,7 +272,7 @@ def test_neither_skipping_the_arithmetic_nor_tracing_changes_the_estimate(timed,
         assert (other.work, other.outputs, other.faults) == (full.work, (), [])
 
 
-@pytest.mark.parametrize("case", ["branch", "one", "flag", "count", "address"])
+@pytest.mark.parametrize("case", ["branch", "one", "flag", "late branch", "count", "address"])
 def test_a_kernel_that_depends_on_data_is_only_timed_in_full(timed, project, case):
     with pytest.raises(
         UnsupportedError, match=f"{place_of(project, case)} GetValue .* --time-only"

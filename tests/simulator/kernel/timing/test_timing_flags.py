@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import opsmith
+from opsmith.simulator.kernel.launch import launch
 from support.declarations import ROOT
+from support.kernel import probe_operator, write_project
 
 SIGMOID = ROOT / "examples/programs/sigmoid.asc"
 SCALE_ADD = ROOT / "examples/scale_add"
@@ -65,3 +67,23 @@ def test_a_profile_changes_drops_or_gives_costs(write):
     assert not ops.chip("untimed").costs
     with pytest.raises(opsmith.DefinitionError, match=r"c\.yaml:3.*store_rate"):
         opsmith.load(write("c.yaml", "chip: part\nlike: ascend310p\ncosts: {load_rate: 90}"))
+
+
+CONSTANT_TILING = """
+using T = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+constexpr auto MDL = MatmulConfigMode::CONFIG_MDL;
+constexpr MatmulShapeParams SMALL = {512, 512, 4096, 128, 256, 64};
+constexpr MatmulShapeParams WIDE = {512, 512, 4096, 128, 256, 128};
+constexpr auto small = GetMatmulApiTiling<T, T, T, T>(GetMMConfig<MDL>(SMALL));
+constexpr auto wide = GetMatmulApiTiling<T, T, T, T>(GetMMConfig<MDL>(WIDE));
+for (auto it : {small, wide}) printf("%d %d %d %d\\n", it.dbL0A, it.dbL0B, it.stepKa, it.depthA1);
+"""
+
+
+def test_a_constant_tiling_has_two_buffers_where_they_fit(tmp_path):
+    project = write_project(tmp_path, CONSTANT_TILING)
+    kernel = project / "op_kernel/probe.cpp"
+    kernel.write_text('#include "lib/matmul_intf.h"\n' + kernel.read_text())
+    chip, x = opsmith.Device("ascend910b").chip, np.ones(8, np.float16)
+    report = launch(chip, opsmith.load(), project, [x], {}, op=probe_operator())
+    assert {"2 2 4 8", "2 1 2 4"} <= set(report.printed.splitlines())

@@ -196,9 +196,10 @@ using GetDstType = GetMmDstType<T>;
 constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
 constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
-// The shapes are those of the configuration. The rest is the simplest choice, and not the vendor's.
+// The shapes are those of the configuration. The rest has two buffers where they fit, as the vendor's does, but the
+// steps in L1 are not its choice.
 template <class A, class B, class C, class Bias>
-constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t = 0)
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Bytes = 512 * 1024)
 {
     auto fixed = [](uint32_t size) { return size ? int32_t(size) : -1; };
     MatmulApiStaticTiling tiling;
@@ -206,9 +207,22 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     tiling.singleCoreM = fixed(config.singleCoreM), tiling.baseM = fixed(config.basicM);
     tiling.singleCoreN = fixed(config.singleCoreN), tiling.baseN = fixed(config.basicN);
     tiling.singleCoreK = fixed(config.singleCoreK), tiling.baseK = fixed(config.basicK);
+    constexpr int64_t L0_BYTES = 64 * 1024, LINE_BITS = 512 * 8;
+    constexpr int64_t leftBits = opsmith::Element<typename A::T>::bits,
+                      rightBits = opsmith::Element<typename B::T>::bits;
+    const int64_t depth = config.basicK, left = config.basicM * depth * leftBits / 8,
+                  right = config.basicN * depth * rightBits / 8;
+    if (left && right) tiling.dbL0A = 2 * left <= L0_BYTES ? 2 : 1, tiling.dbL0B = 2 * right <= L0_BYTES ? 2 : 1;
     if (!config.singleCoreM) return tiling;
-    tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = tiling.depthA1 = tiling.depthB1 = 1;
-    tiling.dbL0A = tiling.dbL0B = tiling.dbL0C = 1;
+    // A load gains nothing past a whole line of L2 for each row.
+    int32_t step = 1;
+    while (left && step * depth < config.singleCoreK && step * depth * leftBits < LINE_BITS &&
+           2 * (step + 1) * (left + right) <= l1Bytes)
+        ++step;
+    tiling.stepKa = tiling.stepKb = step;
+    tiling.depthA1 = tiling.depthB1 =
+        step * depth < config.singleCoreK && 2 * (left + right) <= l1Bytes ? 2 * step : step;
+    tiling.stepM = tiling.stepN = tiling.dbL0C = 1;
     tiling.isBias = config.enableSetBias;
     return tiling;
 }
