@@ -21,7 +21,7 @@ from opsmith.registry.common.errors import Error, InputError
 from opsmith.registry.common.text import read_text
 from opsmith.registry.datatypes.dtypes import DTYPES, DType
 from opsmith.registry.model.definition import snake_case
-from opsmith.simulator.numerics import Array
+from opsmith.simulator.numerics import Array, packed_size, unpack
 from opsmith.simulator.numerics.storage import numpy_dtype
 from opsmith.simulator.tensors.convert import convert
 from opsmith.simulator.tensors.tensor import Tensor
@@ -221,6 +221,15 @@ def _as_array(tensor: Tensor) -> Array:
             own_type = getattr(importlib.import_module("en_dtypes"), tensor.dtype.name)
             return np.array(tensor.storage.view(own_type))
     return np.array(tensor)
+
+
+def unpacked(value: Any, output: Tensor) -> Any:
+    """For an output of under 8 bits, a golden may give the bytes that lie in memory."""
+    is_bytes = isinstance(value, np.ndarray) and value.dtype == np.uint8
+    if is_bytes and value.size == packed_size(output.size, output.dtype) < output.size:
+        storage = unpack(value.ravel(), output.dtype, output.size)
+        return Tensor(storage.reshape(output.shape), output.dtype)
+    return value
 
 
 def from_golden(value: Any, dtype: DType) -> Tensor:

@@ -32,7 +32,13 @@ from opsmith.simulator.testing.case import (
     run_case,
 )
 from opsmith.simulator.testing.data import case_seed, make_inputs, make_tensor
-from opsmith.simulator.testing.golden import Golden, GoldenFailure, from_golden, load_golden
+from opsmith.simulator.testing.golden import (
+    Golden,
+    GoldenFailure,
+    from_golden,
+    load_golden,
+    unpacked,
+)
 from opsmith.simulator.testing.kernel_runs import KernelRuns
 from opsmith.simulator.testing.shrink import shrink
 from opsmith.simulator.testing.task.fit import describe_cut
@@ -301,8 +307,9 @@ def _by_port(values: Sequence[Any], actual: Sequence[Any]) -> list[Any]:
         if is_list and place == len(actual) - 1:
             count = len(flat)
         taken, flat = flat[:count], flat[count:]
-        dtype = next((it.dtype for it in each_tensor([got])), None)
-        expected.append([from_golden(it, dtype) for it in taken if dtype and it is not None])
+        first: Any = next(each_tensor([got]), None)
+        taken = [it for it in taken if first is not None and it is not None]
+        expected.append([from_golden(unpacked(it, first), first.dtype) for it in taken])
     return expected
 
 

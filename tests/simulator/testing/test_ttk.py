@@ -3,12 +3,13 @@ import io
 import json
 import math
 
+import numpy as np
 import pytest
 
 import opsmith
 from opsmith.simulator.testing.case import Setup
 from opsmith.simulator.testing.cells import read_cell
-from opsmith.simulator.testing.golden import load_golden
+from opsmith.simulator.testing.golden import load_golden, unpacked
 from opsmith.simulator.testing.plan import plan_file
 from opsmith.simulator.testing.runner import CaseRunner
 from opsmith.simulator.testing.ttk_file import read_rows
@@ -134,3 +135,10 @@ def test_the_function_that_makes_inputs_is_found_in_or_beside_the_golden(write, 
     path = write("golden.py", golden)
     write(file, golden + "__input__ = {'kernel': {'abs': 'made'}}\nmade = lambda x: [x + 1]\n")
     assert load_golden(path, "Abs").customize_inputs(1) == [2]
+
+
+def test_a_golden_may_return_a_mask_packed():
+    bits = np.uint8([1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 1, 1, 1, 1, 0, 1]).reshape(2, 8)
+    mask = opsmith.Tensor(bits, "uint1")
+    assert np.array_equal(unpacked(np.packbits(bits, bitorder="little"), mask).storage, bits)
+    assert unpacked(bits, mask) is bits
