@@ -178,6 +178,10 @@ CASES = {
     "auto top = fourth.Get<float>();\n"
     "Duplicate(top, 0.0f, top.GetSize()); PipeBarrier<PIPE_V>();\n"
     "Select(a, top, b, 1.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64); // <-",
+    "select_reserve": "pipe.InitBuffer(fourth, <<128512|120320>>); "
+    "auto top = fourth.Get<float>();\n"
+    "Duplicate(top, 0.0f, top.GetSize()); PipeBarrier<PIPE_V>();\n"
+    "Sign(a, b, far.ReinterpretCast<uint8_t>(), 64); // <-",
     "pool_overflow": "pipe.InitBufPool(pool, 64);\npool.InitBuffer(fourth, <<65|64>>); // <-",
     "pool_overflow shared": "pipe.InitBufPool(pool, 64);\n"
     "pipe.InitBufPool(alias, <<96|64>>, pool); // <-",

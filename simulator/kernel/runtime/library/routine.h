@@ -44,7 +44,7 @@ public:
     // For a source that the call was allowed to reuse.
     void overwrite(const View& source, const Span& span) const;
     // On the chips where Select has scratch space, so has a call that is built on it.
-    void useSelect() const { core->selectSite = call.site; }
+    void useSelect() const { core->reserveSite = call.site; }
 
     Bytes write(const View& view, const Span& span, InPlace inPlace, int alignment = BLOCK_BYTES);
     void store(const View& view, const Array& values, InPlace inPlace, int64_t pitch = 0, int alignment = BLOCK_BYTES);

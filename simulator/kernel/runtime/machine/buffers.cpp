@@ -296,7 +296,8 @@ View compareRegister()
 static void reportSelectScratch()
 {
     const int64_t capacity = setup.capacity[int(Space::UB)], scratch = setupNumber("select_scratch");
-    if (!core->selectSite || core->memory(Space::UB).allocated > capacity) return;
+    const SiteId site = core->selectSite ? core->selectSite : core->reserveSite;
+    if (!site || core->memory(Space::UB).allocated > capacity) return;
     const Buffer *holding = nullptr, *reaching = nullptr;
     for (const Buffer& buffer : core->buffers) {
         if (!buffer.site || buffer.space != Space::UB) continue;
@@ -304,7 +305,7 @@ static void reportSelectScratch()
         if (buffer.start + buffer.bytes > capacity - scratch) reaching = &buffer;
     }
     if (!reaching) return;
-    fault(holding ? "select_scratch" : "select_reserve", core->selectSite,
+    fault(holding && core->selectSite ? "select_scratch" : "select_reserve", site,
           "Select, which this call is or uses, may overwrite the unified buffer from {n:%ld} B on, where %s %s; "
           "leave the last {n:%ld} B free in the tiling",
           capacity - scratch, nameOf((holding ? holding : reaching)->place),

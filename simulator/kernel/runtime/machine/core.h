@@ -102,6 +102,8 @@ struct Core {
     void* allocators[SPACES] = {};  // the live LocalMemAllocator of each memory
     int32_t wholeBuffers[SPACES] = {};  // one more than their numbers, and 0 until they are made
     SiteId pipeSite = NO_SITE, selectSite = NO_SITE;
+    // Of a high-level call for which the reference reserves Select's scratch space, though CANN's source uses none.
+    SiteId reserveSite = NO_SITE;
     int64_t reuses = 0;  // AllocTensor calls that gave a buffer which had been freed
     int queueEvents[PIPES + 1] = {};  // held by freed buffers, by the pipe that will fill them
 
