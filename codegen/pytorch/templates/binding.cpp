@@ -201,7 +201,11 @@ public:
         const size_t count = op.inputs.size() + op.attributes.size();
         try {
             Invocation invocation(op, torch::jit::last(*stack, count));
-            isMeta ? invocation.MakeOutputs(ANY_ARCH) : invocation.RunOnNpu();
+            if (isMeta) {
+                invocation.MakeOutputs(ANY_ARCH);
+            } else {
+                invocation.RunOnNpu();
+            }
             torch::jit::drop(*stack, count);
             invocation.PushResults(*stack);
         } catch (const std::invalid_argument& refusal) {

@@ -66,7 +66,9 @@ bool isInside(const HostCall& call, const char* verb, const void* pointer, size_
         return false;
     }
     auto host = hostBlocks.upper_bound(address);
-    if (host == hostBlocks.begin() || address >= (--host, host->first + host->second)) return true;
+    if (host == hostBlocks.begin()) return true;
+    --host;
+    if (address >= host->first + host->second) return true;
     return check(host->first, host->second, "a block from aclrtMallocHost");
 }
 
@@ -80,7 +82,8 @@ void noteStore(Block& block, const void* to, int64_t count, Ticket ticket, SiteI
 {
     if (count == block.region->size) block.region->bytes.isClean = !hasJunk(block.region->bytes, count);
     if (!ticket.number) return;
-    block.stored = ticket, block.storedAt = site;
+    block.stored = ticket;
+    block.storedAt = site;
     block.storedFrom = static_cast<const uint8_t*>(to) - block.region->bytes.data;
     block.storedTo = block.storedFrom + count;
 }
@@ -145,7 +148,9 @@ aclError copyRows(const HostCall& call, void* to, size_t toPitch, const void* fr
                  ticket);
         }
     };
-    return stream ? submit(call, *stream, work) : (work({}), ACL_SUCCESS);
+    if (stream) return submit(call, *stream, work);
+    work({});
+    return ACL_SUCCESS;
 }
 
 }  // namespace

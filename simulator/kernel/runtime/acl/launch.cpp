@@ -67,7 +67,10 @@ void trackStores(Ticket ticket, SiteId site, const std::function<void()>& launch
     for (auto& [address, block] : blocks()) {
         Region& region = *block.region;
         if (region.storeSite) {
-            block.stored = ticket, block.storedAt = site, block.storedFrom = 0, block.storedTo = region.size;
+            block.stored = ticket;
+            block.storedAt = site;
+            block.storedFrom = 0;
+            block.storedTo = region.size;
         } else {
             region.storeSite = *before;
         }

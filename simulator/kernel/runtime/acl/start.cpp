@@ -56,7 +56,10 @@ void start()
     checkPointer = checkHostPointer;
     for (const Fields& found : setupLines("finding"))
         logEvent("finding\t%s\t%s\t%s\t%s\n", found[0].c_str(), found[1].c_str(), found[2].c_str(), found[3].c_str());
-    if (given) return void(prctl(PR_SET_PDEATHSIG, SIGKILL));
+    if (given) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        return;
+    }
     owner = getpid();
     for (const std::string& word : setupLines("reporter")[0]) reporter.push_back(strdup(word.c_str()));
     reporter.insert(reporter.end(), {realpath("/proc/self/exe", nullptr), nullptr});

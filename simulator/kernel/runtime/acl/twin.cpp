@@ -57,7 +57,9 @@ std::map<off_t, std::string> savedLocalMemory()
 
 void becomeTwin(const Twin& twin, int pipe)
 {
-    self = &twin, resultPipe = pipe, repoisonedCore = NO_CORE;
+    self = &twin;
+    resultPipe = pipe;
+    repoisonedCore = NO_CORE;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const int nowhere = open("/dev/null", O_WRONLY);
     for (int file : {STDOUT_FILENO, STDERR_FILENO, crashLog}) dup2(nowhere, file);
@@ -141,7 +143,11 @@ void compare(const Twin& twin, const Digests& own, const Block* workspace)
 
 }  // namespace
 
-void expectDoubtfulReads() { onJunkRead = doubtJunk, onUnsetRead = doubtVariable; }
+void expectDoubtfulReads()
+{
+    onJunkRead = doubtJunk;
+    onUnsetRead = doubtVariable;
+}
 
 void compareWithTwins(const Block* workspace)
 {

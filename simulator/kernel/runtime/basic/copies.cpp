@@ -47,7 +47,8 @@ public:
             if (span.rows == 1 && stride * size <= span.bytes) {
                 span.bytes += (count - 1) * stride * size;
             } else {
-                span.rows *= count, span.pitch = span.pitch ? span.pitch : stride * size;
+                span.rows *= count;
+                span.pitch = span.pitch ? span.pitch : stride * size;
             }
         }
         return span;
@@ -91,7 +92,10 @@ private:
     // The caller has marked the whole target as defined.
     void placeCleanRow(const CopyAxis& axis, const Bytes& to, const Bytes& from) const
     {
-        if (axis.toStride == 1 && axis.fromStride == 1) return void(memcpy(to.data, from.data, axis.size * size));
+        if (axis.toStride == 1 && axis.fromStride == 1) {
+            memcpy(to.data, from.data, axis.size * size);
+            return;
+        }
         (size == 1   ? copyEach<uint8_t>
          : size == 2 ? copyEach<uint16_t>
          : size == 4 ? copyEach<uint32_t>
@@ -217,7 +221,11 @@ void copySlices(const View& local, uint8_t* global, const Slices& slices, bool i
     for (size_t i = 0; i < near.size(); ++i) {
         const Bytes burst = access(call, local, {near[i] * size, bytes}, isLoad ? Use::WRITE : Use::READ);
         if (!burst) return;
-        isLoad ? load(call, burst, global + far[i] * size, bytes) : store(call, global + far[i] * size, burst, bytes);
+        if (isLoad) {
+            load(call, burst, global + far[i] * size, bytes);
+        } else {
+            store(call, global + far[i] * size, burst, bytes);
+        }
     }
 }
 
@@ -254,8 +262,11 @@ void copyColumns(const View& local, uint8_t* global, const Columns& columns, boo
             if (isLoad) load(call, row, far, columns.rowBytes);
             for (int64_t column = 0; column < count; ++column) {
                 const Bytes near = first + (index * columns.localRowStride + column * columns.localColumnStride);
-                isLoad ? move(call, near, row + column * width, BLOCK_BYTES)
-                       : move(call, row + column * width, near, width);
+                if (isLoad) {
+                    move(call, near, row + column * width, BLOCK_BYTES);
+                } else {
+                    move(call, row + column * width, near, width);
+                }
             }
             if (!isLoad) store(call, far, row, columns.rowBytes);
         }

@@ -75,7 +75,8 @@ uint64_t updateAtomically(Update update, DType type, uint8_t* address, uint64_t 
     Region& region = *regionOf(address);
     timing::scalarAccess(call, region, address - region.bytes.data, size, Use::ACCUMULATE, false);
     if (setup.isTimeOnly) timing::makeUp(call, run.bytes.data, size);
-    core->work.bytesIn += size, core->work.bytesOut += size;
+    core->work.bytesIn += size;
+    core->work.bytesOut += size;
     uint64_t old = 0;
     memcpy(&old, run.bytes.data, size);
     if (update != Update::EXCHANGE && hasJunk(run.bytes, size))
@@ -152,7 +153,8 @@ void passTurn(Site site)
     Shared& state = shared();
     barrier(EVERY_PIPE);
     state.passedAt = timing::signal(EVERY_PIPE);
-    ++state.turn, ++state.turnsPassed[core->index];
+    ++state.turn;
+    ++state.turnsPassed[core->index];
     state.turns = joined(state.turns, releaseToCores(EVERY_PIPE));
 }
 

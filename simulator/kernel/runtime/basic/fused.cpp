@@ -188,7 +188,11 @@ void requantize(const Operand& target, const Operand& source, bool byLane, bool 
                                              (toHighHalf ? PER_BLOCK : 0) + lane % PER_BLOCK);
             *result.data = word >> 46 & 1 ? std::clamp(sum, -128, 127) : std::clamp(sum, 0, 255);
             const Origin origin = originOf(call, given.bytes(), 2 * lane, 2);
-            origin ? markUndefined(result, 1, origin) : markDefined(result, 1);
+            if (origin) {
+                markUndefined(result, 1, origin);
+            } else {
+                markDefined(result, 1);
+            }
         }
     }
 }

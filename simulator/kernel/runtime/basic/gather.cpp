@@ -40,7 +40,8 @@ public:
                       call.name, nameOf(buffer->place), offset, size);
             }
             at[i] = offset & -size;
-            low = std::min<int64_t>(low, at[i]), high = std::max<int64_t>(high, at[i] + size);
+            low = std::min<int64_t>(low, at[i]);
+            high = std::max<int64_t>(high, at[i] + size);
         }
         low = std::min(low, high) & -BLOCK_BYTES;
     }
@@ -55,8 +56,11 @@ public:
         const int shift = __builtin_ctz(size);
         if (isPlain) return moveElements(call, to, from, 0, size, count, [&](int64_t i) { return places[i] >> shift; });
         for (int64_t i = 0; i < count; ++i) {
-            places[i] == NOWHERE ? markUndefined(to + i * size, size, originOf(call, given, 4 * (first + i), 4))
-                                 : move(call, to + i * size, from + places[i], size);
+            if (places[i] == NOWHERE) {
+                markUndefined(to + i * size, size, originOf(call, given, 4 * (first + i), 4));
+            } else {
+                move(call, to + i * size, from + places[i], size);
+            }
         }
     }
 

@@ -13,8 +13,11 @@ constexpr int MAX_LIST_LENGTH = 4095;
 float scoreAt(const uint8_t* element, DType type)
 {
     float score;
-    type == DType::float32 ? void(memcpy(&score, element, sizeof score))
-                           : convert({type, DType::float32}, &score, element, 1);
+    if (type == DType::float32) {
+        memcpy(&score, element, sizeof score);
+    } else {
+        convert({type, DType::float32}, &score, element, 1);
+    }
     return score;
 }
 
@@ -89,7 +92,10 @@ void merge(const View& target, const Merge& merge, Site site)
             for (int i = 0; i < lists; ++i) {
                 if (taken[i] == merge.lengths[i]) continue;
                 const float score = scoreAt(head(i).data + scoreOffset, merge.type);
-                if (best < 0 || precedes(score, bestScore)) best = i, bestScore = score;
+                if (best < 0 || precedes(score, bestScore)) {
+                    best = i;
+                    bestScore = score;
+                }
             }
             if (best < 0) break;
             move(call, merged.bytes() + end, head(best), record);
@@ -140,7 +146,11 @@ void moveProposalField(bool isExtract, const View& proposals, const Operand& val
     const Bytes packed = access(call, *values.view, {0, count * size}, isExtract ? Use::WRITE : Use::READ);
     for (int64_t i = 0; records && packed && i < count; ++i) {
         const Bytes inRecord = records + (i * PROPOSAL_FIELDS + field) * size, alone = packed + i * size;
-        isExtract ? move(call, alone, inRecord, size) : move(call, inRecord, alone, size);
+        if (isExtract) {
+            move(call, alone, inRecord, size);
+        } else {
+            move(call, inRecord, alone, size);
+        }
     }
 }
 

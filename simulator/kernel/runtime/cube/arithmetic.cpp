@@ -33,10 +33,16 @@ struct Tile {
     for (int64_t k = 0; k < depth; ++k) {
         const Lanes low = panel[2 * k], high = panel[2 * k + 1];
 #pragma GCC unroll 8
-        for (int i = 0; i < TILE_ROWS; ++i) sums[i][0] += rows[i][k] * low, sums[i][1] += rows[i][k] * high;
+        for (int i = 0; i < TILE_ROWS; ++i) {
+            sums[i][0] += rows[i][k] * low;
+            sums[i][1] += rows[i][k] * high;
+        }
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < TILE_ROWS; ++i) tile.sums[i][0] = sums[i][0], tile.sums[i][1] = sums[i][1];
+    for (int i = 0; i < TILE_ROWS; ++i) {
+        tile.sums[i][0] = sums[i][0];
+        tile.sums[i][1] = sums[i][1];
+    }
 }
 
 void addTo(float* __restrict sums, const float* __restrict terms, int64_t count)
@@ -68,7 +74,11 @@ void addProduct(Matrix& sums, const Matrix& left, const Matrix& right)
                 for (int i = 0; i < TILE_ROWS && row + i < sums.rows; ++i) {
                     Sum* to = sums.row<Sum>(row + i) + column;
                     const float* terms = reinterpret_cast<float*>(tile.sums[i]);
-                    width == TILE_COLUMNS ? addTo(to, terms, TILE_COLUMNS) : addTo(to, terms, width);
+                    if (width == TILE_COLUMNS) {
+                        addTo(to, terms, TILE_COLUMNS);
+                    } else {
+                        addTo(to, terms, width);
+                    }
                 }
             }
         }
@@ -145,7 +155,11 @@ Matrix quantized(const Matrix& sums, const Conversion& conversion, const Matrix&
             if (shifts && quantizer.shift)
                 value = std::clamp(sums.row<int32_t>(i)[j] >> quantizer.shift, INT16_MIN, INT16_MAX);
             value *= quantizer.scale;
-            toBytes ? void(result.row<uint8_t>(i)[j] = quantizer.toByte(value)) : void(result.row<float>(i)[j] = value);
+            if (toBytes) {
+                result.row<uint8_t>(i)[j] = quantizer.toByte(value);
+            } else {
+                result.row<float>(i)[j] = value;
+            }
             if (isByColumn) result.markJunk(i, j, words.junkAt(0, j));
         }
     }
@@ -217,7 +231,11 @@ Matrix expandSparse(const Matrix& dense, const Matrix& indices)
 
 void accumulate(Matrix& sums, const Matrix& left, const Matrix& right)
 {
-    isInteger(sums.type) ? addProduct<int32_t>(sums, left, right) : addProduct<float>(sums, left, right);
+    if (isInteger(sums.type)) {
+        addProduct<int32_t>(sums, left, right);
+    } else {
+        addProduct<float>(sums, left, right);
+    }
     if (!left.junk.empty() || !right.junk.empty()) spreadJunk(sums, left, right);
     if (isInteger(sums.type) || !floatsSaturate()) return;
     float* values = sums.row<float>(0);
@@ -240,7 +258,13 @@ Matrix convertResult(const Call& call, const Matrix& sums, const Conversion& con
                                              : (isScaled ? "Fixpipe scaling float32" : "Fixpipe from float32");
     const bool isOffered = requireInstruction(call, entry, target);
     Matrix values = sums;
-    if (conversion.hasRelu) isInteger(sums.type) ? rectify<int32_t>(values) : rectify<float>(values);
+    if (conversion.hasRelu) {
+        if (isInteger(sums.type)) {
+            rectify<int32_t>(values);
+        } else {
+            rectify<float>(values);
+        }
+    }
     if (isScaled && isOffered) values = quantized(values, conversion, words);
     Rounding rounding = Rounding::RINT;
     if (target == DType::hifloat8) rounding = conversion.isHybrid ? Rounding::HYBRID : Rounding::ROUND;

@@ -169,9 +169,13 @@ View stageQuantWords(const MatmulObject& object, int64_t first, int64_t count, S
 void initMatmul(MatmulObject& object, Site site)
 {
     const TCubeTiling& tiling = object.tiling;
-    object.m = tiling.singleCoreM, object.n = tiling.singleCoreN, object.k = tiling.singleCoreK;
-    object.orgM = tiling.M ? tiling.M : object.m, object.orgN = tiling.N ? tiling.N : object.n;
-    object.orgKa = tiling.Ka ? tiling.Ka : object.k, object.orgKb = tiling.Kb ? tiling.Kb : object.k;
+    object.m = tiling.singleCoreM;
+    object.n = tiling.singleCoreN;
+    object.k = tiling.singleCoreK;
+    object.orgM = tiling.M ? tiling.M : object.m;
+    object.orgN = tiling.N ? tiling.N : object.n;
+    object.orgKa = tiling.Ka ? tiling.Ka : object.k;
+    object.orgKb = tiling.Kb ? tiling.Kb : object.k;
     object.orgKc = object.iterated = 0;
     object.isReady = true;
     unit().results.erase(&object);
@@ -187,7 +191,10 @@ bool iterate(MatmulObject& object, bool waits, bool addsToLast, Site site)
     if (runsAhead && !isFirst) return true;
 
     MatmulJob job("Iterate", object, site);
-    if (isFirst) object.taken = 0, job.startProduct();
+    if (isFirst) {
+        object.taken = 0;
+        job.startProduct();
+    }
     unit().results[&object].areInWorkspace = runsAhead && object.workspace;
     std::deque<ResultBlock>& results = unit().results[&object].waiting;
     ResultBlock last = std::move(results.empty() ? unit().results[&object].taken : results.back());

@@ -22,10 +22,16 @@ class AtomicMode {
 public:
     AtomicMode(int atomic, DType type) : before(core->registers.atomic), typeBefore(core->registers.atomicType)
     {
-        if (atomic || !core->role.isCube)
-            core->registers.atomic = Atomic(atomic & 3), core->registers.atomicType = type;
+        if (atomic || !core->role.isCube) {
+            core->registers.atomic = Atomic(atomic & 3);
+            core->registers.atomicType = type;
+        }
     }
-    ~AtomicMode() { core->registers.atomic = before, core->registers.atomicType = typeBefore; }
+    ~AtomicMode()
+    {
+        core->registers.atomic = before;
+        core->registers.atomicType = typeBefore;
+    }
 
 private:
     Atomic before;
@@ -234,7 +240,8 @@ void MatmulJob::store(const ResultBlock& whole, const MatmulOutput& output, Batc
     unit().results[&object].pipeline.store(call, object, whole.computed, to,
                                            spanOf(layout, result.type, result.rows, result.columns));
     if (!goesThroughWorkspace(to)) return;
-    core->work.bytesOut += result.data.size(), core->work.bytesIn += result.data.size();
+    core->work.bytesOut += result.data.size();
+    core->work.bytesIn += result.data.size();
 }
 
 }  // namespace opsmith::cube

@@ -105,7 +105,8 @@ Matrix readFactor(const Call& call, const MatmulObject& object, Side side, Range
     bool isByLines = isStoredByLines(operand, side);
     Matrix matrix;
     if (operand.isScalar) {
-        matrix = Matrix(operand.type, lines.count, depth.count), isByLines = true;
+        matrix = Matrix(operand.type, lines.count, depth.count);
+        isByLines = true;
         fillLanes(matrix.data.data(), reinterpret_cast<const uint8_t*>(&operand.scalar), sizeOf(operand.type),
                   lines.count * depth.count);
     } else if (isByLines) {
@@ -128,7 +129,10 @@ Span spanOfFactor(const MatmulObject& object, Side side, Range lines, Range dept
     const bool isWhole = operand.layout == LayoutMode::NONE;
     int64_t height = isWhole ? (isLeft ? object.orgM : object.orgN) : isLeft ? object.m : object.n;
     int64_t width = isWhole ? (isLeft ? object.orgKa : object.orgKb) : object.k;
-    if (!isStoredByLines(operand, side)) std::swap(lines, depth), std::swap(height, width);
+    if (!isStoredByLines(operand, side)) {
+        std::swap(lines, depth);
+        std::swap(height, width);
+    }
     const Layout layout = storedLayout(operand, lines, depth, height, width, place);
     return spanOf(layout, operand.type, lines.count, depth.count);
 }

@@ -26,8 +26,15 @@ template <typename Visit>
 // Nearly every run is one row of a fractal, which a constant size copies far faster.
 [[gnu::always_inline]] inline void copyRun(uint8_t* to, const uint8_t* from, int64_t size)
 {
-    if (size == BLOCK_BYTES) return void(memcpy(to, from, BLOCK_BYTES));
-    size == RESULT_ROW_BYTES ? memcpy(to, from, RESULT_ROW_BYTES) : memcpy(to, from, size);
+    if (size == BLOCK_BYTES) {
+        memcpy(to, from, BLOCK_BYTES);
+        return;
+    }
+    if (size == RESULT_ROW_BYTES) {
+        memcpy(to, from, RESULT_ROW_BYTES);
+    } else {
+        memcpy(to, from, size);
+    }
 }
 
 void writeRun(const Bytes& to, const Matrix& from, int64_t row, int64_t column, int64_t count)
@@ -45,9 +52,11 @@ void writeRun(const Bytes& to, const Matrix& from, int64_t row, int64_t column, 
         const Origin origin = from.junkAt(row, column + i);
         if (!origin) continue;
         if (bitsOf(from.type) == 4) {
-            to.junk[i / 2] |= 15 << i % 2 * 4, to.origin[i / 2] = origin;
+            to.junk[i / 2] |= 15 << i % 2 * 4;
+            to.origin[i / 2] = origin;
         } else {
-            memset(to.junk + i * size, ALL_JUNK, size), memset(to.origin + i * size, origin, size);
+            memset(to.junk + i * size, ALL_JUNK, size);
+            memset(to.origin + i * size, origin, size);
         }
     }
 }
@@ -109,9 +118,15 @@ void transposeInto(T* __restrict to, const T* __restrict from, int64_t rows, int
             for (int i = 0; i < TILE; ++i)
                 memcpy(tile + i * TILE, from + (row + i) * columns + column, sizeof(T) * TILE);
             auto shuffle = [](T* __restrict out, const T* __restrict in) {
-                for (int i = 0; i < TILE * TILE / 2; ++i) out[2 * i] = in[i], out[2 * i + 1] = in[TILE * TILE / 2 + i];
+                for (int i = 0; i < TILE * TILE / 2; ++i) {
+                    out[2 * i] = in[i];
+                    out[2 * i + 1] = in[TILE * TILE / 2 + i];
+                }
             };
-            shuffle(shuffled, tile), shuffle(tile, shuffled), shuffle(shuffled, tile), shuffle(tile, shuffled);
+            shuffle(shuffled, tile);
+            shuffle(tile, shuffled);
+            shuffle(shuffled, tile);
+            shuffle(tile, shuffled);
             for (int i = 0; i < TILE; ++i) memcpy(to + (column + i) * rows + row, tile + i * TILE, sizeof(T) * TILE);
         }
     }
@@ -131,7 +146,13 @@ Matrix transposed(const Matrix& matrix)
         transposeInto(result.row<T>(0), matrix.row<T>(0), matrix.rows, matrix.columns);
     };
     const int size = sizeOf(matrix.type);
-    size == 1 ? moveAs(uint8_t()) : size == 2 ? moveAs(uint16_t()) : moveAs(uint32_t());
+    if (size == 1) {
+        moveAs(uint8_t());
+    } else if (size == 2) {
+        moveAs(uint16_t());
+    } else {
+        moveAs(uint32_t());
+    }
     result.junk.resize(matrix.junk.size());
     if (!matrix.junk.empty()) transposeInto(result.junk.data(), matrix.junk.data(), matrix.rows, matrix.columns);
     return result;
@@ -158,7 +179,11 @@ void paste(Matrix& to, int64_t row, int64_t column, const Matrix& from, int64_t 
         const int64_t target = (row + i) * to.columns + column, source = (fromRow + i) * from.columns + fromColumn;
         memcpy(&to.data[target * size], &from.data[source * size], count * size);
         if (to.junk.empty()) continue;
-        from.junk.empty() ? memset(&to.junk[target], 0, count) : memcpy(&to.junk[target], &from.junk[source], count);
+        if (from.junk.empty()) {
+            memset(&to.junk[target], 0, count);
+        } else {
+            memcpy(&to.junk[target], &from.junk[source], count);
+        }
     }
 }
 

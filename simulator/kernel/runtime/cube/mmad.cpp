@@ -189,7 +189,8 @@ void copyResults(const Storage& to, const View& from, const ResultCopy& copy, Si
         words = readMatrix(call, conversion.words, byRows(0, copy.columns, 0), DType::uint64, 1, copy.columns);
     for (int64_t index = 0; index < copy.repeats; ++index) {
         Layout source = copy.from, target = copy.to;
-        source.offset += index * copy.fromStep, target.offset += index * copy.toStep;
+        source.offset += index * copy.fromStep;
+        target.offset += index * copy.toStep;
         const Span span = {source.offset, copy.rows * source.rowStride, fractalsIn(copy.columns), source.groupStride};
         UnitFlagWait wait(call, copy.unitFlag, from, span);
         if (!setup.isTimeOnly)

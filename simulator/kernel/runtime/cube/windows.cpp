@@ -79,9 +79,13 @@ private:
             const View source = offset < 0 ? wholeMemoryView(Space::L1) : from;
             const Span span = {offset < 0 ? base + offset : offset, packedSize(type, count), rows, step};
             const Bytes bytes = access(call, source, span, Use::READ, 1);
-            for (int64_t i = 0; i < rows; ++i)
-                bytes ? readRun(call, block, row + i, column, bytes + i * step, count)
-                      : pad(block, row + i, column, count, true);
+            for (int64_t i = 0; i < rows; ++i) {
+                if (bytes) {
+                    readRun(call, block, row + i, column, bytes + i * step, count);
+                } else {
+                    pad(block, row + i, column, count, true);
+                }
+            }
         }
     }
 

@@ -127,7 +127,10 @@ Tolerance toleranceFor(DType type, const std::vector<double>& expected)
     double squares = 0;
     int64_t finite = 0;
     for (double value : expected) {
-        if (isfinite(value)) squares += value * value, ++finite;
+        if (isfinite(value)) {
+            squares += value * value;
+            ++finite;
+        }
     }
     const double scale = squares ? std::min(sqrt(squares / finite) / ORDINARY_SCALE, 1.0) : 1;
     if (type == DType::float32) return {0x1p-10, 0x1p-16 * scale, 0.01 * scale};
@@ -154,7 +157,10 @@ void checkAlgorithm(const Call& call, Primitive primitive, DType type, const std
         const double error = isnan(given) != isnan(expected[i]) ? INFINITY : fabs(given - expected[i]);
         if (!(error > tolerance.absolute + tolerance.relative * fmax(fabs(expected[i]), 0))) continue;
         ++misses;
-        if (error > worstError) worstError = error, worst = i;
+        if (error > worstError) {
+            worstError = error;
+            worst = i;
+        }
     }
     if (misses <= SHARE_THAT_MAY_MISS * lanes.size() && worstError <= tolerance.cap) return;
     const auto [x, y] = lanes[worst];

@@ -106,8 +106,10 @@ Array Array::operator/(const Array& other) const { return map(Primitive::divide,
 Array map(Primitive primitive, std::initializer_list<Array> operands)
 {
     int64_t rows = 1, columns = 1;
-    for (const Array& operand : operands)
-        rows = std::max(rows, operand.rows), columns = std::max(columns, operand.columns);
+    for (const Array& operand : operands) {
+        rows = std::max(rows, operand.rows);
+        columns = std::max(columns, operand.columns);
+    }
     const Array& first = *operands.begin();
     std::vector<Array> whole;
     Elements sources[3];

@@ -84,7 +84,10 @@ void broadcast(const Request& request, const Operand& target, const View& source
 {
     if (rank < 1 || rank > MAX_BROADCAST_RANK) return refuseArgument(request, "1 to 9 axes");
     double rows = 1, sourceRows = 1;
-    for (int axis = 0; axis + 1 < rank; ++axis) rows *= targetShape[axis], sourceRows *= sourceShape[axis];
+    for (int axis = 0; axis + 1 < rank; ++axis) {
+        rows *= targetShape[axis];
+        sourceRows *= sourceShape[axis];
+    }
     const int64_t columns = targetShape[rank - 1], sourceColumns = sourceShape[rank - 1];
     Routine routine(request, target.type, std::min<double>(rows, UINT32_MAX), columns,
                     strchr(request.name, '.') ? request.name : "Broadcast");

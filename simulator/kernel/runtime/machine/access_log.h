@@ -66,14 +66,23 @@ public:
                 (replaced ? dropped : replaced) = &entry;
             }
         }
-        if (dropped) *dropped = page.back(), page.pop_back();
+        if (dropped) {
+            *dropped = page.back();
+            page.pop_back();
+        }
         if (!replaced) {
             if (page.size() >= CROWDED) return false;
-            replaced = &page.emplace_back(), replaced->low = low, replaced->high = high;
+            replaced = &page.emplace_back();
+            replaced->low = low;
+            replaced->high = high;
         }
         // Field by field: a copy of the whole would go through the stack, and stall.
         Access& to = replaced->access;
-        to.pipe = access.pipe, to.use = access.use, to.core = access.core, to.tick = access.tick, to.site = access.site;
+        to.pipe = access.pipe;
+        to.use = access.use;
+        to.core = access.core;
+        to.tick = access.tick;
+        to.site = access.site;
         return true;
     }
 

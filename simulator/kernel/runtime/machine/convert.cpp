@@ -273,7 +273,7 @@ void decodeFloats(DType type, float* out, const void* in, int count)
     const auto* halves = static_cast<const uint16_t*>(in);
     int done = 0;
     switch (type) {
-        case DType::float32: return void(memcpy(out, in, count * sizeof(float)));
+        case DType::float32: memcpy(out, in, count * sizeof(float)); return;
         case DType::bfloat16:
             for (int i = 0; i < count; ++i) out[i] = __builtin_bit_cast(float, uint32_t(halves[i]) << 16);
             return;
@@ -304,7 +304,10 @@ void convert(const CastStep& step, void* out, const void* in, int count)
         return narrow(step, out, static_cast<const float*>(in), count);
     if (partOf(source) != source || partOf(target) != target) {
         const CastStep parts = {partOf(source), partOf(target), step.rounding, step.overflow};
-        if (kindOf(source) != kindOf(target)) return void(memset(out, 0, count * sizeOf(target)));
+        if (kindOf(source) != kindOf(target)) {
+            memset(out, 0, count * sizeOf(target));
+            return;
+        }
         convert(parts, out, in, count);
         return convert(parts, (char*)out + count * sizeOf(parts.target), (const char*)in + count * sizeOf(parts.source),
                        count);

@@ -25,6 +25,18 @@ constexpr DType partOf(DType type)
     return type == DType::complex32 ? DType::float16 : type == DType::complex64 ? DType::float32 : type;
 }
 
+// Calls `visit` with an unsigned integer of 1, 2, 4 or 8 bytes.
+template <typename Visit>
+void withSize(int size, Visit visit)
+{
+    switch (size) {
+        case 1: return visit(uint8_t());
+        case 2: return visit(uint16_t());
+        case 4: return visit(uint32_t());
+        default: return visit(uint64_t());
+    }
+}
+
 // `out` may be `in`, or start before it if the elements do not grow.
 void convert(const CastStep& step, void* out, const void* in, int count);
 // For the dtypes whose every value a float holds. Unlike convert, it keeps the payload of a NaN.

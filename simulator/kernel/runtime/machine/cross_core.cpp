@@ -122,7 +122,8 @@ void setCrossCoreFlag(CrossCoreMode mode, Pipe pipe, int id, Site site)
     Rounds::Round& round = rounds.open[index];
     round.known = joined(round.known, releaseToCores(pipe));
     round.moment = timing::laterOf(round.moment, timing::signal(pipe));
-    round.site = call.site, round.sender = core->index;
+    round.site = call.site;
+    round.sender = core->index;
     if (++round.arrived < route.senders.count) return;
     for (int64_t receiver = 0; receiver < route.receivers.count; ++receiver) {
         std::deque<Rounds::Round>& counter = flags().counters[{route.receivers.first + receiver, route.counter}];

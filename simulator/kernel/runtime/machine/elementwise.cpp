@@ -16,12 +16,6 @@ struct Lanes {
     bool hasJunk;
 };
 
-template <typename Visit>
-void withSize(int size, Visit visit)
-{
-    size == 1 ? visit(uint8_t()) : size == 2 ? visit(uint16_t()) : size == 4 ? visit(uint32_t()) : visit(uint64_t());
-}
-
 void unpackPlane(uint8_t* to, const uint8_t* from, int bits, int count)
 {
     if (bits == 1) {
@@ -32,7 +26,10 @@ void unpackPlane(uint8_t* to, const uint8_t* from, int bits, int count)
             memcpy(to + i, &lanes, sizeof lanes);
         }
     } else {
-        for (int i = 0; i < (count + 1) / 2; ++i) to[2 * i] = from[i] & 15, to[2 * i + 1] = from[i] >> 4;
+        for (int i = 0; i < (count + 1) / 2; ++i) {
+            to[2 * i] = from[i] & 15;
+            to[2 * i + 1] = from[i] >> 4;
+        }
     }
 }
 
@@ -62,7 +59,10 @@ Lanes lanesOf(const Elements& source, int64_t first, int count, Chunk& room)
     to.place = from.place;
     if (source.isScalar && first == 0) {
         fillLanes(to.data, from.data, size, count);
-        if (isJunky) fillLanes(to.junk, from.junk, size, count), fillLanes(to.origin, from.origin, size, count);
+        if (isJunky) {
+            fillLanes(to.junk, from.junk, size, count);
+            fillLanes(to.origin, from.origin, size, count);
+        }
     } else if (!source.isScalar) {
         unpackPlane(to.data, from.data, bits, count);
         if (isJunky) unpackPlane(to.junk, from.junk, bits, count);
@@ -161,7 +161,10 @@ void computeValues(const Formula& formula, const Lanes& target, const Lanes* sou
 {
     DType types[3];
     const void* in[3] = {};
-    for (int i = 0; i < sourceCount; ++i) types[i] = sources[i].type, in[i] = sources[i].bytes.data;
+    for (int i = 0; i < sourceCount; ++i) {
+        types[i] = sources[i].type;
+        in[i] = sources[i].bytes.data;
+    }
     opsmith::computeValues(formula, target.type, target.bytes.data, types, in, count);
 }
 
@@ -210,8 +213,11 @@ void computeLanes(const Call& call, const Formula& formula, const Elements& targ
         }
         const Lanes staged = {result.bytes(), target.type, size};
         computeValues(formula, staged, from, sourceCount, lanes);
-        isJunky ? followJunk(call, formula.primitive, staged, from, sourceCount, lanes)
-                : markDefined(staged.bytes, lanes);
+        if (isJunky) {
+            followJunk(call, formula.primitive, staged, from, sourceCount, lanes);
+        } else {
+            markDefined(staged.bytes, lanes);
+        }
         if (bits >= 8) {
             memcpy(to.data, result.data, lanes * size);
             memcpy(to.junk, result.junk, lanes * size);

@@ -202,7 +202,10 @@ GlobalRun access(const Call& call, const uint8_t* address, int64_t size, Use use
     }
     if (use != Use::READ) {
         if (region.role == Region::INPUT) reportStoreToInput(call, region);
-        if (!region.storeSite) region.storeSite = call.site, region.storeCore = core->index;
+        if (!region.storeSite) {
+            region.storeSite = call.site;
+            region.storeCore = core->index;
+        }
         region.bytes.isClean = false;
     }
     const int64_t low = std::max(start, int64_t(0)), high = std::min(start + size, region.size);
@@ -250,7 +253,11 @@ void forgetGlobalAccesses()
 {
     forgetCaches();
     for (const std::unique_ptr<Region>& region : regions) {
-        if (region) region->log.clear(), region->published.clear(), std::fill_n(region->bypassesL2, 2, false);
+        if (region) {
+            region->log.clear();
+            region->published.clear();
+            std::fill_n(region->bypassesL2, 2, false);
+        }
     }
 }
 

@@ -109,7 +109,11 @@ void moveJunk(const Call& call, const Bytes& to, const Bytes& from, int64_t size
 // Copies data with its junk. The two may overlap.
 inline void move(const Call& call, const Bytes& to, const Bytes& from, int64_t size)
 {
-    hasJunk(from, size) ? moveJunk(call, to, from, size) : markDefined(to, size);
+    if (hasJunk(from, size)) {
+        moveJunk(call, to, from, size);
+    } else {
+        markDefined(to, size);
+    }
     memmove(to.data, from.data, size);
 }
 
@@ -126,7 +130,11 @@ void moveElements(const Call& call, const Bytes& to, const Bytes& from, int64_t 
     if (hasJunk(from, fromSize) || (size != 2 && size != 4)) {
         for (int64_t i = 0; i < count; ++i) move(call, to + i * size, from + indexOf(i) * size, size);
     } else {
-        size == 2 ? moveAs(uint16_t()) : moveAs(uint32_t());
+        if (size == 2) {
+            moveAs(uint16_t());
+        } else {
+            moveAs(uint32_t());
+        }
     }
 }
 

@@ -152,7 +152,10 @@ bool onComplex(Primitive primitive, void* out, const void* const* in, int count)
     // Smith's method, as in numpy, which keeps the squares from overflowing.
     auto divide = [](T a, T b) -> T {
         if (b.real == 0 && b.imag == 0) return {a.real / 0.0f, a.imag / 0.0f};
-        if (__builtin_fabsf(b.real) < __builtin_fabsf(b.imag)) a = {a.imag, -a.real}, b = {b.imag, -b.real};
+        if (__builtin_fabsf(b.real) < __builtin_fabsf(b.imag)) {
+            a = {a.imag, -a.real};
+            b = {b.imag, -b.real};
+        }
         const float ratio = b.imag / b.real, scale = 1 / (b.real + b.imag * ratio);
         return {(a.real + a.imag * ratio) * scale, (a.imag - a.real * ratio) * scale};
     };
@@ -213,7 +216,11 @@ void flushSubnormals(DType type, void* out, const void* given, int count)
         const T sign = format.signBit, normal = T(1) << format.mantissaBits;
         OPSMITH_LOOP(T, T(a & ~sign) < normal ? a & sign : a)
     };
-    sizeOf(type) == 2 ? flush(uint16_t()) : flush(uint32_t());
+    if (sizeOf(type) == 2) {
+        flush(uint16_t());
+    } else {
+        flush(uint32_t());
+    }
 }
 
 bool withFlushing(Primitive primitive, DType type, FloatMode mode, void* out, const void* const* in, int count)

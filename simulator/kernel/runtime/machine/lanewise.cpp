@@ -73,8 +73,11 @@ template <int count, bool isCast = false>
 #pragma GCC unroll 3
         for (int i = 0; i < count; ++i)
             in[i] = starts[i] == SCALAR_START ? scalars[i] : data + starts[i] + first * sourceSize;
-        isCast ? computeValues(formula, result.type, data + out + first * size, &operands->type, in, chunk)
-               : compute(formula.primitive, result.type, formula.mode, data + out + first * size, in, chunk);
+        if (isCast) {
+            computeValues(formula, result.type, data + out + first * size, &operands->type, in, chunk);
+        } else {
+            compute(formula.primitive, result.type, formula.mode, data + out + first * size, in, chunk);
+        }
     }
     const int widest = std::max(size, sourceSize);
     resetMask();

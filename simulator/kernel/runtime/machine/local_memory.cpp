@@ -199,9 +199,14 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     if (!found) return {};
     Buffer& buffer = *found;
     LocalMemory& memory = core->memory(buffer.space);
-    if (buffer.space != Space::UB && call.pipe == VECTOR && !core->role.isCube)
-        return reportPosition(call, buffer), Bytes();
-    if (isOutOfReach(call, buffer.space, use)) return skipOnThisCore(call.name, call.site), Bytes();
+    if (buffer.space != Space::UB && call.pipe == VECTOR && !core->role.isCube) {
+        reportPosition(call, buffer);
+        return Bytes();
+    }
+    if (isOutOfReach(call, buffer.space, use)) {
+        skipOnThisCore(call.name, call.site);
+        return Bytes();
+    }
     if (memory.overflowSite) reportOverflow(buffer.space);
     if (buffer.start + buffer.bytes > mappedBytes()) stopCore();
 

@@ -108,7 +108,14 @@ static bool isPartedByWait(const Access& earlier, Pipe later)
 void orderAfter(Pipe later, Pipe earlier) { learn(later, knownAfter(earlier)); }
 
 // Only copies are still under way when their pipe takes the next call.
-void barrier(Pipe pipe) { pipe == VECTOR || pipe == CUBE ? orderAfter(pipe, pipe) : acquire(pipe, release(pipe)); }
+void barrier(Pipe pipe)
+{
+    if (pipe == VECTOR || pipe == CUBE) {
+        orderAfter(pipe, pipe);
+    } else {
+        acquire(pipe, release(pipe));
+    }
+}
 
 CoreTicks releaseToCores(Pipe from)
 {
@@ -274,7 +281,8 @@ void setFlag(Pipe from, Pipe to, int id, Site site)
     // CANN's own kernels load, set, load, set and then wait twice. The first wait is over before the second copy is.
     const bool followsCopy = (from == MTE2 || from == MTE3) && flag.clock.own.of[from] < core->issued.of[from];
     if (flag.raised == 1 && followsCopy) {
-        flag.firstSite = flag.site, flag.firstClock = flag.clock;
+        flag.firstSite = flag.site;
+        flag.firstClock = flag.clock;
         core->repeatedFlag = &flag;
     } else if (flag.raised) {
         reportSetTwice(flag, flag.site, at);
@@ -289,7 +297,8 @@ void waitFlag(Pipe from, Pipe to, int id, Site site)
     SiteId at = siteId(site);
     Flag& flag = flagOf(from, to, id, at);
     if (!flag.raised && isPreset(from, to, id)) {
-        core->presetFlags &= ~(1 << id), core->borrowedFlags |= 1 << id;
+        core->presetFlags &= ~(1 << id);
+        core->borrowedFlags |= 1 << id;
         return;
     }
     if (!flag.raised) {

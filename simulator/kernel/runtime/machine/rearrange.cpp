@@ -88,7 +88,11 @@ void progression(const char* name, const Operand& target, uint64_t start, uint64
             convert({wideType, type}, to.data + done * sizeOf(type), values, lanes);
         }
     };
-    isInteger(type) ? fill(int64_t(), DType::int64) : fill(float(), DType::float32);
+    if (isInteger(type)) {
+        fill(int64_t(), DType::int64);
+    } else {
+        fill(float(), DType::float32);
+    }
     markDefined(to, count * sizeOf(type));
 }
 

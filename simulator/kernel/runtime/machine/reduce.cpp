@@ -26,7 +26,10 @@ int64_t findExtremeAs(DType wide, bool largest, const Elements& row, int64_t cou
         for (int i = 0; i < lanes; ++i) {
             if (isActive && !isActive[first + i]) continue;
             if (keys[i] != keys[i]) return first + i;
-            if (found < 0 || (largest ? keys[i] > best : keys[i] < best)) best = keys[i], found = first + i;
+            if (found < 0 || (largest ? keys[i] > best : keys[i] < best)) {
+                best = keys[i];
+                found = first + i;
+            }
         }
     }
     return found;
@@ -83,7 +86,10 @@ void keepExtreme(const Call& call, Primitive primitive, const Elements& lanes, i
 
 void storeExtreme(ResultOrder order, const Bytes& to, const uint8_t* value, int64_t index, int size)
 {
-    if (order == ResultOrder::ONLY_INDEX) return void(memcpy(to.data, &index, resultSlots(order, size) * size));
+    if (order == ResultOrder::ONLY_INDEX) {
+        memcpy(to.data, &index, resultSlots(order, size) * size);
+        return;
+    }
     memcpy(to.data + (order == ResultOrder::INDEX_VALUE ? size : 0), value, size);
     if (order != ResultOrder::ONLY_VALUE)
         memcpy(to.data + (order == ResultOrder::VALUE_INDEX ? size : 0), &index, size);
@@ -188,8 +194,11 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
     for (int64_t repeat = 0; repeat < repeats.count; ++repeat) {
         const int64_t first = repeat * repeats.perRepeat;
         const Bytes row = lanes.bytes + first * size;
-        reduction.widens ? readWidened(call, window, repeat, repeats.lanesIn(repeat), {row, type})
-                         : window.read(call, repeat, repeats.lanesIn(repeat), row);
+        if (reduction.widens) {
+            readWidened(call, window, repeat, repeats.lanesIn(repeat), {row, type});
+        } else {
+            window.read(call, repeat, repeats.lanesIn(repeat), row);
+        }
         memset(&isActive[first], 1, repeats.lanesIn(repeat));
         for (int lane = 0; repeats.hasHoles && lane < repeats.lanes; ++lane) {
             if (repeats.isActive(lane)) continue;
@@ -202,9 +211,13 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
     if (reduction.work)
         useWork(call, *reduction.work, workNeed(reduction, repeats, extent.form == Extent::COUNT, size));
     const bool isSum = reduction.primitive == Primitive::add;
-    if (isSum)
-        isWhole ? sumAll(call, lanes, repeats, extent.form == Extent::COUNT)
-                : sumRows(call, lanes, total / group, group);
+    if (isSum) {
+        if (isWhole) {
+            sumAll(call, lanes, repeats, extent.form == Extent::COUNT);
+        } else {
+            sumRows(call, lanes, total / group, group);
+        }
+    }
     if (isSum && isWhole) move(call, core->sumRegister.bytes(), lanes.bytes, size);
     if (!isSum && group >= repeats.perRepeat && hasInstruction("GetReduceRepeatMaxMinSpr", type))
         keepExtreme(call, reduction.primitive, lanes, total, isActive.data());

@@ -43,7 +43,10 @@ static constexpr char RAW_POINTER[] = "a raw pointer";
         core->memory(core->buffers[view.buffer].space).hasScalarStores = true;
         core->issuedAtStore = core->issued;
     } else if (hasJunk(bytes, size)) {
-        if (setup.isTimeOnly) return timing::makeUp(call, bytes.data, size), bytes;
+        if (setup.isTimeOnly) {
+            timing::makeUp(call, bytes.data, size);
+            return bytes;
+        }
         noteScalarJunk(call, bytes, bytes.data - viewOf(view.buffer).address);
     }
     return bytes;
@@ -58,7 +61,11 @@ static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size
     Region& region = *regionOf(address);
     if (region.role == Region::ARGUMENTS) return run.bytes;
     const int64_t offset = address - region.bytes.data;
-    isCached ? accessCache(call, region, offset, size, use) : bypassCache(call, region, offset, size, use);
+    if (isCached) {
+        accessCache(call, region, offset, size, use);
+    } else {
+        bypassCache(call, region, offset, size, use);
+    }
     timing::scalarAccess(call, region, offset, size, use, isCached);
     if (setup.isTimeOnly && use == Use::READ && timing::isUncomputed(region, call.name != RAW_POINTER))
         timing::makeUp(call, run.bytes.data, size);
@@ -76,7 +83,11 @@ static Bytes accessGlobal(const Call& call, const uint8_t* address, int64_t size
 
 static void copyOut(void* value, const Bytes& bytes, int size)
 {
-    bytes ? memcpy(value, bytes.data, size) : memset(value, setup.poison, size);
+    if (bytes) {
+        memcpy(value, bytes.data, size);
+    } else {
+        memset(value, setup.poison, size);
+    }
 }
 
 void getValue(void* value, const View& view, int64_t offset, int size, Site site)

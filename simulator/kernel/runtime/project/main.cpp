@@ -48,7 +48,11 @@ void mapRegions()
         const auto role = Region::Role(std::find(roles, std::end(roles), fields[1]) - roles);
         Region& region = *regions.emplace_back(&addRegion(fields[0], role, number(fields[2])));
         const int64_t sent = number(fields[3]);
-        sent < 0 ? makeJunk(region) : receive(region.bytes.data, sent);
+        if (sent < 0) {
+            makeJunk(region);
+        } else {
+            receive(region.bytes.data, sent);
+        }
     }
     // The table of a tensor list holds regions' numbers, which become addresses.
     for (const Fields& fields : setupLines("pointer")) {
@@ -81,7 +85,10 @@ int main()
         onUnsetRead = [](void* address, int size) { *static_cast<uint8_t*>(memset(address, 0, size)) = 1; };
     }
     static const auto logCore = beforeCrashReport;
-    beforeCrashReport = [] { logCore(), sendResults(); };
+    beforeCrashReport = [] {
+        logCore();
+        sendResults();
+    };
     std::vector<uint8_t*> arguments;
     for (const Fields& fields : setupLines("argument")) arguments.push_back(addressOf(number(fields[0])));
     const KernelCode onCube = cubeCodeOf("");

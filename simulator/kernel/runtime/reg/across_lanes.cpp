@@ -21,11 +21,20 @@ void sumValues(DType type, uint8_t* values, int count, int sums)
             *lanes = reinterpret_cast<decltype(code)*>(values);
         const void* const in[] = {evens, odds, nullptr};
         for (int pairs = count / 2; pairs >= sums; pairs /= 2) {
-            for (int i = 0; i < pairs; ++i) evens[i] = lanes[2 * i], odds[i] = lanes[2 * i + 1];
+            for (int i = 0; i < pairs; ++i) {
+                evens[i] = lanes[2 * i];
+                odds[i] = lanes[2 * i + 1];
+            }
             compute(Primitive::add, type, chipMode(), lanes, in, pairs);
         }
     };
-    sizeOf(type) == 1 ? sumAs(uint8_t()) : sizeOf(type) == 2 ? sumAs(uint16_t()) : sumAs(uint32_t());
+    if (sizeOf(type) == 1) {
+        sumAs(uint8_t());
+    } else if (sizeOf(type) == 2) {
+        sumAs(uint16_t());
+    } else {
+        sumAs(uint32_t());
+    }
 }
 
 void sumGroups(const Step& step, const Elements& lanes, int groups, int perGroup, const Elements& results)

@@ -136,7 +136,10 @@ VectorFunction::VectorFunction(Site site)
 bool VectorFunction::isKnown(const Argument* arguments, int count) const
 {
     const FunctionCost* cost = knownCost(arguments, count);
-    if (cost) functionTime.end += 2 * cost->cycles, core->work.vectorElements += cost->elements;
+    if (cost) {
+        functionTime.end += 2 * cost->cycles;
+        core->work.vectorElements += cost->elements;
+    }
     return cost;
 }
 

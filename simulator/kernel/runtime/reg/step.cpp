@@ -5,18 +5,16 @@
 namespace opsmith::reg {
 namespace {
 
-template <typename Visit>
-void withSize(int size, Visit visit)
-{
-    size == 1 ? visit(uint8_t()) : size == 2 ? visit(uint16_t()) : size == 4 ? visit(uint32_t()) : visit(uint64_t());
-}
-
 void copyPlane(uint8_t* to, int toPitch, const uint8_t* from, int fromPitch, int size, int count)
 {
     auto copy = [&](int bytes) {
         for (int i = 0; i < count; ++i) memcpy(to + i * toPitch, from + i * fromPitch, bytes);
     };
-    size > 8 ? copy(size) : withSize(size, [&](auto lane) { copy(sizeof lane); });
+    if (size > 8) {
+        copy(size);
+    } else {
+        withSize(size, [&](auto lane) { copy(sizeof lane); });
+    }
 }
 
 template <typename Visit>

@@ -30,7 +30,10 @@ void storeRun(Step& step, const Vector& source, void* address, const Bytes& from
 void storeActive(Transfer& transfer, int64_t offset, const Bytes& lanes, const Selection& active, int first, int end)
 {
     if (!active.isAll()) {
-        while (first < end && !active.isActive(first)) ++first, ++offset;
+        while (first < end && !active.isActive(first)) {
+            ++first;
+            ++offset;
+        }
         while (first < end && !active.isActive(end - 1)) --end;
         if (first == end) return;
     }

@@ -53,7 +53,10 @@ double scaledErfc(double x)
 {
     if (!(x > 25)) return exp(x * x) * erfc(x);
     double sum = 0, term = 1;
-    for (int k = 1; k < 16; k += 2) sum += term, term *= -k / (2 * x * x);
+    for (int k = 1; k < 16; k += 2) {
+        sum += term;
+        term *= -k / (2 * x * x);
+    }
     return sum * M_2_SQRTPI / (2 * x);
 }
 
@@ -65,7 +68,10 @@ double modifiedBessel(int order, double x)
 {
     if (!(fabs(x) < 100)) return (order ? x : fabs(x)) * INFINITY;
     double sum = 0, term = order ? x / 2 : 1;
-    for (int k = 1; sum + term != sum; ++k) sum += term, term *= x * x / (4 * k * (k + order));
+    for (int k = 1; sum + term != sum; ++k) {
+        sum += term;
+        term *= x * x / (4 * k * (k + order));
+    }
     return order ? copysign(sum, x) : sum;
 }
 

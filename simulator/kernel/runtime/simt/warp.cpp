@@ -64,7 +64,10 @@ bool finishWarpCall(int warp)
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         if (block.threads[first + lane].state != Thread::AT_WARP_CALL) continue;
         const Arrival& arrival = arrivals[first + lane];
-        if (!earliest || arrival.path < earliest->path) earliest = &arrival, gathering.active = 0;
+        if (!earliest || arrival.path < earliest->path) {
+            earliest = &arrival;
+            gathering.active = 0;
+        }
         if (arrival.path == earliest->path) gathering.active |= 1U << lane;
     }
     if (!earliest) return false;

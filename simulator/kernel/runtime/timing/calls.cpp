@@ -59,7 +59,9 @@ void globalCopy(const Call& call, const uint8_t* address, const Span& span, int 
     if (paidBytes > cycles * rate) cycles = paidBytes / rate;
 
     SourceLine& line = lineOf(call);
-    line.bytes += bytes, line.rows += rows, line.fullRate = rate;
+    line.bytes += bytes;
+    line.rows += rows;
+    line.fullRate = rate;
     const uint32_t flags = (isStore ? Transfer::STORES : 0) | (isUnaligned ? Transfer::UNALIGNED : 0) |
                            (region && region->bypassesL2[isStore] ? Transfer::BYPASSES_L2 : 0);
     core->timeline.transfer(queue, line, addTransfer(line, region, pitch, rowBytes, rows, flags), start, cycles);

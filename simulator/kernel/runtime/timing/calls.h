@@ -47,7 +47,11 @@ int64_t productCycles(DType type, int64_t m, int64_t n, int64_t k, bool roundsTo
 
 // Whether a scalar has been loaded from, or stored to, a core's own memory in this launch.
 inline bool usesLocalScalars;
-inline void scalarAccess(const Call& call) { usesLocalScalars = true, spend(call, costs.scalarAccess); }
+inline void scalarAccess(const Call& call)
+{
+    usesLocalScalars = true;
+    spend(call, costs.scalarAccess);
+}
 void scalarAccess(const Call& call, Region& region, int64_t offset, int64_t size, Use use, bool isCached);
 
 inline void queueCall() { core->timeline.delayIssue(costs.queueCall); }

@@ -136,7 +136,10 @@ bool attempt(Moment number)
     // The latest task is the likeliest to be the last that it waits for.
     Moment needed = 0;
     auto consider = [&](Moment other) { needed = std::max(needed, endOf(other) < 0 ? other : 0); };
-    consider(task.previous), consider(task.after), consider(task.alsoAfter), consider(task.issuer);
+    consider(task.previous);
+    consider(task.after);
+    consider(task.alsoAfter);
+    consider(task.issuer);
     if (needed) {
         task.nextWaiter = tasks[needed].firstWaiter;
         tasks[needed].firstWaiter = number;
@@ -145,7 +148,11 @@ bool attempt(Moment number)
     const int64_t start = startOf(task);
     const bool isServedEarly = task.cycles <= SHORT_COPY && start <= now + LOOKAHEAD;
     const bool contends = task.kind >= Task::WORK && (tracks[task.track].isShared || (task.transfer && !isServedEarly));
-    contends ? contenders.push(start, number) : run(task, start);
+    if (contends) {
+        contenders.push(start, number);
+    } else {
+        run(task, start);
+    }
     return !contends;
 }
 
@@ -158,7 +165,10 @@ void wakeWaiters(Moment played)
         played = tasks[played].nextWaiter;
         while (waiter) {
             const Moment next = tasks[waiter].nextWaiter;
-            if (attempt(waiter)) tasks[waiter].nextWaiter = played, played = waiter;
+            if (attempt(waiter)) {
+                tasks[waiter].nextWaiter = played;
+                played = waiter;
+            }
             waiter = next;
         }
     }
@@ -201,7 +211,10 @@ uint32_t addTransfer(SourceLine& line, Region* region, int64_t pitch, uint32_t b
 Moment addWait(Moment after, Moment issuer, float issued, float delay)
 {
     Task& wait = nextTask();
-    wait.after = after, wait.issuer = issuer, wait.issued = issued, wait.cycles = delay;
+    wait.after = after;
+    wait.issuer = issuer;
+    wait.issued = issued;
+    wait.cycles = delay;
     wait.track = issued ? SCALAR : tasks[issuer].track;
     return addTask();
 }

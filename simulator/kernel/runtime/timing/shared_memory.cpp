@@ -103,14 +103,18 @@ Misses passThroughCache(const Transfer& transfer, int64_t offset)
     const bool collides =
         address && latest.address == address && latest.track / PIPES != track / PIPES && start < latest.until;
     double slowdown = transfer.flags & Transfer::UNALIGNED ? costs.unalignedSlowdown : 1;
-    if (collides) slowdown *= costs.sameAddressSlowdown, cycles *= costs.sameAddressSlowdown;
+    if (collides) {
+        slowdown *= costs.sameAddressSlowdown;
+        cycles *= costs.sameAddressSlowdown;
+    }
 
     const Misses misses = passThroughCache(transfer, offset);
     // This is negative for a part of a line, whose rest has been paid for once it is read from L2.
     const int64_t hit = int64_t(transfer.bytes) * transfer.rows - misses.own;
     const double ofMemory = slowdown * (misses.own + misses.evicted) * costs.memoryByte,
                  ofL2 = slowdown * hit * costs.l2Byte;
-    memoryBusy += ofMemory, l2Busy += ofL2;
+    memoryBusy += ofMemory;
+    l2Busy += ofL2;
     servedUntil = std::max<double>(servedUntil, std::min(now, start)) + (ofMemory + ofL2);
     const int64_t freeAt = std::max<int64_t>(start + cycles, servedUntil);
     const int latency = costs.latency + (misses.own && !(transfer.flags & Transfer::STORES) ? costs.missLatency : 0);
@@ -123,7 +127,10 @@ void countScalar(Region& region, int64_t offset, int64_t size, bool isStore)
     Traffic& seen = trafficOf(region);
     (isStore ? seen.bytesOut : seen.bytesIn) += size;
     uint32_t& entry = seen.entries[offset / LINE_BYTES];
-    if (!entry) entry = NEVER_CACHED, ++seen.lines;
+    if (!entry) {
+        entry = NEVER_CACHED;
+        ++seen.lines;
+    }
 }
 
 void clearSharedMemory()

@@ -56,7 +56,9 @@ bool doesTheSame(int otherValues, const std::function<void()>& relaunch)
     if (child < 0) outOfMemory();
     if (!child) {
         const int nowhere = open("/dev/null", O_WRONLY);
-        dup2(nowhere, STDOUT_FILENO), dup2(nowhere, STDERR_FILENO), openLog(nowhere);
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
+        openLog(nowhere);
         struct sigaction ending = {};
         ending.sa_handler = [](int) { _exit(1); };
         ending.sa_flags = SA_ONSTACK;
@@ -64,7 +66,8 @@ bool doesTheSame(int otherValues, const std::function<void()>& relaunch)
             sigaction(number, &ending, nullptr);
         const itimerval limit = {{}, {seconds, 0}};
         setitimer(ITIMER_PROF, &limit, nullptr);
-        values = otherValues, madeUp = addresses = 0;
+        values = otherValues;
+        madeUp = addresses = 0;
         relaunch();
         _exit(fingerprint() != expected);
     }

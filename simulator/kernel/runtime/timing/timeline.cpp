@@ -58,11 +58,18 @@ void Timeline::shareCube()
 void Timeline::addWork(Queue& work, bool isOneCall, uint32_t transfer, int64_t offset)
 {
     Task& task = nextTask();
-    task.previous = work.last, task.after = work.waitsFor, task.alsoAfter = work.alsoWaitsFor;
-    task.issuer = issuer, task.issued = work.issued, task.cycles = work.cycles;
-    task.line = work.line, task.track = work.track;
+    task.previous = work.last;
+    task.after = work.waitsFor;
+    task.alsoAfter = work.alsoWaitsFor;
+    task.issuer = issuer;
+    task.issued = work.issued;
+    task.cycles = work.cycles;
+    task.line = work.line;
+    task.track = work.track;
     task.kind = work.hasRoundTrip ? Task::WORK_AFTER_ROUND_TRIP : Task::WORK;
-    task.transfer = transfer, task.isOneCall = isOneCall, task.end = ~offset;
+    task.transfer = transfer;
+    task.isOneCall = isOneCall;
+    task.end = ~offset;
     work.last = addTask();
     work.cycles = work.issued = work.waitsFor = work.alsoWaitsFor = work.hasRoundTrip = 0;
 }
@@ -71,8 +78,11 @@ void Timeline::addWork(Queue& work, bool isOneCall, uint32_t transfer, int64_t o
 {
     Queue& work = queues[queue];
     close(work);
-    ++line.calls, line.cycles += cycles;
-    work.line = &line - sourceLines, work.cycles = cycles, work.issued = issued + cycles;
+    ++line.calls;
+    line.cycles += cycles;
+    work.line = &line - sourceLines;
+    work.cycles = cycles;
+    work.issued = issued + cycles;
     issued += costs.issue;
     addWork(work, true, transfer, std::max<int64_t>(offset, 0));
 }
@@ -122,7 +132,10 @@ void Timeline::awaitOnScalar(Moment moment, int64_t delay, const SourceLine* bar
         if (barrier && !isClient) work.drained = work.last;
     }
     issuer = delayed(moment, delay);
-    if (barrier && issuer) tasks[issuer].kind = Task::BARRIER, tasks[issuer].line = barrier - sourceLines;
+    if (barrier && issuer) {
+        tasks[issuer].kind = Task::BARRIER;
+        tasks[issuer].line = barrier - sourceLines;
+    }
     issuedBefore += issued;
     issued = 0;
     vectorCallUnderWay = nullptr;

@@ -29,12 +29,16 @@ public:
     [[gnu::always_inline]] void spend(int queue, SourceLine& line, int64_t cycles)
     {
         Queue& work = queues[queue];
-        ++line.calls, line.cycles += cycles;
+        ++line.calls;
+        line.cycles += cycles;
         if (!work.cycles) work.line = &line - sourceLines;
         work.cycles += cycles;
         work.issued = std::max(work.issued, issued) + cycles;
         issued += queue == SCALAR ? cycles : costs.issue;
-        if (work.tracedCalls) --work.tracedCalls, close(work, true);
+        if (work.tracedCalls) {
+            --work.tracedCalls;
+            close(work, true);
+        }
     }
     void transfer(int queue, SourceLine& line, uint32_t transfer, int64_t offset, int64_t cycles);
     void delayIssue(int64_t cycles) { issued += cycles; }

@@ -39,9 +39,12 @@ OPSMITH_CONSTEXPR Tiling softmaxTiling(const Source& x, int64_t perBlock, int64_
     tiling.splitM = tiling.reduceM = split;
     tiling.rangeM = split ? x.rows / split : 0;
     tiling.tailM = split ? x.rows % split : 0;
-    tiling.srcSize = x.count(), tiling.outMaxSize = x.rows * perBlock;
-    tiling.splitSize = split * x.columns, tiling.reduceSize = split * perBlock;
-    tiling.tailSplitSize = tiling.tailM * x.columns, tiling.tailReduceSize = tiling.tailM * perBlock;
+    tiling.srcSize = x.count();
+    tiling.outMaxSize = x.rows * perBlock;
+    tiling.splitSize = split * x.columns;
+    tiling.reduceSize = split * perBlock;
+    tiling.tailSplitSize = tiling.tailM * x.columns;
+    tiling.tailReduceSize = tiling.tailM * perBlock;
     return tiling;
 }
 

@@ -239,10 +239,22 @@ public:
     uint64_t GetTilingKey() const { return opsmith::call.tilingKey; }
     uint32_t GetBlockDim() const { return opsmith::call.blockDim; }
     uint32_t GetSimdNumBlocks() const { return GetBlockDim(); }
-    ge::graphStatus SetTilingKey(uint64_t key) { return opsmith::call.tilingKey = key, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetBlockDim(uint32_t count) { return opsmith::call.blockDim = count, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetTilingKey(uint64_t key)
+    {
+        opsmith::call.tilingKey = key;
+        return ge::GRAPH_SUCCESS;
+    }
+    ge::graphStatus SetBlockDim(uint32_t count)
+    {
+        opsmith::call.blockDim = count;
+        return ge::GRAPH_SUCCESS;
+    }
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
-    ge::graphStatus SetNeedAtomic(bool needed) { return opsmith::call.needsAtomic = needed, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetNeedAtomic(bool needed)
+    {
+        opsmith::call.needsAtomic = needed;
+        return ge::GRAPH_SUCCESS;
+    }
     bool NeedAtomic() const { return opsmith::call.needsAtomic; }
     // These tune the scheduler and the SIMT cache, neither of which changes a result.
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }

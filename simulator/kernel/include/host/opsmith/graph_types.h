@@ -138,7 +138,11 @@ struct Stride : Shape {
     using Shape::Shape;
     int64_t GetStride(size_t axis) const { return GetDim(axis); }
     void SetStride(size_t axis, int64_t step) { SetDim(axis, step); }
-    Stride& AppendStride(int64_t step) { return AppendDim(step), *this; }
+    Stride& AppendStride(int64_t step)
+    {
+        AppendDim(step);
+        return *this;
+    }
 };
 
 class StorageShape {

@@ -69,7 +69,8 @@ struct PlatformInfoManager {
     uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional);
     uint32_t GetPlatformInfoWithOutSocVersion(PlatFormInfos& platform, OptionalInfos&)
     {
-        return platform = *opsmith::call.platform, ge::GRAPH_SUCCESS;
+        platform = *opsmith::call.platform;
+        return ge::GRAPH_SUCCESS;
     }
 };
 

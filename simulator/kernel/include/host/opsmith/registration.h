@@ -42,25 +42,30 @@ public:
 
     OpImplRegisterV2& InferShape(decltype(opsmith::Functions::inferShape) function)
     {
-        return functions->inferShape = function, *this;
+        functions->inferShape = function;
+        return *this;
     }
     OpImplRegisterV2& InferDataType(decltype(opsmith::Functions::inferDataType) function)
     {
-        return functions->inferDataType = function, *this;
+        functions->inferDataType = function;
+        return *this;
     }
     OpImplRegisterV2& Tiling(decltype(opsmith::Functions::tiling) function, size_t = 0)
     {
-        return functions->tiling = function, *this;
+        functions->tiling = function;
+        return *this;
     }
     template <typename CompileInfo>
     OpImplRegisterV2& TilingParse(decltype(opsmith::Functions::tilingParse) function)
     {
         functions->newCompileInfo = []() -> void* { return new CompileInfo(); };
-        return functions->tilingParse = function, *this;
+        functions->tilingParse = function;
+        return *this;
     }
     OpImplRegisterV2& InferShapeRange(decltype(opsmith::Functions::inferShapeRange) function)
     {
-        return functions->inferShapeRange = function, *this;
+        functions->inferShapeRange = function;
+        return *this;
     }
     OPSMITH_IGNORED(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput);
     OPSMITH_IGNORED(OpImplRegisterV2, InputsDataDependency);
@@ -174,7 +179,11 @@ struct OpAICoreConfig : PortOwner {
 #define OPSMITH_ENGINE(Name) OPSMITH_IGNORED(OpAICoreDef, Name)
 struct OpAICoreDef {
     gert::OpImplRegisterV2 functions;
-    OpAICoreDef& SetTiling(decltype(opsmith::Functions::tiling) function) { return functions.Tiling(function), *this; }
+    OpAICoreDef& SetTiling(decltype(opsmith::Functions::tiling) function)
+    {
+        functions.Tiling(function);
+        return *this;
+    }
     OPSMITH_ENGINE(AddConfig);
     OPSMITH_ENGINE(SetCheckSupport);
     OPSMITH_ENGINE(SetOpSelectFormat);
@@ -197,15 +206,18 @@ public:
     OpAICoreDef& MC2() { return engine; }
     OpDef& SetInferShape(decltype(opsmith::Functions::inferShape) function)
     {
-        return engine.functions.InferShape(function), *this;
+        engine.functions.InferShape(function);
+        return *this;
     }
     OpDef& SetInferDataType(decltype(opsmith::Functions::inferDataType) function)
     {
-        return engine.functions.InferDataType(function), *this;
+        engine.functions.InferDataType(function);
+        return *this;
     }
     OpDef& SetInferShapeRange(decltype(opsmith::Functions::inferShapeRange) function)
     {
-        return engine.functions.InferShapeRange(function), *this;
+        engine.functions.InferShapeRange(function);
+        return *this;
     }
     OPSMITH_IGNORED(OpDef, FormatMatchMode);
     OPSMITH_IGNORED(OpDef, EnableFallBack);

@@ -10,11 +10,15 @@ constexpr errno_t EOK = 0;
 
 inline errno_t memset_s(void* to, size_t room, int byte, size_t count)
 {
-    return to && count <= room ? (memset(to, byte, count), EOK) : ERANGE;
+    if (!to || count > room) return ERANGE;
+    memset(to, byte, count);
+    return EOK;
 }
 inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t count)
 {
-    return to && from && count <= room ? (memmove(to, from, count), EOK) : ERANGE;
+    if (!to || !from || count > room) return ERANGE;
+    memmove(to, from, count);
+    return EOK;
 }
 inline errno_t memmove_s(void* to, size_t room, const void* from, size_t count)
 {

@@ -17,7 +17,9 @@ struct LaunchArgument {
     LaunchArgument(const T& value)
     {
         if constexpr (std::is_class_v<T> && !std::is_convertible_v<T, uint64_t> && !std::is_convertible_v<T, void*>) {
-            x = value.x, y = value.y, z = value.z;
+            x = value.x;
+            y = value.y;
+            z = value.z;
         } else if constexpr (std::is_convertible_v<T, uint64_t>) {
             x = value;
         } else {

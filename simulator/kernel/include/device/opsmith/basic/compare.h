@@ -25,7 +25,10 @@ inline void select(AscendC::SELMODE mode, const Extent& extent, const Operand& d
                    const Operand& b, Site site)
 {
     // In this mode, every repeat uses the bits of the first.
-    if (mode == AscendC::SELMODE::VSEL_CMPMASK_SPR) bits.isStrided = true, bits.repeatStride = 0;
+    if (mode == AscendC::SELMODE::VSEL_CMPMASK_SPR) {
+        bits.isStrided = true;
+        bits.repeatStride = 0;
+    }
     lanewise({"Select", Primitive::where, extent, dst, 3, {a, b, bits}}, site);
 }
 

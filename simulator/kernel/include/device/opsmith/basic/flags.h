@@ -66,8 +66,18 @@ void PipeBarrier(OPSMITH_SITE)
 
 template <pipe_t from, pipe_t to>
 struct TQueSync {
-    void SetFlag(TEventID id, OPSMITH_SITE) { from == to ? pipe_barrier(from, site) : set_flag(from, to, id, site); }
-    void WaitFlag(TEventID id, OPSMITH_SITE) { from == to ? void() : wait_flag(from, to, id, site); }
+    void SetFlag(TEventID id, OPSMITH_SITE)
+    {
+        if (from == to) {
+            pipe_barrier(from, site);
+        } else {
+            set_flag(from, to, id, site);
+        }
+    }
+    void WaitFlag(TEventID id, OPSMITH_SITE)
+    {
+        if (!(from == to)) wait_flag(from, to, id, site);
+    }
 };
 
 using MutexID = uint8_t;

@@ -94,8 +94,11 @@ struct VdeqInfo {
     VdeqInfo() = default;
     VdeqInfo(const float scales[], const int16_t offsets[], const bool signs[])
     {
-        for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i)
-            vdeqScale[i] = scales[i], vdeqOffset[i] = offsets[i], vdeqSignMode[i] = signs[i];
+        for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
+            vdeqScale[i] = scales[i];
+            vdeqOffset[i] = offsets[i];
+            vdeqSignMode[i] = signs[i];
+        }
     }
     float vdeqScale[VDEQ_TENSOR_SIZE] = {};
     int16_t vdeqOffset[VDEQ_TENSOR_SIZE] = {};

@@ -51,7 +51,11 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint
              uint16_t validBit, int32_t repeats, OPSMITH_SITE)
 {
     const MrgSort4Info info(lengths, stopsWhenExhausted, validBit, repeats);
-    __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002 ? MrgSort4(dst, src, info, site) : MrgSort(dst, src, info, site);
+    if (__NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002) {
+        MrgSort4(dst, src, info, site);
+    } else {
+        MrgSort(dst, src, info, site);
+    }
     for (int i = 0; stopsWhenExhausted && i < MRG_SORT_ELEMENT_LEN; ++i)
         merged[i] = opsmith::specialRegisters().mergedCounts[i];
 }
@@ -59,7 +63,10 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint
 inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth)
 {
     const uint16_t* counts = opsmith::specialRegisters().mergedCounts;
-    first = counts[0], second = counts[1], third = counts[2], fourth = counts[3];
+    first = counts[0];
+    second = counts[1];
+    third = counts[2];
+    fourth = counts[3];
 }
 
 template <typename T>

@@ -59,9 +59,14 @@ struct UserPool : Pool {
 
     void adopt(const Pool& memory, int32_t bufferIds)
     {
-        *this = {memory, uint32_t(memory.start), 0}, maxBuffers = bufferIds;
+        *this = {memory, uint32_t(memory.start), 0};
+        maxBuffers = bufferIds;
     }
-    Pool& movedTo(uint32_t offset) { return cursor = offset, *this; }
+    Pool& movedTo(uint32_t offset)
+    {
+        cursor = offset;
+        return *this;
+    }
 };
 
 }  // namespace opsmith
@@ -93,7 +98,8 @@ public:
     {
         const int placed = queue.count;
         opsmith::initQueue(owner->pool.movedTo(address), queue, 1, bytes, site);
-        queue.first -= placed, queue.count += placed;
+        queue.first -= placed;
+        queue.count += placed;
     }
 
     template <typename T>

@@ -150,8 +150,11 @@ void DataCacheCleanAndInvalid(const Tensor& tensor)
 {
     // The unified buffer is taken as coherent.
     if constexpr (where != DcciDst::CACHELINE_UB) {
-        line == CacheLine::ENTIRE_DATA_CACHE ? opsmith::flushCache()
-                                             : opsmith::flushLine((uint8_t*)tensor.GetPhyAddr());
+        if (line == CacheLine::ENTIRE_DATA_CACHE) {
+            opsmith::flushCache();
+        } else {
+            opsmith::flushLine((uint8_t*)tensor.GetPhyAddr());
+        }
     }
 }
 template <MemDsbT what>

@@ -106,7 +106,11 @@ public:
         view = source[offset].view;
     }
     void SetAddr(const TBuffAddr& place) { address_ = place; }
-    void InitBuffer(uint32_t address, uint32_t count) { address_.bufferAddr = address, SetSize(count); }
+    void InitBuffer(uint32_t address, uint32_t count)
+    {
+        address_.bufferAddr = address;
+        SetSize(count);
+    }
     TBufHandle GetBufferHandle() const { return opsmith::pointerTo(view); }
 
     uint32_t GetSize() const { return uint64_t(view.bytes) * 8 / opsmith::Element<T>::bits; }

@@ -339,7 +339,9 @@ inline void SetFixpipePreQuantFlag(uint64_t word) { opsmith::cube::registers().q
 inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t srcStride, uint32_t dstStride)
 {
     opsmith::cube::Registers& set = opsmith::cube::registers();
-    set.matrices = matrices, set.fromMatrixStride = srcStride, set.toMatrixStride = dstStride;
+    set.matrices = matrices;
+    set.fromMatrixStride = srcStride;
+    set.toMatrixStride = dstStride;
 }
 inline void SetNdParaImpl(uint64_t word) { SetFixpipeNz2ndFlag(word, word >> 16, word >> 32); }
 

@@ -39,21 +39,28 @@ public:
 
     MatmulImpl()
     {
-        object.a = operandOf<A>(), object.b = operandOf<B>(), object.c = operandOf<C>(),
+        object.a = operandOf<A>();
+        object.b = operandOf<B>();
+        object.c = operandOf<C>();
         object.bias = operandOf<Bias>();
-        object.scaleA.format = A::scaleFormat, object.scaleB.format = B::scaleFormat;
+        object.scaleA.format = A::scaleFormat;
+        object.scaleB.format = B::scaleFormat;
         object.isSparse = B::isSparse;
         object.policy = Chosen::POLICY;
         object.isShared = A::ibShare && B::ibShare;
         object.loadsSteps = CONFIG.doMultiDataLoad || CONFIG.doSpecialMDL;
         object.hasUnitFlags = CONFIG.enUnitFlag;
-        object.splitsDepth = CONFIG.isPartialOutput, object.splitsChannels = CONFIG.isEnableChannelSplit;
-        object.hasRelu = CONFIG.enableRelu, object.hasBiasForEachBatch = CONFIG.isBiasBatch;
+        object.splitsDepth = CONFIG.isPartialOutput;
+        object.splitsChannels = CONFIG.isEnableChannelSplit;
+        object.hasRelu = CONFIG.enableRelu;
+        object.hasBiasForEachBatch = CONFIG.isBiasBatch;
         if (Callbacks::CopyA1Ptr) object.copyA = copyIn<Callbacks::CopyA1Ptr>;
         if (Callbacks::CopyB1Ptr) object.copyB = copyIn<Callbacks::CopyB1Ptr>;
         if (Callbacks::DataCopyOutPtr) object.copyC = copyOut;
-        if constexpr (!ARE_BUILT_IN<typename Chosen::CopyCubeOut>)
-            object.copyC = copyByPolicy, object.copiesAllOfC = true;
+        if constexpr (!ARE_BUILT_IN<typename Chosen::CopyCubeOut>) {
+            object.copyC = copyByPolicy;
+            object.copiesAllOfC = true;
+        }
         object.subBlock = AscendC::GetSubBlockIdx();
     }
 
@@ -73,12 +80,18 @@ public:
     void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
     void SetOrgShape(int m, int n, int ka, int kb, int kc = 0)
     {
-        object.orgM = m, object.orgN = n, object.orgKa = ka, object.orgKb = kb, object.orgKc = kc;
+        object.orgM = m;
+        object.orgN = n;
+        object.orgKa = ka;
+        object.orgKb = kb;
+        object.orgKc = kc;
     }
     void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
     void SetTail(int m = -1, int n = -1, int k = -1)
     {
-        object.m = m == -1 ? object.m : m, object.n = n == -1 ? object.n : n, object.k = k == -1 ? object.k : k;
+        object.m = m == -1 ? object.m : m;
+        object.n = n == -1 ? object.n : n;
+        object.k = k == -1 ? object.k : k;
     }
 
 #define OPSMITH_OPERAND_SETTER(Name, Type, operand)                        \
@@ -103,7 +116,8 @@ public:
 
     void SetQuantScalar(uint64_t word)
     {
-        object.scaling = opsmith::cube::Conversion::ONE_WORD, object.quantWord = word;
+        object.scaling = opsmith::cube::Conversion::ONE_WORD;
+        object.quantWord = word;
     }
     template <template <typename> class Tensor>
     void SetQuantVector(const Tensor<uint64_t>& words)
@@ -111,7 +125,11 @@ public:
         object.scaling = opsmith::cube::Conversion::WORD_FOR_EACH_COLUMN;
         object.quantWords = opsmith::endOf(words);
     }
-    void SetHF32(bool isOn = false, int32_t mode = 0) { SetHF32Mode(isOn), SetHF32TransMode(mode == 1); }
+    void SetHF32(bool isOn = false, int32_t mode = 0)
+    {
+        SetHF32Mode(isOn);
+        SetHF32TransMode(mode == 1);
+    }
 
     template <class T>
     void SetWorkspace(const T* address, int)
@@ -131,7 +149,9 @@ public:
     void SetNBatchOutNum(int32_t) {}  // how many results leave L0C at once
     void SetBatchNum(int32_t ofA, int32_t ofB)
     {
-        object.tiling.ALayoutInfoB = ofA, object.tiling.BLayoutInfoB = ofB, batches = {ofA, ofB};
+        object.tiling.ALayoutInfoB = ofA;
+        object.tiling.BLayoutInfoB = ofB;
+        batches = {ofA, ofB};
     }
 
     template <bool sync = true>
@@ -197,14 +217,17 @@ private:
     }
     void set(opsmith::cube::MatmulOperand& operand, const opsmith::cube::Storage& storage, bool isTransposed)
     {
-        operand.storage = storage, operand.isTransposed = isTransposed;
-        operand.isSet = true, operand.isScalar = false;
+        operand.storage = storage;
+        operand.isTransposed = isTransposed;
+        operand.isSet = true;
+        operand.isScalar = false;
         object.iterated = 0;
     }
     void setScalar(opsmith::cube::MatmulOperand& operand, uint64_t code)
     {
         set(operand, {}, false);
-        operand.isScalar = true, operand.scalar = code;
+        operand.isScalar = true;
+        operand.scalar = code;
     }
 
     template <MatmulCopyIn* callback>
@@ -221,7 +244,8 @@ private:
         params.dstStride = copy.stride;
         params.oriNSize = C::format == CubeFormat::NZ ? 0 : copy.columns;
         params.quantScalar = object.quantWord;
-        params.curM = copy.row, params.curN = copy.column;
+        params.curM = copy.row;
+        params.curN = copy.column;
         Callbacks::DataCopyOutPtr(copy.global, LocalTensor<int8_t>(copy.tile), &params, object.userInfo,
                                   object.userData);
     }
@@ -242,7 +266,11 @@ private:
             else
                 return LocalTensor<Result>(copy.output.storage.local);
         }();
-        copy.output.isSequential ? run(to, std::true_type()) : run(to, std::false_type());
+        if (copy.output.isSequential) {
+            run(to, std::true_type());
+        } else {
+            run(to, std::false_type());
+        }
     }
 
     opsmith::cube::Batches batches = {0, 0};

@@ -45,8 +45,12 @@ struct MatmulShapeParams {
 
     constexpr void applyTo(MatmulConfig& config) const
     {
-        config.singleCoreM = singleCoreM, config.singleCoreN = singleCoreN, config.singleCoreK = singleCoreK;
-        config.basicM = basicM, config.basicN = basicN, config.basicK = basicK;
+        config.singleCoreM = singleCoreM;
+        config.singleCoreN = singleCoreN;
+        config.singleCoreK = singleCoreK;
+        config.basicM = basicM;
+        config.basicN = basicN;
+        config.basicK = basicK;
     }
 };
 struct MatmulQuantParams {
@@ -54,7 +58,8 @@ struct MatmulQuantParams {
 
     constexpr void applyTo(MatmulConfig& config) const
     {
-        config.isPerTensor = isPerTensor, config.hasAntiQuantOffset = hasAntiQuantOffset;
+        config.isPerTensor = isPerTensor;
+        config.hasAntiQuantOffset = hasAntiQuantOffset;
     }
 };
 struct MatmulBatchParams {
@@ -65,8 +70,10 @@ struct MatmulBatchParams {
 
     constexpr void applyTo(MatmulConfig& config) const
     {
-        config.isNBatch = isNBatch, config.batchMode = batchMode;
-        config.isBiasBatch = isBiasBatch, config.bmmOutMode = bmmOutMode;
+        config.isNBatch = isNBatch;
+        config.batchMode = batchMode;
+        config.isBiasBatch = isBiasBatch;
+        config.bmmOutMode = bmmOutMode;
     }
 };
 struct MatmulFuncParams {
@@ -80,9 +87,11 @@ struct MatmulFuncParams {
 
     constexpr void applyTo(MatmulConfig& config) const
     {
-        config.iterateOrder = iterateOrder, config.scheduleType = scheduleType,
+        config.iterateOrder = iterateOrder;
+        config.scheduleType = scheduleType;
         config.isPartialOutput = isPartialOutput;
-        config.isEnableChannelSplit = isEnableChannelSplit, config.enableRelu = enableRelu;
+        config.isEnableChannelSplit = isEnableChannelSplit;
+        config.enableRelu = enableRelu;
     }
 };
 struct MatmulBiasParams {
@@ -101,8 +110,10 @@ constexpr MatmulConfig GetNormalConfig(bool = false, bool isNBatch = false, bool
 {
     MatmulConfig config = {true};
     MatmulBatchParams{isNBatch, mode, true, outMode}.applyTo(config);
-    config.iterateOrder = order, config.scheduleType = schedule;
-    config.enUnitFlag = hasUnitFlag, config.enableMixDualMaster = hasDualMaster;
+    config.iterateOrder = order;
+    config.scheduleType = schedule;
+    config.enUnitFlag = hasUnitFlag;
+    config.enableMixDualMaster = hasDualMaster;
     return config;
 }
 constexpr MatmulConfig GetMDLConfig(bool = false, bool isNBatch = false, uint32_t preload = 0, bool = false,
@@ -110,22 +121,27 @@ constexpr MatmulConfig GetMDLConfig(bool = false, bool isNBatch = false, uint32_
                                     bool = false, bool hasDualMaster = false, bool = false, bool = false)
 {
     MatmulConfig config = {false, false, true};
-    config.isNBatch = isNBatch, config.doMTE2Preload = preload;
-    config.enUnitFlag = hasUnitFlag, config.enableMixDualMaster = hasDualMaster;
+    config.isNBatch = isNBatch;
+    config.doMTE2Preload = preload;
+    config.enUnitFlag = hasUnitFlag;
+    config.enableMixDualMaster = hasDualMaster;
     return config;
 }
 constexpr MatmulConfig GetSpecialMDLConfig(bool = false, bool isNBatch = false, uint32_t preload = 0, bool = false,
                                            bool = false, bool = false)
 {
     MatmulConfig config = GetMDLConfig(false, isNBatch, preload);
-    config.doMultiDataLoad = false, config.doSpecialMDL = true;
+    config.doMultiDataLoad = false;
+    config.doSpecialMDL = true;
     return config;
 }
 constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool = false, bool isNBatch = false,
                                       BatchMode mode = BatchMode::BATCH_LESS_THAN_L1)
 {
     MatmulConfig config = {false, true, false, m, n, k};
-    config.isNBatch = isNBatch, config.batchMode = mode, config.enUnitFlag = false;
+    config.isNBatch = isNBatch;
+    config.batchMode = mode;
+    config.enUnitFlag = false;
     return config;
 }
 constexpr MatmulConfig GetIBShareNormConfig(bool = false, bool isNBatch = false, bool = false,
@@ -133,7 +149,10 @@ constexpr MatmulConfig GetIBShareNormConfig(bool = false, bool isNBatch = false,
                                             bool hasUnitFlag = true)
 {
     MatmulConfig config;
-    config.doIBShareNorm = true, config.isNBatch = isNBatch, config.batchMode = mode, config.enUnitFlag = hasUnitFlag;
+    config.doIBShareNorm = true;
+    config.isNBatch = isNBatch;
+    config.batchMode = mode;
+    config.enUnitFlag = hasUnitFlag;
     return config;
 }
 
@@ -204,15 +223,21 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     auto fixed = [](uint32_t size) { return size ? int32_t(size) : -1; };
     MatmulApiStaticTiling tiling;
     tiling.cfg = config;
-    tiling.singleCoreM = fixed(config.singleCoreM), tiling.baseM = fixed(config.basicM);
-    tiling.singleCoreN = fixed(config.singleCoreN), tiling.baseN = fixed(config.basicN);
-    tiling.singleCoreK = fixed(config.singleCoreK), tiling.baseK = fixed(config.basicK);
+    tiling.singleCoreM = fixed(config.singleCoreM);
+    tiling.baseM = fixed(config.basicM);
+    tiling.singleCoreN = fixed(config.singleCoreN);
+    tiling.baseN = fixed(config.basicN);
+    tiling.singleCoreK = fixed(config.singleCoreK);
+    tiling.baseK = fixed(config.basicK);
     constexpr int64_t L0_BYTES = 64 * 1024, LINE_BITS = 512 * 8;
     constexpr int64_t leftBits = opsmith::Element<typename A::T>::bits,
                       rightBits = opsmith::Element<typename B::T>::bits;
     const int64_t depth = config.basicK, left = config.basicM * depth * leftBits / 8,
                   right = config.basicN * depth * rightBits / 8;
-    if (left && right) tiling.dbL0A = 2 * left <= L0_BYTES ? 2 : 1, tiling.dbL0B = 2 * right <= L0_BYTES ? 2 : 1;
+    if (left && right) {
+        tiling.dbL0A = 2 * left <= L0_BYTES ? 2 : 1;
+        tiling.dbL0B = 2 * right <= L0_BYTES ? 2 : 1;
+    }
     if (!config.singleCoreM) return tiling;
     // A load gains nothing past a whole line of L2 for each row.
     int32_t step = 1;

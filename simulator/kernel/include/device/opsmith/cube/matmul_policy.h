@@ -149,7 +149,8 @@ public:
         params_.isChannelSplit = C::format == CubeFormat::NZ && ToMatmulConfig(config).isEnableChannelSplit;
         params_.nSize =
             C::format == CubeFormat::NZ && !params_.isChannelSplit ? groups * BLOCK_CUBE : CeilAlign(columns, unit);
-        params_.mSize = rows, params_.srcStride = CeilAlign<int32_t>(rows, BLOCK_CUBE);
+        params_.mSize = rows;
+        params_.srcStride = CeilAlign<int32_t>(rows, BLOCK_CUBE);
         params_.dstStride = OPSMITH_ARCH_3510 ? CeilAlign(dstStride, unit) : dstStride;
         params_.reluEn = ToMatmulConfig(config).enableRelu;
         if constexpr (C::format == CubeFormat::COLUMN_MAJOR) params_.params.srcNzC0Stride = 1;

@@ -58,8 +58,11 @@ void transData(const library::Request& request, const View& target, const Operan
                            {int64_t(get<0>(plain)), int64_t(get<1>(plain)), int64_t(get<2>(plain)),
                             int64_t(get<3>(plain)), int64_t(get<4>(plain))});
     };
-    config.srcFormat == AscendC::DataFormat::NCDHW ? convert(params.srcLayout.GetShape())
-                                                   : convert(params.dstLayout.GetShape());
+    if (config.srcFormat == AscendC::DataFormat::NCDHW) {
+        convert(params.srcLayout.GetShape());
+    } else {
+        convert(params.dstLayout.GetShape());
+    }
 }
 
 }  // namespace opsmith

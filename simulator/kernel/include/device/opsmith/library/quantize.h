@@ -109,7 +109,8 @@ GroupedRows antiquantShape(const LocalTensor<Src>& source, const Scale& scale, i
         const uint32_t height = given.scaleHeight ? given.scaleHeight : info.shapeDim == 2 ? info.shape[0] : 0;
         const uint32_t width = given.scaleWidth ? given.scaleWidth : info.shapeDim == 2 ? info.shape[1] : 0;
         if (height && width) {
-            n = isTransposed ? height : width, groups = isTransposed ? width : height;
+            n = isTransposed ? height : width;
+            groups = isTransposed ? width : height;
         } else if (n && scale.GetSize() > n) {
             groups = scale.GetSize() / n;
         }

@@ -27,7 +27,14 @@ public:
     }
     unsigned meta_group_rank() const { return place; }
     unsigned meta_group_size() const { return siblings; }
-    void sync(OPSMITH_SITE) const { isBlock() ? opsmith::simt::syncThreads("sync", site) : void(ballot(1, site)); }
+    void sync(OPSMITH_SITE) const
+    {
+        if (isBlock()) {
+            opsmith::simt::syncThreads("sync", site);
+        } else {
+            ballot(1, site);
+        }
+    }
 
     template <typename T>
     T shfl(T value, int rank, OPSMITH_SITE) const

@@ -76,7 +76,8 @@ bool TopKTilingFunc(opsmith::work::Platform, int32_t inner, int32_t outer, int32
     ::TopkTiling plain;
     plain.tmpLocalSize = ofMergeTopK(x, options, arch()).least / typeSize;
     plain.allDataSize = x.count();
-    plain.kAlignFourBytes = roundUp(k, 8), plain.kAlignTwoBytes = roundUp(k, 16);
+    plain.kAlignFourBytes = roundUp(k, 8);
+    plain.kAlignTwoBytes = roundUp(k, 16);
     deliver(plain, tiling);
     return true;
 }
@@ -101,7 +102,9 @@ void PadTilingFunc(const ge::Shape& shape, const ge::Shape& unpadded, uint32_t, 
 {
     using namespace opsmith::work;
     ::PadTiling plain;
-    plain.srcHeight = axisOf(shape, 0), plain.srcWidth = axisOf(shape, 1), plain.srcOriWidth = axisOf(unpadded, 1);
+    plain.srcHeight = axisOf(shape, 0);
+    plain.srcWidth = axisOf(shape, 1);
+    plain.srcOriWidth = axisOf(unpadded, 1);
     deliver(plain, tiling);
 }
 
@@ -110,7 +113,8 @@ void UnPadTilingFunc(const ge::Shape& shape, uint32_t, uint32_t, Tiling& tiling)
 {
     using namespace opsmith::work;
     ::UnPadTiling plain;
-    plain.srcHeight = axisOf(shape, 0), plain.srcWidth = axisOf(shape, 1);
+    plain.srcHeight = axisOf(shape, 0);
+    plain.srcWidth = axisOf(shape, 1);
     deliver(plain, tiling);
 }
 
@@ -122,14 +126,19 @@ void GetTransposeTilingInfo(const ge::Shape& shape, uint32_t, uint32_t typeSize,
     const auto type = TransposeType(code);
     const int64_t a = axisOf(shape, 0), b = axisOf(shape, 1), c = axisOf(shape, 2), d = axisOf(shape, 3);
     ::ConfusionTransposeTiling plain;
-    plain.param0 = sourceOf(shape, typeSize).perBlock(), plain.param1 = a, plain.param2 = b;
+    plain.param0 = sourceOf(shape, typeSize).perBlock();
+    plain.param1 = a;
+    plain.param2 = b;
     if (type <= TransposeType::TRANSPOSE_NZ2NZ_0213) {
-        plain.param3 = roundUp(d, FRACTAL), plain.param4 = roundUp(c, FRACTAL);
+        plain.param3 = roundUp(d, FRACTAL);
+        plain.param4 = roundUp(c, FRACTAL);
     } else if (type < TransposeType::TRANSPOSE_ND2ND_ONLY) {
         plain.param3 = d;
         (type == TransposeType::TRANSPOSE_NZ2NZ_012_WITH_N ? plain.param7 : plain.param6) = groupsOf(c, FRACTAL);
     } else if (shape.GetDimNum() == 3) {
-        plain.param0 = a, plain.param1 = b, plain.param2 = c;
+        plain.param0 = a;
+        plain.param1 = b;
+        plain.param2 = c;
     } else if (type != TransposeType::TRANSPOSE_ND2ND_ONLY) {
         plain.param0 = 1;
     }

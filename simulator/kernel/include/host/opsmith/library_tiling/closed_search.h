@@ -64,10 +64,13 @@ bool GenTiling(const std::string&, const BatchmatmulCompileParas&, BatchmatmulRu
     result.tiling_id = 0;
     result.m_dim = opsmith::split::piecesOf(tiling.M, tiling.singleCoreM);
     result.n_dim = opsmith::split::piecesOf(tiling.N, tiling.singleCoreN);
-    result.m_l0 = tiling.baseM / C0_SIZE, result.n_l0 = tiling.baseN / C0_SIZE;
+    result.m_l0 = tiling.baseM / C0_SIZE;
+    result.n_l0 = tiling.baseN / C0_SIZE;
     result.k_l0 = tiling.baseK / std::max<int64_t>(depthUnit, C0_SIZE);
-    result.kal1_16 = result.k_l0 * tiling.stepKa, result.kbl1_16 = result.k_l0 * tiling.stepKb;
-    result.db_al1 = tiling.depthA1 / tiling.stepKa, result.db_bl1 = tiling.depthB1 / tiling.stepKb;
+    result.kal1_16 = result.k_l0 * tiling.stepKa;
+    result.kbl1_16 = result.k_l0 * tiling.stepKb;
+    result.db_al1 = tiling.depthA1 / tiling.stepKa;
+    result.db_bl1 = tiling.depthB1 / tiling.stepKb;
     result.db_l0c = tiling.dbL0C;
     return true;
 }

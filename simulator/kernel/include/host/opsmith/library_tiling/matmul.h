@@ -59,9 +59,12 @@ public:
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& chip)
     {
         using Memory = platform_ascendc::CoreMemType;
-        problem.l1 = chip.memorySize(Memory::L1), problem.ub = chip.memorySize(Memory::UB);
-        problem.l0a = chip.memorySize(Memory::L0_A), problem.l0b = chip.memorySize(Memory::L0_B);
-        problem.l0c = chip.memorySize(Memory::L0_C), problem.biasTable = chip.memorySize(Memory::BT);
+        problem.l1 = chip.memorySize(Memory::L1);
+        problem.ub = chip.memorySize(Memory::UB);
+        problem.l0a = chip.memorySize(Memory::L0_A);
+        problem.l0b = chip.memorySize(Memory::L0_B);
+        problem.l0c = chip.memorySize(Memory::L0_C);
+        problem.biasTable = chip.memorySize(Memory::BT);
     }
     explicit MatmulApiTilingBase(const PlatformInfo& chip) : MatmulApiTilingBase()
     {
@@ -71,29 +74,50 @@ public:
 
     int32_t SetAType(TPosition position, CubeFormat, DataType type, bool isTransposed = false)
     {
-        problem.leftBits = bitsOf(type), problem.leftIsInL1 = position == TPosition::TSCM;
-        return problem.m.unit = isTransposed ? std::max<int64_t>(16, 256 / problem.leftBits) : 16, 0;
+        problem.leftBits = bitsOf(type);
+        problem.leftIsInL1 = position == TPosition::TSCM;
+        problem.m.unit = isTransposed ? std::max<int64_t>(16, 256 / problem.leftBits) : 16;
+        return 0;
     }
     int32_t SetBType(TPosition position, CubeFormat, DataType type, bool isTransposed = false)
     {
-        problem.rightBits = bitsOf(type), problem.rightIsInL1 = position == TPosition::TSCM;
-        return problem.n.unit = isTransposed ? 16 : std::max<int64_t>(16, 256 / problem.rightBits), 0;
+        problem.rightBits = bitsOf(type);
+        problem.rightIsInL1 = position == TPosition::TSCM;
+        problem.n.unit = isTransposed ? 16 : std::max<int64_t>(16, 256 / problem.rightBits);
+        return 0;
     }
     int32_t SetCType(TPosition position, CubeFormat, DataType type)
     {
         problem.resultIsInUb = position >= TPosition::VECIN && position <= TPosition::VECCALC;
-        return problem.resultBits = bitsOf(type), 0;
+        problem.resultBits = bitsOf(type);
+        return 0;
     }
     int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
     int32_t SetScaleAType(TPosition, CubeFormat, bool = false) { return 0; }
     int32_t SetScaleBType(TPosition, CubeFormat, bool = true) { return 0; }
     int32_t SetDequantType(DequantType) { return 0; }
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
-    int32_t SetSparse(bool isOn = false) { return isSparse = isOn, 0; }
-    int32_t SetMadType(MatrixMadType type) { return problem.hasScales = type == MatrixMadType::MXMODE, 0; }
-    int32_t EnableBias(bool isOn = false) { return problem.hasBias = given.isBias = isOn, 0; }
+    int32_t SetSparse(bool isOn = false)
+    {
+        isSparse = isOn;
+        return 0;
+    }
+    int32_t SetMadType(MatrixMadType type)
+    {
+        problem.hasScales = type == MatrixMadType::MXMODE;
+        return 0;
+    }
+    int32_t EnableBias(bool isOn = false)
+    {
+        problem.hasBias = given.isBias = isOn;
+        return 0;
+    }
     int32_t SetBias(bool isOn = false) { return EnableBias(isOn); }
-    int32_t SetTraverse(MatrixTraverse order) { return given.iterateOrder = order == MatrixTraverse::FIRSTN, 0; }
+    int32_t SetTraverse(MatrixTraverse order)
+    {
+        given.iterateOrder = order == MatrixTraverse::FIRSTN;
+        return 0;
+    }
     void SetMatmulConfigParams(const MatmulConfigParams& params)
     {
         if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse);
@@ -108,31 +132,49 @@ public:
 
     int32_t SetShape(int32_t m, int32_t n, int32_t k)
     {
-        return problem.m.size = m, problem.n.size = n, problem.k.size = k, 0;
+        problem.m.size = m;
+        problem.n.size = n;
+        problem.k.size = k;
+        return 0;
     }
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb)
     {
-        return given.M = m, given.N = n, given.Ka = ka, given.Kb = kb, 0;
+        given.M = m;
+        given.N = n;
+        given.Ka = ka;
+        given.Kb = kb;
+        return 0;
     }
     int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1)
     {
         if ((m > 0 && m % C0_SIZE) || (n > 0 && n % C0_SIZE) ||
             int64_t(std::max(m, 1)) * std::max(n, 1) * 4 > problem.l0c)
             return -1;
-        return problem.m.base = m, problem.n.base = n, problem.k.base = k, 0;
+        problem.m.base = m;
+        problem.n.base = n;
+        problem.k.base = k;
+        return 0;
     }
     int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1,
                           int32_t minK = -1)
     {
-        problem.m.maxBase = maxM, problem.n.maxBase = maxN, problem.k.maxBase = maxK;
-        return problem.m.minBase = minM, problem.n.minBase = minN, problem.k.minBase = minK, 0;
+        problem.m.maxBase = maxM;
+        problem.n.maxBase = maxN;
+        problem.k.maxBase = maxK;
+        problem.m.minBase = minM;
+        problem.n.minBase = minN;
+        problem.k.minBase = minK;
+        return 0;
     }
     int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t biasTable = -1)
     {
         auto limit = [](int64_t& room, int32_t bytes) { room = bytes < 0 ? room : bytes; };
-        return limit(problem.l1, l1), limit(problem.l0c, l0c), limit(problem.ub, ub),
-               limit(problem.biasTable, biasTable), 0;
+        limit(problem.l1, l1);
+        limit(problem.l0c, l0c);
+        limit(problem.ub, ub);
+        limit(problem.biasTable, biasTable);
+        return 0;
     }
 
 #define OPSMITH_LAYOUT_SETTER(X, S, D)                                                  \
@@ -144,17 +186,30 @@ public:
     OPSMITH_LAYOUT_SETTER(A, S, D)
     OPSMITH_LAYOUT_SETTER(B, S, D)
     OPSMITH_LAYOUT_SETTER(C, S1, S2)
-    int32_t SetBatchNum(int32_t count) { return given.BatchNum = count, 0; }
+    int32_t SetBatchNum(int32_t count)
+    {
+        given.BatchNum = count;
+        return 0;
+    }
     int32_t SetBatchInfoForNormal(int32_t ofA, int32_t ofB, int32_t m, int32_t n, int32_t k)
     {
-        SetALayout(ofA, m, 1, 1, k), SetBLayout(ofB, n, 1, 1, k), SetCLayout(std::max(ofA, ofB), m, 1, 1, n);
+        SetALayout(ofA, m, 1, 1, k);
+        SetBLayout(ofB, n, 1, 1, k);
+        SetCLayout(std::max(ofA, ofB), m, 1, 1, n);
         return SetBatchNum(std::max(ofA, ofB));
     }
 
-    int64_t GetTiling(::TCubeTiling& tiling) { return choose() ? tiling = chosen, 0 : -1; }
+    int64_t GetTiling(::TCubeTiling& tiling)
+    {
+        if (!choose()) return -1;
+        tiling = chosen;
+        return 0;
+    }
     int64_t GetTiling(optiling::TCubeTiling& tiling)
     {
-        return choose() ? opsmith::work::deliver(chosen, tiling), 0 : -1;
+        if (!choose()) return -1;
+        opsmith::work::deliver(chosen, tiling);
+        return 0;
     }
     int32_t GetBaseM() const { return chosen.baseM; }
     int32_t GetBaseN() const { return chosen.baseN; }
@@ -189,7 +244,9 @@ private:
         open.k.unit =
             open.hasScales || isSparse ? 64 : std::max<int64_t>(16, 256 / std::min(open.leftBits, open.rightBits));
         if (!opsmith::split::chooseShares(open) || !opsmith::split::chooseBlocks(open, chosen)) return false;
-        chosen.singleCoreM = open.m.share, chosen.singleCoreN = open.n.share, chosen.singleCoreK = open.k.share;
+        chosen.singleCoreM = open.m.share;
+        chosen.singleCoreN = open.n.share;
+        chosen.singleCoreK = open.k.share;
         coresDown = opsmith::split::piecesOf(open.m.size, open.m.share);
         coresAcross = opsmith::split::piecesOf(open.n.size, open.n.share);
         chosen.usedCoreNum =
@@ -212,32 +269,52 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 public:
     using MatmulApiTilingBase::MatmulApiTilingBase;
 
-    int32_t SetDim(int32_t cores) { return problem.cores = cores, 0; }
+    int32_t SetDim(int32_t cores)
+    {
+        problem.cores = cores;
+        return 0;
+    }
     int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1)
     {
-        return problem.m.share = m, problem.n.share = n, problem.k.share = k, 0;
+        problem.m.share = m;
+        problem.n.share = n;
+        problem.k.share = k;
+        return 0;
     }
     int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
                            int32_t minN = -1, int32_t minK = -1)
     {
-        problem.m.maxShare = maxM, problem.n.maxShare = maxN, problem.k.maxShare = maxK;
-        return problem.m.minShare = minM, problem.n.minShare = minN, problem.k.minShare = minK, 0;
+        problem.m.maxShare = maxM;
+        problem.n.maxShare = maxN;
+        problem.k.maxShare = maxK;
+        problem.m.minShare = minM;
+        problem.n.minShare = minN;
+        problem.k.minShare = minK;
+        return 0;
     }
     int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k)
     {
-        return problem.m.shareUnit = std::max(m, 1), problem.n.shareUnit = std::max(n, 1),
-               problem.k.shareUnit = std::max(k, 1), 0;
+        problem.m.shareUnit = std::max(m, 1);
+        problem.n.shareUnit = std::max(n, 1);
+        problem.k.shareUnit = std::max(k, 1);
+        return 0;
     }
     void EnableMultiCoreSplitK(bool isOn) { problem.splitsDepth = isOn; }
     void SetSplitK(bool isOn) { EnableMultiCoreSplitK(isOn); }
 
     int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const
     {
-        return m = chosen.singleCoreM, n = chosen.singleCoreN, k = chosen.singleCoreK, 0;
+        m = chosen.singleCoreM;
+        n = chosen.singleCoreN;
+        k = chosen.singleCoreK;
+        return 0;
     }
     int32_t GetCoreNum(int32_t& cores, int32_t& down, int32_t& across) const
     {
-        return cores = chosen.usedCoreNum, down = coresDown, across = coresAcross, 0;
+        cores = chosen.usedCoreNum;
+        down = coresDown;
+        across = coresAcross;
+        return 0;
     }
 };
 
@@ -249,7 +326,8 @@ public:
     int32_t GetCoreNum(int32_t& cores, int32_t& down, int32_t& across, int32_t& batchesDown,
                        int32_t& batchesAcross) const
     {
-        return cores = down = across = batchesDown = batchesAcross = 1, 0;
+        cores = down = across = batchesDown = batchesAcross = 1;
+        return 0;
     }
 };
 

@@ -77,7 +77,9 @@ inline bool chooseShares(Problem& problem)
                 consider(m.shareAmong(down), n.shareAmong(across), k.shareAmong(deep));
         }
     }
-    k.share = -std::get<2>(best), m.share = std::get<4>(best), n.share = std::get<5>(best);
+    k.share = -std::get<2>(best);
+    m.share = std::get<4>(best);
+    n.share = std::get<5>(best);
     return isFound;
 }
 
@@ -100,7 +102,9 @@ inline bool chooseBlocks(const Problem& problem, ::TCubeTiling& tiling)
         if (left > problem.l0a || right > problem.l0b || fitting < 1) continue;
 
         const int64_t steps = piecesOf(problem.k.share, k), copies = fitting >= 2 && steps > 1 ? 2 : 1;
-        tiling.baseM = m, tiling.baseN = n, tiling.baseK = k;
+        tiling.baseM = m;
+        tiling.baseN = n;
+        tiling.baseK = k;
         tiling.stepM = tiling.stepN = 1;
         tiling.stepKa = tiling.stepKb = std::min(fitting / copies, piecesOf(steps, copies));
         tiling.depthA1 = tiling.depthB1 = tiling.stepKa * copies;

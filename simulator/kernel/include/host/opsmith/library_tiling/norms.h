@@ -17,7 +17,8 @@ inline Source groupsIn(const ge::Shape& shape, uint32_t typeSize, bool isReused,
 {
     Source x = sourceOf(shape, typeSize, isReused);
     const int64_t channel = roundUp(axisOf(shape, 2) * axisOf(shape, 3), x.perBlock());
-    x.rows = axisOf(shape, 0) * groups, x.columns = axisOf(shape, 1) / larger(groups, 1) * channel;
+    x.rows = axisOf(shape, 0) * groups;
+    x.columns = axisOf(shape, 1) / larger(groups, 1) * channel;
     return x;
 }
 
@@ -38,7 +39,9 @@ template <typename Plain>
 Plain withTokens(const ge::Shape& shape, int64_t unpadded)
 {
     Plain tiling;
-    tiling.bLength = axisOf(shape, 0), tiling.sLength = axisOf(shape, 1), tiling.hLength = axisOf(shape, 2);
+    tiling.bLength = axisOf(shape, 0);
+    tiling.sLength = axisOf(shape, 1);
+    tiling.hLength = axisOf(shape, 2);
     tiling.originalHLength = unpadded;
     return tiling;
 }
@@ -49,12 +52,17 @@ bool splitRows(Plain& tiling, const Source& x, int64_t copies, int64_t kept, int
 {
     const int64_t rows = smaller((workBytes - kept) / FLOAT / copies / larger(x.columns, 1), x.rows);
     if (rows <= 0) return false;
-    tiling.inputXSize = x.count(), tiling.meanVarSize = x.rows;
-    tiling.numberOfTmpBuf = copies, tiling.tmpBufSize = workBytes / FLOAT;
+    tiling.inputXSize = x.count();
+    tiling.meanVarSize = x.rows;
+    tiling.numberOfTmpBuf = copies;
+    tiling.tmpBufSize = workBytes / FLOAT;
     tiling.loopRound = x.rows / rows;
-    tiling.meanVarRoundSize = rows, tiling.oneTmpSize = tiling.inputRoundSize = rows * x.columns;
-    tiling.meanVarTailSize = x.rows % rows, tiling.inputTailSize = tiling.meanVarTailSize * x.columns;
-    tiling.meanVarTailPos = x.rows - x.rows % rows, tiling.inputTailPos = tiling.meanVarTailPos * x.columns;
+    tiling.meanVarRoundSize = rows;
+    tiling.oneTmpSize = tiling.inputRoundSize = rows * x.columns;
+    tiling.meanVarTailSize = x.rows % rows;
+    tiling.inputTailSize = tiling.meanVarTailSize * x.columns;
+    tiling.meanVarTailPos = x.rows - x.rows % rows;
+    tiling.inputTailPos = tiling.meanVarTailPos * x.columns;
     return true;
 }
 
@@ -62,7 +70,8 @@ template <typename Plain>
 bool splitMoments(Plain& tiling, const Source& x, int64_t workBytes)
 {
     const bool fits = splitRows(tiling, x, copiesOfNorm(x), x.isFloat() ? 0 : 2 * floatBlocks(x.rows), workBytes);
-    tiling.bshCurLength = tiling.inputRoundSize, tiling.bsCurLength = tiling.meanVarRoundSize;
+    tiling.bshCurLength = tiling.inputRoundSize;
+    tiling.bsCurLength = tiling.meanVarRoundSize;
     return fits;
 }
 
@@ -150,12 +159,15 @@ void GetLayerNormNDTilingInfo(OPSMITH_TO_TILE, bool, Tiling& tiling)
         plain.rHeadLength = floorPowerOfTwo(larger(x.columns, FLOATS_IN_REPEAT));
         plain.oneTmpSize = __builtin_ctz(plain.rHeadLength);
         const float scale = plain.rHeadLength * (plain.rHeadLength < x.columns ? 2 : 1);
-        plain.k2Rec = 1 / scale, plain.k2RRec = scale / x.columns;
+        plain.k2Rec = 1 / scale;
+        plain.k2RRec = scale / x.columns;
     } else {
-        plain.aLength = x.rows, plain.rValueBack = 1.0f / x.columns;
+        plain.aLength = x.rows;
+        plain.rValueBack = 1.0f / x.columns;
         x.columns = roundUp(x.columns, x.perBlock());
         if (!splitRows(plain, x, 2, floatBlocks(x.rows), workBytes)) return;
-        plain.arCurLength = plain.inputRoundSize, plain.aCurLength = plain.meanVarRoundSize;
+        plain.arCurLength = plain.inputRoundSize;
+        plain.aCurLength = plain.meanVarRoundSize;
     }
     deliver(plain, tiling);
 }
@@ -185,9 +197,13 @@ bool GetRmsNormTilingInfo(OPSMITH_PADDED_TO_TILE, Tiling& tiling, bool isBasic =
     if (isBasic && rows > 8) rows -= rows % 8;
     auto plain = withTokens<::RmsNormTiling>(shape, axisOf(unpadded, 2));
     plain.reciprocalOfHLength = 1.0f / plain.originalHLength;
-    plain.mainBsLength = rows, plain.mainBsLengthAlign = roundUp(rows, 8), plain.mainBshLength = rows * x.columns;
-    plain.loopRound = x.rows / rows, plain.inputTailPos = plain.loopRound * plain.mainBshLength;
-    plain.tailBsLength = x.rows % rows, plain.tailBshLength = plain.tailBsLength * x.columns;
+    plain.mainBsLength = rows;
+    plain.mainBsLengthAlign = roundUp(rows, 8);
+    plain.mainBshLength = rows * x.columns;
+    plain.loopRound = x.rows / rows;
+    plain.inputTailPos = plain.loopRound * plain.mainBshLength;
+    plain.tailBsLength = x.rows % rows;
+    plain.tailBshLength = plain.tailBsLength * x.columns;
     deliver(plain, tiling);
     return true;
 }
@@ -201,7 +217,9 @@ bool GetBatchNormNDTilingInfo(OPSMITH_PADDED_TO_TILE, bool isReused, Tiling& til
     if (!GetBatchNormMaxMinTmpSize(shape, unpadded, typeSize, isReused, most, least, isBasic)) return false;
     if (shape.GetDimNum() != 3 || !hasAlignedRows(x) || workBytes < least) return false;
     ::BatchNormTiling plain;
-    plain.originalBLength = x.rows, plain.meanVarSize = x.columns, plain.firstDimValueBack = 1.0f / x.rows;
+    plain.originalBLength = x.rows;
+    plain.meanVarSize = x.columns;
+    plain.firstDimValueBack = 1.0f / x.rows;
     plain.tmpBufSize = workBytes / opsmith::work::FLOAT;
     deliver(plain, tiling);
     return true;
@@ -213,9 +231,13 @@ void GetGroupNormNDTilingInfo(OPSMITH_TO_TILE, uint32_t groups, Tiling& tiling)
     using namespace opsmith::work;
     const Source x = groupsIn(shape, typeSize, isReused, groups);
     ::GroupNormTiling plain;
-    plain.n = axisOf(shape, 0), plain.c = axisOf(shape, 1), plain.hw = axisOf(shape, 2) * axisOf(shape, 3);
-    plain.g = groups, plain.d = plain.c / larger(groups, 1);
-    plain.hwAlignSize = roundUp(plain.hw, x.perBlock()), plain.dhwAlignSize = x.columns;
+    plain.n = axisOf(shape, 0);
+    plain.c = axisOf(shape, 1);
+    plain.hw = axisOf(shape, 2) * axisOf(shape, 3);
+    plain.g = groups;
+    plain.d = plain.c / larger(groups, 1);
+    plain.hwAlignSize = roundUp(plain.hw, x.perBlock());
+    plain.dhwAlignSize = x.columns;
     plain.factor = 1.0f / (plain.d * plain.hw);
     if (splitMoments(plain, x, workBytes)) deliver(plain, tiling);
 }
@@ -235,7 +257,8 @@ void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t workBytes
     using namespace opsmith::work;
     auto plain = withTokens<::LayerNormGradBetaTiling>(shape, axisOf(shape, 3));
     plain.stackBufferSize = workBytes / opsmith::work::FLOAT;
-    plain.bsLength = plain.bLength * plain.sLength, plain.bshLength = plain.bsLength * plain.hLength;
+    plain.bsLength = plain.bLength * plain.sLength;
+    plain.bshLength = plain.bsLength * plain.hLength;
     deliver(plain, tiling);
 }
 

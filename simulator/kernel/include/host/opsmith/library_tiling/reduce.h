@@ -31,7 +31,11 @@ inline void GetMeanMaxMinTmpSize(uint32_t columns, uint32_t typeSize, uint32_t s
 {
     most = least = opsmith::work::ofMean(columns, typeSize, sumSize).least;
 }
-inline void GetMeanTmpBufferFactorSize(uint32_t, OPSMITH_COPIES_AND_EXTRA) { copies = 1, extra = 0; }
+inline void GetMeanTmpBufferFactorSize(uint32_t, OPSMITH_COPIES_AND_EXTRA)
+{
+    copies = 1;
+    extra = 0;
+}
 
 inline void GetReduceXorSumMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReused,
                                          OPSMITH_MOST_AND_LEAST)

@@ -25,7 +25,11 @@ inline Source sourceOf(const ge::Shape& shape, uint32_t typeSize, bool isReused 
     return {rows, dims.empty() ? 1 : dims.back(), larger(std::min<int64_t>(typeSize, BLOCK), 1), isReused};
 }
 
-inline void answer(const Size& size, uint32_t& most, uint32_t& least) { most = size.most, least = size.least; }
+inline void answer(const Size& size, uint32_t& most, uint32_t& least)
+{
+    most = size.most;
+    least = size.least;
+}
 
 }  // namespace work
 }  // namespace opsmith
