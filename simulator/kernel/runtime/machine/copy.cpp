@@ -4,6 +4,7 @@
 #include "opsmith/abi/copy.h"
 #include "order.h"
 #include "overlap.h"
+#include "polling.h"
 #include "scheduler.h"
 #include "support.h"
 #include "timing/calls.h"
@@ -216,6 +217,7 @@ void copyRows(const View& to, const uint8_t* from, const Rows& rows, Site site, 
     if (rows.droppedBytes) droppedLoad = {call.site, rows.droppedBytes};
     if (!checkEnd(call, to, false) || !checkRows(call, rows)) return;
     checkPadding(call, padding, rows.type);
+    noteLoad(call, from, (rows.count - 1) * std::max<int64_t>(rows.fromPitch, 0) + rows.bytes);
     forEachLoop(core->registers.loadLoops, [&](int64_t toOffset, int64_t fromOffset) {
         const auto copy = padding.isCompact ? loadCompact : loadRows;
         if (!copy(call, to, toOffset, from + fromOffset, rows, padding) && !setup.isTimeOnly) return false;

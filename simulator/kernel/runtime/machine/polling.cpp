@@ -50,6 +50,22 @@ void notePoll(const Call& call, const uint8_t* address, int64_t size, bool isCac
     if (isRaised) acquireFromCores(SCALAR, workOfOtherCores());
 }
 
+void noteLoad(const Call& call, const uint8_t* address, int64_t size)
+{
+    static struct {
+        const uint8_t* address;
+        const Core* core;
+        Work work;
+    } last;
+    const Region* region = regionOf(address);
+    if (!region || region->role == Region::INPUT) return;
+    const Work& work = core->work;
+    const bool repeats = last.address == address && last.core == core && work.copies == last.work.copies + 1 &&
+                         work.scalarAccesses > last.work.scalarAccesses;
+    last = {address, core, work};
+    if (repeats || isPolling(call.site)) notePoll(call, address, size, true);
+}
+
 bool isPolling(SiteId site) { return pollingSites.count(site); }
 
 }  // namespace opsmith

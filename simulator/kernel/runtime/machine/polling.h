@@ -10,6 +10,8 @@ inline bool expectsPoll = false;
 // Comes before a scalar read that reaches memory. A line polls if it reads past the cache, or once it is seen to spin.
 // A core that spins gives way to the others, and one that finds a flag raised is ordered after all that they have done.
 void notePoll(const Call& call, const uint8_t* address, int64_t size, bool isCached);
+// Comes before a copy from global memory, which polls if it is repeated with only scalar accesses between.
+void noteLoad(const Call& call, const uint8_t* address, int64_t size);
 // Its reads race with nothing.
 bool isPolling(SiteId site);
 

@@ -29,6 +29,7 @@ PRINTED = {
     "harmless_unset": "0 0 0",
     "poll": "7 7 7",
     "poll_past_cache": "7 7 7",
+    "poll_by_copies": "7 7 7",
     "barrier": "3 0 0",
     "own_pool": "32 128 224",
     "overloads": "111 0 0",
