@@ -14,3 +14,6 @@ CANN_CHIPS = (
     "kirin9030",
     "mc62",
 )
+
+# What CANN 8.5 called a family.
+FORMER_NAMES = {"ascend950": "ascend910_95"}

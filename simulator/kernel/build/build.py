@@ -44,16 +44,15 @@ class Build:
             sources += project.graph_sources(chip) if with_graph else []
             return HostProgram(project, chip, self._compiler, self._pool).build(call.op, sources)
 
-        return self._products(call, (with_graph, host_settings(project.root, chip.family)), build)[
-            0
-        ]
+        variant = with_graph, host_settings(project.root, project.unit(chip))
+        return self._products(call, variant, build)[0]
 
     def kernel(self, call: Call, tiling: Tiling, zeroed: bool = False) -> KernelProgram:
         """The kernel with this call's dtypes and tiling key, and no other."""
         root = self._project.root
         variant = (
             (call.signature, call.present, tiling.key, tiling.struct, repr(tiling.fields), zeroed),
-            kernel_settings(root, call.op.name, call.chip.family),
+            kernel_settings(root, call.op.name, self._project.unit(call.chip)),
         )
         program, kernel = self._products(call, variant, lambda: self._kernel(call, tiling, zeroed))
         return KernelProgram(program, root, scalar_checks(kernel))

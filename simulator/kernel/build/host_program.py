@@ -47,7 +47,8 @@ class HostProgram:
     def __init__(self, project: Project, chip: Chip, compiler: Compiler, pool: Executor) -> None:
         self._project, self._chip, self._compiler, self._pool = project, chip, compiler, pool
         self._root = project.root.resolve()
-        self._settings = host_settings(self._root, chip.family)
+        self._unit = project.unit(chip)
+        self._settings = host_settings(self._root, self._unit)
         self._standard = self._settings.standard or _MODERN
 
     def build(self, op: Operator, own: Iterable[str]) -> list[Path]:
@@ -114,7 +115,7 @@ class HostProgram:
     def _dependency_sources(self) -> list[Path]:
         repository, roots = self._project.repository, [self._root]
         for root in roots:
-            for name in dependencies(root, self._chip.family):
+            for name in dependencies(root, self._unit):
                 other = repository and repository.project(name, root)
                 if other and other not in roots:
                     roots.append(other)
@@ -173,7 +174,7 @@ class HostProgram:
         project, compiler = self._project, self._compiler
         is_own = source.is_relative_to(self._root)
         owner = self._root if is_own else _owner(source)
-        settings = self._settings if is_own else host_settings(owner, self._chip.family)
+        settings = self._settings if is_own else host_settings(owner, self._unit)
         first = [
             owner / "op_host",
             owner,

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from opsmith.registry.chips.model import Chip
+from opsmith.registry.chips.names import FORMER_NAMES
 from opsmith.registry.common.errors import InputError
 from opsmith.registry.common.limits import SOURCE_BYTES
 from opsmith.registry.common.text import StrPath, read_text
@@ -24,6 +25,7 @@ from opsmith.simulator.kernel.build.vendor import Vendor, find_vendor
 from opsmith.simulator.kernel.options import KernelOptions
 
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
+_CONFIG = re.compile(r'\bAddConfig\s*\(\s*"(\w+)"')
 _REGISTRATION = re.compile(
     r"\b(?:\w*IMPL_OP\w*|\w*REGISTER\w*(?:TILING|_TEMPLATE)\w*|Set(?:Tiling|InferShape|InferDataType))\s*\("
 )
@@ -49,13 +51,25 @@ class Project:
         top = self.repository.top if self.repository else self.root.resolve()
         return find_vendor(self.options.vendor, top)
 
+    def unit(self, chip: Chip) -> str:
+        """The chip's name in the project's build files, which may be that of an earlier CANN."""
+        former = FORMER_NAMES.get(chip.family)
+        is_old = former in self._named_chips and chip.family not in self._named_chips
+        return former if former and is_old else chip.family
+
+    @cached_property
+    def _named_chips(self) -> set[str]:
+        return {it for text in self.under("op_host").values() for it in _CONFIG.findall(text)}
+
     def under(self, folder: str) -> dict[str, str]:
         return {name: text for name, text in self.texts.items() if name.startswith(f"{folder}/")}
 
     def is_for(self, name: str, chip: Chip) -> bool:
         """Whether a file is in no folder of another architecture, such as arch22 for ascend950."""
         folders = set(re.findall(r"/(arch\d+)(?=/)", name))
-        return folders <= {*chip.arch_folders} or folders <= tiling_folders(self.root, chip.family)
+        return folders <= {*chip.arch_folders} or folders <= tiling_folders(
+            self.root, self.unit(chip)
+        )
 
     def sources(self, folder: str, chip: Chip) -> dict[str, str]:
         """The files under a folder that are compiled for a chip, nearest first."""
@@ -97,7 +111,7 @@ class Project:
         settings = dict(config.config if config else ())
         stem = settings.get("opFile.value") or snake_case(op.name)
         entry = settings.get("opInterface.value") or snake_case(op.name)
-        chosen = kernel_settings(self.root, op.name, chip.family).source
+        chosen = kernel_settings(self.root, op.name, self.unit(chip)).source
         if chosen and (name := f"op_kernel/{chosen.removesuffix('.cpp')}.cpp") in self.texts:
             return name, entry
         sources = self.sources("op_kernel", chip)
@@ -135,7 +149,7 @@ class Project:
         file, _ = self.kernel_file(op, chip)
         return [
             *(f"-I{os.path.relpath(folder, root)}" for folder in own),
-            *kernel_settings(self.root, op.name, chip.family).macros,
+            *kernel_settings(self.root, op.name, self.unit(chip)).macros,
             *self.options.compiler_flags(),
             *(f"-I{folder}" for folder in self.vendor.include_dirs),
             *follow_includes(root / file, folders, "device", self.repository).flags(cache),
@@ -145,7 +159,7 @@ class Project:
         """Whether the compiler would add waits: as the options say, or else the build files."""
         if self.options.auto_sync is not None:
             return self.options.auto_sync
-        return kernel_settings(self.root, op.name, chip.family).auto_sync
+        return kernel_settings(self.root, op.name, self.unit(chip)).auto_sync
 
 
 def registers_functions(text: str) -> bool:
@@ -205,7 +219,17 @@ def _imported(
     """Without the mappings of their plugins, which are slow to read and no part of a launch."""
     files = [name for name, text in host if name.endswith(CPP_SUFFIXES) and "OP_ADD" in text]
     macros = BuildOptions(tuple(options.include_dirs), dict(options.defines))
-    return tuple(it.operator for name in files for it in read_definitions(root / name, macros))
+    found = (it.operator for name in files for it in read_definitions(root / name, macros))
+    return tuple(map(_with_present_names, found))
+
+
+def _with_present_names(op: Operator) -> Operator:
+    renamed = [
+        replace(config, name=family)
+        for family, former in FORMER_NAMES.items()
+        if (config := op.chip(former)) and not op.chip(family)
+    ]
+    return replace(op, chips=tuple(sorted([*op.chips, *renamed], key=lambda it: it.name)))
 
 
 @lru_cache(maxsize=4)

@@ -132,6 +132,16 @@ def seed(tmp_path, write, monkeypatch):
     return tmp_path / "fork/random/seed"
 
 
+def test_a_project_may_call_the_chip_what_cann_8_5_did(seed):
+    for file in (seed / "CMakeLists.txt", seed / "op_host/seed_def.cpp"):
+        file.write_text(file.read_text().replace("ascend950", "ascend910_95"))
+    project = read_project(seed, kernel_options())
+    (op,), chip = project.operators(), opsmith.load().chip("ascend950")
+    assert op.chip("ascend950").signatures == op.chip("ascend910_95").signatures
+    assert project.kernel_file(op, chip) == ("op_kernel/arch35/seed.cpp", "seed")
+    assert project.unit(chip) == "ascend910_95"
+
+
 def test_a_project_is_built_from_its_repository_and_the_opbase_beside_that(seed, tmp_path):
     device = opsmith.Device("ascend950", defines={"USERS": 13})
     y = device.launch(seed, out_shapes=[(7,)])
