@@ -25,6 +25,7 @@ ParamKind = Literal[
 ]
 TENSOR_KINDS = ("tensor", "tensors", "mask", "indices")
 REQUIRED: Any = object()
+ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 
 # Sets of DType.kind.
 BOOL = frozenset({"bool"})

@@ -12,7 +12,7 @@ import numpy as np
 from opsmith.registry.catalog.registry import Registry
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.common import limits
-from opsmith.registry.common.errors import InputError, KernelError, UnsupportedError
+from opsmith.registry.common.errors import InputError, KernelError
 from opsmith.registry.common.text import StrPath
 from opsmith.registry.dispatch.resolve import Call, resolve
 from opsmith.registry.operator import Operator
@@ -33,6 +33,7 @@ from opsmith.simulator.kernel.run.findings import Cause, Finding
 from opsmith.simulator.kernel.run.host import Host, Ports
 from opsmith.simulator.kernel.run.kernel import KernelRun, run_kernel
 from opsmith.simulator.kernel.run.memory import MemoryLayout
+from opsmith.simulator.kernel.run.setup import require_cores
 from opsmith.simulator.kernel.run.unset import Unset, with_unset_reads
 from opsmith.simulator.kernel.run.unused_outputs import unasked_outputs
 from opsmith.simulator.numerics import storage_dtype
@@ -84,7 +85,7 @@ def launch(
 
     `out_shapes` takes the place of InferShape, as a caller of aclnn does by making the outputs.
     """
-    _require_cores(chip)
+    require_cores(chip)
     if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
     files = read_project(project, options)
@@ -154,16 +155,11 @@ def check_call(
     timeout: float | None,
 ) -> None:
     """Runs only the host functions, and raises as `launch` would."""
-    _require_cores(chip)
+    require_cores(chip)
     given = read_inputs(op, chip, inputs)
     with Build(files) as build:
         host = _host(build, files, op, chip, given, attrs, out_dtypes, timeout)
     host.tile(calls.output_specs(ops, host, given, None))
-
-
-def _require_cores(chip: Chip) -> None:
-    if chip.is_reference or not chip.ub_size:
-        raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
 
 
 def _host(

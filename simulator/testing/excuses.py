@@ -9,6 +9,7 @@ import numpy as np
 from opsmith.registry.chips.model import Chip
 from opsmith.registry.compute import PRIMITIVES, Node, plain
 from opsmith.registry.compute.ir import nodes_in
+from opsmith.registry.compute.primitive import ORDERINGS
 from opsmith.registry.operator import Operator
 from opsmith.simulator.evaluate.call import prepare
 from opsmith.simulator.evaluate.layouts import plain_tensor
@@ -20,7 +21,6 @@ from opsmith.simulator.testing.case import Case, each_tensor
 from opsmith.simulator.testing.compare import Tolerance, misses
 
 _TO_WHOLE = ("rint", "floor", "ceil", "trunc")
-_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 # Given the same operands, every right kernel gets the same result from these.
 _REPEATABLE = {"cast", "convert", "add", "subtract", "negative", "abs"}
 _REPEATABLE |= {"maximum", "minimum", "max", "min"}
@@ -75,7 +75,7 @@ def rounded_either_way(
     moved_operands = {
         node: place
         for node in nodes
-        if _is_rounding(node) or node.op in _ORDERINGS
+        if _is_rounding(node) or node.op in ORDERINGS
         for place, operand in enumerate(node.args[:2])
         if isinstance(operand, Node) and operand in inexact
     }

@@ -255,9 +255,9 @@ class _Maker:
                 yield dataclasses.replace(case, inputs=inputs)
 
     def _attributes(self, signature: Signature, recipe: Recipe) -> Iterator[Case]:
+        fixed = {*COUNT_ATTRS, *self._dtype_codes(signature)}
         for attr in self._op.attrs:
-            is_fixed = attr.name in COUNT_ATTRS or attr.name in self._dtype_codes(signature)
-            if not (attr.of or attr.format_of or is_fixed):
+            if not (attr.of or attr.format_of or attr.name in fixed):
                 used = recipe.attrs.get(attr.name, attr.default)
                 for value in _other_values(attr, used):
                     kind = f"{attr.name}={value}"

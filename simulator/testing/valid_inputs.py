@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from opsmith.registry.compute import PRIMITIVES, Node, Program, is_tensor, walk
 from opsmith.registry.compute.ir import nodes_in
+from opsmith.registry.compute.primitive import ORDERINGS
 from opsmith.registry.model.definition import snake_case
 from opsmith.simulator.testing.case import Case, CaseTensor, each_tensor, map_tensors
 
@@ -20,7 +21,6 @@ _SHIFTS = ("left_shift", "right_shift")
 _GUARDS = ("minimum", "mod", "fmod", "argsort", "argmax", "argmin")
 _INDEX_NAME = re.compile(r"index|indices|idx|(^|_)(ids?|labels?|targets?)$", re.IGNORECASE)
 _FEW_INDICES = 5  # on each axis
-_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 _FLOAT32_BITS = 0x3B000000, 0x3D000000  # from 2^-9 to 2^-5
 
 
@@ -177,7 +177,7 @@ def _need(node: Node) -> tuple[Node, _Need] | None:
             return divisor, _Need("divisor")
         case op, (_, Node() as count) if op in _SHIFTS:
             return count, _Need("shift", node.dtype.bits)
-        case op, (Node() as left, Node() as right) if op in _ORDERINGS:
+        case op, (Node() as left, Node() as right) if op in ORDERINGS:
             return _counted(left, right) or _counted(right, left)
         case "view", (bits, *_) if node.dtype.name == "float32":
             return _float32_bits(bits)

@@ -19,8 +19,7 @@ int64_t LoadsReplaced(const Task& task, const View& input, const View& result)
         bool isReplaced = false;
         for (size_t j = task.loads; IsStore(task, j); ++j) {
             const View& store = task.views[j];
-            isReplaced = isReplaced || (SharesMemory(store, result) && store.bits == load.bits &&
-                                        store.offset == load.offset && store.strides == load.strides);
+            isReplaced = isReplaced || (SharesMemory(store, result) && AreLaidAlike(store, load));
         }
         count += isReplaced && SharesMemory(load, input) && IsInRuns(task, load) ? 1 : 0;
     }

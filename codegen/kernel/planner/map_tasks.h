@@ -64,9 +64,8 @@ void FindTwins(Draft& draft)
     for (size_t i = 0; i < draft.task.loads; ++i) {
         Access& access = draft.accesses[i];
         for (size_t j = 0; j < i && access.route == Route::DIRECT && !access.isIndexed && !access.isTwin; ++j) {
-            access.isTwin = !draft.accesses[j].isIndexed && SharesMemory(views[i], views[j]) &&
-                            views[i].bits == views[j].bits && views[i].offset == views[j].offset &&
-                            views[i].strides == views[j].strides;
+            access.isTwin =
+                !draft.accesses[j].isIndexed && SharesMemory(views[i], views[j]) && AreLaidAlike(views[i], views[j]);
             access.place = draft.accesses[access.isTwin ? j : i].place;
         }
     }

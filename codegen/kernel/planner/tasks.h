@@ -87,6 +87,12 @@ bool SharesMemory(const View& a, const View& b)
     return isStored && isSame && a.memory.member == b.memory.member;
 }
 
+// Whether two views take the same elements of their tensors, in the same order.
+bool AreLaidAlike(const View& a, const View& b)
+{
+    return a.bits == b.bits && a.offset == b.offset && a.strides == b.strides;
+}
+
 // How often a task reads or writes a view's tensor, also as indices.
 int64_t UsesIn(const Task& task, const View& tensor)
 {

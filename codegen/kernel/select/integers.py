@@ -3,9 +3,8 @@
 from opsmith.codegen.kernel.select.arithmetic import BASIC_CALLS
 from opsmith.codegen.kernel.select.expansions import Expansion, Loop
 from opsmith.codegen.kernel.select.vectors import VectorUnit
+from opsmith.registry.compute.primitive import ORDERINGS
 from opsmith.registry.datatypes.dtypes import DType
-
-ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 
 # With its top bit flipped, an unsigned number has the order of a signed one.
 _FLIPPED = "a, b = view(x1, signed) + signed.min, view(x2, signed) + signed.min\n"

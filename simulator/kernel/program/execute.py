@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from opsmith.registry.chips.model import Chip
-from opsmith.registry.common.errors import Fault, InputError, KernelError, UnsupportedError
+from opsmith.registry.common.errors import Fault, InputError, KernelError
 from opsmith.simulator.kernel.build.compiler import find_compiler
 from opsmith.simulator.kernel.build.vendor import find_vendor
 from opsmith.simulator.kernel.options import KernelOptions
@@ -23,6 +23,7 @@ from opsmith.simulator.kernel.program.log import ProgramReport, read_log
 from opsmith.simulator.kernel.program.objects import compile_source, link_program
 from opsmith.simulator.kernel.program.toolkit import Toolkit
 from opsmith.simulator.kernel.run.child import ending_cause
+from opsmith.simulator.kernel.run.setup import require_cores
 
 _NEEDS_PACKAGE = re.compile(
     r"\b(?:aclnn|acl_op|acl_rt_compile|torch|hccl)[\w/]*\.h'?(?:: No such| file not)"
@@ -89,8 +90,7 @@ class Program:
 def make_toolkit(
     folder: Path, chip: Chip, options: KernelOptions, timeout: float | None, debugs: bool
 ) -> Toolkit:
-    if chip.is_reference or not chip.ub_size:
-        raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
+    require_cores(chip)
     folder = folder.resolve()
     vendor = find_vendor(options.vendor, folder)
     flags = (*options.compiler_flags(), *(f"-I{it}" for it in vendor.include_dirs))

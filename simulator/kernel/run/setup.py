@@ -5,11 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from opsmith.registry.chips.model import CAST_MODES, Chip
+from opsmith.registry.common.errors import UnsupportedError
 
 # Fresh memory reads as NaN in every float type, and as -1. The others are for running again. They
 # are large, zero, and large and negative, so that one is on each side of a comparison.
 POISON, OTHER_POISONS = 0xFF, (0x7B, 0x00, 0xFB)
 SECONDS_PER_MIB = 2  # of tensors, on top of the default time limit
+
+
+def require_cores(chip: Chip) -> None:
+    if chip.is_reference or not chip.ub_size:
+        raise UnsupportedError(f"{chip.family} has no cores to run a kernel; choose a chip")
 
 
 def setup_text(lines: Iterable[Sequence[object]]) -> bytes:

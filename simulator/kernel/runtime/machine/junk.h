@@ -129,12 +129,10 @@ void moveElements(const Call& call, const Bytes& to, const Bytes& from, int64_t 
     };
     if (hasJunk(from, fromSize) || (size != 2 && size != 4)) {
         for (int64_t i = 0; i < count; ++i) move(call, to + i * size, from + indexOf(i) * size, size);
+    } else if (size == 2) {
+        moveAs(uint16_t());
     } else {
-        if (size == 2) {
-            moveAs(uint16_t());
-        } else {
-            moveAs(uint32_t());
-        }
+        moveAs(uint32_t());
     }
 }
 

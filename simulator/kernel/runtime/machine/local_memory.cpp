@@ -201,11 +201,11 @@ Bytes access(const Call& call, const View& view, const Span& span, Use use, int 
     LocalMemory& memory = core->memory(buffer.space);
     if (buffer.space != Space::UB && call.pipe == VECTOR && !core->role.isCube) {
         reportPosition(call, buffer);
-        return Bytes();
+        return {};
     }
     if (isOutOfReach(call, buffer.space, use)) {
         skipOnThisCore(call.name, call.site);
-        return Bytes();
+        return {};
     }
     if (memory.overflowSite) reportOverflow(buffer.space);
     if (buffer.start + buffer.bytes > mappedBytes()) stopCore();

@@ -211,16 +211,14 @@ void reduce(const Reduction& reduction, const View& target, const Operand& sourc
     if (reduction.work)
         useWork(call, *reduction.work, workNeed(reduction, repeats, extent.form == Extent::COUNT, size));
     const bool isSum = reduction.primitive == Primitive::add;
-    if (isSum) {
-        if (isWhole) {
-            sumAll(call, lanes, repeats, extent.form == Extent::COUNT);
-        } else {
-            sumRows(call, lanes, total / group, group);
-        }
-    }
-    if (isSum && isWhole) move(call, core->sumRegister.bytes(), lanes.bytes, size);
-    if (!isSum && group >= repeats.perRepeat && hasInstruction("GetReduceRepeatMaxMinSpr", type))
+    if (isSum && isWhole) {
+        sumAll(call, lanes, repeats, extent.form == Extent::COUNT);
+        move(call, core->sumRegister.bytes(), lanes.bytes, size);
+    } else if (isSum) {
+        sumRows(call, lanes, total / group, group);
+    } else if (group >= repeats.perRepeat && hasInstruction("GetReduceRepeatMaxMinSpr", type)) {
         keepExtreme(call, reduction.primitive, lanes, total, isActive.data());
+    }
     for (int64_t index = 0; index < total / group; ++index) {
         const uint8_t* active = &isActive[index * group];
         if (!memchr(active, 1, group)) continue;

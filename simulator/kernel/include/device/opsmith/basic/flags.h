@@ -76,7 +76,7 @@ struct TQueSync {
     }
     void WaitFlag(TEventID id, OPSMITH_SITE)
     {
-        if (!(from == to)) wait_flag(from, to, id, site);
+        if (from != to) wait_flag(from, to, id, site);
     }
 };
 
