@@ -33,7 +33,7 @@ def added_time(scratch: Path) -> None:
         x = np.ones(1 << power, np.float32)
         devices = opsmith.Device(chip), opsmith.Device(chip, untimed)
         runs = [partial(it.launch, project, x, x, alpha=1.0) for it in devices]
-        timed, plain = best_times(*runs, clock=processor_time)
+        timed, plain = best_times(*runs, rounds=40, clock=processor_time)
         print(f"{title}: {timed * 1e3:.0f} ms, {timed / plain:.2f} x as long as with no estimate")
 
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <new>
+#include <utility>
 
 #include "machine/memory.h"
 #include "shared_memory.h"
@@ -19,6 +20,7 @@ constexpr uint32_t MAX_TASKS = 1 << 26;  // docs/limits.md
 
 // A short copy is served up to this many cycles before its turn, which spares most of them the heap.
 constexpr int64_t SHORT_COPY = 64, LOOKAHEAD = 2000;
+constexpr int TASKS_AHEAD = 32;  // how far to prefetch
 
 // Addresses for the most that there can be, so that nothing is ever moved.
 Task* reserveTasks()
@@ -129,6 +131,11 @@ void blameStall(const Task& task, int64_t freeAt, int64_t start)
     if (keepsSlices) track.slices.push_back({from, track.end, task.line, bool(task.isOneCall)});
 }
 
+void addWaiter(Moment needed, Moment number)
+{
+    tasks[number].nextWaiter = std::exchange(tasks[needed].firstWaiter, number);
+}
+
 // Plays a task, unless it has to wait for another or for its turn. True if it did.
 bool attempt(Moment number)
 {
@@ -141,8 +148,7 @@ bool attempt(Moment number)
     consider(task.alsoAfter);
     consider(task.issuer);
     if (needed) {
-        task.nextWaiter = tasks[needed].firstWaiter;
-        tasks[needed].firstWaiter = number;
+        addWaiter(needed, number);
         return false;
     }
     const int64_t start = startOf(task);
@@ -165,6 +171,8 @@ void wakeWaiters(Moment played)
         played = tasks[played].nextWaiter;
         while (waiter) {
             const Moment next = tasks[waiter].nextWaiter;
+            // Each core's tasks lie together, but there are too many cores for the processor to see that.
+            __builtin_prefetch(tasks + waiter + TASKS_AHEAD, 1);
             if (attempt(waiter)) {
                 tasks[waiter].nextWaiter = played;
                 played = waiter;
@@ -194,7 +202,14 @@ Task& nextTask() { return *new (tasks + taskCount) Task{}; }
 Moment addTask()
 {
     if (isFull()) return 0;
-    attempt(taskCount);
+    const Task& task = tasks[taskCount];
+    __builtin_prefetch(&task + TASKS_AHEAD / 2, 1);
+    // Until the graph is played, nearly every task waits for one that was added just before it.
+    if (const Moment latest = std::max({task.previous, task.after, task.alsoAfter, task.issuer}); endOf(latest) < 0) {
+        addWaiter(latest, taskCount);
+    } else {
+        attempt(taskCount);
+    }
     return taskCount++;
 }
 
@@ -233,8 +248,6 @@ Moment laterOf(Moment a, Moment b)
     while (!contenders.isEmpty()) {
         const Moment number = contenders.takeEarliest();
         Task& task = tasks[number];
-        // Each core's tasks lie together, but there are too many cores for the processor to see that.
-        for (int ahead = 8; ahead < 16; ++ahead) __builtin_prefetch(&task + ahead);
         const int64_t start = startOf(task);
         now = std::max(now, start);
         run(task, start);
