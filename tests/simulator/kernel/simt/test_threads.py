@@ -35,6 +35,9 @@ def atomic(call, start):
 
 
 CASES = {
+    "float4 v = make_float4(x[t], 1, 2, 3); v += 2.0f * v - v / 0.5f; v = -v * v; "
+    "y[t] = v.x + v.w;": -X * X - 9,
+    "int2 v = make_int2(x[t], t); v *= 3; y[t] = (7 - v).x + (v + v).y;": 7 - 3 * X + 6 * T,
     "y[t] = Simt::GetThreadIdx() + 100 * Simt::GetThreadNum() + Simt::GetBlockNum();": T + 8001,
     "__ubuf__ int s[2][40]; s[t / 40][t % 40] = x[t]; asc_syncthreads(); y[t] = s[0][79 - t];": X[
         ::-1

@@ -27,6 +27,56 @@ struct alignas(4 * sizeof(T)) Four {
     T x, y, z, w;
 };
 
+// Short vectors of C++'s own numbers compute lane by lane, and a scalar stands for all lanes. halves.h has the rest.
+template <typename T, typename Function>
+Two<T> byLanes(const Two<T>& a, const Two<T>& b, Function f)
+{
+    return {T(f(a.x, b.x)), T(f(a.y, b.y))};
+}
+template <typename T, typename Function>
+Three<T> byLanes(const Three<T>& a, const Three<T>& b, Function f)
+{
+    return {T(f(a.x, b.x)), T(f(a.y, b.y)), T(f(a.z, b.z))};
+}
+template <typename T, typename Function>
+Four<T> byLanes(const Four<T>& a, const Four<T>& b, Function f)
+{
+    return {T(f(a.x, b.x)), T(f(a.y, b.y)), T(f(a.z, b.z)), T(f(a.w, b.w))};
+}
+template <typename Vector>
+using LaneOf = std::enable_if_t<std::is_arithmetic_v<decltype(Vector::x)>, decltype(Vector::x)>;
+
+#define OPSMITH_LANE_OPERATOR(op)                                     \
+    template <typename V, typename = LaneOf<V>>                       \
+    V operator op(V a, V b)                                           \
+    {                                                                 \
+        return byLanes(a, b, [](auto x, auto y) { return x op y; });  \
+    }                                                                 \
+    template <typename V>                                             \
+    V operator op(V a, LaneOf<V> b)                                   \
+    {                                                                 \
+        return byLanes(a, a, [b](auto x, auto) { return x op b; });   \
+    }                                                                 \
+    template <typename V>                                             \
+    V operator op(LaneOf<V> a, V b)                                   \
+    {                                                                 \
+        return byLanes(b, b, [a](auto, auto y) { return a op y; });   \
+    }                                                                 \
+    template <typename V, typename Other, typename = LaneOf<V>>       \
+    [[gnu::always_inline]] inline V& operator op## = (V & a, Other b) \
+    {                                                                 \
+        return a = a op b;                                            \
+    }
+OPSMITH_LANE_OPERATOR(+)
+OPSMITH_LANE_OPERATOR(-)
+OPSMITH_LANE_OPERATOR(*)
+OPSMITH_LANE_OPERATOR(/)
+template <typename V, typename = LaneOf<V>>
+V operator-(V a)
+{
+    return byLanes(a, a, [](auto x, auto) { return -x; });
+}
+
 // The low bytes of a value, as another type.
 template <typename To, typename From>
 [[gnu::always_inline]] inline To withBitsOf(From value)
