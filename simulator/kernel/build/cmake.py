@@ -94,6 +94,8 @@ def _evaluate(text: str, variables: dict[str, str]) -> Iterator[tuple[str, list[
             match name, arguments:
                 case "set", [variable, *values] if variable != _CHIP:
                     variables[variable] = ";".join(values)[:_MAX_VALUE]
+                    if "CACHE" in values:  # for the repository's own CMake to read
+                        yield name, arguments
                 case "list", ["APPEND", variable, *values]:
                     variables[variable] = ";".join([variables.get(variable, ""), *values])[
                         :_MAX_VALUE

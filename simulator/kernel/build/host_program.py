@@ -43,6 +43,15 @@ class _Unit:
     headers: tuple[Path, ...]
 
 
+@dataclass(frozen=True)
+class _Symbols:
+    """The names in an object file."""
+
+    defined: frozenset[str]
+    needed: frozenset[str]
+    weak: frozenset[str]  # used if another file defines them
+
+
 class HostProgram:
     def __init__(self, project: Project, chip: Chip, compiler: Compiler, pool: Executor) -> None:
         self._project, self._chip, self._compiler, self._pool = project, chip, compiler, pool
@@ -139,12 +148,13 @@ class HostProgram:
                 except KernelError as error:
                     failure = failure or error
                     continue
-                if not _symbols(unit.object_file)[0].isdisjoint(missing):
+                if not _symbols(unit.object_file).defined.isdisjoint(missing):
                     units[source] = unit
-        if missing and failure:
+        is_lacking = any(missing.values())
+        if is_lacking and failure:
             raise failure
         uses_atvoss = any("atvoss" in it.parts for unit in units.values() for it in unit.headers)
-        if missing and uses_atvoss and not self._project.vendor.host_sources():
+        if is_lacking and uses_atvoss and not self._project.vendor.host_sources():
             raise KernelError(
                 f"{self._project.root} needs ATVOSS's sources, which CANN does not install; "
                 f"{CLONE_OPBASE}"
@@ -269,25 +279,25 @@ def _host_sources(root: Path) -> list[Path]:
     return files_under(root / "op_host", CPP_SUFFIXES)
 
 
-def _missing(objects: Iterable[Path]) -> list[str]:
+def _missing(objects: Iterable[Path]) -> dict[str, bool]:
+    """The names that none of them defines, each with whether the linker insists on it."""
     tables = [_symbols(it) for it in objects]
-    defined = frozenset[str]().union(*(it[0] for it in tables))
-    return sorted(
-        name for _, used in tables for name in used - defined if not _LIBRARY_SYMBOL.match(name)
-    )
+    needed = frozenset[str]().union(*(it.needed for it in tables))
+    names = needed.union(*(it.weak for it in tables)).difference(*(it.defined for it in tables))
+    return {name: name in needed for name in sorted(names) if not _LIBRARY_SYMBOL.match(name)}
 
 
 @lru_cache(maxsize=256)
-def _symbols(object_file: Path) -> tuple[frozenset[str], frozenset[str]]:
-    """The names that an object defines, and those that it uses from elsewhere."""
+def _symbols(object_file: Path) -> _Symbols:
     tool = shutil.which("nm")
     if tool is None:
         raise KernelError("building a project of a repository needs nm; install binutils")
     listing = subprocess.run([tool, "-gC", object_file], capture_output=True, check=False).stdout
     entries = re.findall(r"^(?:\w+| +) (\w) (.+)$", os.fsdecode(listing), re.MULTILINE)
-    return (
-        frozenset(name for kind, name in entries if kind != "U"),
+    return _Symbols(
+        frozenset(name for kind, name in entries if kind not in "Uvw"),
         frozenset(name for kind, name in entries if kind == "U"),
+        frozenset(name for kind, name in entries if kind in "vw"),
     )
 
 

@@ -30,7 +30,7 @@ _REGISTRATION = re.compile(
     r"\b(?:\w*IMPL_OP\w*|\w*REGISTER\w*(?:TILING|_TEMPLATE)\w*|Set(?:Tiling|InferShape|InferDataType))\s*\("
 )
 _FALLBACK = re.compile(
-    r"\bIMPL_OP\s*\(\s*\w+\s*\)\s*\.\s*OpExecuteFunc\s*\((?![^;]*Tiling|[^;]*Infer)"
+    r"\bIMPL_OP\s*\(\s*\w+\s*\)\s*\.\s*OpExecuteFunc\s*\((?![^;]*\.\s*(?:Tiling|Infer))"
 )
 # One architecture's tiling file may be no more than an include of another's.
 _INCLUDED_SOURCE = re.compile(r'#\s*include\s*"\.\./arch\d+/[^"]*\.cpp"')

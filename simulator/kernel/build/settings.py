@@ -69,7 +69,13 @@ def host_settings(root: Path, chip: str) -> HostSettings:
 
 def dependencies(root: Path, chip: str) -> list[str]:
     """The names of the projects whose host files are linked with this one's."""
-    return [name for it in read_commands(root, chip) for name in it.values("DEPENDENCIES")]
+    names = []
+    for command in read_commands(root, chip):
+        names += command.values("DEPENDENCIES")
+        match command.name, command.arguments:
+            case "set", [variable, *values] if variable == f"{root.name}_depends":
+                names += [Path(it).name for it in values[: values.index("CACHE")]]
+    return names
 
 
 def tiling_folders(root: Path, chip: str) -> set[str]:

@@ -11,6 +11,7 @@ import opsmith
 from opsmith.simulator.kernel.build.compiler import HOME, find_compiler
 from opsmith.simulator.kernel.build.project import read_project
 from opsmith.simulator.kernel.build.repository import nearest_first
+from opsmith.simulator.kernel.build.settings import dependencies
 from opsmith.simulator.kernel.options import kernel_options
 from support.kernel import HOST, probe_operator, write_project
 
@@ -65,7 +66,7 @@ FORK = {
         };
         OP_ADD(Seed);
         }""",
-    "fork/random/seed/op_host/fallback_seed.cpp": "IMPL_OP(Seed).OpExecuteFunc(NeedsAclnn);",
+    "fork/random/seed/op_host/fallback_seed.cpp": "IMPL_OP(Seed).OpExecuteFunc(RunInference);",
     "fork/random/seed/op_host/arch22/seed_tiling.cpp": "IMPL_OP_OPTILING(Seed).Tiling(Another);",
     "fork/random/seed/op_host/arch35/seed_tiling.cpp": """
         #include "atvoss/elewise/tiling.h"
@@ -73,6 +74,7 @@ FORK = {
         #include "op_host/infershape_reduce_util.h"
         #include "op_host/tiling_util.h"
         #include "register/tilingdata_base.h"
+        #include "tiling/tiling_api.h"
         BEGIN_TILING_DATA_DEF(Sizes)
         TILING_DATA_FIELD_DEF(int64_t, l1);
         END_TILING_DATA_DEF;
@@ -81,6 +83,8 @@ FORK = {
         TILING_DATA_FIELD_DEF_STRUCT(Sizes, sizes);
         END_TILING_DATA_DEF;
         struct Mine : Base { int64_t Own() override { return classes; } };
+        [[gnu::weak]] int Optional(int), Absent(int);
+        size_t SizeOf(optiling::TilingDef& any) { return any.GetDataSize(); }
         ge::graphStatus TileSeed(gert::TilingContext* context)
         {
             SeedTiling tiling;
@@ -90,15 +94,17 @@ FORK = {
             bool isNew = soc == "Ascend950";
             int64_t numbers[] = {Mine().Twice(), Fork::FromCommon(), FromOpbase(), isNew};
             tiling.set_numbers(numbers);
+            if (!Optional || Absent || sizeof(matmul_tiling::half) != 8) return ge::GRAPH_FAILED;
             uint64_t l1;
             platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());
             chip.GetCoreMemSize(platform_ascendc::CoreMemType::L1, l1);
             Sizes copy;
             copy = tiling.sizes;  // as in CANN, the two now share their data
             copy.set_l1(l1);
-            context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
+            context->GetRawTilingData()->SetDataSize(SizeOf(tiling));
             return context->SetBlockDim(1 + context->GetTilingCond());
         }""",
+    "fork/norm/base/op_host/optional.cpp": "int Optional(int x) { return x; }",
     "fork/random/seed/op_host/arch35/named.h": "REGISTER_TILING_DATA_CLASS(Seed, SeedTiling)",
     "fork/random/seed/op_host/arch35/named.cpp": '#include "named.h"',
     "fork/random/seed/op_kernel/seed.cpp": "#error this entry is for another chip",
@@ -140,6 +146,11 @@ def test_a_project_may_call_the_chip_what_cann_8_5_did(seed):
     assert op.chip("ascend950").signatures == op.chip("ascend910_95").signatures
     assert project.kernel_file(op, chip) == ("op_kernel/arch35/seed.cpp", "seed")
     assert project.unit(chip) == "ascend910_95"
+
+
+def test_a_cache_variable_may_name_the_projects_that_one_needs(seed):
+    (seed / "CMakeLists.txt").write_text('set(seed_depends norm/base common CACHE INTERNAL "Why")')
+    assert dependencies(seed, "ascend950") == ["base", "common"]
 
 
 def test_a_project_is_built_from_its_repository_and_the_opbase_beside_that(seed, tmp_path):

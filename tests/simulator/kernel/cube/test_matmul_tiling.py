@@ -112,6 +112,10 @@ int main()
     search.GetTiling(whole);
     search.EnableMultiCoreSplitK(true);
     search.GetTiling(split);
+    // Blocks that are too large fail only in GetTiling, and -1 keeps a size.
+    TCubeTiling fixed;
+    if (search.SetFixSplit(256, 256) || search.GetTiling(fixed) != -1) return 2;
+    if (search.SetFixSplit(16) || search.GetTiling(fixed) || fixed.baseN != 256) return 3;
     return whole.usedCoreNum != 1 || split.usedCoreNum != 16 || split.singleCoreK != 64;
 }
 """

@@ -17,6 +17,20 @@ void endSharing(const void* tilingStruct);
 void setField(void* field, const void* value, size_t size);
 }  // namespace opsmith
 
+namespace optiling {
+// CANN's base of all such structs. Here each converts to it, since a base would move the fields of nested ones.
+struct TilingDef {
+    size_t GetDataSize() const { return size; }
+    void SaveToBuffer(void* buffer, size_t capacity) const
+    {
+        if (size <= capacity) memmove(buffer, opsmith::keptAt(fields), size);
+    }
+
+    const void* fields;
+    size_t size;
+};
+}  // namespace optiling
+
 #define BEGIN_TILING_DATA_DEF(Name)                                                                              \
     class alignas(8) Name {                                                                                      \
         static constexpr const char* opsmithName = #Name;                                                        \
@@ -31,7 +45,12 @@ void setField(void* field, const void* value, size_t size);
         size_t GetDataSize() const { return sizeof *this; }                                                      \
         void SaveToBuffer(void* buffer, size_t capacity) const                                                   \
         {                                                                                                        \
-            if (sizeof *this <= capacity) memmove(buffer, opsmith::keptAt(this), sizeof *this);                  \
+            ::optiling::TilingDef{this, sizeof *this}.SaveToBuffer(buffer, capacity);                            \
+        }                                                                                                        \
+        operator ::optiling::TilingDef&() const                                                                  \
+        {                                                                                                        \
+            static ::optiling::TilingDef latest;                                                                 \
+            return latest = {this, sizeof *this};                                                                \
         }
 
 #define OPSMITH_FIELD(Type, name, count) \

@@ -5,6 +5,9 @@
 
 namespace matmul_tiling {
 
+#ifndef __NPU_ARCH__
+using half = double;  // as in CANN, so sizeof(half) is 8 in a tiling function
+#endif
 constexpr int32_t C0_SIZE = 16, C0_BYTE_SIZE = 32, BITS_PER_BYTE = 8;
 constexpr int32_t UINT8_BYTES = 1, INT8_BYTES = 1, FP16_BYTES = 2, FP32_BYTES = 4;
 
@@ -148,12 +151,11 @@ public:
     }
     int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1)
     {
-        if ((m > 0 && m % C0_SIZE) || (n > 0 && n % C0_SIZE) ||
-            int64_t(std::max(m, 1)) * std::max(n, 1) * 4 > problem.l0c)
-            return -1;
-        problem.m.base = m;
-        problem.n.base = n;
-        problem.k.base = k;
+        // Whether the blocks fit is left to GetTiling, and -1 keeps what an earlier call has fixed.
+        if (!m || !n || !k || (m > 0 && m % C0_SIZE) || (n > 0 && n % C0_SIZE)) return -1;
+        if (m > 0) problem.m.base = m;
+        if (n > 0) problem.n.base = n;
+        if (k > 0) problem.k.base = k;
         return 0;
     }
     int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1,
