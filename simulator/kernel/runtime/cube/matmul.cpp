@@ -146,6 +146,18 @@ void becomeClient()
     if (!core->role.isCube) useOwnL1();
 }
 
+const TCubeTiling* registeredTiling(int place, const TCubeTiling* own)
+{
+    // By the cube core's slot. That core has ended by the time that a vector core asks.
+    static std::map<std::pair<int, int>, TCubeTiling> served;
+    static int64_t launch;
+    if (std::exchange(launch, launchNumber()) != launchNumber()) served.clear();
+    if (own && core->role.isCube) served[{core->slot, place}] = *own;
+    if (own || core->role.isCube) return own;
+    const auto found = served.find({core->slot - core->role.subBlock - 1, place});
+    return found == served.end() ? nullptr : &found->second;
+}
+
 void awaitResults()
 {
     if (core->role.isCube) return;

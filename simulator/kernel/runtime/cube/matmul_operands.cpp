@@ -167,12 +167,11 @@ Layout resultLayout(const MatmulObject& object, Matrix& block, int64_t row, int6
     const DType type = block.type;
     const int64_t size = sizeOf(type), start = place.offset * size;
     const CubeFormat format = object.c.format;
-    const bool isBatch = object.c.layout != LayoutMode::NONE;
     if (isSequential) row = column = 0;
     if (format == CubeFormat::NZ) {
         const int64_t width = size < 4 || object.splitsChannels ? blockWidth(type) : FRACTAL_ROWS;
-        int64_t height = isSequential ? block.rows : isBatch ? object.m : object.orgM;
-        if (isSequential || isBatch || object.splitsChannels) height = roundUp(height, FRACTAL_ROWS);
+        int64_t height = isSequential ? block.rows : object.orgM;
+        if (isSequential || object.splitsChannels) height = roundUp(height, FRACTAL_ROWS);
         block = part(block, 0, 0, block.rows, roundUp(block.columns, width));
         return byGroups(start + (column * height + row * width) * size, width, height * width * size, width * size);
     }
@@ -223,9 +222,8 @@ BatchPlace placeOfResult(const MatmulObject& object, int64_t index, int64_t coun
                              roundUp(t.CLayoutInfoS2, unit)};
         return placeIn(object.c.layout, heads, index, round * count);
     }
-    const int64_t height = format == CubeFormat::NZ ? roundUp(object.m, FRACTAL_ROWS) : object.m;
     const int64_t width = roundUp(object.n, unit);
-    return {(round * count + index) * height * width, width};
+    return {(round * count + index) * object.m * width, width};
 }
 
 }  // namespace opsmith::cube

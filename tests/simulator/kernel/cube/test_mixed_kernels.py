@@ -231,6 +231,32 @@ MATMULS = {
         np.float32(STACKS[0] @ STACKS[1].repeat(2, axis=0)),
         "20, 24, 40",
     ),
+    "a batch as Nz, whose rows are not padded": matmul(
+        ", ".join(
+            f"MatmulType<GM, CubeFormat::{it}, false, LayoutMode::NORMAL>"
+            for it in ("ND, half", "ND, half", "NZ, float")
+        ),
+        "CLIENT OPERANDS mm.IterateBatch(OUT(float), 2, 2, false);",
+        (np.float16(STACKS[0][:2]), np.float16(B[:80, :32].reshape(2, 40, 32))),
+        np.float32(STACKS[0][:2] @ B[:80, :32].reshape(2, 40, 32))
+        .reshape(2, 20, 2, 16)
+        .swapaxes(1, 2),
+        "20, 32, 40",
+    ),
+    "a tiling that only the cube core has": matmul(
+        "A, A, C",
+        """REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, g_coreType == AIC ? &t : nullptr);
+        if (core) return;
+        OPERANDS mm.IterateAll(OUT(float));""",
+    ),
+    "rows padded on the way out": matmul(
+        "A, A, MatmulType<TPosition::VECIN, CubeFormat::ND, float>",
+        """CLIENT OPERANDS mm.SetWorkspace(WORK(float)); mm.Iterate<false>();
+        mm.GetTensorC<false, true>(tile, 0, false, 16, 20); storeDoubled(OUT(float), 16 * 24);""",
+        (np.float16(A[:16, :32]), np.float16(B[:32, :20])),
+        np.float32(np.pad(2 * A[:16, :32] @ B[:32, :20], ((0, 0), (0, 4)))),
+        "16, 20, 32",
+    ),
     "a policy's own copy": Case(
         """if ASCEND_IS_AIV return;
         using Bytes = MatmulType<GM, CubeFormat::ND, int8_t>;

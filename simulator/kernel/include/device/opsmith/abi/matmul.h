@@ -75,6 +75,8 @@ struct Batches {
 
 // From now on a vector core has products done for it, and has an L1 to give them operands in.
 void becomeClient();
+// Gives `own`. A vector core may register null, and then gets what its block's cube core registered in that place.
+const TCubeTiling* registeredTiling(int place, const TCubeTiling* own);
 // The tiling has been set. It is only checked once it is used, since a kernel may register objects that it leaves idle.
 void initMatmul(MatmulObject& object, Site site);
 // A vector core goes on without the result unless `waits`.

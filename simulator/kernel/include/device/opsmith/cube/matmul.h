@@ -177,6 +177,16 @@ public:
         GetTensorC(global, atomic, isSequential, site);
         opsmith::cube::takeResult(object, {local.view, 0, true}, true, site);
     }
+    // A deprecated form. It pads each row to whole blocks of 32 B, and its sizes are taken to be the block's.
+    template <bool sync, bool pads>
+    void GetTensorC(const LocalTensor<Result>& to, uint8_t atomic = 0, bool isSequential = false, uint32_t = 0,
+                    uint32_t = 0, OPSMITH_SITE)
+    {
+        const CubeFormat format = object.c.format;
+        if (pads) object.c.format = CubeFormat::ND_ALIGN;
+        GetTensorC<sync>(to, atomic, isSequential, site);
+        object.c.format = format;
+    }
     // Each block has its own place in the workspace.
     template <bool sync = true>
     GlobalTensor<Result> GetTensorC(uint8_t atomic = 0, bool = false, OPSMITH_SITE)
@@ -327,38 +337,40 @@ namespace matmul = AscendC;
 
 namespace opsmith::cube {
 
-// Each object may be followed by its tiling.
-inline void registerObjects(Site) {}
+// Each object may be followed by its tiling. `place` counts the objects.
+inline void registerObjects(Site, int) {}
 template <typename Object, typename... Rest>
-void registerObjects(Site site, Object& object, const void* tiling, Rest&&... rest);
+void registerObjects(Site site, int place, Object& object, const void* tiling, Rest&&... rest);
 template <typename Object, typename Next, typename... Rest, typename = typename Next::AType>
-void registerObjects(Site site, Object&, Next& next, Rest&&... rest)
+void registerObjects(Site site, int place, Object&, Next& next, Rest&&... rest)
 {
-    registerObjects(site, next, rest...);
+    registerObjects(site, place + 1, next, rest...);
 }
 template <typename Object>
-void registerObjects(Site, Object&)
+void registerObjects(Site, int, Object&)
 {
 }
 template <typename Object, typename... Rest>
-void registerObjects(Site site, Object& object, const void* tiling, Rest&&... rest)
+void registerObjects(Site site, int place, Object& object, const void* tiling, Rest&&... rest)
 {
-    object.Init(static_cast<const TCubeTiling*>(tiling), nullptr, site);
-    registerObjects(site, rest...);
+    object.Init(registeredTiling(place, static_cast<const TCubeTiling*>(tiling)), nullptr, site);
+    registerObjects(site, place + 1, rest...);
 }
 
 }  // namespace opsmith::cube
 
 // One kind of core returns here. On the chip the cube core would serve the vector cores' requests until they end.
 #ifdef ASCENDC_CUBE_ONLY
-#define OPSMITH_MATMUL_RUNS_ON AscendC::AIC
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...) \
+    opsmith::cube::becomeClient();              \
+    if (g_coreType != AscendC::AIC) return;     \
+    opsmith::cube::registerObjects(opsmith::Site::here(), 0, __VA_ARGS__)
 #else
-#define OPSMITH_MATMUL_RUNS_ON AscendC::AIV
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                            \
+    opsmith::cube::becomeClient();                                         \
+    opsmith::cube::registerObjects(opsmith::Site::here(), 0, __VA_ARGS__); \
+    if (g_coreType != AscendC::AIV) return
 #endif
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...)       \
-    opsmith::cube::becomeClient();                    \
-    if (g_coreType != OPSMITH_MATMUL_RUNS_ON) return; \
-    opsmith::cube::registerObjects(opsmith::Site::here(), __VA_ARGS__)
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
 
