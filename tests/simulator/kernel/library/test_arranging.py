@@ -82,6 +82,8 @@ def test_on_ascend910b(tmp_path):
         ),
         "DropOut(r, a, mask, 0.5f, {4, 64, 96})": 2 * X * MASK[:, :64],
         "DropOut(r, a, bits, w, 0.25f, {4, 64, 8})": 4 * X * kept[0].reshape(4, 64),
+        "DropOutBitModeInit(); DropOutBitModeInit(w); "
+        "DropOut<float, true>(r, a, bits, w, 0.5f, {4, 64, 8})": 2 * X * kept[0].reshape(4, 64),
         "DropOut<float, false, 4>(r, a, bits, 0.5f, {4, 64, 32})": 2 * X * kept[:, :64],
         "Pad(r, a, {1, 2, 7}, PadTiling{8, 13, 13})": np.pad(
             X.ravel()[:104].reshape(8, 13), [(0, 0), (1, 2)], constant_values=7

@@ -101,6 +101,7 @@ def test_the_family(tmp_path, chip):
             np.int32([1]),
         ),
         "constexpr auto c = SoftMaxFlashV2TilingFunc({20, 64, 20, 64}, 4, 4, 3000); "
+        "static_assert(SoftMaxFlashV2TilingFuncImpl(20, 64, 4, 4, 750).splitM == c.splitM); "
         "r.SetValue(0, c.splitM); r.SetValue(1, c.tailM)": np.int32([8, 4]),
     }
     check_calls(tmp_path, chip, INPUTS, cases, error=2e-5)

@@ -34,6 +34,24 @@ OPSMITH_WORK_FORMS(DropOut, (typename T, bool isInitBitMode = false, uint32_t mo
                                               info.srcLastAxis},
                                              mask.view, info.maskLastAxis, mode, keptShare))
 
+// No part of the reference, but the vendor's attention kernels call it. It leaves zero as Select's scalar.
+template <typename T>
+void DropOutBitModeInit(const LocalTensor<T>& work, OPSMITH_SITE)
+{
+    const auto zeros = work.template ReinterpretCast<int16_t>();
+    ResetMask();
+    Duplicate(zeros, int16_t(0), ONE_REPEAT_BYTE_SIZE / sizeof(int16_t), site);
+    PipeBarrier<PIPE_V>(site);
+    SetCmpMask(zeros, site);
+    PipeBarrier<PIPE_V>(site);
+}
+inline void DropOutBitModeInit(OPSMITH_SITE)
+{
+    LocalTensor<int16_t> work;
+    PopStackBuffer<int16_t, TPosition::LCM>(work, site);
+    DropOutBitModeInit(work, site);
+}
+
 constexpr uint16_t PHILOX_KEY_SIZE = 2, PHILOX_COUNTER_SIZE = 4;
 using PhiloxKey = uint32_t[PHILOX_KEY_SIZE];
 using PhiloxCounter = uint32_t[PHILOX_COUNTER_SIZE];

@@ -104,6 +104,15 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, 
     const FlashOptions flash = {sumSize, isUpdate, isBasicBlock, isCompact};
     return softmaxTiling<SoftMaxTiling>(x, flash.perBlock(), flashV2Rows(x, flash, workBytes));
 }
+// No part of the reference, but the vendor's attention kernels call it.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t typeSize,
+                                                     uint32_t sumSize, uint32_t workFloats, bool isUpdate = false,
+                                                     bool isBasicBlock = false, bool isNz = false,
+                                                     bool isCompact = false)
+{
+    return SoftMaxFlashV2TilingFunc({rows, columns}, typeSize, sumSize, workFloats * sizeof(float), isUpdate,
+                                    isBasicBlock, isNz, isCompact);
+}
 
 OPSMITH_WORK_FORMS(SoftmaxFlashV3, (typename T, typename U, bool isUpdate = false, OPSMITH_SOFTMAX_OPTIONS),
                    (const LocalTensor<T>& dst, const LocalTensor<U>& mean, OPSMITH_SUM_MAX_SRC,
