@@ -25,7 +25,11 @@ class KernelOptions:
 
     def setup_lines(self) -> list[tuple[str, bool]]:
         """What the runtime is told of these."""
-        return [("time_only", self.time_only), ("traces", self.traces)]
+        return [
+            ("time_only", self.time_only),
+            ("traces", self.traces),
+            ("allows_division_by_zero", "division_by_zero" in self.allow),
+        ]
 
     def compiler_flags(self) -> list[str]:
         return [

@@ -1,5 +1,7 @@
 """Each fault kind: a correct kernel passes clean, and one planted mistake is found at its line."""
 
+import platform
+
 import numpy as np
 import pytest
 
@@ -306,3 +308,26 @@ def test_raw_pointers_write_outputs_too(tmp_path, count):
     result = run(tmp_path, body, np.zeros(8, np.int8))
     assert np.array_equal(np.asarray(result.outputs[0])[:count], np.arange(count) - 3)
     assert ["1 of 8 elements" in it.message for it in result.faults] == [True] * (8 - count)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors do not trap")
+def test_a_kernel_goes_on_after_a_division_by_zero_that_is_allowed(tmp_path):
+    body = DOUBLE.replace(MUL, f"volatile uint32_t unused = n / core; {MUL}")
+    report = run(tmp_path, body, X, blocks=2, options={"allow": ["division_by_zero"]})
+    assert np.array_equal(clean_output(report), 2 * X)
+    assert [it.rule for it in report.warnings] == ["division_by_zero"]
+
+
+def test_a_second_deque_gives_the_same_tensor_so_that_it_can_be_allowed(tmp_path):
+    lines = "x = in.DeQue<X>(); Muls(y, x, 2.0f, n);"
+    report = run_tile(tmp_path, lines, X, options={"allow": ["queue_empty"]})
+    assert np.array_equal(clean_output(report), 2 * X)
+    assert [it.rule for it in report.warnings] == ["queue_empty"]
+
+
+def test_a_buffer_may_take_the_memory_above_a_tensors_address(tmp_path):
+    lines = """
+        TBuf<> rest;
+        pipe.InitBuffer(rest, 196608 - (uint64_t)t[t.GetSize()].GetPhyAddr());
+        Duplicate(y, float(rest.Get<uint8_t>().GetSize()), n);"""
+    assert set(clean_output(run_tile(tmp_path, lines, X))) == {196608 - 3 * 32768}

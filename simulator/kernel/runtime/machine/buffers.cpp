@@ -156,7 +156,9 @@ int32_t allocateBuffers(Pool& pool, int count, int64_t bytes, Site site)
         fault("too_many_buffers", at, "this makes %d buffers, but %s %d; merge some", pool.buffers,
               pool.maxBuffers == MAX_BUFFERS ? "a TPipe holds" : "this TBufPool's bufIDSize is", pool.maxBuffers);
     }
-    bytes = wholeBlocks(bytes);
+    // On a chip a local address is an offset, so a kernel may ask for the memory's size less a tensor's address.
+    const uint32_t rest = bytes + uintptr_t(core->memory(pool.space).bytes.data);
+    bytes = wholeBlocks(rest <= setup.capacity[int(pool.space)] ? rest : bytes);
     for (int i = 0; i < count; ++i) addBuffer(pool.space, takeFrom(pool, bytes, at), bytes, at, nameAt(at));
     return first;
 }

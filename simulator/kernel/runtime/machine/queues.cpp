@@ -109,9 +109,23 @@ void enqueue(Queue& queue, const View& view, Pipe from, Site site)
     buffer->handOver = release(from);
 }
 
+// CANN's queue of depth 1 has one place, which DeQue does not clear.
+static bool repeatsLastTensor(const Queue& queue)
+{
+    const int32_t last = queue.line[0];
+    return queue.depth == 1 && last >= queue.first && last < queue.first + queue.count &&
+           core->buffers[last].enqueuedAt != NO_SITE && core->buffers[last].state == Buffer::HELD;
+}
+
 View dequeue(Queue& queue, Pipe to, Site site)
 {
     timing::queueCall();
+    if (!queue.waiting && repeatsLastTensor(queue)) {
+        fault("queue_empty", siteId(site),
+              "nothing was put in %s with EnQue, so DeQue gives its last tensor again and orders nothing; add an EnQue",
+              queueName(queue));
+        return viewOf(queue.line[0]);
+    }
     if (!queue.waiting) {
         fault("queue_empty", siteId(site), "DeQue waits for ever: nothing was put in %s with EnQue", queueName(queue));
         stopCore();

@@ -9,6 +9,7 @@
 
 #include "buffers.h"
 #include "cross_core.h"
+#include "division.h"
 #include "memory.h"
 #include "order.h"
 #include "polling.h"
@@ -241,6 +242,7 @@ bool runBlocks(int64_t blocks, BlockCores cores, const std::function<void()>& ke
 
 bool launch(int64_t blocks, BlockCores cores, const std::function<void()>& kernel)
 {
+    catchDivisions();
     timing::startTimeOnly();
     const bool isComplete = runBlocks(blocks, cores, kernel);
     if (isComplete) reportCrossCoreFlags();

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "machine/division.h"
 #include "machine/scheduler.h"
 #include "thread_time.h"
 
@@ -143,7 +144,7 @@ void runBlock(Dim3 threads, Task given, SiteId site)
 
     isRunning = ++core->registers.openVectorFunctions;
     startAccessChecks();
-    catchDivisions();
+    catchDivisions(isInThread);
     do {
         bool isSettled = true;
         for (uint32_t first = 0; first < block.size; first += WARP_LANES) isSettled &= runWarp(first);

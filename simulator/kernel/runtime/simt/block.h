@@ -48,9 +48,6 @@ bool finishWarpCall(int warp);
 void startAccessChecks();
 void stopAccessChecks();
 
-// Lets threads go on after an integer division by zero.
-void catchDivisions();
-
 // The block's arrays in the unified buffer. Those of a kernel that is all SIMT start at its bottom.
 void reserveDynamicMemory(int64_t bytes, SiteId site);
 void checkRoomForCache(SiteId site);

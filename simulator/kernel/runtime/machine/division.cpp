@@ -1,17 +1,21 @@
-// A thread's integer division never stops a chip, but it traps on x86-64. So the handler finishes the instruction.
+// An integer division never stops a chip, but it traps on x86-64. So the handler finishes the instruction.
 // By zero it gives all ones, as the vendor's goldens of FloorMod and TruncateDiv expect of their threads.
+#include "division.h"
+
 #include <signal.h>
 #include <ucontext.h>
 
-#include "block.h"
-#include "machine/overflow.h"
+#include "overflow.h"
+#include "setup.h"
 
-namespace opsmith::simt {
+namespace opsmith {
 
 #if defined(__x86_64__) && defined(__linux__)
 namespace {
 
 struct sigaction crashAction;
+bool (*runsThread)();
+bool isAllowed;
 
 // Of a `div` or `idiv` of 32 or 64 bits, or else 0.
 int divisionLength(const uint8_t* code)
@@ -28,7 +32,8 @@ void finishDivision(int, siginfo_t*, void* context)
 {
     greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     const uint8_t* code = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
-    const int length = isInThread() ? divisionLength(code) : 0;
+    const bool goesOn = core && (isAllowed || (runsThread && runsThread()));
+    const int length = goesOn ? divisionLength(code) : 0;
     if (!length) {
         sigaction(SIGFPE, &crashAction, nullptr);  // which gets the signal when the instruction is tried again
         return;
@@ -42,21 +47,23 @@ void finishDivision(int, siginfo_t*, void* context)
     const bool isWide = (code[0] & 0xF8) == 0x48;
     registers[REG_RAX] = registers[REG_RDX] = isWide ? -1 : greg_t(UINT32_MAX);
     fault("division_by_zero", siteOfReturn(code + length),
-          "thread %u divides an integer by zero, which the reference leaves open; it gives all ones here", threadRank);
+          "this divides an integer by zero, which the reference leaves open; it gives all ones here");
 }
 
 }  // namespace
 
-void catchDivisions()
+void catchDivisions(bool (*isInThread)())
 {
+    if (isInThread) runsThread = isInThread;
     if (crashAction.sa_flags) return;
+    isAllowed = setupNumber("allows_division_by_zero");
     struct sigaction action = {};
     action.sa_sigaction = finishDivision;
     action.sa_flags = SA_SIGINFO;
     sigaction(SIGFPE, &action, &crashAction);
 }
 #else
-void catchDivisions() {}
+void catchDivisions(bool (*)()) {}
 #endif
 
-}  // namespace opsmith::simt
+}  // namespace opsmith
