@@ -94,6 +94,8 @@ FORK = {
             bool isNew = soc == "Ascend950";
             int64_t numbers[] = {Mine().Twice(), Fork::FromCommon(), FromOpbase(), isNew};
             tiling.set_numbers(numbers);
+            using Places = gert::TensorPlacementUtils;
+            if (Places::IsOnHost(gert::Tensor().GetPlacement())) return ge::GRAPH_FAILED;
             if (!Optional || Absent || sizeof(matmul_tiling::half) != 8) return ge::GRAPH_FAILED;
             uint64_t l1;
             platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());

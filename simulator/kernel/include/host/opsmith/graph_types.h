@@ -166,6 +166,10 @@ private:
 
 struct ExpandDimsType {};
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
+struct TensorPlacementUtils {
+    static bool IsOnDevice(TensorPlacement place) { return place == kOnDeviceHbm; }
+    static bool IsOnHost(TensorPlacement place) { return place != kOnDeviceHbm; }
+};
 
 struct StorageFormat {
     StorageFormat() = default;
@@ -204,6 +208,7 @@ struct Tensor : CompileTimeTensorDesc {
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), dtype); }
     Shape& MutableOriginShape() { return shape.MutableOriginShape(); }
     Shape& MutableStorageShape() { return shape.MutableStorageShape(); }
+    TensorPlacement GetPlacement() const { return GetAddr() ? kOnHost : kOnDeviceHbm; }
     const void* GetAddr() const
     {
         valuesWereRead = true;

@@ -8,7 +8,6 @@ enum unit_flag_t { UFMode0, UFMode2 = 2, UFMode3 };
 
 namespace AscendC {
 
-#if OPSMITH_ARCH_3510
 using ::fp8_e8m0_t;
 
 // With these two, as with the float4 dtypes, Mmad uses the scales too.
@@ -18,7 +17,6 @@ struct mx_fp8_e4m3_t {
 struct mx_fp8_e5m2_t {
     uint8_t code;
 };
-#endif
 
 struct MmadParams {
     MmadParams() = default;
