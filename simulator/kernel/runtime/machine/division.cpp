@@ -1,4 +1,4 @@
-// An integer division never stops a chip, but it traps on x86-64. So the handler finishes the instruction.
+// An integer division by zero traps on x86-64. So the handler finishes the instruction.
 // By zero it gives all ones, as the vendor's goldens of FloorMod and TruncateDiv expect of their threads.
 #include "division.h"
 
@@ -14,7 +14,6 @@ namespace opsmith {
 namespace {
 
 struct sigaction crashAction;
-bool (*runsThread)();
 bool isAllowed;
 
 // Of a `div` or `idiv` of 32 or 64 bits, or else 0.
@@ -32,7 +31,7 @@ void finishDivision(int, siginfo_t*, void* context)
 {
     greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     const uint8_t* code = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
-    const bool goesOn = core && (isAllowed || (runsThread && runsThread()));
+    const bool goesOn = core && (isAllowed || (isThreadRunning && isThreadRunning()));
     const int length = goesOn ? divisionLength(code) : 0;
     if (!length) {
         sigaction(SIGFPE, &crashAction, nullptr);  // which gets the signal when the instruction is tried again
@@ -52,9 +51,8 @@ void finishDivision(int, siginfo_t*, void* context)
 
 }  // namespace
 
-void catchDivisions(bool (*isInThread)())
+void catchDivisions()
 {
-    if (isInThread) runsThread = isInThread;
     if (crashAction.sa_flags) return;
     isAllowed = setupNumber("allows_division_by_zero");
     struct sigaction action = {};
@@ -63,7 +61,7 @@ void catchDivisions(bool (*isInThread)())
     sigaction(SIGFPE, &action, &crashAction);
 }
 #else
-void catchDivisions(bool (*)()) {}
+void catchDivisions() {}
 #endif
 
 }  // namespace opsmith

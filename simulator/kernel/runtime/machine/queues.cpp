@@ -117,19 +117,22 @@ static bool repeatsLastTensor(const Queue& queue)
            core->buffers[last].enqueuedAt != NO_SITE && core->buffers[last].state == Buffer::HELD;
 }
 
+[[gnu::cold]] static View dequeueFromEmpty(const Queue& queue, SiteId site)
+{
+    if (!repeatsLastTensor(queue)) {
+        fault("queue_empty", site, "DeQue waits for ever: nothing was put in %s with EnQue", queueName(queue));
+        stopCore();
+    }
+    fault("queue_empty", site,
+          "nothing was put in %s with EnQue, so DeQue gives its last tensor again and orders nothing; add an EnQue",
+          queueName(queue));
+    return viewOf(queue.line[0]);
+}
+
 View dequeue(Queue& queue, Pipe to, Site site)
 {
     timing::queueCall();
-    if (!queue.waiting && repeatsLastTensor(queue)) {
-        fault("queue_empty", siteId(site),
-              "nothing was put in %s with EnQue, so DeQue gives its last tensor again and orders nothing; add an EnQue",
-              queueName(queue));
-        return viewOf(queue.line[0]);
-    }
-    if (!queue.waiting) {
-        fault("queue_empty", siteId(site), "DeQue waits for ever: nothing was put in %s with EnQue", queueName(queue));
-        stopCore();
-    }
+    if (!queue.waiting) return dequeueFromEmpty(queue, siteId(site));
     const int32_t index = queue.line[0];
     std::copy(queue.line + 1, queue.line + queue.waiting--, queue.line);
     Buffer& buffer = core->buffers[index];

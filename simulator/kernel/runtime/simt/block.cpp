@@ -144,7 +144,7 @@ void runBlock(Dim3 threads, Task given, SiteId site)
 
     isRunning = ++core->registers.openVectorFunctions;
     startAccessChecks();
-    catchDivisions(isInThread);
+    isThreadRunning = isInThread;
     do {
         bool isSettled = true;
         for (uint32_t first = 0; first < block.size; first += WARP_LANES) isSettled &= runWarp(first);
