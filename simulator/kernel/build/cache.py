@@ -12,6 +12,7 @@ import os
 import shutil
 import stat
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -136,7 +137,7 @@ class Cache:
         if _written_since_trim[top] < margin:
             return
         _written_since_trim[top] = 0
-        entries = []
+        started, entries = time.time(), []
         for path in (*top.glob("*/products/*"), *top.glob("*/include/*")):
             with suppress(OSError):
                 entries.append((_last_use(path), _disk_bytes(path), path))
@@ -145,10 +146,13 @@ class Cache:
             kept += size
             if kept <= limits.CACHE_BYTES - margin:
                 continue
-            if path.is_dir():
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                if _last_use(path) > started:  # another process has taken it since it was listed
+                    continue
+                if path.is_dir():
+                    shutil.rmtree(path, ignore_errors=True)
+                else:
+                    path.unlink()
 
 
 def digest(parts: Iterable[bytes]) -> str:

@@ -59,3 +59,23 @@ def test_the_least_recently_used_products_go_first(built, monkeypatch, tmp_path)
     files = [it for it in (tmp_path / "cache").rglob("*") if it.is_file()]
     assert sum(it.stat().st_size for it in files) <= 1 << 20
     assert builds.count("kept") == 1
+
+
+def test_what_another_process_takes_during_a_trim_stays(tmp_path, monkeypatch):
+    store = Cache(tmp_path / "compiler")
+    taken, idle = (store.headers({"a.h": ""}, name) for name in ("taken", "idle"))
+    for folder in (taken, idle):
+        os.utime(folder, (0, 0))
+
+    def measure_and_take(path):
+        if path == taken:
+            os.utime(taken, (2**32, 2**32))
+        return limits.CACHE_BYTES
+
+    def make(output):
+        output.write_text("")
+        return []
+
+    monkeypatch.setattr("opsmith.simulator.kernel.build.cache._disk_bytes", measure_and_take)
+    store.product(tmp_path, ["new"], make)
+    assert (taken.exists(), idle.exists()) == (True, False)
